@@ -1,0 +1,76 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  ndcl
+  VERSION 0.0.1
+  DESCRIPTION "N-dimensional arrays and filters on any OpenCL device"
+  LANGUAGES C CXX)
+
+option(NDCL_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(NDCL_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
+                    $<$<BOOL:${NDCL_WERROR}>:-Werror>)
+
+include(GNUInstallDirs)
+find_package(OpenCL REQUIRED)
+find_path(NDCL_CLHPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
+find_package(HDF5 REQUIRED COMPONENTS C)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
+add_custom_command(
+  OUTPUT embedded_kernels.cpp
+  COMMAND ${CMAKE_COMMAND} -DKERNELS=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded_kernels.cpp -P
+          ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernel_files} cmake/embed_kernels.cmake
+  VERBATIM)
+
+# Shared, so that programs which link ndcl need none of its own dependencies but OpenCL.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(ndcl SHARED ${library_sources} embedded_kernels.cpp)
+add_library(ndcl::ndcl ALIAS ndcl)
+set_target_properties(ndcl PROPERTIES VERSION ${PROJECT_VERSION}
+                                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(ndcl PUBLIC cxx_std_20)
+target_include_directories(
+  ndcl
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_include_directories(ndcl SYSTEM PUBLIC $<BUILD_INTERFACE:${NDCL_CLHPP_DIR}>)
+target_link_libraries(
+  ndcl
+  PUBLIC OpenCL::OpenCL
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 Threads::Threads)
+
+# For the command, tests and benchmarks, which may use the headers in src/.
+add_library(ndcl_internal INTERFACE)
+target_include_directories(ndcl_internal INTERFACE src)
+target_link_libraries(ndcl_internal INTERFACE ndcl fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(ndcl_cli ${command_sources})
+set_target_properties(ndcl_cli PROPERTIES OUTPUT_NAME ndcl)
+target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ndcl_cli PRIVATE ndcl_internal CLI11::CLI11)
+
+if(NDCL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,17 @@
+# Writes OUTPUT, a C++ source that holds every .cl file under KERNELS. Run with cmake -P.
+file(GLOB_RECURSE names RELATIVE "${KERNELS}" "${KERNELS}/*.cl")
+set(entries "")
+foreach(name IN LISTS names)
+  file(READ "${KERNELS}/${name}" text)
+  string(APPEND entries "      {\"${name}\", R\"ndcl_kernel(${text})ndcl_kernel\"},\n")
+endforeach()
+
+file(WRITE "${OUTPUT}" "// Generated from kernels/ by cmake/embed_kernels.cmake.
+#include \"runtime/source.hpp\"
+
+std::span<const ndcl::EmbeddedFile> ndcl::embedded_kernels() {
+  static constexpr EmbeddedFile files[] = {
+${entries}  };
+  return files;
+}
+")

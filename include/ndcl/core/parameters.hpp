@@ -1,0 +1,197 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <initializer_list>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "ndcl/core/shape.hpp"
+
+namespace ndcl {
+
+/// The values a numeric parameter may take, both ends included. By default any, NaN too.
+struct Limits {
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+};
+
+namespace detail {
+std::vector<std::string_view> split_list(std::string_view text);
+void check_axis_count(std::string_view name, std::size_t count, const Shape& shape);
+double parse_number(std::string_view text, Limits limits, bool whole);
+std::string format_number(double value);
+std::string describe_number(Limits limits, bool whole);
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices);
+std::string describe_choices(std::span<const std::string_view> choices);
+}  // namespace detail
+
+/// One value for every axis longer than 1, or a list with one value per axis.
+template <class T>
+class PerAxis {
+ public:
+  PerAxis(T value) : values_{value} {}
+  PerAxis(std::initializer_list<T> values) : values_(values) {}
+  PerAxis(std::vector<T> values) : values_(std::move(values)) {}
+
+  /// The values as given.
+  [[nodiscard]] const std::vector<T>& values() const { return values_; }
+
+  /// A value for each of the `Shape::max_rank` axes, `neutral` where none applies. Throws
+  /// UsageError, naming the parameter `name`, if a list is too short for the shape.
+  [[nodiscard]] std::vector<T> resolve(const Shape& shape, T neutral, std::string_view name) const {
+    detail::check_axis_count(name, values_.size(), shape);
+    std::vector<T> resolved = values_;
+    resolved.resize(Shape::max_rank, neutral);
+    if (values_.size() > 1) return resolved;
+    for (std::size_t axis = 0; axis < resolved.size(); ++axis) {
+      resolved[axis] = shape[axis] > 1 ? values_.front() : neutral;
+    }
+    return resolved;
+  }
+
+ private:
+  std::vector<T> values_;
+};
+
+/// How a parameter of type T is read from text, written as text and described in help. Given for
+/// numbers, bool, strings, enumerations with a `names_of`, and optionals, vectors and PerAxis of
+/// those.
+template <class T>
+struct ParameterType;
+
+template <class T>
+requires std::is_arithmetic_v<T>
+struct ParameterType<T> {
+  static T parse(std::string_view text, Limits limits) {
+    if constexpr (std::is_integral_v<T>) {
+      constexpr double exact = 1LL << std::min(std::numeric_limits<T>::digits, 53);
+      limits = {std::max(limits.min, std::is_signed_v<T> ? -exact : 0.0),
+                std::min(limits.max, exact - 1)};
+    }
+    return static_cast<T>(detail::parse_number(text, limits, std::is_integral_v<T>));
+  }
+  static std::string format(T value) { return detail::format_number(static_cast<double>(value)); }
+  static std::string describe(Limits limits) {
+    return detail::describe_number(limits, std::is_integral_v<T>);
+  }
+};
+
+template <>
+struct ParameterType<bool> {
+  static constexpr std::array<std::string_view, 2> words{"false", "true"};
+  static bool parse(std::string_view text, Limits /*unused*/) {
+    return detail::parse_choice(text, words) == 1;
+  }
+  static std::string format(bool value) { return value ? "true" : "false"; }
+  static std::string describe(Limits /*unused*/) { return detail::describe_choices(words); }
+};
+
+template <>
+struct ParameterType<std::string> {
+  static std::string parse(std::string_view text, Limits /*unused*/) { return std::string(text); }
+  static std::string format(const std::string& value) { return value; }
+  static std::string describe(Limits /*unused*/) { return "text"; }
+};
+
+template <class T>
+requires std::is_enum_v<T>
+struct ParameterType<T> {
+  static T parse(std::string_view text, Limits /*unused*/) {
+    return static_cast<T>(detail::parse_choice(text, names_of(T{})));
+  }
+  static std::string format(T value) { return std::string(name_of(value)); }
+  static std::string describe(Limits /*unused*/) { return detail::describe_choices(names_of(T{})); }
+};
+
+template <class T>
+struct ParameterType<std::optional<T>> : ParameterType<T> {
+  static std::string format(const std::optional<T>& value) {
+    return value ? ParameterType<T>::format(*value) : "";
+  }
+};
+
+template <class T>
+struct ParameterType<std::vector<T>> {
+  static std::vector<T> parse(std::string_view text, Limits limits) {
+    std::vector<T> values;
+    for (const auto item : detail::split_list(text)) {
+      values.push_back(ParameterType<T>::parse(item, limits));
+    }
+    return values;
+  }
+  static std::string format(const std::vector<T>& values) {
+    std::string text;
+    for (const T& value : values) text += (text.empty() ? "" : ",") + ParameterType<T>::format(value);
+    return text;
+  }
+  static std::string describe(Limits limits) {
+    return "list: " + ParameterType<T>::describe(limits);
+  }
+};
+
+template <class T>
+struct ParameterType<PerAxis<T>> : ParameterType<std::vector<T>> {
+  static std::string format(const PerAxis<T>& value) {
+    return ParameterType<std::vector<T>>::format(value.values());
+  }
+  static std::string describe(Limits limits) {
+    return "per axis: " + ParameterType<T>::describe(limits);
+  }
+};
+
+/// One declared parameter, tied to the field that holds its value.
+struct Parameter {
+  std::string name;
+  std::string help;
+  /// The values it takes, in words.
+  std::string accepts;
+  bool required = false;
+  /// The field as text; empty when it is unset.
+  std::function<std::string()> get;
+  /// Reads text into the field, or throws UsageError.
+  std::function<void(std::string_view)> set;
+};
+
+/// The parameters of a step. Its options declare them once, and validation, parsing and help all
+/// follow from that. The fields must outlive this list.
+class Parameters {
+ public:
+  explicit Parameters(std::string step) : step_(std::move(step)) {}
+
+  /// Declares a parameter whose default is the field's present value.
+  template <class T>
+  Parameter& add(std::string name, T& field, std::string help, Limits limits = {}) {
+    using Type = ParameterType<T>;
+    return list_.emplace_back(Parameter{
+        .name = std::move(name),
+        .help = std::move(help),
+        .accepts = Type::describe(limits),
+        .get = [&field] { return Type::format(field); },
+        .set = [&field, limits](std::string_view text) { field = Type::parse(text, limits); }});
+  }
+
+  /// Sets a parameter from text. Throws UsageError for an unknown name or an unfit value.
+  void set(std::string_view name, std::string_view text) const;
+
+  /// Throws UsageError if a field is out of its limits or a required one is unset.
+  void validate() const;
+
+  /// The step as `Pipeline::parse` reads it: "mean size=3 border=shrink".
+  [[nodiscard]] std::string text() const;
+
+  [[nodiscard]] const std::vector<Parameter>& list() const { return list_; }
+
+ private:
+  std::string step_;
+  std::vector<Parameter> list_;
+};
+
+}  // namespace ndcl

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ndcl/data/geometry.hpp"
+#include "ndcl/data/ndarray.hpp"
+
+namespace ndcl {
+
+/// Complex k-space samples with named axes, and how they were acquired. The constructor and each
+/// setter throw UsageError, and change nothing, if what they get does not fit the rest.
+class KData {
+ public:
+  /// Every axis longer than 1 needs a name.
+  KData(NDArray samples, std::vector<Axis> axes);
+
+  [[nodiscard]] NDArray& array() { return array_; }
+  [[nodiscard]] const NDArray& array() const { return array_; }
+  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+
+  /// The length of a named axis; 1 if there is none.
+  [[nodiscard]] std::size_t length(Axis axis) const;
+
+  /// bool, true where a sample was acquired. Each axis is as long as the data's, or 1 to hold for
+  /// all of it; the coil axis is 1.
+  [[nodiscard]] const std::optional<NDArray>& mask() const { return mask_; }
+  void set_mask(std::optional<NDArray> mask);
+
+  /// Complex coil sensitivities on the data's axes. x, y, z and coil are as long as the data's, and
+  /// the others may also be 1. One further axis may count sets of maps. With a trajectory, x, y and
+  /// z are the image's and may have any length, so set the trajectory first.
+  [[nodiscard]] const std::optional<NDArray>& maps() const { return maps_; }
+  void set_maps(std::optional<NDArray> maps);
+
+  /// Where the samples lie, if not on a grid, in cycles per field of view: float32 or float64, with
+  /// the 2 or 3 coordinates on axis 0 and then the data's axes as for the mask, except that x is whole.
+  [[nodiscard]] const std::optional<NDArray>& trajectory() const { return trajectory_; }
+  void set_trajectory(std::optional<NDArray> trajectory);
+
+ private:
+  NDArray array_;
+  std::vector<Axis> axes_;
+  std::optional<NDArray> mask_;
+  std::optional<NDArray> maps_;
+  std::optional<NDArray> trajectory_;
+};
+
+}  // namespace ndcl

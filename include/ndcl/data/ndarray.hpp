@@ -1,0 +1,202 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <iosfwd>
+#include <memory>
+#include <vector>
+
+#include "ndcl/core/shape.hpp"
+#include "ndcl/data/host_view.hpp"
+#include "ndcl/runtime/argument.hpp"
+#include "ndcl/runtime/stream.hpp"
+
+namespace ndcl {
+
+namespace detail {
+class Storage;
+}
+
+/// What a host view can show: the array's own element type, or std::byte for its raw bytes.
+template <class T>
+concept Viewable = Element<T> || std::same_as<T, std::byte>;
+
+template <class T>
+concept OpenCLImage = std::same_as<T, cl::Image1D> || std::same_as<T, cl::Image2D> ||
+    std::same_as<T, cl::Image3D> || std::same_as<T, cl::Image2DArray>;
+
+/// A dense array with mirrors on the host, in a cl::Buffer and in a cl::Image, each made on first
+/// use. Every access says whether it reads, overwrites or updates, and values follow on their own.
+///
+/// An array is on one CLapp at a time and moves when another uses it. Threads may share it as they
+/// would a std::vector: any number may read, and frames that do not overlap may be written.
+class NDArray {
+ public:
+  /// An array without elements, which is also what a moved-from one becomes.
+  NDArray() = default;
+
+  /// Zeros. No memory is taken until they are used.
+  NDArray(const Shape& shape, DType dtype);
+  explicit NDArray(const ArraySpec& spec) : NDArray(spec.shape, spec.dtype) {}
+
+  /// Takes over a vector of `shape.count()` elements; move it in and nothing is copied.
+  template <Element T>
+  NDArray(const Shape& shape, std::vector<T> values) : NDArray(shape, dtype_of<T>) {
+    check_count(values.size());
+    if constexpr (std::same_as<T, bool>) {
+      std::ranges::copy(values, overwrite<bool>().begin());
+    } else {
+      const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+      adopt({owner, reinterpret_cast<std::byte*>(owner->data())});
+    }
+  }
+
+  /// Zeros with another array's shape and type. `clone` takes the values as well.
+  static NDArray like(const NDArray& other) { return NDArray(other.spec()); }
+
+  /// Zeros whose host mirror is page-locked, so that transfers are fast and do not block.
+  static NDArray pinned(const Stream& stream, const Shape& shape, DType dtype);
+
+  /// Works in the caller's memory, which must outlive the array and its frames. It holds the latest
+  /// values after a host access and once they are gone. `borrow(...).clone()` copies instead.
+  template <class T>
+  requires Element<std::remove_const_t<T>>
+  static NDArray borrow(const Shape& shape, T* values) {
+    return borrow_host({shape, dtype_of<std::remove_const_t<T>>}, values, std::is_const_v<T>);
+  }
+
+  /// The same for a buffer in the stream's context, which holds the latest values after `buffer`.
+  static NDArray borrow(const Stream& stream, const Shape& shape, DType dtype, const cl::Buffer& values);
+
+  NDArray(NDArray&& other) noexcept;
+  NDArray& operator=(NDArray&& other) noexcept;
+  ~NDArray() = default;
+
+  [[nodiscard]] const ArraySpec& spec() const { return spec_; }
+  [[nodiscard]] const Shape& shape() const { return spec_.shape; }
+  [[nodiscard]] DType dtype() const { return spec_.dtype; }
+  [[nodiscard]] std::size_t count() const { return shape().count(); }
+  [[nodiscard]] std::size_t bytes() const { return spec_.bytes(); }
+  /// Bits in one element.
+  [[nodiscard]] std::size_t bit_depth() const { return 8 * size_of(dtype()); }
+
+  /// Host access. Each waits for the device as far as needed, and throws UsageError for a wrong T.
+  template <Viewable T>
+  [[nodiscard]] HostView<const T> read() const {
+    return view<const T>(Access::read);
+  }
+  template <Viewable T>
+  [[nodiscard]] HostView<T> overwrite() {
+    return view<T>(Access::overwrite);
+  }
+  template <Viewable T>
+  [[nodiscard]] HostView<T> update() {
+    return view<T>(Access::update);
+  }
+
+  /// Device access for your own OpenCL calls. Issue them on the stream's queue before the next
+  /// access to the array, and ask again each time. An empty array's buffer is null.
+  [[nodiscard]] cl::Buffer buffer(const Stream& stream) const;
+  [[nodiscard]] cl::Buffer buffer(const Stream& stream, Access access);
+
+  /// The same as an image. Axis 0 is its width, axis 1 its height and axis 2 its depth or layer; a
+  /// complex value lies in the channels x and y.
+  template <OpenCLImage Image>
+  [[nodiscard]] Image image(const Stream& stream) const {
+    return image_for<Image>(stream, Access::read);
+  }
+  template <OpenCLImage Image>
+  [[nodiscard]] Image image(const Stream& stream, Access access) {
+    return image_for<Image>(stream, access);
+  }
+
+  /// Start a transfer that a later access would otherwise wait for. Never needed for correctness.
+  void upload(const Stream& stream) const;
+  void download(const Stream& stream) const;
+
+  /// Views along the last axis that share this array's storage. `frame` drops that axis and
+  /// `frames` keeps it. A view of a const array can only be read.
+  [[nodiscard]] NDArray frame(std::size_t index);
+  [[nodiscard]] NDArray frame(std::size_t index) const;
+  [[nodiscard]] NDArray frames(std::size_t first, std::size_t count);
+  [[nodiscard]] NDArray frames(std::size_t first, std::size_t count) const;
+
+  /// Copies the values of an array of the same shape and type, on whichever side they are.
+  /// `stack.frame(i).copy_from(image)` sets a frame.
+  void copy_from(const NDArray& source);
+  [[nodiscard]] NDArray clone() const;
+
+  /// A stack of `count` copies along a new last axis, made on the device from one upload.
+  [[nodiscard]] NDArray replicate(const Stream& stream, std::size_t count) const;
+
+  /// Sets every element. T must be the array's type.
+  template <Element T>
+  void fill(T value) {
+    check_type(dtype_of<T>);
+    fill_bytes(&value);
+  }
+
+  /// Gives the same elements another shape.
+  void reshape(const Shape& shape);
+
+  /// Moves to new storage of another shape. Positions that both have keep their values, and the
+  /// others are zero. Frames taken earlier keep the old storage.
+  void resize(const Shape& shape);
+
+  /// Whether any element is also the other array's.
+  [[nodiscard]] bool overlaps(const NDArray& other) const;
+
+  operator Argument() const { return as_argument(Access::read); }
+  operator Argument() { return as_argument(Access::update); }
+
+ private:
+  friend Argument overwrite(NDArray& array);
+
+  template <class T>
+  HostView<T> view(Access access) const {
+    if constexpr (std::same_as<std::remove_const_t<T>, std::byte>) {
+      return {open_host(access), Shape{bytes()}};
+    } else {
+      check_type(dtype_of<std::remove_const_t<T>>);
+      return {open_host(access), shape()};
+    }
+  }
+
+  template <class Image>
+  Image image_for(const Stream& stream, Access access) const {
+    using detail::ImageType;
+    const ImageType type = std::same_as<Image, cl::Image1D>   ? ImageType::image1d
+                           : std::same_as<Image, cl::Image2D> ? ImageType::image2d
+                           : std::same_as<Image, cl::Image3D> ? ImageType::image3d
+                                                              : ImageType::image2d_array;
+    return Image(place(stream, access, {.is_image = true, .image_type = type})(), true);
+  }
+
+  static NDArray borrow_host(const ArraySpec& spec, const void* values, bool is_read_only);
+  void adopt(std::shared_ptr<std::byte> values);
+  void check_count(std::size_t count) const;
+  void check_type(DType wanted) const;
+  void check_access(Access access) const;
+  void fill_bytes(const void* element);
+  [[nodiscard]] std::shared_ptr<std::byte> open_host(Access access) const;
+  [[nodiscard]] cl::Memory place(const Stream& stream, Access access, detail::Placement placement) const;
+  [[nodiscard]] NDArray slice(std::size_t first, std::size_t count, bool is_read_only) const;
+  [[nodiscard]] Argument as_argument(Access access) const;
+
+  ArraySpec spec_{Shape{0}, DType::float32};
+  /// Null for an empty array.
+  std::shared_ptr<detail::Storage> storage_;
+  std::size_t offset_ = 0;
+  bool is_read_only_ = false;
+};
+
+/// As an argument of a launch: the kernel writes every element, so the old ones are not uploaded.
+Argument overwrite(NDArray& array);
+inline Argument overwrite(NDArray&& frame) {
+  return overwrite(frame);
+}
+
+/// Prints shape, type and the first and last few values.
+std::ostream& operator<<(std::ostream& out, const NDArray& array);
+
+}  // namespace ndcl

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "ndcl/data/geometry.hpp"
+#include "ndcl/data/ndarray.hpp"
+
+namespace ndcl {
+
+/// An array in image space, with what its axes mean.
+class XData {
+ public:
+  XData() = default;
+
+  /// Throws UsageError for an axis name used twice or a spacing that is not positive.
+  XData(NDArray array, Geometry geometry = {}, std::string name = {});
+
+  [[nodiscard]] NDArray& array() { return array_; }
+  [[nodiscard]] const NDArray& array() const { return array_; }
+
+  [[nodiscard]] const Geometry& geometry() const { return geometry_; }
+  void set_geometry(Geometry geometry);
+
+  /// The length of a named axis; 1 if there is none.
+  [[nodiscard]] std::size_t length(Axis axis) const;
+
+  /// The variable it was loaded from, and is saved as unless told otherwise.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  void set_name(std::string name) { name_ = std::move(name); }
+
+ private:
+  NDArray array_;
+  Geometry geometry_;
+  std::string name_;
+};
+
+}  // namespace ndcl

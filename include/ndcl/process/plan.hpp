@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ndcl/data/ndarray.hpp"
+#include "ndcl/runtime/clapp.hpp"
+
+namespace ndcl {
+
+/// Issues the kernels that compute all of `output` from `input`.
+using PassFunction = std::function<void(const Stream&, const NDArray& input, NDArray& output)>;
+
+/// A Process made ready for one device, shape and type. It owns its kernels and scratch arrays,
+/// belongs to one thread, and runs again and again without compiling or allocating.
+class Plan {
+ public:
+  /// One trip through memory.
+  struct Pass {
+    /// The steps that it does, those folded into it too.
+    std::string description;
+    ArraySpec input;
+    ArraySpec output;
+  };
+
+  Plan(Plan&&) noexcept = default;
+  Plan& operator=(Plan&&) noexcept = default;
+
+  [[nodiscard]] const ArraySpec& input() const { return passes_.front().input; }
+  [[nodiscard]] const ArraySpec& output() const { return passes_.back().output; }
+  [[nodiscard]] const std::vector<Pass>& passes() const { return passes_; }
+
+  /// Device memory for the arrays between passes.
+  [[nodiscard]] std::size_t scratch_bytes() const;
+
+  /// Issues the work without waiting for it. Throws UsageError unless the arrays are as planned and
+  /// do not overlap.
+  void run(const Stream& stream, const NDArray& input, NDArray& output);
+  void run(const Stream& stream, const NDArray& input, NDArray&& frame) { run(stream, input, frame); }
+
+ private:
+  friend class PlanBuilder;
+  Plan(const CLapp& app, std::vector<Pass> passes, std::vector<PassFunction> functions);
+
+  std::vector<Pass> passes_;
+  std::vector<PassFunction> functions_;
+  std::vector<NDArray> scratch_;
+  /// Where each pass writes: a scratch array, or the output if null.
+  std::vector<NDArray*> targets_;
+};
+
+}  // namespace ndcl

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "ndcl/data/xdata.hpp"
+#include "ndcl/process/plan.hpp"
+
+namespace ndcl {
+
+class PlanBuilder;
+
+/// Which input elements along one axis an output element depends on.
+struct Reach {
+  std::size_t before = 0;
+  std::size_t after = 0;
+  /// Any of them; `before` and `after` then mean nothing.
+  bool whole = false;
+
+  bool operator==(const Reach&) const = default;
+};
+
+/// An operation on arrays. It is immutable and holds parameters, so threads may share it.
+class Process {
+ public:
+  virtual ~Process() = default;
+
+  /// Compiles and allocates for one shape and type. Throws if the process cannot take them.
+  [[nodiscard]] Plan plan(const CLapp& app, const ArraySpec& input) const;
+
+  /// Plans and runs once. The result stays on the device until it is read.
+  [[nodiscard]] NDArray run(const CLapp& app, const NDArray& input) const;
+  [[nodiscard]] XData run(const CLapp& app, const XData& input) const;
+
+  /// The process as `Pipeline::parse` reads it.
+  [[nodiscard]] virtual std::string text() const = 0;
+
+  /// The result's shape and type; by default the input's. Throws UsageError for an unfit input.
+  [[nodiscard]] virtual ArraySpec output(const ArraySpec& input) const { return input; }
+
+  [[nodiscard]] virtual Reach reach(const ArraySpec& /*input*/, std::size_t /*axis*/) const {
+    return {.whole = true};
+  }
+
+  /// What the result's axes mean; by default what the input's do.
+  [[nodiscard]] virtual Geometry geometry(const ArraySpec& /*input*/, Geometry geometry) const {
+    return geometry;
+  }
+
+ protected:
+  Process() = default;
+  Process(const Process&) = default;
+  Process& operator=(const Process&) = default;
+
+ private:
+  friend class PlanBuilder;
+
+  /// Adds the work that turns `builder.spec()` into its `output`.
+  virtual void build(PlanBuilder& builder) const = 0;
+};
+
+}  // namespace ndcl

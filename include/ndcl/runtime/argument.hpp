@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <variant>
+
+#include "ndcl/core/shape.hpp"
+#include "ndcl/runtime/stream.hpp"
+
+namespace ndcl {
+
+/// What an access does. `overwrite` promises to write every element and read none before, so the
+/// old values need not be fetched.
+enum class Access { read, overwrite, update };
+
+namespace detail {
+
+enum class ImageType { image1d, image2d, image3d, image2d_array };
+
+/// Where a kernel wants an array: in an image, or in a buffer that starts at some alignment.
+struct Placement {
+  bool is_image = false;
+  ImageType image_type = ImageType::image2d;
+  std::size_t alignment = 1;
+};
+
+/// An array as a launch sees it, for arrays are defined in a later module.
+struct ArrayArgument {
+  const void* array;
+  DType dtype;
+  /// The most that the caller allows the kernel to do.
+  Access access;
+  cl::Memory (*acquire)(const void* array, const Stream&, Access, Placement);
+};
+
+}  // namespace detail
+
+/// One argument of a launch. It may refer to what it was made from, so do not keep one.
+class Argument {
+ public:
+  /// A number, converted to the parameter's type if it fits. No integer takes a floating one.
+  template <class T>
+  requires std::is_arithmetic_v<T> Argument(T number) {
+    using Whole = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+    using Wide = std::conditional_t<std::is_floating_point_v<T>, double, Whole>;
+    value_ = Number{static_cast<Wide>(number), dtype_of<T>};
+  }
+
+  /// A vector, complex number or struct, passed as its bytes.
+  template <class T>
+  requires(std::is_trivially_copyable_v<T> && (std::is_class_v<T> || std::is_union_v<T>))
+      Argument(const T& value)
+      : value_(Bytes{&value, sizeof(T)}) {}
+
+  /// For an `ndcl_shape` parameter; see <ndcl/core/shape.cl>.
+  Argument(const Shape& shape) : value_(&shape) {}
+
+  Argument(const cl::Memory& memory) : value_(&memory) {}
+  Argument(const cl::Sampler& sampler) : value_(&sampler) {}
+
+  /// `cl::Local(bytes)`, for a `local` pointer.
+  Argument(cl::LocalSpaceArg local) : value_(local) {}
+
+  Argument(detail::ArrayArgument array) : value_(array) {}
+
+ private:
+  friend class ArgumentBinder;
+
+  struct Number {
+    std::variant<std::int64_t, std::uint64_t, double> value;
+    DType dtype;
+  };
+  struct Bytes {
+    const void* data;
+    std::size_t size;
+  };
+
+  std::variant<Number, Bytes, const Shape*, const cl::Memory*, const cl::Sampler*, cl::LocalSpaceArg,
+               detail::ArrayArgument>
+      value_;
+};
+
+}  // namespace ndcl

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ndcl/runtime/device.hpp"
+#include "ndcl/runtime/profile.hpp"
+#include "ndcl/runtime/program.hpp"
+#include "ndcl/runtime/stream.hpp"
+
+namespace ndcl {
+
+struct AppOptions {
+  /// Time every kernel and transfer, for `CLapp::take_profile`.
+  bool profile = false;
+
+  /// Where compiled programs are kept; an empty path keeps none. By default NDCL_CACHE_DIR, or else
+  /// the folder ndcl in XDG_CACHE_HOME or ~/.cache.
+  std::optional<std::filesystem::path> cache_folder{};
+};
+
+/// Macros for a kernel's source, by name. The values are code.
+using Defines = std::map<std::string, std::string>;
+
+/// A shared handle to one device, its context, streams, memory pool and program cache. Several
+/// threads may use it at once. Wherever a Stream is expected, a CLapp stands for its own.
+class CLapp {
+ public:
+  /// Opens the device that NDCL_DEVICE names, or else the best one.
+  CLapp();
+  explicit CLapp(const Device& device, const AppOptions& options = {});
+
+  /// Adopts a caller's in-order queue, and its context and device.
+  explicit CLapp(const cl::CommandQueue& queue, const AppOptions& options = {});
+
+  [[nodiscard]] const Device& device() const;
+  [[nodiscard]] const cl::Context& context() const;
+
+  [[nodiscard]] const Stream& stream() const { return stream_; }
+  operator const Stream&() const { return stream_; }
+  [[nodiscard]] Stream new_stream() const;
+
+  /// Blocks until all streams are idle.
+  void finish() const;
+
+  /// Builds a .cl file, or all those in a folder as one program. An #include is looked for beside
+  /// the file that has it, and then among ndcl's own, as in <ndcl/core/shape.cl>.
+  [[nodiscard]] Program load(const std::filesystem::path& path, const Defines& defines = {}) const;
+
+  /// Builds OpenCL C source.
+  [[nodiscard]] Program compile(std::string_view source, const Defines& defines = {}) const;
+
+  [[nodiscard]] Counters counters() const;
+
+  /// Waits for and returns the kernels and transfers since the last call, in order of their start.
+  /// Empty without `AppOptions::profile`.
+  [[nodiscard]] std::vector<ProfileEntry> take_profile() const;
+
+  /// Gives the pool's idle memory back to the driver.
+  void trim_pool() const;
+
+ private:
+  friend class Stream;
+  explicit CLapp(Stream stream) : stream_(std::move(stream)) {}
+
+  Stream stream_;
+};
+
+}  // namespace ndcl

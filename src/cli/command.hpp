@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ndcl/core/error.hpp"
+#include "ndcl/core/parameters.hpp"
+
+namespace ndcl::cli {
+
+enum ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
+
+/// A name with dashes is an option, and any other a positional argument.
+struct Option {
+  enum Kind { flag, optional, required, all_remaining };
+
+  std::string name;
+  Kind kind;
+  std::string help;
+};
+
+/// What the user typed, by the names of the options.
+class Arguments {
+ public:
+  std::vector<std::string>& operator[](const std::string& name) { return words_[name]; }
+
+  [[nodiscard]] const std::vector<std::string>& list(const std::string& name) const { return words_.at(name); }
+  [[nodiscard]] bool has(const std::string& name) const { return !list(name).empty(); }
+  [[nodiscard]] std::string text(const std::string& name, const std::string& fallback = "") const {
+    return has(name) ? list(name).front() : fallback;
+  }
+
+  /// Read as a step's parameter of that type is. Throws UsageError.
+  template <class T>
+  [[nodiscard]] T get(const std::string& name, T fallback, Limits limits = {}) const {
+    try {
+      return has(name) ? ParameterType<T>::parse(text(name), limits) : fallback;
+    } catch (const UsageError& error) {
+      throw UsageError(name + ": " + error.what());
+    }
+  }
+
+ private:
+  std::map<std::string, std::vector<std::string>> words_;
+};
+
+/// Commands describe themselves, so that only main.cpp pays for compiling the parser.
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  ExitStatus (*run)(const Arguments&);
+};
+
+Command bench_command();
+Command compare_command();
+Command devices_command();
+Command info_command();
+Command ops_command();
+Command run_command();
+
+inline Option device_option() {
+  return {"--device", Option::optional, "gpu, cpu, an index or part of a name; by default NDCL_DEVICE, or the best"};
+}
+
+inline Option json_option() {
+  return {"--json", Option::flag, "Print JSON"};
+}
+
+inline Option steps_option() {
+  return {"STEP", Option::all_remaining, "Steps and their key=value parameters, as in: mean size=3"};
+}
+
+}  // namespace ndcl::cli

@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "data/difference.hpp"
+#include "ndcl/io/files.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+std::string format_value(Difference::Value value, DType dtype) {
+  const int digits = real_of(dtype) == DType::float32 ? 9 : is_integer(dtype) ? 20 : 17;
+  const std::string real = fmt::format("{:.{}g}", value.real(), digits);
+  return is_complex(dtype) ? fmt::format("{}{:+.{}g}i", real, value.imag(), digits) : real;
+}
+
+ExitStatus compare_files(const Arguments& arguments) {
+  const double tolerance = arguments.get("--tol", 0.0, {.min = 0});
+  const XData first = load(arguments.text("A"));
+  const XData second = load(arguments.text("B"));
+  const NDArray& a = first.array();
+  const NDArray& b = second.array();
+  if (a.shape() != b.shape()) {
+    fmt::print("differ: A is {} and B is {}\n", to_string(a.shape()), to_string(b.shape()));
+    return failed;
+  }
+
+  const Difference difference(a, b, tolerance);
+  if (difference.largest == 0) {
+    fmt::print("equal: {} elements\n", a.count());
+    return done;
+  }
+  if (difference.count == 0) {
+    fmt::print("equal within {}: {} elements\n", tolerance, a.count());
+  } else {
+    fmt::print("differ: {} of {} elements\n", difference.count, a.count());
+  }
+  fmt::print("largest difference {:.3g}, or {:.3g} of B's largest magnitude, at ({}): {} against {}\n",
+             difference.largest, difference.largest / difference.scale,
+             fmt::join(a.shape().position_of(difference.index), ","),
+             format_value(difference.value, a.dtype()), format_value(difference.expected, b.dtype()));
+  return difference.count == 0 ? done : failed;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {"compare",
+          "Compare two arrays; exit with 1 if they differ",
+          {{"A", Option::required, "PATH or PATH:NAME"},
+           {"B", Option::required, "The reference, PATH or PATH:NAME"},
+           {"--tol", Option::optional, "The difference allowed, as a share of B's largest magnitude; by default 0"}},
+          compare_files};
+}
+
+}  // namespace ndcl::cli

@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <new>
+
+#include "cli/command.hpp"
+#include "core/text.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::string>& words) {
+  if (option.kind == Option::flag) {
+    return parser.add_flag_callback(option.name, [&words] { words.emplace_back(); }, option.help);
+  }
+  if (option.kind == Option::all_remaining) return parser.add_option(option.name, words, option.help)->required();
+  return parser
+      .add_option_function<std::string>(option.name, [&words](const std::string& word) { words = {word}; }, option.help)
+      ->required(option.kind == Option::required);
+}
+
+int dispatch_command(int count, char** words) {
+  const std::vector commands{run_command(), info_command(), compare_command(), ops_command(), devices_command(), bench_command()};
+  CLI::App parser("Filters N-dimensional arrays on any OpenCL device.", "ndcl");
+  parser.set_version_flag("--version", "ndcl " NDCL_VERSION);
+  parser.footer("An array in a file is PATH or PATH:NAME. Example:\n  ndcl run scan.mat:bold out.mat mean size=3");
+  parser.require_subcommand(1);
+
+  std::vector<std::string> names;
+  std::map<std::string, Arguments> arguments;
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    CLI::App& own = *parser.add_subcommand(command.name, command.summary);
+    for (const Option& option : command.options) {
+      declare(own, option, arguments[command.name][option.name])->type_name(option.name.starts_with('-') && option.kind != Option::flag ? "VALUE" : "");
+    }
+  }
+
+  if (count == 1) {
+    fmt::print(stderr, "{}", parser.help());
+    return wrong_usage;
+  }
+  const std::string first = words[1];
+  const auto command = std::ranges::find(commands, first, &Command::name);
+  if (command == commands.end() && !first.starts_with('-')) {
+    throw UsageError(fmt::format("there is no command '{}'; {}", first, suggest(first, names)));
+  }
+  try {
+    parser.parse(count, words);
+  } catch (const CLI::Success& help) {
+    return parser.exit(help);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see ndcl {}--help", error.what(), command == commands.end() ? "" : first + " "));
+  }
+  if (command == commands.end()) throw UsageError("the command comes first; see ndcl --help");
+  return command->run(arguments[first]);
+}
+
+int report(const char* message, ExitStatus status) {
+  std::fprintf(stderr, "ndcl: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace ndcl::cli
+
+int main(int count, char** words) {
+  using namespace ndcl::cli;
+  // A write past the limit on file size should fail like any other, and not end the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const int status = dispatch_command(count, words);
+    return std::fflush(stdout) == 0 ? status : report("cannot write to standard output", failed);
+  } catch (const ndcl::UsageError& error) {
+    return report(error.what(), wrong_usage);
+  } catch (const std::bad_alloc&) {
+    return report("out of host memory", failed);
+  } catch (const std::exception& error) {
+    return report(error.what(), failed);
+  }
+}

@@ -1,0 +1,54 @@
+#include "core/atomic_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <system_error>
+
+#include "ndcl/core/error.hpp"
+
+namespace ndcl {
+namespace fs = std::filesystem;
+
+void refuse_write(const fs::path& path, std::string_view cause) {
+  throw FileError(fmt::format("cannot write '{}': {}", path.string(), cause));
+}
+
+AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) {
+  std::error_code ignored;
+  if (fs::exists(destination, ignored)) {
+    if (!fs::is_regular_file(destination)) refuse_write(destination, "it is not a regular file");
+    if (access(destination.c_str(), W_OK) != 0) refuse_write(destination, "it is write-protected");
+    destination_ = fs::canonical(destination);
+  }
+
+  std::random_device entropy;
+  const fs::path folder = destination_.parent_path();
+  temporary_ = folder / fmt::format(".ndcl-{:08x}{:08x}.part", entropy(), entropy());
+  std::FILE* file = std::fopen(temporary_.c_str(), "wbx");
+  if (file == nullptr) {
+    refuse_write(destination, errno == ENOENT
+                            ? fmt::format("the folder '{}' does not exist", folder.string())
+                            : std::generic_category().message(errno));
+  }
+  std::fclose(file);
+}
+
+AtomicFile::~AtomicFile() {
+  std::error_code ignored;
+  fs::remove(temporary_, ignored);
+}
+
+void AtomicFile::commit() {
+  std::error_code error;
+  if (const fs::file_status old = fs::status(destination_, error); fs::exists(old)) {
+    fs::permissions(temporary_, old.permissions(), error);
+  }
+  fs::rename(temporary_, destination_, error);
+  if (error) refuse_write(destination_, error.message());
+}
+
+}  // namespace ndcl

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace ndcl {
+
+[[noreturn]] void refuse_write(const std::filesystem::path& path, std::string_view cause);
+
+/// A temporary file beside its destination, which replaces the destination on `commit` and is
+/// removed otherwise. A link is written through, and an existing file's permissions are kept.
+class AtomicFile {
+ public:
+  /// Creates the empty temporary file, or throws FileError.
+  explicit AtomicFile(const std::filesystem::path& destination);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return temporary_; }
+  void commit();
+
+ private:
+  std::filesystem::path destination_;
+  std::filesystem::path temporary_;
+};
+
+}  // namespace ndcl

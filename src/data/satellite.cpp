@@ -1,0 +1,103 @@
+#include "data/satellite.hpp"
+
+#include "data/image_format.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+constexpr std::array<std::size_t, 3> origin{};
+constexpr std::size_t complex_bytes = sizeof(cl_float2);
+constexpr std::size_t pixel_bytes = sizeof(cl_float4);
+
+cl::Buffer make_buffer(Runtime& runtime, std::size_t bytes) {
+  runtime.recorder.count_allocation();
+  return cl::Buffer(create("allocating device memory", clCreateBuffer, runtime.context(),
+                           CL_MEM_READ_WRITE, bytes, nullptr));
+}
+
+/// Where consecutive complex values lie in a buffer.
+struct Spread {
+  cl_mem buffer;
+  std::size_t offset;
+  std::size_t pitch;
+};
+
+void respread(Runtime& runtime, const Queue& queue, Spread from, Spread to, std::size_t count) {
+  const std::array<std::size_t, 3> from_origin{0, from.offset / from.pitch, 0};
+  const std::array<std::size_t, 3> to_origin{0, to.offset / to.pitch, 0};
+  const std::array<std::size_t, 3> region{complex_bytes, count, 1};
+  runtime.recorder.issue({Activity::copy, "repack channels", count * complex_bytes}, queue, nullptr,
+                         clEnqueueCopyBufferRect, from.buffer, to.buffer, from_origin.data(),
+                         to_origin.data(), region.data(), from.pitch, 0, to.pitch, 0);
+}
+
+}  // namespace
+
+Satellite Satellite::image(Runtime& runtime, Range range, const ArraySpec& spec, ImageType type) {
+  const ImageLayout layout = image_layout(runtime, spec, type);
+  Satellite made(range, cl::Memory(create("creating an image", clCreateImage, runtime.context(),
+                                          CL_MEM_READ_WRITE, &layout.format, &layout.description, nullptr),
+                                   false));
+  runtime.recorder.count_allocation();
+  made.image_type_ = type;
+  made.image_spec_ = spec;
+  if (layout.format.image_channel_order == CL_RGBA) {
+    made.widened_ = make_buffer(runtime, spec.shape.count() * pixel_bytes);
+  }
+  return made;
+}
+
+Satellite Satellite::sub_buffer(const cl::Buffer& parent, Range range) {
+  const cl_buffer_region region{range.begin, range.size()};
+  Satellite made(range, cl::Memory(create("creating a sub-buffer", clCreateSubBuffer, parent(), 0,
+                                          CL_BUFFER_CREATE_TYPE_REGION, &region),
+                                   false));
+  made.is_sub_buffer_ = true;
+  return made;
+}
+
+Satellite Satellite::separate_buffer(Runtime& runtime, Range range) {
+  return {range, make_buffer(runtime, range.size())};
+}
+
+std::array<std::size_t, 3> Satellite::region() const {
+  return {image_spec_.shape[0], image_spec_.shape[1], image_spec_.shape[2]};
+}
+
+void Satellite::copy_from(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) const {
+  if (!image_type_) {
+    runtime.recorder.issue({Activity::copy, "realign", range_.size()}, queue, nullptr,
+                           clEnqueueCopyBuffer, parent(), memory_(), range_.begin, 0, range_.size());
+    return;
+  }
+  Spread source{parent(), range_.begin, complex_bytes};
+  if (widened_() != nullptr) {
+    const std::size_t count = image_spec_.shape.count();
+    const std::array<cl_float, 4> missing_channels{0, 0, 0, 1};
+    runtime.recorder.issue({Activity::fill, "fill", count * pixel_bytes}, queue, nullptr,
+                           clEnqueueFillBuffer, widened_(), missing_channels.data(), pixel_bytes, 0,
+                           count * pixel_bytes);
+    const Spread widened{widened_(), 0, pixel_bytes};
+    respread(runtime, queue, source, widened, count);
+    source = widened;
+  }
+  runtime.recorder.issue({Activity::copy, "buffer to image", range_.size()}, queue, nullptr,
+                         clEnqueueCopyBufferToImage, source.buffer, memory_(), source.offset,
+                         origin.data(), region().data());
+}
+
+void Satellite::copy_to(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) const {
+  if (!image_type_) {
+    runtime.recorder.issue({Activity::copy, "realign", range_.size()}, queue, nullptr,
+                           clEnqueueCopyBuffer, memory_(), parent(), 0, range_.begin, range_.size());
+    return;
+  }
+  const Spread packed{parent(), range_.begin, complex_bytes};
+  const Spread target = widened_() != nullptr ? Spread{widened_(), 0, pixel_bytes} : packed;
+  runtime.recorder.issue({Activity::copy, "image to buffer", range_.size()}, queue, nullptr,
+                         clEnqueueCopyImageToBuffer, memory_(), target.buffer, origin.data(),
+                         region().data(), target.offset);
+  if (widened_() != nullptr) respread(runtime, queue, target, packed, image_spec_.shape.count());
+}
+
+}  // namespace ndcl::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "data/range_set.hpp"
+#include "ndcl/runtime/argument.hpp"
+#include "runtime/runtime.hpp"
+
+namespace ndcl::detail {
+
+/// Part of a storage's buffer in the form that a kernel asks for: an image, a sub-buffer, or a
+/// separate buffer where the part is not aligned for one.
+class Satellite {
+ public:
+  static Satellite image(Runtime& runtime, Range range, const ArraySpec& spec, ImageType type);
+  static Satellite sub_buffer(const cl::Buffer& parent, Range range);
+  static Satellite separate_buffer(Runtime& runtime, Range range);
+
+  [[nodiscard]] bool is_image(const ArraySpec& spec, ImageType type) const {
+    return image_type_ == type && image_spec_ == spec;
+  }
+  [[nodiscard]] bool is_sub_buffer() const { return is_sub_buffer_; }
+  [[nodiscard]] bool is_separate_buffer() const { return !is_sub_buffer_ && !image_type_; }
+
+  [[nodiscard]] Range range() const { return range_; }
+  [[nodiscard]] const cl::Memory& memory() const { return memory_; }
+
+  void copy_from(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) const;
+  void copy_to(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) const;
+
+  /// `newest` means that no other mirror has these values. A sub-buffer has no state of its own.
+  enum class State { stale, current, newest };
+  State state = State::stale;
+
+ private:
+  Satellite(Range range, cl::Memory memory) : range_(range), memory_(std::move(memory)) {}
+  [[nodiscard]] std::array<std::size_t, 3> region() const;
+
+  Range range_;
+  cl::Memory memory_;
+  bool is_sub_buffer_ = false;
+  std::optional<ImageType> image_type_;
+  ArraySpec image_spec_;
+  /// Complex values spread over four channels, for a device that has no two-channel images.
+  cl::Buffer widened_;
+};
+
+}  // namespace ndcl::detail

@@ -1,0 +1,308 @@
+#include "data/storage.hpp"
+
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "ndcl/core/error.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+/// Every kernel may count on this much, which is also what a std::vector has.
+constexpr std::size_t min_buffer_alignment = 16;
+
+bool is_aligned(const std::byte* pointer, std::size_t alignment) {
+  return reinterpret_cast<std::uintptr_t>(pointer) % alignment == 0;
+}
+
+cl_map_flags map_flags(Access access) {
+  return access == Access::read ? CL_MAP_READ : CL_MAP_READ | CL_MAP_WRITE;
+}
+
+}  // namespace
+
+Storage::Storage(std::size_t bytes, HostMemory values, HostKind kind)
+    : bytes_(bytes), host_(std::move(values)), host_is_borrowed_(kind == HostKind::borrowed) {
+  on_host_.add(whole());
+}
+
+Storage::Storage(std::size_t bytes, const Stream& stream, cl::Buffer values)
+    : bytes_(bytes),
+      runtime_(Runtime::of(stream)),
+      buffer_(std::move(values)),
+      buffer_is_borrowed_(true),
+      buffer_can_split_(query<cl_mem>(clGetMemObjectInfo, buffer_(), CL_MEM_ASSOCIATED_MEMOBJECT) == nullptr) {
+  in_buffer_.add(whole());
+  hazards_.assume_busy(Runtime::queue_of(stream), whole());
+}
+
+Storage::~Storage() {
+  if (!runtime_) return;
+  try {
+    if (host_is_borrowed_) refresh_host(queue_for(whole()), whole());
+    if (buffer_is_borrowed_) ready_buffer(runtime_->main_queue, whole(), Access::update);
+  } catch (const Error&) {
+    // A destructor cannot report. A caller who must know reads the array before letting it go.
+  }
+  try {
+    // The pool's own host memory goes back with its block, and without waiting for the device.
+    if (block_ && block_->host) host_.reset();
+    detach();
+  } catch (const Error&) {
+    // The device has failed, so it no longer uses the memory.
+  }
+}
+
+void Storage::pin(const Stream& stream) {
+  const Runtime& runtime = *Runtime::of(stream);
+  if (runtime.device.shares_host_memory) return;
+  host_ = allocate_pinned(runtime.context, *runtime.main_queue, bytes_);
+  pinned_for_ = runtime.context();
+}
+
+HostMemory Storage::open_host(Range range, Access access) {
+  const std::scoped_lock lock(mutex_);
+  const bool writes = access != Access::read;
+  if (!host_) host_ = allocate_host(bytes_);
+
+  cl::Buffer mapped;
+  void* mapping = nullptr;
+  const QueuePtr queue = runtime_ ? queue_for(range) : nullptr;
+  if (runtime_) {
+    collect_satellites(queue, range, access);
+    if (access != Access::overwrite) refresh_host(queue, range);
+    hazards_.use_on_host(range, writes);
+  }
+  if (buffer_is_host_) {
+    hazards_.use_on(queue, range, writes);
+    mapped = buffer_;
+    mapping = create("work on the device", clEnqueueMapBuffer, queue->handle(), mapped(), CL_TRUE,
+                     map_flags(access), range.begin, range.size(), 0, nullptr, nullptr);
+  }
+  if (access != Access::overwrite) zero_unwritten_on_host(range);
+  if (writes) outdate(range);
+  on_host_.add(range);
+
+  const auto view = views_.insert(views_.end(), {range, writes});
+  return {host_.get() + range.begin,
+          [self = shared_from_this(), view, queue, mapped, mapping](std::byte* /*unused*/) {
+            const std::scoped_lock closing(self->mutex_);
+            if (mapping != nullptr) {
+              clEnqueueUnmapMemObject(queue->handle(), mapped(), mapping, 0, nullptr, nullptr);
+              if (self->buffer_() == mapped()) self->hazards_.assume_busy(queue, view->range);
+            }
+            self->views_.erase(view);
+          }};
+}
+
+cl::Buffer Storage::buffer(const Stream& stream, Range range, Access access) {
+  const std::scoped_lock lock(mutex_);
+  check_no_view(range, access);
+  attach(stream);
+  ready_buffer(Runtime::queue_of(stream), range, access);
+  return buffer_;
+}
+
+cl::Memory Storage::place(const Stream& stream, Range range, const ArraySpec& spec, Access access,
+                          Placement placement) {
+  const std::scoped_lock lock(mutex_);
+  check_no_view(range, access);
+  attach(stream);
+  const QueuePtr& queue = Runtime::queue_of(stream);
+
+  const bool fits_in_place =
+      !placement.is_image && range.begin % runtime_->sub_buffer_alignment == 0 &&
+      (range == whole() || buffer_can_split_) &&
+      (!buffer_is_host_ || is_aligned(host_.get(), placement.alignment));
+  if (fits_in_place) {
+    ready_buffer(queue, range, access);
+    if (range == whole()) return buffer_;
+    return satellite_for(queue, range, spec, placement, true).memory();
+  }
+
+  Satellite& satellite = satellite_for(queue, range, spec, placement, false);
+  if (satellite.state == Satellite::State::stale && access != Access::overwrite) {
+    refresh_buffer(queue, range);
+    hazards_.use_on(queue, range, true);
+    satellite.copy_from(*runtime_, *queue, buffer_);
+    satellite.state = Satellite::State::current;
+  }
+  hazards_.use_on(queue, range, access != Access::read);
+  if (access != Access::read) {
+    outdate(range);
+    satellite.state = Satellite::State::newest;
+  }
+  return satellite.memory();
+}
+
+void Storage::download(const Stream& stream, Range range) {
+  const std::scoped_lock lock(mutex_);
+  if (!runtime_) return;
+  refresh_host(runtime_ == Runtime::of(stream) ? Runtime::queue_of(stream) : queue_for(range), range);
+}
+
+std::optional<Stream> Storage::device_stream() {
+  const std::scoped_lock lock(mutex_);
+  return runtime_ ? std::optional(runtime_->main_stream()) : std::nullopt;
+}
+
+bool Storage::is_only_on_device(Range range) {
+  const std::scoped_lock lock(mutex_);
+  return runtime_ && !on_host_.covers(range);
+}
+
+Storage::QueuePtr Storage::queue_for(Range range) const {
+  const QueuePtr writer = hazards_.writer_of(range);
+  return writer ? writer : runtime_->main_queue;
+}
+
+void Storage::attach(const Stream& stream) {
+  const std::shared_ptr<Runtime>& runtime = Runtime::of(stream);
+  if (runtime_ == runtime) return;
+  if (buffer_is_borrowed_) {
+    throw UsageError("this array borrows a cl::Buffer of another CLapp; clone it to use it here");
+  }
+  if (runtime_) {
+    refresh_host(queue_for(whole()), whole());
+    detach();
+  }
+
+  const bool is_shared = runtime->device.shares_host_memory;
+  if (is_shared && host_ && is_aligned(host_.get(), min_buffer_alignment)) {
+    buffer_ = runtime->pool.wrap(host_.get(), bytes_);
+    buffer_is_host_ = true;
+  } else {
+    block_ = {new Block(runtime->pool.take(*Runtime::queue_of(stream), bytes_, is_shared && !host_)),
+              [runtime](Block* block) {
+                runtime->pool.give_back(std::move(*block));
+                delete block;
+              }};
+    buffer_ = block_->buffer;
+    buffer_is_host_ = block_->host != nullptr;
+    if (buffer_is_host_) host_ = HostMemory(block_, block_->host.get());
+    for (const QueuePtr& queue : std::exchange(block_->busy_on, {})) {
+      hazards_.assume_busy(queue, whole());
+    }
+  }
+  runtime_ = runtime;
+}
+
+void Storage::detach() {
+  hazards_.use_on_host(whole(), true);
+  if (block_) block_->busy_on = hazards_.queues();
+  if (buffer_is_host_ && host_) {
+    for (const QueuePtr& queue : hazards_.queues()) queue->finish();
+  }
+  satellites_.clear();
+  hazards_ = {};
+  in_buffer_ = {};
+  buffer_ = cl::Buffer();
+  block_.reset();
+  buffer_is_host_ = false;
+  runtime_.reset();
+}
+
+void Storage::check_no_view(Range range, Access access) const {
+  for (const OpenView& view : views_) {
+    if (view.range.overlaps(range) && (view.writes || access != Access::read)) {
+      throw UsageError("the device cannot use an array while a host view of it is open and either "
+                       "of them writes; let the view go out of scope first");
+    }
+  }
+}
+
+void Storage::refresh_buffer(const QueuePtr& queue, Range range) {
+  for (const Range gap : in_buffer_.missing(range)) {
+    for (const Range part : on_host_.within(gap)) transfer(Activity::upload, queue, part);
+    for (const Range part : on_host_.missing(gap)) {
+      constexpr cl_uchar16 zeros{};
+      const std::size_t pattern = (part.begin | part.end) % sizeof(zeros) == 0 ? sizeof(zeros) : 1;
+      hazards_.use_on(queue, part, true);
+      runtime_->recorder.issue({Activity::fill, "fill", part.size()}, *queue, nullptr,
+                               clEnqueueFillBuffer, buffer_(), &zeros, pattern, part.begin, part.size());
+    }
+    in_buffer_.add(gap);
+  }
+}
+
+void Storage::refresh_host(const QueuePtr& queue, Range range) {
+  collect_satellites(queue, range, Access::read);
+  if (!host_) host_ = allocate_host(bytes_);
+  for (const Range gap : on_host_.missing(range)) {
+    for (const Range part : in_buffer_.within(gap)) {
+      transfer(Activity::download, queue, part);
+      on_host_.add(part);
+    }
+  }
+}
+
+void Storage::zero_unwritten_on_host(Range range) {
+  for (const Range part : on_host_.missing(range)) std::memset(host_.get() + part.begin, 0, part.size());
+}
+
+void Storage::transfer(Activity direction, const QueuePtr& queue, Range range) {
+  if (buffer_is_host_) return;
+  const bool is_upload = direction == Activity::upload;
+  hazards_.use_on(queue, range, is_upload);
+  const Event done = runtime_->transfers.start(
+      direction, *queue,
+      {buffer_(), range.begin, range.size(), host_.get() + range.begin, pinned_for_ == runtime_->context()});
+  hazards_.add_transfer(range, done, !is_upload);
+}
+
+void Storage::ready_buffer(const QueuePtr& queue, Range range, Access access) {
+  collect_satellites(queue, range, access);
+  if (access != Access::overwrite) refresh_buffer(queue, range);
+  hazards_.use_on(queue, range, access != Access::read);
+  if (access == Access::read) return;
+  on_host_.remove(range);
+  for_satellites(range, [](Satellite& satellite) { satellite.state = Satellite::State::stale; });
+  in_buffer_.add(range);
+}
+
+void Storage::outdate(Range range) {
+  on_host_.remove(range);
+  in_buffer_.remove(range);
+  for_satellites(range, [](Satellite& satellite) { satellite.state = Satellite::State::stale; });
+}
+
+Satellite& Storage::satellite_for(const QueuePtr& queue, Range range, const ArraySpec& spec,
+                                  Placement placement, bool fits_in_place) {
+  if (const auto old = satellites_.find(range.end); old != satellites_.end()) {
+    Satellite& satellite = old->second;
+    const bool suits = placement.is_image ? satellite.is_image(spec, placement.image_type)
+                       : fits_in_place    ? satellite.is_sub_buffer()
+                                          : satellite.is_separate_buffer();
+    if (suits && satellite.range() == range) return satellite;
+  }
+  Satellite made = placement.is_image ? Satellite::image(*runtime_, range, spec, placement.image_type)
+                   : fits_in_place    ? Satellite::sub_buffer(buffer_, range)
+                                      : Satellite::separate_buffer(*runtime_, range);
+  collect_satellites(queue, range, Access::read);
+  auto next = satellites_.upper_bound(range.begin);
+  while (next != satellites_.end() && next->second.range().overlaps(range)) next = satellites_.erase(next);
+  return satellites_.emplace(range.end, std::move(made)).first->second;
+}
+
+/// Brings back into the buffer what only satellites hold, unless all of it is to be overwritten.
+void Storage::collect_satellites(const QueuePtr& queue, Range range, Access access) {
+  for_satellites(range, [&](Satellite& satellite) {
+    if (satellite.state != Satellite::State::newest) return;
+    if (access == Access::overwrite && range.covers(satellite.range())) return;
+    hazards_.use_on(queue, satellite.range(), true);
+    satellite.copy_to(*runtime_, *queue, buffer_);
+    satellite.state = Satellite::State::current;
+    in_buffer_.add(satellite.range());
+  });
+}
+
+template <class Function>
+void Storage::for_satellites(Range range, Function function) {
+  for (auto next = satellites_.upper_bound(range.begin);
+       next != satellites_.end() && next->second.range().overlaps(range); ++next) {
+    function(next->second);
+  }
+}
+
+}  // namespace ndcl::detail

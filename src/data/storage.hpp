@@ -1,0 +1,103 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "data/hazards.hpp"
+#include "data/range_set.hpp"
+#include "data/satellite.hpp"
+#include "runtime/runtime.hpp"
+
+namespace ndcl::detail {
+
+/// The bytes behind an array and its frames, and the one place that knows where they are current.
+///
+/// A byte is current on the host, in the buffer, or in both; or else it is in a satellite marked
+/// newest; or else it has never been written and reads as zero. Values travel between the host and
+/// a satellite by way of the buffer. Satellites do not overlap each other.
+class Storage : public std::enable_shared_from_this<Storage> {
+ public:
+  /// How the host mirror was come by.
+  enum class HostKind { owned, borrowed };
+
+  explicit Storage(std::size_t bytes) : bytes_(bytes) {}
+  Storage(std::size_t bytes, HostMemory values, HostKind kind);
+  /// Borrows a caller's buffer.
+  Storage(std::size_t bytes, const Stream& stream, cl::Buffer values);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  /// Gives a new storage a pinned host mirror.
+  void pin(const Stream& stream);
+
+  /// The host's copy of `range`. While the pointer lives, conflicting device access is refused.
+  HostMemory open_host(Range range, Access access);
+
+  /// The whole buffer, with `range` ready for `access` on `stream`.
+  cl::Buffer buffer(const Stream& stream, Range range, Access access);
+
+  /// A buffer or image that holds just `range`, ready for `access` on `stream`.
+  cl::Memory place(const Stream& stream, Range range, const ArraySpec& spec, Access access,
+                   Placement placement);
+
+  /// Starts to bring the host's copy up to date.
+  void download(const Stream& stream, Range range);
+
+  /// A stream of the device that this storage is on, if it is on one.
+  std::optional<Stream> device_stream();
+  /// Whether reading `range` on the host would take a download.
+  bool is_only_on_device(Range range);
+
+ private:
+  using QueuePtr = std::shared_ptr<Queue>;
+  struct OpenView {
+    Range range;
+    bool writes;
+  };
+
+  [[nodiscard]] Range whole() const { return {0, bytes_}; }
+  [[nodiscard]] QueuePtr queue_for(Range range) const;
+
+  void attach(const Stream& stream);
+  void detach();
+  void check_no_view(Range range, Access access) const;
+
+  void refresh_buffer(const QueuePtr& queue, Range range);
+  void refresh_host(const QueuePtr& queue, Range range);
+  void zero_unwritten_on_host(Range range);
+  void transfer(Activity direction, const QueuePtr& queue, Range range);
+  void ready_buffer(const QueuePtr& queue, Range range, Access access);
+  void outdate(Range range);
+
+  Satellite& satellite_for(const QueuePtr& queue, Range range, const ArraySpec& spec,
+                           Placement placement, bool fits_in_place);
+  void collect_satellites(const QueuePtr& queue, Range range, Access access);
+  template <class Function>
+  void for_satellites(Range range, Function function);
+
+  const std::size_t bytes_;
+  std::mutex mutex_;
+
+  HostMemory host_;
+  bool host_is_borrowed_ = false;
+  cl_context pinned_for_ = nullptr;
+  RangeSet on_host_;
+  std::list<OpenView> views_;
+
+  std::shared_ptr<Runtime> runtime_;
+  cl::Buffer buffer_;
+  /// Set when the buffer is the pool's.
+  std::shared_ptr<Block> block_;
+  bool buffer_is_borrowed_ = false;
+  bool buffer_is_host_ = false;
+  bool buffer_can_split_ = true;
+  RangeSet in_buffer_;
+  /// By the end of their range.
+  std::map<std::size_t, Satellite> satellites_;
+  Hazards hazards_;
+};
+
+}  // namespace ndcl::detail

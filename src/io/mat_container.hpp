@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace ndcl {
+
+/// The outer structure of a MAT file. matio takes nearly any bytes for v4 and reads a cut file as a
+/// shorter one, so we walk the lengths first.
+struct MatContainer {
+  enum class Version { v4, v5, v7_3 };
+  struct Extent {
+    std::size_t offset;
+    std::size_t bytes;
+  };
+  static constexpr std::size_t header_bytes = 128;
+
+  /// Throws FileError if the file is not a MAT file or is cut short.
+  explicit MatContainer(const std::filesystem::path& path);
+
+  /// "MAT v5", which covers MATLAB's -v6 and -v7.
+  [[nodiscard]] std::string_view format() const;
+
+  Version version = Version::v4;
+  std::size_t file_bytes = 0;
+  /// The rest describes a v5 file.
+  bool is_native_order = true;
+  /// Objects and function handles keep their state at an offset that the header holds.
+  bool has_subsystem = false;
+  std::vector<Extent> variables;
+};
+
+}  // namespace ndcl

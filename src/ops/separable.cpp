@@ -1,0 +1,112 @@
+#include "ops/separable.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "ops/separable_pass.hpp"
+#include "process/machine.hpp"
+
+namespace ndcl {
+namespace {
+
+using Slot = SeparablePass::Slot;
+
+/// Unrolled windows are summed in order, which stays within the promised accuracy up to here.
+constexpr std::size_t max_unrolled_window = 25;
+
+/// The pass that filters `first` to `last`, both of which have a window, if its slots can hold them.
+std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape,
+                                     const std::vector<AxisWindow>& windows, std::size_t first,
+                                     std::size_t last) {
+  pass.batch = shape.count() / shape.stride(last + 1);
+  pass.length[Slot::X] = shape.stride(first);
+  if (pass.length[Slot::X] == 1) {
+    pass.length[Slot::X] = shape[first];
+    pass.window[Slot::X] = windows[first++];
+  }
+  if (first > last) {
+    std::swap(pass.length[Slot::T], pass.batch);
+    return pass;
+  }
+  pass.length[Slot::T] = shape[last];
+  pass.window[Slot::T] = windows[last];
+
+  // Neighbouring axes without a window share a slot.
+  std::size_t slot = Slot::X;
+  for (std::size_t axis = first; axis < last; ++axis) {
+    if (!windows[axis].filters() && shape[axis] == 1) continue;
+    if (slot == Slot::X || windows[axis].filters() || pass.window.at(slot).filters()) ++slot;
+    if (slot == Slot::T) return std::nullopt;
+    pass.length.at(slot) *= shape[axis];
+    pass.window.at(slot) = windows[axis];
+  }
+  return pass;
+}
+
+bool is_tiled(const CLapp& app, const SeparablePass& pass) {
+  const auto is_short = [](const AxisWindow& window) { return window.size() <= max_unrolled_window; };
+  return std::ranges::all_of(pass.window, is_short) && (is_cpu(app) ? suits_cpu : suits_gpu)(app, pass);
+}
+
+PlanBuilder::HookedPassMaker maker_for(const CLapp& app, const SeparablePass& pass) {
+  const auto tiled = is_cpu(app) ? make_cpu_pass : make_gpu_pass;
+  const auto make = is_tiled(app, pass) ? tiled : make_long_pass;
+  return [app, pass, make](const detail::Hooks& hooks) { return make(app, pass, hooks); };
+}
+
+/// Between passes, values with counts are stored as the complex numbers of the same size.
+ArraySpec counted_spec(const ArraySpec& spec) {
+  const DType pair = real_of(spec.dtype) == DType::float32 ? DType::complex64 : DType::complex128;
+  return {Shape{spec.shape.count() * (is_complex(spec.dtype) ? 2 : 1)}, pair};
+}
+
+}  // namespace
+
+void add_separable(PlanBuilder& builder, Separable filter) {
+  const ArraySpec spec = builder.spec();
+  if (spec.shape.count() == 0) return;
+
+  std::vector<std::size_t> axes;
+  bool has_constant = false;
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    AxisWindow& window = filter.windows[axis];
+    if (window.border == Border::shrink) {
+      window.before = std::min(window.before, spec.shape[axis] - 1);
+      window.after = std::min(window.after, spec.shape[axis] - 1);
+    }
+    if (!window.filters()) continue;
+    axes.push_back(axis);
+    has_constant = has_constant || window.border == Border::constant;
+  }
+
+  // Kernels put one value in place of everything outside, and sum several axes before they divide.
+  // That is right only for a value that adds nothing; any other takes a pass for each axis.
+  const bool counts = filter.nan == NanPolicy::omit;
+  const bool is_outside_neutral = !has_constant || (filter.cval == 0 && !counts);
+  const SeparablePass common{.dtype = spec.dtype, .counts = counts};
+
+  for (auto first = axes.begin(); first != axes.end();) {
+    const auto pass_to = [&](auto last) { return lay_out(common, spec.shape, filter.windows, *first, *last); };
+    auto last = is_outside_neutral ? axes.end() - 1 : first;
+    for (; last != first; --last) {
+      if (const auto wide = pass_to(last); wide && is_tiled(builder.app(), *wide)) break;
+    }
+    SeparablePass pass = pass_to(last).value();
+    const bool is_final = last + 1 == axes.end();
+    pass.adds_count = counts && first == axes.begin();
+    pass.divides_by_count = counts && is_final;
+    pass.averages = !counts || (!is_outside_neutral && !is_final);
+    const bool sees_cval = filter.windows[*first].border == Border::constant && !is_outside_neutral;
+    // A NaN is omitted like any other, which leaves nothing outside.
+    pass.cval = sees_cval ? filter.cval : counts ? std::numeric_limits<double>::quiet_NaN() : 0;
+
+    builder.add_hooked_pass(fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),
+                            counts && !is_final ? counted_spec(spec) : spec, maker_for(builder.app(), pass));
+    first = last + 1;
+  }
+}
+
+}  // namespace ndcl

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ops/axis_window.hpp"
+#include "process/hooks.hpp"
+
+namespace ndcl {
+
+/// One pass of a separable filter. It sees the array as four axes and a batch: kernels take X in
+/// vectors, Y and Z in tiles, and march along T. An unused axis has the length 1.
+struct SeparablePass {
+  enum Slot { X, Y, Z, T, slots };
+
+  std::array<std::size_t, slots> length{1, 1, 1, 1};
+  std::array<AxisWindow, slots> window{};
+  std::size_t batch = 1;
+
+  /// The type of the filtered array.
+  DType dtype = DType::float32;
+  /// What lies outside the array. All of the pass's borders that have an outside agree on it.
+  double cval = 0;
+  /// Under `nan=omit` each value carries a count of its samples, from the pass that adds it to the
+  /// pass that divides by it.
+  bool counts = false;
+  bool adds_count = false;
+  bool divides_by_count = false;
+  /// Whether the pass divides its sums by the window's size.
+  bool averages = true;
+
+  /// Components of one value inside the kernel.
+  [[nodiscard]] std::size_t channels() const;
+  [[nodiscard]] std::size_t value_bytes() const { return channels() * size_of(real_of(dtype)); }
+  /// Values in one of a CPU's vectors.
+  [[nodiscard]] std::size_t cpu_elements() const;
+
+  /// The macros that kernels/ops/separable.cl needs.
+  [[nodiscard]] Defines defines(std::size_t elements) const;
+};
+
+/// The host's side of `pass_t` in kernels/ops/separable.cl.
+struct PassArgument {
+  PassArgument(const SeparablePass& pass, const std::array<std::size_t, SeparablePass::slots>& tiles);
+
+  std::array<cl_long, SeparablePass::slots> length{};
+  cl_long batch;
+  std::array<cl_int, SeparablePass::slots> tile{};
+  std::array<cl_int, SeparablePass::slots> border{};
+};
+
+/// For kernels that unroll their windows: BEFORE_X, SIZE_X and so on, and HEADROOM.
+void add_window_defines(const SeparablePass& pass, Defines& defines);
+
+/// Each kind of kernel says which passes it does well, and makes them.
+bool suits_cpu(const CLapp& app, const SeparablePass& pass);
+bool suits_gpu(const CLapp& app, const SeparablePass& pass);
+PassFunction make_cpu_pass(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks);
+PassFunction make_gpu_pass(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks);
+
+/// For one window of any length, on X or T.
+PassFunction make_long_pass(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks);
+
+}  // namespace ndcl

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "ndcl/runtime/clapp.hpp"
+#include "runtime/runtime.hpp"
+
+// What planners assume about the two kinds of device that kernels are shaped for.
+
+namespace ndcl {
+
+/// A CPU runs few work items, each with explicit vectors and long loops. All else is a GPU.
+inline bool is_cpu(const CLapp& app) {
+  return app.device().type == DeviceType::cpu;
+}
+
+constexpr std::size_t cpu_vector_bytes = 64;
+constexpr std::size_t gpu_vector_bytes = 16;
+constexpr std::size_t max_lanes = 16;
+
+/// An output this large will have left a CPU's caches before it is read, so it may bypass them.
+constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
+
+inline std::size_t tuned(const CLapp& app, const std::string& name, std::size_t fallback) {
+  return detail::Runtime::of(app)->tuning.get(name, fallback);
+}
+
+}  // namespace ndcl

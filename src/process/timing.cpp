@@ -1,0 +1,80 @@
+#include "process/timing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <vector>
+
+#include "core/arithmetic.hpp"
+#include "process/machine.hpp"
+
+namespace ndcl {
+namespace {
+
+constexpr std::size_t min_runs = 7;
+constexpr std::size_t max_runs = 51;
+constexpr double enough_seconds = 0.3;
+
+double time_once(const CLapp& app, const std::function<void()>& work) {
+  work();
+  double end = 0;
+  for (const ProfileEntry& entry : app.take_profile()) end = std::max(end, entry.start + entry.seconds);
+  return end;
+}
+
+}  // namespace
+
+double median_seconds(const CLapp& app, const std::function<void()>& work) {
+  time_once(app, work);
+  std::vector<double> times;
+  for (double total = 0; times.size() < min_runs || (total < enough_seconds && times.size() < max_runs);) {
+    total += times.emplace_back(time_once(app, work));
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+double fastest_copy_seconds(const CLapp& app, const NDArray& array) {
+  NDArray copy = NDArray::like(array);
+  const cl::Buffer from = array.buffer(app);
+  const cl::Buffer to = copy.buffer(app, Access::overwrite);
+  detail::Runtime& runtime = *detail::Runtime::of(app);
+  const auto copy_from = [&](std::size_t offset) {
+    if (offset == array.bytes()) return;
+    runtime.recorder.issue({Activity::copy, "copy"}, *runtime.main_queue, nullptr, clEnqueueCopyBuffer,
+                           from(), to(), offset, offset, array.bytes() - offset);
+  };
+  double fastest = median_seconds(app, [&] { copy_from(0); });
+
+  const bool cpu = is_cpu(app);
+  Kernel kernel = app.compile("#include <ndcl/process/copy.cl>").kernel(cpu ? "copy_streaming" : "copy_interleaved");
+  const std::size_t vector_bytes = cpu ? cpu_vector_bytes : gpu_vector_bytes;
+  const std::size_t count = array.bytes() / vector_bytes;
+  const std::size_t group = cpu ? 1 : std::min<std::size_t>(256, kernel.max_work_group_size());
+  for (const std::size_t each : cpu ? std::vector<std::size_t>{4096, 65536} : std::vector<std::size_t>{1, 4}) {
+    const Grid grid{round_up(divide_up(count, each), group), group};
+    fastest = std::min(fastest, median_seconds(app, [&] {
+                         kernel.launch(app, grid, from, to, count, each);
+                         copy_from(count * vector_bytes);
+                       }));
+  }
+  return fastest;
+}
+
+NDArray benchmark_array(const ArraySpec& spec) {
+  NDArray array(spec);
+  dispatch(real_of(spec.dtype), [&]<class T>(T /*unused*/) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      const auto bytes = array.overwrite<std::byte>();
+      const double range = std::is_floating_point_v<T> ? 1 : std::is_same_v<T, bool> ? 2 : 100;
+      std::minstd_rand random(1);  // NOLINT(cert-msc51-cpp): every run times the same data.
+      std::generate_n(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T), [&] {
+        const double value = static_cast<double>(random() >> 7) * 0x1p-24 * range;
+        return static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
+      });
+    }
+  });
+  return array;
+}
+
+}  // namespace ndcl

@@ -1,0 +1,59 @@
+#include "runtime/host_memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include "core/arithmetic.hpp"
+#include "core/text.hpp"
+#include "ndcl/core/error.hpp"
+#include "runtime/check.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+constexpr std::size_t largest_opencl_type = 128;
+constexpr std::size_t page = 4096;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+std::size_t alignment_for(std::size_t bytes) {
+  if (bytes >= huge_page) return huge_page;
+  return bytes >= page ? page : largest_opencl_type;
+}
+
+}  // namespace
+
+HostMemory allocate_host(std::size_t bytes) {
+  const std::size_t alignment = alignment_for(bytes);
+  const std::size_t padded = round_up(std::max<std::size_t>(bytes, 1), alignment);
+  void* const memory = std::aligned_alloc(alignment, padded);
+  if (memory == nullptr) {
+    throw MemoryError(
+        fmt::format("out of host memory: {} bytes ({}) are needed", bytes, format_bytes(bytes)), bytes);
+  }
+#ifdef MADV_HUGEPAGE
+  // Huge pages make first touch several times cheaper and spare a CPU device its TLB misses.
+  if (alignment == huge_page) madvise(memory, padded, MADV_HUGEPAGE);
+#endif
+  return {static_cast<std::byte*>(memory), std::free};
+}
+
+HostMemory allocate_pinned(const cl::Context& context, const Queue& queue, std::size_t bytes) {
+  try {
+    const cl::Buffer buffer(create("allocating", clCreateBuffer, context(),
+                                   CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr));
+    void* const mapped = create("mapping", clEnqueueMapBuffer, queue.handle(), buffer(), CL_TRUE,
+                                CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr);
+    return {static_cast<std::byte*>(mapped), [buffer, queue = queue.handle](std::byte* memory) {
+              clEnqueueUnmapMemObject(queue(), buffer(), memory, 0, nullptr, nullptr);
+              clFlush(queue());
+            }};
+  } catch (const DeviceError& error) {
+    throw MemoryError(fmt::format("cannot pin {} bytes ({}) of host memory: {}; use an ordinary array",
+                                  bytes, format_bytes(bytes), error.what()),
+                      bytes);
+  }
+}
+
+}  // namespace ndcl::detail

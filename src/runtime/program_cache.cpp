@@ -1,0 +1,102 @@
+#include "runtime/program_cache.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ndcl/core/error.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+std::string build_options(const Device& device) {
+  // Drivers print a count of warnings to stderr, and the library never prints.
+  std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -w";
+  const auto arithmetic =
+      query<cl_device_fp_config>(clGetDeviceInfo, device.handle(), CL_DEVICE_SINGLE_FP_CONFIG);
+  if ((arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  return options;
+}
+
+}  // namespace
+
+ProgramCache::ProgramCache(const Device& device, const cl::Context& context, Recorder& recorder,
+                           std::filesystem::path folder)
+    : device_(device),
+      context_(context),
+      recorder_(recorder),
+      options_(build_options(device)),
+      store_(std::move(folder)) {}
+
+std::shared_ptr<const BuiltProgram> ProgramCache::get(const std::string& source) {
+  std::unique_lock slots_lock(slots_mutex_);
+  Slot& slot = slots_[source];
+  slots_lock.unlock();
+
+  const std::scoped_lock lock(slot.building);
+  if (!slot.program) slot.program = std::make_shared<BuiltProgram>(build(source));
+  return slot.program;
+}
+
+BuiltProgram ProgramCache::build(const std::string& source) {
+  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", device_.platform, device_.name,
+                                      device_.version, device_.driver, options_, source);
+  if (auto stored = store_.read(key)) {
+    try {
+      return {restore(stored->binary), std::move(stored->signatures), source};
+    } catch (const DeviceError&) {
+      // The driver no longer takes its own binary.
+    }
+  }
+  const cl::Program program = compile(source);
+  recorder_.count_compilation();
+  BuiltProgram built{program, read_signatures(program), source};
+  if (store_.is_enabled() && !built.signatures.empty()) {
+    store_.write(key, {binary_of(program), built.signatures});
+  }
+  return built;
+}
+
+cl::Program ProgramCache::compile(const std::string& source) const {
+  const char* text = source.data();
+  const std::size_t size = source.size();
+  cl::Program program(create("creating a program", clCreateProgramWithSource, context_(), 1, &text, &size));
+  const cl_int code = clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
+  if (code == CL_BUILD_PROGRAM_FAILURE) {
+    throw BuildError(
+        fmt::format("a kernel does not compile for {}:\n{}", device_.name,
+                    query_text(clGetProgramBuildInfo, program(), device_.handle(), CL_PROGRAM_BUILD_LOG)),
+        code);
+  }
+  check(code, "building a program");
+  return program;
+}
+
+cl::Program ProgramCache::restore(const std::vector<unsigned char>& binary) const {
+  const unsigned char* bytes = binary.data();
+  const std::size_t size = binary.size();
+  cl::Program program(create("restoring a program", clCreateProgramWithBinary, context_(), 1,
+                             &device_.handle(), &size, &bytes, nullptr));
+  check(clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr),
+        "restoring a program");
+  return program;
+}
+
+std::vector<unsigned char> ProgramCache::binary_of(const cl::Program& program) const {
+  // An adopted context may have more devices than ours.
+  const auto ids = query_list<cl_device_id>(clGetProgramInfo, program(), CL_PROGRAM_DEVICES);
+  const auto sizes = query_list<std::size_t>(clGetProgramInfo, program(), CL_PROGRAM_BINARY_SIZES);
+  std::vector<std::vector<unsigned char>> binaries(sizes.begin(), sizes.end());
+  std::vector<unsigned char*> pointers;
+  pointers.reserve(binaries.size());
+  for (auto& binary : binaries) pointers.push_back(binary.data());
+  check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, pointers.size() * sizeof(unsigned char*),
+                         pointers.data(), nullptr),
+        "reading a program's binary");
+  const auto ours = static_cast<std::size_t>(std::ranges::find(ids, device_.handle()) - ids.begin());
+  return ours < binaries.size() ? binaries[ours] : std::vector<unsigned char>{};
+}
+
+}  // namespace ndcl::detail

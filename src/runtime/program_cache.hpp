@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "ndcl/runtime/device.hpp"
+#include "runtime/binary_store.hpp"
+#include "runtime/recorder.hpp"
+
+namespace ndcl::detail {
+
+struct BuiltProgram {
+  cl::Program handle;
+  std::vector<Signature> signatures;
+  std::string source;
+};
+
+/// Builds each source once: it is looked for in memory, then on disk, and only then compiled.
+class ProgramCache {
+ public:
+  ProgramCache(const Device& device, const cl::Context& context, Recorder& recorder,
+               std::filesystem::path folder);
+
+  /// `source` must be self-contained; see `expand_source`. Throws BuildError.
+  std::shared_ptr<const BuiltProgram> get(const std::string& source);
+
+ private:
+  struct Slot {
+    std::mutex building;
+    std::shared_ptr<const BuiltProgram> program;
+  };
+
+  BuiltProgram build(const std::string& source);
+  [[nodiscard]] cl::Program compile(const std::string& source) const;
+  [[nodiscard]] cl::Program restore(const std::vector<unsigned char>& binary) const;
+  [[nodiscard]] std::vector<unsigned char> binary_of(const cl::Program& program) const;
+
+  const Device& device_;
+  const cl::Context& context_;
+  Recorder& recorder_;
+  std::string options_;
+  BinaryStore store_;
+  std::mutex slots_mutex_;
+  std::map<std::string, Slot> slots_;
+};
+
+}  // namespace ndcl::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+#include "ndcl/runtime/stream.hpp"
+
+namespace ndcl::detail {
+
+/// The queue behind a Stream. It does not own the Runtime, so the Runtime's parts may hold it.
+struct Queue {
+  cl::CommandQueue handle;
+  std::size_t number = 0;
+
+  [[nodiscard]] Event mark() const;
+  void wait_for(const Event& event) const;
+  void finish() const;
+};
+
+}  // namespace ndcl::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "ndcl/runtime/clapp.hpp"
+#include "runtime/memory_pool.hpp"
+#include "runtime/program_cache.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/recorder.hpp"
+#include "runtime/transfer.hpp"
+#include "runtime/tuning.hpp"
+
+namespace ndcl::detail {
+
+/// Everything that the copies of a CLapp and its streams share.
+class Runtime : public std::enable_shared_from_this<Runtime> {
+ public:
+  Runtime(Device device, cl::Context context, cl::CommandQueue queue, const AppOptions& options);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  static const std::shared_ptr<Runtime>& of(const Stream& stream) { return stream.runtime_; }
+  static const std::shared_ptr<Queue>& queue_of(const Stream& stream) { return stream.queue_; }
+
+  Stream main_stream() { return {shared_from_this(), main_queue}; }
+  Stream new_stream();
+  void finish();
+
+  const Device device;
+  const cl::Context context;
+  const std::shared_ptr<Queue> main_queue;
+  /// A sub-buffer must start at a multiple of this many bytes.
+  const std::size_t sub_buffer_alignment;
+  Recorder recorder;
+  MemoryPool pool;
+  Transfers transfers;
+  ProgramCache programs;
+  Tuning tuning;
+
+ private:
+  std::mutex queues_mutex_;
+  std::vector<std::weak_ptr<Queue>> queues_;
+  std::size_t queues_made_ = 0;
+};
+
+cl::CommandQueue make_queue(const cl::Context& context, const Device& device, bool profile);
+
+}  // namespace ndcl::detail

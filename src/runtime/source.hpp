@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ndcl/runtime/clapp.hpp"
+
+namespace ndcl {
+
+struct EmbeddedFile {
+  /// Relative to kernels/.
+  std::string_view name;
+  std::string_view text;
+};
+
+/// The project's kernels. The build generates the definition.
+std::span<const EmbeddedFile> embedded_kernels();
+
+/// One self-contained text with the macros and every include written in, so that it can key a
+/// cache. #line directives keep each line's own file and number for the compiler's log.
+std::string expand_source(std::string_view source, const Defines& defines);
+
+/// The same for a file, or for the .cl files of a folder.
+std::string expand_path(const std::filesystem::path& path, const Defines& defines);
+
+}  // namespace ndcl
