@@ -21,6 +21,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                     $<$<BOOL:${NDCL_WERROR}>:-Werror>)
 
+# Most of a build's time would otherwise go into parsing these again and again.
+set(common_headers ${PROJECT_SOURCE_DIR}/include/ndcl/runtime/opencl.hpp <fmt/format.h> <algorithm>
+                   <complex> <filesystem> <functional> <map> <memory> <mutex> <optional> <variant>)
+
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
 find_path(NDCL_CLHPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
@@ -57,6 +61,7 @@ target_link_libraries(
   ndcl
   PUBLIC OpenCL::OpenCL
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 Threads::Threads)
+target_precompile_headers(ndcl PRIVATE ${common_headers})
 
 # For the command, tests and benchmarks, which may use the headers in src/.
 add_library(ndcl_internal INTERFACE)
@@ -68,9 +73,13 @@ add_executable(ndcl_cli ${command_sources})
 set_target_properties(ndcl_cli PROPERTIES OUTPUT_NAME ndcl)
 target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ndcl_cli PRIVATE ndcl_internal CLI11::CLI11)
+target_precompile_headers(ndcl_cli PRIVATE ${common_headers} <nlohmann/json.hpp>)
+
+include(cmake/package.cmake)
 
 if(NDCL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
   add_subdirectory(bench)
 endif()

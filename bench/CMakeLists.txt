@@ -1,2 +1,4 @@
-add_executable(ndcl_sweep sweep.cpp)
-target_link_libraries(ndcl_sweep PRIVATE ndcl_internal)
+foreach(name sweep transfers)
+  add_executable(ndcl_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(ndcl_${name} PRIVATE ndcl_internal)
+endforeach()

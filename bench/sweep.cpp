@@ -7,11 +7,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/core/parameters.hpp"
 #include "ndcl/process/pipeline.hpp"
+#include "process/machine.hpp"
 #include "process/timing.hpp"
 #include "runtime/runtime.hpp"
 
@@ -43,7 +45,8 @@ ndcl::Plan plan_with(const ndcl::CLapp& app, const Variant& variant, const ndcl:
 
 std::string label(const Variant& variant) {
   std::string text;
-  for (const auto& [name, value] : variant) text += fmt::format(" {}={}", name.substr(name.rfind('.') + 1), value);
+  for (const auto& [name, value] : variant)
+    text += fmt::format(" {}={}", name.substr(name.rfind('.') + 1), value);
   return text;
 }
 
@@ -69,20 +72,27 @@ void sweep(const std::vector<std::string>& words) {
 
   const ndcl::NDArray input = ndcl::benchmark_array(spec);
   ndcl::NDArray output(pipeline.output(spec));
-  const double copy = ndcl::fastest_copy_seconds(app, input);
-  std::vector<std::pair<double, std::string>> rows;
-  for (const Variant& variant : variants) {
-    try {
-      ndcl::Plan plan = plan_with(app, variant, pipeline, spec);
-      const double seconds = ndcl::median_seconds(app, [&] { plan.run(app, input, output); });
-      rows.emplace_back(seconds, fmt::format("passes={}{}", plan.passes().size(), label(variant)));
-    } catch (const ndcl::Error& error) {
-      fmt::print(stderr, "failed:{}: {:.300}\n", label(variant), error.what());
+  // The best of several rounds, since other work on the machine comes and goes.
+  double copy = std::numeric_limits<double>::infinity();
+  std::vector<std::pair<double, std::string>> rows(variants.size(), {copy, ""});
+  for (int round = 0; round < (ndcl::is_cpu(app) ? 3 : 1); ++round) {
+    copy = std::min(copy, ndcl::fastest_copy_seconds(app, input));
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      try {
+        ndcl::Plan plan = plan_with(app, variants[i], pipeline, spec);
+        const double seconds = ndcl::median_seconds(app, [&] { plan.run(app, input, output); });
+        rows[i] = {std::min(rows[i].first, seconds),
+                   fmt::format("passes={}{}", plan.passes().size(), label(variants[i]))};
+      } catch (const ndcl::Error& error) {
+        rows[i].second = fmt::format("{}: {:.200}", label(variants[i]), error.what());
+      }
     }
   }
   std::ranges::sort(rows);
-  fmt::print("# {} '{}' on {}: copy {:.3f} ms\n", to_string(spec), words[2], app.device().name, copy * 1e3);
-  for (const auto& [seconds, text] : rows) fmt::print("{:.3f}x {:.3f} ms {}\n", seconds / copy, seconds * 1e3, text);
+  fmt::print("# {} '{}' on {}: copy {:.3f} ms\n", to_string(spec), words[2], app.device().name,
+             copy * 1e3);
+  for (const auto& [seconds, text] : rows)
+    fmt::print("{:.3f}x {:.3f} ms {}\n", seconds / copy, seconds * 1e3, text);
 }
 
 }  // namespace
@@ -90,6 +100,7 @@ void sweep(const std::vector<std::string>& words) {
 int main(int count, char** arguments) try {
   sweep({arguments + 1, arguments + count});
 } catch (const std::exception& error) {
-  fmt::print(stderr, "{}\nusage: ndcl_sweep SHAPE DTYPE 'STEPS' NAME=V1,V2,... ...\n", error.what());
+  fmt::print(stderr, "{}\nusage: ndcl_sweep SHAPE DTYPE 'STEPS' NAME=V1,V2,... ...\n",
+             error.what());
   return 1;
 }

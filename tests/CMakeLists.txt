@@ -1,22 +1,42 @@
 find_package(Catch2 REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
 add_executable(ndcl_tests ${test_sources})
 target_include_directories(ndcl_tests PRIVATE .)
 target_link_libraries(ndcl_tests PRIVATE ndcl_internal Catch2::Catch2)
 target_compile_definitions(ndcl_tests PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # The tests' own code is not what is being timed, and compiles much faster this way.
 target_compile_options(ndcl_tests PRIVATE -O0)
+target_precompile_headers(ndcl_tests PRIVATE ${common_headers} support/catch.hpp <random>)
 set_source_files_properties(support/reference.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(support/reference.cpp support/main.cpp
+                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-set(test_environment "NDCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/ndcl"
-                     "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl")
+set(NDCL_PYTHON python3 CACHE STRING "A Python with the packages in tests/requirements.txt")
+execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, pytest, scipy" RESULT_VARIABLE lacks_python
+                ERROR_QUIET)
 
-# A test for each file, so that they run side by side. "-#" tags each case with its file's name.
-foreach(source IN LISTS test_sources)
-  if(source MATCHES "/([a-z]+)/([a-z_]+)_test.cpp$")
-    set(name "${CMAKE_MATCH_1}/${CMAKE_MATCH_2}")
-    add_test(NAME ${name} COMMAND ndcl_tests "-#" "[#${CMAKE_MATCH_2}_test]")
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
+set(test_environment
+    "NDCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/ndcl"
+    "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl"
+    "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# A test for each file, so that they run side by side.
+file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp */*_test.py)
+foreach(file IN LISTS test_files)
+  string(REGEX REPLACE "_test\\..*" "" name ${file})
+  cmake_path(GET file STEM stem)
+  if(file MATCHES "cpp$")
+    # "-#" tags each case with its file's name.
+    add_test(NAME ${name} COMMAND ndcl_tests "-#" "[#${stem}]")
+  else()
+    add_test(NAME ${name} COMMAND ${NDCL_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                                  ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    # pytest's summary when the real data is absent and nothing else is in the file.
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+    if(lacks_python)
+      set_tests_properties(${name} PROPERTIES DISABLED ON)
+    endif()
   endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endforeach()

@@ -12,8 +12,24 @@
 #endif
 
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+
+// Vector types by their number of lanes, which may be 1.
+#define JOIN(a, b) a##b
+#define VECTOR_OF(type, lanes) JOIN_EXPANDED(type, JOIN(SUFFIX_, lanes))
+#define JOIN_EXPANDED(a, b) JOIN(a, b)
+#define SUFFIX_1
+#define SUFFIX_2 2
+#define SUFFIX_4 4
+#define SUFFIX_8 8
+#define SUFFIX_16 16
 
 #if defined(__x86_64__) && defined(__clang__)
+// PoCL breaks vloadn and vstoren into pieces.
+#define UNALIGNED(type, lanes, pointer) \
+  ((global struct __attribute__((packed)) { VECTOR_OF(type, lanes) vector; }*)(pointer))->vector
+#define VLOAD(type, lanes, pointer) UNALIGNED(type, lanes, pointer)
+#define VSTORE(type, lanes, value, pointer) (UNALIGNED(type, lanes, pointer) = (value))
 // A store that bypasses the cache, which spares the read of the line that it replaces. The empty
 // statement keeps LLVM from merging it with an ordinary store in another branch, hint lost.
 #define STREAM_STORE(value, pointer)             \
@@ -24,11 +40,15 @@
   } while (0)
 // OpenCL's own prefetch does nothing on PoCL.
 #define PREFETCH(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0, 2)
-#define PREFETCH_TO_WRITE(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 1, 2)
 #else
+#define vload1(offset, pointer) (pointer)[offset]
+#define vstore1(value, offset, pointer) ((pointer)[offset] = (value))
+#define VLOAD(type, lanes, pointer) JOIN(vload, lanes)(0, (global const type*)(pointer))
+#define VSTORE(type, lanes, value, pointer) JOIN(vstore, lanes)(value, 0, (global type*)(pointer))
 #define STREAM_STORE(value, pointer) (*(pointer) = (value))
+#ifdef __NV_CL_C_VERSION
+#define PREFETCH(pointer) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(pointer))
+#else
 #define PREFETCH(pointer)
-#define PREFETCH_TO_WRITE(pointer)
 #endif
-
-#define CACHE_LINE 64
+#endif

@@ -5,16 +5,16 @@
 #include <ndcl/ops/border.cl>
 
 #if COUNTS && !ADDS_COUNT
-#define input_t VALUE
+#define input_t VECTOR_OF(REAL, CHANNELS)
 #endif
 #if COUNTS && !DIVIDES_BY_COUNT
-#define output_t VALUE
+#define output_t VECTOR_OF(REAL, CHANNELS)
 #endif
 #include <ndcl/process/pack.cl>
 
 typedef REAL real;
-typedef VALUE value_t;
-typedef VECTOR vector_t;
+typedef VECTOR_OF(REAL, CHANNELS) value_t;
+typedef VECTOR_OF(REAL, LANES) vector_t;
 
 typedef union {
   vector_t vector;
@@ -96,5 +96,6 @@ INLINE void store_vector(vector_t vector, global output_t* dst, ulong index,
 INLINE void store_part(vector_t vector, global output_t* dst, ulong index,
                        int count HOOK_PARAMETERS) {
   const lanes_t lanes = {vector};
-  for (int i = 0; i < count; ++i) dst[index + i] = to_output(lanes.value[i], index + i HOOK_ARGUMENTS);
+  ROLLED for (int i = 0; i < count; ++i) dst[index + i] =
+      to_output(lanes.value[i], index + i HOOK_ARGUMENTS);
 }

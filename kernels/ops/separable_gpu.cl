@@ -1,12 +1,15 @@
 // A separable filter over four axes in one trip through memory, shaped for GPUs.
 //
 // A work item owns one vector of X in TILE_Y x TILE_Z rows and marches along T, with the partial
-// sums of Y, Z and T in registers. X is summed last, through local memory. The GROUP items of a work
-// group are pass.tile[X] columns in each of several tiles. If a row takes more than one group, the
-// groups overlap by HALO columns on either side, which only lend their sums to the others.
+// sums of Y, Z and T in registers. X is summed last, through local memory. The GROUP items of a
+// work group are pass.tile[X] columns in each of several tiles. If a row takes more than one group,
+// the groups overlap by `halo` columns on either side, which only lend their sums to the others.
+//
+// The kernel is bound as much by instructions as by memory, so the march has few selects: rows
+// outside the array are read from inside it and then left out of the sums.
 #include <ndcl/ops/separable.cl>
 
-#define ROWS (STEPS * TILE_Z * TILE_Y)
+#define TILE_ROWS (TILE_Z * TILE_Y)
 #define SPAN_Y (TILE_Y + SIZE_Y - 1)
 #define SPAN_Z (TILE_Z + SIZE_Z - 1)
 
@@ -14,151 +17,178 @@
 // avoids bank conflicts. Its last place stands for everything outside the array.
 #define OUTSIDE_PLACE (ELEMENTS * GROUP)
 
-#define COUNT(axis, i) \
-  window_count(min(i, pass.length[axis] - 1), pass.length[axis], pass.border[axis], BEFORE_##axis, SIZE_##axis)
+#define LENGTH(axis) ((index_t)pass.length[axis])
+#define SOURCE(axis, i) source_index(i, LENGTH(axis), pass.border[axis])
+#define DIVISOR(axis, i) \
+  divisor_of(window_count(i, LENGTH(axis), pass.border[axis], BEFORE_##axis, SIZE_##axis))
 
-// The next digit of a number whose digits have the given bases.
-INLINE OFFSET next_digit(OFFSET* number, OFFSET base) {
-  const OFFSET digit = *number % base;
-  *number /= base;
-  return digit;
+// Takes the next digit off a tile's number, and returns where that tile starts on its axis.
+INLINE index_t next_start(index_t* number, index_t length, int tile) {
+  const index_t tiles = (length + tile - 1) / tile;
+  const index_t start = *number % tiles * tile;
+  *number /= tiles;
+  return start;
 }
 
-INLINE OFFSET tiles_along(long length, int tile) {
-  return ((OFFSET)length + tile - 1) / (OFFSET)tile;
+typedef struct {
+  real value;
+  real inverse;
+} divisor_t;
+
+INLINE divisor_t divisor_of(real value) {
+  real inverse = native_recip((float)value);
+  if (sizeof(real) > sizeof(float)) inverse = fma(fma(-value, inverse, (real)1), inverse, inverse);
+  return (divisor_t){value, inverse};
 }
 
-// sum / count, rounded as division is, at a third of its cost.
-INLINE value_t divide(value_t sum, real count) {
-#if DIVIDE == 0
-  return sum / count;
-#else
-  real inverse = native_recip((float)count);
-  if (sizeof(real) == 8) {
-    inverse = fma(fma(-count, inverse, (real)1), inverse, inverse);
-  }
-  const value_t rough = sum * inverse;
-  const value_t exact = fma(fma(-rough, (value_t)count, sum), (value_t)inverse, rough);
-  return exact == exact ? exact : rough;
-#endif
+INLINE divisor_t times(divisor_t a, divisor_t b) {
+  return (divisor_t){a.value * b.value, a.inverse * b.inverse};
+}
+
+// Exact where the quotient can be, at a third of the cost of a division. An infinite sum makes the
+// remainder NaN, which fmin drops.
+INLINE value_t divide(value_t sum, divisor_t by) {
+  const value_t rough = sum * by.inverse;
+  const value_t remainder = fmin(fma(-rough, (value_t)by.value, sum), (value_t)REAL_MAX);
+  return fma(remainder, (value_t)by.inverse, rough);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
     global const input_t* restrict src, global output_t* restrict dst, pass_t pass, real cval,
     int halo HOOK_PARAMETERS) {
-  const value_t outside = VALUE_OF_REAL(cval);
-  const long width = pass.length[X];
-  const OFFSET plane = width * pass.length[Y];
-  const long volume = plane * pass.length[Z];
+  const real scale = (real)1 / HEADROOM;
+  const value_t outside = VALUE_OF_REAL(cval) * scale;
+  const index_t width = LENGTH(X);
+  const index_t plane = width * LENGTH(Y);
+  const index_t volume = plane * LENGTH(Z);
 
   const int item = get_local_id(0);
   const int columns = pass.tile[X];
   const int column = item % columns;
   const int tiles_in_group = GROUP / columns;
 
-  OFFSET number = get_group_id(0);
-  const int own_width = (columns - 2 * halo) * ELEMENTS;
-  const long group_x = (long)next_digit(&number, tiles_along(width, own_width)) * own_width - halo * ELEMENTS;
+  index_t number = get_group_id(0);
+  const index_t group_x =
+      next_start(&number, width, (columns - 2 * halo) * ELEMENTS) - halo * ELEMENTS;
   number = number * tiles_in_group + min(item / columns, tiles_in_group - 1);
-  const long x0 = group_x + column * ELEMENTS;
-  const long y0 = (long)next_digit(&number, tiles_along(pass.length[Y], TILE_Y)) * TILE_Y;
-  const long z0 = (long)next_digit(&number, tiles_along(pass.length[Z], TILE_Z)) * TILE_Z;
-  const long t0 = (long)next_digit(&number, tiles_along(pass.length[T], pass.tile[T])) * pass.tile[T];
-  const long batch_start = min((long)number, pass.batch - 1) * pass.length[T];
+  const index_t x0 = group_x + column * ELEMENTS;
+  const index_t own_y = next_start(&number, LENGTH(Y), TILE_Y);
+  const index_t own_z = next_start(&number, LENGTH(Z), TILE_Z);
+  const index_t t0 = next_start(&number, LENGTH(T), pass.tile[T]);
+  const index_t batch_start = min(number, (index_t)pass.batch - 1) * LENGTH(T);
 
+  // A tile that would cross the end of an axis moves back, and skips the rows that are another's.
+  const index_t y0 = min(own_y, LENGTH(Y) - TILE_Y);
+  const index_t z0 = min(own_z, LENGTH(Z) - TILE_Z);
+  const int skip_y = own_y - y0;
+  const int skip_z = own_z - z0;
   // Items with nothing to write still read real elements and reach every barrier.
   const bool writes = item < tiles_in_group * columns && number < pass.batch && column >= halo &&
                       column < columns - halo && x0 < width;
-  const int y_rows = writes ? min((long)TILE_Y, pass.length[Y] - y0) : 0;
-  const int z_rows = min((long)TILE_Z, pass.length[Z] - z0);
-  const uint t_rows = min((long)pass.tile[T], pass.length[T] - t0);
+  const uint t_rows = writes ? min((index_t)pass.tile[T], LENGTH(T) - t0) : 0;
 
-  OFFSET y_offset[SPAN_Y];
-  OFFSET z_offset[SPAN_Z];
+  index_t y_offset[SPAN_Y];
+  index_t z_offset[SPAN_Z];
   bool y_inside[SPAN_Y];
   bool z_inside[SPAN_Z];
-  const OFFSET x_offset = source_index(x0, width, WRAP);
+  const index_t x_offset = source_index(x0, width, WRAP);
   UNROLL for (int i = 0; i < SPAN_Y; ++i) {
-    const long y = source_index(y0 - BEFORE_Y + i, pass.length[Y], pass.border[Y]);
-    y_inside[i] = SIZE_Y == 1 || y != OUTSIDE;
-    y_offset[i] = (y == OUTSIDE ? y0 : y) * width + x_offset;
+    const bool is_own = i >= BEFORE_Y && i < BEFORE_Y + TILE_Y;
+    const index_t y = is_own ? y0 - BEFORE_Y + i : SOURCE(Y, y0 - BEFORE_Y + i);
+    y_inside[i] = is_own || y != OUTSIDE;
+    y_offset[i] = (y_inside[i] ? y : y0) * width + x_offset;
   }
   UNROLL for (int i = 0; i < SPAN_Z; ++i) {
-    const long z = source_index(z0 - BEFORE_Z + i, pass.length[Z], pass.border[Z]);
-    z_inside[i] = SIZE_Z == 1 || z != OUTSIDE;
-    z_offset[i] = (z == OUTSIDE ? z0 : z) * plane;
+    const bool is_own = i >= BEFORE_Z && i < BEFORE_Z + TILE_Z;
+    const index_t z = is_own ? z0 - BEFORE_Z + i : SOURCE(Z, z0 - BEFORE_Z + i);
+    z_inside[i] = is_own || z != OUTSIDE;
+    z_offset[i] = (z_inside[i] ? z : z0) * plane;
+  }
+
+  // Neighbouring columns take turns over the tile's rows, so that few prefetches cover them all.
+  index_t prefetch_offset[PREFETCHES + 1];
+  UNROLL for (int i = 0; i < PREFETCHES; ++i) {
+    const int row = (column + i * TILE_ROWS / max(PREFETCHES, 1)) % TILE_ROWS;
+    prefetch_offset[i] = (z0 + row / TILE_Y) * plane + (y0 + row % TILE_Y) * width + x_offset;
   }
 
 #if SIZE_X > 1
-  local value_t exchange[BUFFERS][ROWS][OUTSIDE_PLACE + 1];
-  for (int i = item; i < BUFFERS * ROWS; i += GROUP) exchange[i / ROWS][i % ROWS][OUTSIDE_PLACE] = outside / HEADROOM;
-  // Where the values before and after this item's own lie in the exchange.
+  local value_t exchange[BUFFERS * STEPS * TILE_ROWS][OUTSIDE_PLACE + 1];
+  for (int row = item; row < BUFFERS * STEPS * TILE_ROWS; row += GROUP)
+    exchange[row][OUTSIDE_PLACE] = outside;
+  // Where the values before and after this item's own lie in a row of the exchange.
   int neighbour[SIZE_X - 1];
   UNROLL for (int k = 0; k < SIZE_X - 1; ++k) {
-    long x = x0 + k - BEFORE_X + (k < BEFORE_X ? 0 : ELEMENTS);
-    if (halo == 0 || pass.border[X] != WRAP) x = source_index(x, width, pass.border[X]);
+    index_t x = x0 + k - BEFORE_X + (k < BEFORE_X ? 0 : ELEMENTS);
+    if (halo == 0 || pass.border[X] != WRAP) x = SOURCE(X, x);
     const bool is_outside = !writes || (x == OUTSIDE && pass.border[X] != WRAP);
     const uint along = x - group_x;
-    neighbour[k] = is_outside ? OUTSIDE_PLACE : along % ELEMENTS * GROUP + item - column + along / ELEMENTS;
+    neighbour[k] =
+        is_outside ? OUTSIDE_PLACE : along % ELEMENTS * GROUP + item - column + along / ELEMENTS;
   }
 #endif
 
-  real x_count[ELEMENTS];
-  real y_count[TILE_Y];
-  real z_count[TILE_Z];
-  UNROLL for (int i = 0; i < ELEMENTS; ++i) x_count[i] = (real)COUNT(X, x0 + i) / HEADROOM;
-  UNROLL for (int i = 0; i < TILE_Y; ++i) y_count[i] = COUNT(Y, y0 + i);
-  UNROLL for (int i = 0; i < TILE_Z; ++i) z_count[i] = COUNT(Z, z0 + i);
-
-  // partial[k] is the sum so far of the window that ends k + 1 steps from now.
-  vector_t partial[SIZE_T][TILE_Z][TILE_Y];
-  UNROLL for (int k = 0; k < SIZE_T * TILE_Z * TILE_Y; ++k) {
-    partial[k / (TILE_Z * TILE_Y)][k / TILE_Y % TILE_Z][k % TILE_Y] = 0;
+  divisor_t x_divisor[ELEMENTS];
+  divisor_t y_divisor[TILE_Y];
+  divisor_t z_divisor[TILE_Z];
+  UNROLL for (int i = 0; i < ELEMENTS; ++i) {
+    x_divisor[i] = times(DIVISOR(X, x_offset + i), (divisor_t){scale, HEADROOM});
   }
+  UNROLL for (int i = 0; i < TILE_Y; ++i) y_divisor[i] = DIVISOR(Y, y0 + i);
+  UNROLL for (int i = 0; i < TILE_Z; ++i) z_divisor[i] = DIVISOR(Z, z0 + i);
 
-  for (int first_step = 0, buffer = 0; first_step < pass.tile[T] + SIZE_T - 1;
-       first_step += STEPS, buffer = BUFFERS - 1 - buffer) {
-    lanes_t sums[STEPS][TILE_Z][TILE_Y];
+  // partial[k] holds the sums so far of the windows that end k + 1 steps from now.
+  vector_t partial[SIZE_T][TILE_ROWS];
+  UNROLL for (int k = 0; k < SIZE_T * TILE_ROWS; ++k) partial[k / TILE_ROWS][k % TILE_ROWS] = 0;
+
+  const int steps = pass.tile[T] + SIZE_T - 1;
+  for (int first_step = 0, first_row = 0; first_step < steps;
+       first_step += STEPS, first_row = (BUFFERS - 1) * STEPS * TILE_ROWS - first_row) {
+    lanes_t sums[STEPS][TILE_ROWS];
     UNROLL for (int step = 0; step < STEPS; ++step) {
-      const long t = source_index(t0 - BEFORE_T + first_step + step, pass.length[T], pass.border[T]);
-      const bool t_inside = SIZE_T == 1 || t != OUTSIDE;
-      const long start = (batch_start + (t == OUTSIDE ? t0 : t)) * volume;
+      const index_t t_in = t0 - BEFORE_T + first_step + step;
+      const index_t t = SOURCE(T, t_in);
+      const index_t start = (batch_start + (t == OUTSIDE ? t0 : t)) * volume;
+      if (first_step + step + AHEAD * STEPS < steps && t_in + AHEAD * STEPS < LENGTH(T)) {
+        const index_t next = (batch_start + max(t_in + AHEAD * STEPS, (index_t)0)) * volume;
+        UNROLL for (int i = 0; i < PREFETCHES; ++i) PREFETCH(src + (next + prefetch_offset[i]));
+      }
 
       vector_t y_sums[SPAN_Z][TILE_Y];
       UNROLL for (int z = 0; z < SPAN_Z; ++z) {
         vector_t loaded[SPAN_Y];
         UNROLL for (int y = 0; y < SPAN_Y; ++y) {
-#if LOAD == 0
-          const vector_t any = load_vector(src, start + (z_offset[z] + y_offset[y]) HOOK_ARGUMENTS);
-          loaded[y] = (t_inside && z_inside[z] && y_inside[y] ? any : repeat(outside)) * ((real)1 / HEADROOM);
-#else
-          vector_t any = repeat(outside);
-          if (t_inside && z_inside[z] && y_inside[y]) any = load_vector(src, start + (z_offset[z] + y_offset[y]) HOOK_ARGUMENTS);
-          loaded[y] = any * ((real)1 / HEADROOM);
-#endif
+          loaded[y] = load_vector(src, start + z_offset[z] + y_offset[y] HOOK_ARGUMENTS);
         }
         UNROLL for (int y = 0; y < TILE_Y; ++y) {
-          y_sums[z][y] = loaded[y];
-          UNROLL for (int k = 1; k < SIZE_Y; ++k) y_sums[z][y] += loaded[y + k];
+          y_sums[z][y] = loaded[y + BEFORE_Y] * scale;
+          UNROLL for (int k = 0; k < SIZE_Y; ++k) {
+            if (k != BEFORE_Y && y_inside[y + k]) y_sums[z][y] += loaded[y + k] * scale;
+          }
         }
       }
-      UNROLL for (int z = 0; z < TILE_Z; ++z) {
-        UNROLL for (int y = 0; y < TILE_Y; ++y) {
-          vector_t sum = y_sums[z][y];
-          UNROLL for (int k = 1; k < SIZE_Z; ++k) sum += y_sums[z + k][y];
-          sums[step][z][y].vector = SIZE_T == 1 ? sum : partial[0][z][y] + sum;
-          UNROLL for (int k = 0; k < SIZE_T - 1; ++k) {
-            partial[k][z][y] = k == SIZE_T - 2 ? sum : partial[k + 1][z][y] + sum;
-          }
+      UNROLL for (int row = 0; row < TILE_ROWS; ++row) {
+        const int z = row / TILE_Y;
+        const int y = row % TILE_Y;
+        vector_t sum = y_sums[z + BEFORE_Z][y];
+        UNROLL for (int k = 0; k < SIZE_Z; ++k) {
+          if (k != BEFORE_Z && z_inside[z + k]) sum += y_sums[z + k][y];
+        }
+        if (SIZE_T > 1 && t == OUTSIDE) sum = repeat(outside);
+        sums[step][row].vector = SIZE_T == 1 ? sum : partial[0][row] + sum;
+        UNROLL for (int k = 0; k < SIZE_T - 1; ++k) {
+          partial[k][row] = k == SIZE_T - 2 ? sum : partial[k + 1][row] + sum;
         }
       }
     }
 
 #if SIZE_X > 1
+    // No branch may lead round these barriers, not even a uniform one: PoCL miscompiles that.
     if (BUFFERS == 1) barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL for (int row = 0; row < ROWS; ++row) {
+    UNROLL for (int row = 0; row < STEPS * TILE_ROWS; ++row) {
       UNROLL for (int i = 0; i < ELEMENTS; ++i) {
-        exchange[buffer][row][i * GROUP + item] = sums[row / (TILE_Z * TILE_Y)][row / TILE_Y % TILE_Z][row % TILE_Y].value[i];
+        exchange[first_row + row][i * GROUP + item] =
+            sums[row / TILE_ROWS][row % TILE_ROWS].value[i];
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -166,27 +196,30 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
 
     UNROLL for (int step = 0; step < STEPS; ++step) {
       const int t = first_step + step - (SIZE_T - 1);
-      if (t < 0) continue;
-      const real t_count = COUNT(T, t0 + t);
-      const long start = (batch_start + t0 + t) * volume + z0 * plane + y0 * width + x0;
-      UNROLL for (int z = 0; z < TILE_Z; ++z) {
-        UNROLL for (int y = 0; y < TILE_Y; ++y) {
-          value_t line[ELEMENTS + SIZE_X - 1];
-          UNROLL for (int i = 0; i < ELEMENTS; ++i) line[BEFORE_X + i] = sums[step][z][y].value[i];
+      if ((uint)t >= t_rows) continue;
+      const divisor_t t_divisor = DIVISOR(T, t0 + t);
+      const index_t start = (batch_start + t0 + t) * volume;
+      UNROLL for (int row = 0; row < TILE_ROWS; ++row) {
+        const int z = row / TILE_Y;
+        const int y = row % TILE_Y;
+        value_t line[ELEMENTS + SIZE_X - 1];
+        UNROLL for (int i = 0; i < ELEMENTS; ++i) line[BEFORE_X + i] = sums[step][row].value[i];
 #if SIZE_X > 1
-          UNROLL for (int k = 0; k < SIZE_X - 1; ++k) {
-            line[k < BEFORE_X ? k : k + ELEMENTS] = exchange[buffer][(step * TILE_Z + z) * TILE_Y + y][neighbour[k]];
-          }
+        UNROLL for (int k = 0; k < SIZE_X - 1; ++k) {
+          line[k < BEFORE_X ? k : k + ELEMENTS] =
+              exchange[first_row + step * TILE_ROWS + row][neighbour[k]];
+        }
 #endif
-          lanes_t result;
-          UNROLL for (int i = 0; i < ELEMENTS; ++i) {
-            value_t sum = line[i];
-            UNROLL for (int k = 1; k < SIZE_X; ++k) sum += line[i + k];
-            result.value[i] = AVERAGES ? divide(sum, x_count[i] * (y_count[y] * (z_count[z] * t_count))) : sum;
-          }
-          if ((uint)t < t_rows && z < z_rows && y < y_rows) {
-            store_vector(result.vector, dst, start + (z * plane + y * (OFFSET)width), STREAM HOOK_ARGUMENTS);
-          }
+        const divisor_t row_divisor = times(y_divisor[y], times(z_divisor[z], t_divisor));
+        lanes_t result;
+        UNROLL for (int i = 0; i < ELEMENTS; ++i) {
+          value_t sum = line[i];
+          UNROLL for (int k = 1; k < SIZE_X; ++k) sum += line[i + k];
+          result.value[i] = AVERAGES ? divide(sum, times(x_divisor[i], row_divisor)) : sum;
+        }
+        if (y >= skip_y && z >= skip_z) {
+          store_vector(result.vector, dst, start + z_offset[BEFORE_Z + z] + y_offset[BEFORE_Y + y],
+                       false HOOK_ARGUMENTS);
         }
       }
     }

@@ -12,12 +12,14 @@ INLINE vector_t fetch(global const input_t* src, const pass_t* pass, long start,
   const long index = start + t * pass->length[X];
   if (count == ELEMENTS) return load_vector(src, index HOOK_ARGUMENTS);
   lanes_t lanes = {0};
-  for (int i = 0; i < count; ++i) lanes.value[i] = to_value(src[index + i], index + i HOOK_ARGUMENTS);
+  for (int i = 0; i < count; ++i)
+    lanes.value[i] = to_value(src[index + i], index + i HOOK_ARGUMENTS);
   return lanes.vector;
 }
 
 kernel void separable_long(global const input_t* restrict src, global output_t* restrict dst,
-                           pass_t pass, real cval, int before, int size, real headroom HOOK_PARAMETERS) {
+                           pass_t pass, real cval, int before, int size,
+                           real headroom HOOK_PARAMETERS) {
   const ulong vectors = (pass.length[X] + ELEMENTS - 1) / ELEMENTS;
   const ulong runs = (pass.length[T] + RUN - 1) / RUN;
   const long x = get_global_id(0) % vectors * ELEMENTS;

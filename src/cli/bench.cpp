@@ -36,12 +36,13 @@ ExitStatus time_steps(const Arguments& arguments) {
                 {"launches", launches}});
     return done;
   }
-  print_table({{"device", app.device().name},
-               {"array", to_string(spec)},
-               {"steps", pipeline.text()},
-               {"launches", std::to_string(launches)},
-               {"copy", fmt::format("{:.3f} ms", copy_seconds * 1e3)},
-               {"time", fmt::format("{:.3f} ms, {:.2f}x copy", seconds * 1e3, seconds / copy_seconds)}});
+  print_table(
+      {{"device", app.device().name},
+       {"array", to_string(spec)},
+       {"steps", pipeline.text()},
+       {"launches", std::to_string(launches)},
+       {"copy", fmt::format("{:.3f} ms", copy_seconds * 1e3)},
+       {"time", fmt::format("{:.3f} ms, {:.2f}x copy", seconds * 1e3, seconds / copy_seconds)}});
   return done;
 }
 

@@ -25,7 +25,9 @@ class Arguments {
  public:
   std::vector<std::string>& operator[](const std::string& name) { return words_[name]; }
 
-  [[nodiscard]] const std::vector<std::string>& list(const std::string& name) const { return words_.at(name); }
+  [[nodiscard]] const std::vector<std::string>& list(const std::string& name) const {
+    return words_.at(name);
+  }
   [[nodiscard]] bool has(const std::string& name) const { return !list(name).empty(); }
   [[nodiscard]] std::string text(const std::string& name, const std::string& fallback = "") const {
     return has(name) ? list(name).front() : fallback;
@@ -61,7 +63,8 @@ Command ops_command();
 Command run_command();
 
 inline Option device_option() {
-  return {"--device", Option::optional, "gpu, cpu, an index or part of a name; by default NDCL_DEVICE, or the best"};
+  return {"--device", Option::optional,
+          "gpu, cpu, an index or part of a name; by default NDCL_DEVICE, or the best"};
 }
 
 inline Option json_option() {
@@ -69,7 +72,8 @@ inline Option json_option() {
 }
 
 inline Option steps_option() {
-  return {"STEP", Option::all_remaining, "Steps and their key=value parameters, as in: mean size=3"};
+  return {"STEP", Option::all_remaining,
+          "Steps and their key=value parameters, as in: mean size=3"};
 }
 
 }  // namespace ndcl::cli

@@ -34,10 +34,11 @@ ExitStatus compare_files(const Arguments& arguments) {
   } else {
     fmt::print("differ: {} of {} elements\n", difference.count, a.count());
   }
-  fmt::print("largest difference {:.3g}, or {:.3g} of B's largest magnitude, at ({}): {} against {}\n",
-             difference.largest, difference.largest / difference.scale,
-             fmt::join(a.shape().position_of(difference.index), ","),
-             format_value(difference.value, a.dtype()), format_value(difference.expected, b.dtype()));
+  fmt::print(
+      "largest difference {:.3g}, or {:.3g} of B's largest magnitude, at ({}): {} against {}\n",
+      difference.largest, difference.largest / difference.scale,
+      fmt::join(a.shape().position_of(difference.index), ","),
+      format_value(difference.value, a.dtype()), format_value(difference.expected, b.dtype()));
   return difference.count == 0 ? done : failed;
 }
 
@@ -48,7 +49,8 @@ Command compare_command() {
           "Compare two arrays; exit with 1 if they differ",
           {{"A", Option::required, "PATH or PATH:NAME"},
            {"B", Option::required, "The reference, PATH or PATH:NAME"},
-           {"--tol", Option::optional, "The difference allowed, as a share of B's largest magnitude; by default 0"}},
+           {"--tol", Option::optional,
+            "The difference allowed, as a share of B's largest magnitude; by default 0"}},
           compare_files};
 }
 

@@ -14,10 +14,12 @@ void narrow(FileInfo& info, const Location& location) {
   const std::string& name = location.name;
   const std::vector<VariableInfo> all = info.variables;
   std::erase_if(info.variables, [&](const VariableInfo& variable) {
-    const bool is_inside = variable.name.starts_with(name) && variable.name.find_first_of(".({", name.size()) == name.size();
+    const bool is_inside = variable.name.starts_with(name) &&
+                           variable.name.find_first_of(".({", name.size()) == name.size();
     return variable.name != name && !is_inside;
   });
-  if (info.variables.empty()) refuse_variable(location.path, fmt::format("it has no variable '{}'", name), all);
+  if (info.variables.empty())
+    refuse_variable(location.path, fmt::format("it has no variable '{}'", name), all);
 }
 
 ExitStatus show_info(const Arguments& arguments) {
@@ -36,7 +38,8 @@ ExitStatus show_info(const Arguments& arguments) {
                      dtype ? format_bytes(ArraySpec{shape, *dtype}.bytes()) : ""});
   }
   if (arguments.has("--json")) {
-    print_json({{"path", location.path.string()}, {"format", info.format}, {"variables", variables}});
+    print_json(
+        {{"path", location.path.string()}, {"format", info.format}, {"variables", variables}});
   } else {
     fmt::print("{}: {}\n", location.path.string(), info.format);
     print_table(table);
@@ -47,7 +50,10 @@ ExitStatus show_info(const Arguments& arguments) {
 }  // namespace
 
 Command info_command() {
-  return {"info", "List what a file holds", {{"FILE", Option::required, "PATH, or PATH:NAME for one variable"}, json_option()}, show_info};
+  return {"info",
+          "List what a file holds",
+          {{"FILE", Option::required, "PATH, or PATH:NAME for one variable"}, json_option()},
+          show_info};
 }
 
 }  // namespace ndcl::cli

@@ -12,19 +12,25 @@ namespace {
 
 CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::string>& words) {
   if (option.kind == Option::flag) {
-    return parser.add_flag_callback(option.name, [&words] { words.emplace_back(); }, option.help);
+    return parser.add_flag_callback(
+        option.name, [&words] { words.emplace_back(); }, option.help);
   }
-  if (option.kind == Option::all_remaining) return parser.add_option(option.name, words, option.help)->required();
+  if (option.kind == Option::all_remaining)
+    return parser.add_option(option.name, words, option.help)->required();
   return parser
-      .add_option_function<std::string>(option.name, [&words](const std::string& word) { words = {word}; }, option.help)
+      .add_option_function<std::string>(
+          option.name, [&words](const std::string& word) { words = {word}; }, option.help)
       ->required(option.kind == Option::required);
 }
 
 int dispatch_command(int count, char** words) {
-  const std::vector commands{run_command(), info_command(), compare_command(), ops_command(), devices_command(), bench_command()};
+  const std::vector commands{run_command(), info_command(),    compare_command(),
+                             ops_command(), devices_command(), bench_command()};
   CLI::App parser("Filters N-dimensional arrays on any OpenCL device.", "ndcl");
   parser.set_version_flag("--version", "ndcl " NDCL_VERSION);
-  parser.footer("An array in a file is PATH or PATH:NAME. Example:\n  ndcl run scan.mat:bold out.mat mean size=3");
+  parser.footer(
+      "An array in a file is PATH or PATH:NAME. Example:\n  ndcl run scan.mat:bold out.mat mean "
+      "size=3");
   parser.require_subcommand(1);
 
   std::vector<std::string> names;
@@ -33,7 +39,8 @@ int dispatch_command(int count, char** words) {
     names.push_back(command.name);
     CLI::App& own = *parser.add_subcommand(command.name, command.summary);
     for (const Option& option : command.options) {
-      declare(own, option, arguments[command.name][option.name])->type_name(option.name.starts_with('-') && option.kind != Option::flag ? "VALUE" : "");
+      declare(own, option, arguments[command.name][option.name])
+          ->type_name(option.name.starts_with('-') && option.kind != Option::flag ? "VALUE" : "");
     }
   }
 
@@ -51,7 +58,8 @@ int dispatch_command(int count, char** words) {
   } catch (const CLI::Success& help) {
     return parser.exit(help);
   } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{}; see ndcl {}--help", error.what(), command == commands.end() ? "" : first + " "));
+    throw UsageError(fmt::format("{}; see ndcl {}--help", error.what(),
+                                 command == commands.end() ? "" : first + " "));
   }
   if (command == commands.end()) throw UsageError("the command comes first; see ndcl --help");
   return command->run(arguments[first]);

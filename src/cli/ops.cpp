@@ -10,7 +10,9 @@ namespace {
 void describe(const StepInfo& step) {
   fmt::print("{}: {}\n", step.name, step.summary);
   for (const auto& [name, default_value, accepts, help, required] : step.parameters) {
-    const std::string value = required ? " (required)" : default_value.empty() ? "" : "=" + default_value;
+    const std::string value = required                ? " (required)"
+                              : default_value.empty() ? ""
+                                                      : "=" + default_value;
     fmt::print("\n  {}{}\n      {}\n      Takes {}.\n", name, value, help, accepts);
   }
 }
@@ -30,7 +32,10 @@ ExitStatus show_steps(const Arguments& arguments) {
 }  // namespace
 
 Command ops_command() {
-  return {"ops", "List the steps, or the parameters of one", {{"STEP", Option::optional, "A step's name"}}, show_steps};
+  return {"ops",
+          "List the steps, or the parameters of one",
+          {{"STEP", Option::optional, "A step's name"}},
+          show_steps};
 }
 
 }  // namespace ndcl::cli

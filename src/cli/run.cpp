@@ -19,7 +19,8 @@ namespace {
 std::string output_location(const Arguments& arguments, const XData& input) {
   const Location out = parse_location(arguments.text("OUT"));
   std::error_code absent;
-  if (!out.name.empty() || !equivalent(parse_location(arguments.text("IN")).path, out.path, absent)) {
+  if (!out.name.empty() ||
+      !equivalent(parse_location(arguments.text("IN")).path, out.path, absent)) {
     return arguments.text("OUT");
   }
   check_writable({out.path, input.name()});
@@ -42,13 +43,16 @@ void print_profile(const std::vector<ProfileEntry>& profile) {
   Table table{{"what", "calls", "ms", "moved", "GB/s"}};
   for (const std::string& name : order) {
     const auto [calls, bytes, seconds] = totals[name];
-    table.push_back({name, std::to_string(calls), fmt::format("{:.3f}", seconds * 1e3), bytes > 0 ? format_bytes(bytes) : "",
-                     bytes > 0 ? fmt::format("{:.1f}", static_cast<double>(bytes) / seconds / 1e9) : ""});
+    table.push_back(
+        {name, std::to_string(calls), fmt::format("{:.3f}", seconds * 1e3),
+         bytes > 0 ? format_bytes(bytes) : "",
+         bytes > 0 ? fmt::format("{:.1f}", static_cast<double>(bytes) / seconds / 1e9) : ""});
   }
   print_table(table);
 }
 
-void write_trace(AtomicFile& trace, const std::string& path, const std::vector<ProfileEntry>& profile) {
+void write_trace(AtomicFile& trace, const std::string& path,
+                 const std::vector<ProfileEntry>& profile) {
   std::ofstream file(trace.path());
   write_chrome_trace(file, profile);
   file.close();
@@ -66,7 +70,8 @@ ExitStatus run_steps(const Arguments& arguments) {
 
   XData data = load(arguments.text("IN"));
   const std::string destination = output_location(arguments, data);
-  const CLapp app(select_device(arguments.text("--device")), {.profile = arguments.has("--profile") || trace});
+  const CLapp app(select_device(arguments.text("--device")),
+                  {.profile = arguments.has("--profile") || trace});
   data = pipeline.run(app, data);
   // Saving may need room, so the input and the scratch arrays go first.
   app.trim_pool();
@@ -76,7 +81,8 @@ ExitStatus run_steps(const Arguments& arguments) {
   if (arguments.has("--profile")) print_profile(profile);
   if (trace) write_trace(*trace, arguments.text("--trace"), profile);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  fmt::print(stderr, "wrote {} ({}) in {:.2f} s on {}\n", destination, to_string(data.array().spec()), elapsed.count(), app.device().name);
+  fmt::print(stderr, "wrote {} ({}) in {:.2f} s on {}\n", destination,
+             to_string(data.array().spec()), elapsed.count(), app.device().name);
   return done;
 }
 

@@ -8,6 +8,7 @@
 #include <random>
 #include <system_error>
 
+#include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -31,8 +32,8 @@ AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) 
   std::FILE* file = std::fopen(temporary_.c_str(), "wbx");
   if (file == nullptr) {
     refuse_write(destination, errno == ENOENT
-                            ? fmt::format("the folder '{}' does not exist", folder.string())
-                            : std::generic_category().message(errno));
+                                  ? fmt::format("the folder '{}' does not exist", folder.string())
+                                  : std::generic_category().message(errno));
   }
   std::fclose(file);
 }
@@ -40,6 +41,21 @@ AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) 
 AtomicFile::~AtomicFile() {
   std::error_code ignored;
   fs::remove(temporary_, ignored);
+}
+
+void AtomicFile::check_room(std::size_t bytes) const {
+  std::error_code error;
+  const fs::space_info space = fs::space(temporary_, error);
+  // Some network file systems report no figures at all.
+  const bool is_full = space.capacity > 0 && space.free < bytes;
+  fs::resize_file(temporary_, bytes, error);
+  if (is_full || error == std::errc::file_too_large) {
+    refuse_write(
+        destination_,
+        fmt::format("it needs {}; check the space on the disk and the limit on a file's size",
+                    format_bytes(bytes)));
+  }
+  fs::resize_file(temporary_, 0, error);
 }
 
 void AtomicFile::commit() {

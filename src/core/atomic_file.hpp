@@ -18,6 +18,10 @@ class AtomicFile {
   ~AtomicFile();
 
   [[nodiscard]] const std::filesystem::path& path() const { return temporary_; }
+
+  /// Throws FileError if the still empty file could not grow this large.
+  void check_room(std::size_t bytes) const;
+
   void commit();
 
  private:

@@ -68,7 +68,8 @@ void Parameters::set(std::string_view name, std::string_view text) const {
   if (found == list_.end()) {
     std::vector<std::string> names;
     for (const Parameter& parameter : list_) names.push_back(parameter.name);
-    throw UsageError(fmt::format("{} has no parameter '{}'; {}", step_, name, suggest(name, names)));
+    throw UsageError(
+        fmt::format("{} has no parameter '{}'; {}", step_, name, suggest(name, names)));
   }
   try {
     found->set(text);
@@ -83,7 +84,8 @@ void Parameters::validate() const {
     if (const std::string text = parameter.get(); !text.empty()) {
       set(parameter.name, text);
     } else if (parameter.required) {
-      throw UsageError(fmt::format("{} needs {}=... ({})", step_, parameter.name, parameter.accepts));
+      throw UsageError(
+          fmt::format("{} needs {}=... ({})", step_, parameter.name, parameter.accepts));
     }
   }
 }

@@ -77,10 +77,10 @@ std::string suggest(std::string_view word, const std::vector<std::string>& known
                         (typed.size() > 2 && nearest.starts_with(typed));
 
   const auto listed = static_cast<std::ptrdiff_t>(std::min(known.size(), most_listed));
-  return fmt::format("{}: {}{}",
-                     is_close ? fmt::format("did you mean '{}'? Choose from", nearest) : "choose from",
-                     fmt::join(known.begin(), known.begin() + listed, ", "),
-                     known.size() > most_listed ? ", ..." : "");
+  return fmt::format(
+      "{}: {}{}", is_close ? fmt::format("did you mean '{}'? Choose from", nearest) : "choose from",
+      fmt::join(known.begin(), known.begin() + listed, ", "),
+      known.size() > most_listed ? ", ..." : "");
 }
 
 }  // namespace ndcl

@@ -10,8 +10,8 @@
 namespace ndcl {
 
 std::span<const std::string_view> names_of(Axis /*unused*/) {
-  static constexpr std::array<std::string_view, 9> names{"unknown", "x", "y", "z", "time",
-                                                         "coil", "slice", "echo", "map"};
+  static constexpr std::array<std::string_view, 9> names{"unknown", "x",     "y",    "z",  "time",
+                                                         "coil",    "slice", "echo", "map"};
   return names;
 }
 
@@ -23,11 +23,13 @@ std::optional<std::size_t> find_axis(const std::vector<Axis>& axes, Axis wanted)
 
 void check_axes(const std::vector<Axis>& axes) {
   if (axes.size() > Shape::max_rank) {
-    throw UsageError(fmt::format("{} axes are named, but an array has at most {}", axes.size(), Shape::max_rank));
+    throw UsageError(fmt::format("{} axes are named, but an array has at most {}", axes.size(),
+                                 Shape::max_rank));
   }
   for (const Axis axis : axes) {
     if (axis != Axis::unknown && std::ranges::count(axes, axis) > 1) {
-      throw UsageError(fmt::format("two axes are named {}; each name may be used once", name_of(axis)));
+      throw UsageError(
+          fmt::format("two axes are named {}; each name may be used once", name_of(axis)));
     }
   }
 }

@@ -42,8 +42,8 @@ Difference::Difference(const NDArray& array, const NDArray& reference, double to
     const std::vector<Value> ours = widen(array, array_bytes.data(), first);
     const std::vector<Value> theirs = widen(reference, reference_bytes.data(), first);
     for (std::size_t i = 0; i < ours.size(); ++i) {
-      const auto distance = static_cast<double>(
-          magnitude({gap(ours[i].real(), theirs[i].real()), gap(ours[i].imag(), theirs[i].imag())}));
+      const auto distance = static_cast<double>(magnitude(
+          {gap(ours[i].real(), theirs[i].real()), gap(ours[i].imag(), theirs[i].imag())}));
       if (distance > tolerance * scale) ++count;
       if (distance <= largest) continue;
       largest = distance;

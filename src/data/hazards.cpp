@@ -5,16 +5,15 @@
 namespace ndcl::detail {
 
 void Hazards::use_on(const std::shared_ptr<Queue>& queue, Range range, bool writes) {
+  bool has_waited = false;
   for (Use& other : uses_) {
     if (other.queue == queue) continue;
     if (!other.written.overlaps(range) && !(writes && other.read.overlaps(range))) continue;
     if (!other.end) other.end = other.queue->mark();
     queue->wait_for(*other.end);
-    if (writes) {
-      other.read.remove(range);
-      other.written.remove(range);
-    }
+    has_waited = true;
   }
+  if (has_waited) forget_old_uses();
   note(queue, range, writes);
 }
 
@@ -23,14 +22,28 @@ void Hazards::assume_busy(const std::shared_ptr<Queue>& queue, Range range) {
 }
 
 void Hazards::note(const std::shared_ptr<Queue>& queue, Range range, bool writes) {
-  auto own = std::ranges::find(uses_, queue, &Use::queue);
-  if (own == uses_.end()) {
-    // Without this, a long-lived array would keep every stream that ever touched it.
-    std::erase_if(uses_, [](const Use& old) { return old.queue.use_count() == 1; });
-    own = uses_.insert(uses_.end(), Use{queue});
-  }
+  auto own =
+      std::ranges::find_if(uses_, [&](const Use& use) { return use.queue == queue && !use.end; });
+  if (own == uses_.end()) own = uses_.insert(uses_.end(), Use{queue});
   (writes ? own->written : own->read).add(range);
-  own->end.reset();
+}
+
+void Hazards::forget_old_uses() {
+  std::erase_if(uses_, [](const Use& use) { return use.end && use.end->is_done(); });
+
+  // A host that runs far ahead would make the list slow. A queue's later use can stand for an
+  // earlier.
+  constexpr std::size_t max_uses = 32;
+  for (auto old = uses_.begin(); uses_.size() > max_uses && old != uses_.end();) {
+    const auto later = std::ranges::find(old + 1, uses_.end(), old->queue, &Use::queue);
+    if (later == uses_.end()) {
+      ++old;
+      continue;
+    }
+    for (const Range part : old->read.within({0, SIZE_MAX})) later->read.add(part);
+    for (const Range part : old->written.within({0, SIZE_MAX})) later->written.add(part);
+    old = uses_.erase(old);
+  }
 }
 
 void Hazards::add_transfer(Range range, const Event& done, bool writes_host) {
@@ -49,7 +62,8 @@ void Hazards::use_on_host(Range range, bool writes) {
 }
 
 std::shared_ptr<Queue> Hazards::writer_of(Range range) const {
-  const auto found = std::ranges::find_if(uses_, [&](const Use& use) { return use.written.overlaps(range); });
+  const auto found =
+      std::ranges::find_if(uses_, [&](const Use& use) { return use.written.overlaps(range); });
   return found == uses_.end() ? nullptr : found->queue;
 }
 

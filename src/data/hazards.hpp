@@ -35,7 +35,7 @@ class Hazards {
     std::shared_ptr<Queue> queue;
     RangeSet read{};
     RangeSet written{};
-    /// After all of the above; made when another queue first needs it.
+    /// After all of the above; made when another queue first needs it. Later work is a new Use.
     std::optional<Event> end{};
   };
   struct Transfer {
@@ -45,6 +45,7 @@ class Hazards {
   };
 
   void note(const std::shared_ptr<Queue>& queue, Range range, bool writes);
+  void forget_old_uses();
 
   std::vector<Use> uses_;
   std::deque<Transfer> transfers_;

@@ -21,13 +21,19 @@ ImageTraits traits_of(ImageType type) {
     case ImageType::image1d:
       return {"1-D image", CL_MEM_OBJECT_IMAGE1D, {CL_DEVICE_IMAGE2D_MAX_WIDTH}};
     case ImageType::image2d:
-      return {"2-D image", CL_MEM_OBJECT_IMAGE2D, {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT}};
+      return {"2-D image",
+              CL_MEM_OBJECT_IMAGE2D,
+              {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT}};
     case ImageType::image3d:
-      return {"3-D image", CL_MEM_OBJECT_IMAGE3D,
-              {CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH}};
+      return {
+          "3-D image",
+          CL_MEM_OBJECT_IMAGE3D,
+          {CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH}};
     default:
-      return {"2-D image array", CL_MEM_OBJECT_IMAGE2D_ARRAY,
-              {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE}};
+      return {"2-D image array",
+              CL_MEM_OBJECT_IMAGE2D_ARRAY,
+              {CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT,
+               CL_DEVICE_IMAGE_MAX_ARRAY_SIZE}};
   }
 }
 
@@ -50,7 +56,8 @@ cl_channel_type channel_type_of(DType dtype) {
 
 bool supports(const Runtime& runtime, cl_mem_object_type object, cl_image_format wanted) {
   const auto list = [&](cl_uint room, cl_image_format* formats, cl_uint* count) {
-    check(clGetSupportedImageFormats(runtime.context(), CL_MEM_READ_WRITE, object, room, formats, count),
+    check(clGetSupportedImageFormats(runtime.context(), CL_MEM_READ_WRITE, object, room, formats,
+                                     count),
           "listing image formats");
   };
   cl_uint count = 0;
@@ -75,7 +82,8 @@ ImageLayout image_layout(const Runtime& runtime, const ArraySpec& spec, ImageTyp
   if (spec.shape.significant_rank() > traits.limits.size()) {
     throw UsageError(message("it has too many axes; take a frame or reshape it"));
   }
-  cl_image_format format{is_complex(spec.dtype) ? cl_channel_order{CL_RG} : CL_R, channel_type_of(spec.dtype)};
+  cl_image_format format{is_complex(spec.dtype) ? cl_channel_order{CL_RG} : CL_R,
+                         channel_type_of(spec.dtype)};
   if (format.image_channel_data_type == 0) {
     throw UsageError(message("images hold at most 32 bits a channel; cast it or use a buffer"));
   }
@@ -84,7 +92,8 @@ ImageLayout image_layout(const Runtime& runtime, const ArraySpec& spec, ImageTyp
   for (std::size_t axis = 0; axis < traits.limits.size(); ++axis) {
     const auto limit = query<std::size_t>(clGetDeviceInfo, device.handle(), traits.limits[axis]);
     if (spec.shape[axis] > limit) {
-      throw DeviceError(message(fmt::format("{} allows a length of {} on axis {}; use a buffer", device.name, limit, axis)));
+      throw DeviceError(message(fmt::format("{} allows a length of {} on axis {}; use a buffer",
+                                            device.name, limit, axis)));
     }
   }
   if (is_complex(spec.dtype) && !supports(runtime, traits.object, format)) {

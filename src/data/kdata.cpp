@@ -32,13 +32,16 @@ void check_shape(std::string_view what, const KData& data, const Shape& shape, s
   for (std::size_t axis = 0; axis < data.axes().size(); ++axis) {
     const Fit fit = rule(data.axes()[axis]);
     const std::size_t length = shape[axis + shift];
-    if (fit == Fit::any || (fit != Fit::one && length == whole[axis]) || (fit != Fit::same && length == 1)) {
+    if (fit == Fit::any || (fit != Fit::one && length == whole[axis]) ||
+        (fit != Fit::same && length == 1)) {
       continue;
     }
     refuse(fmt::format("the length along {} must be {}{}, not {}", name_of(data.axes()[axis]),
-                       fit == Fit::one ? 1 : whole[axis], fit == Fit::same_or_one ? " or 1" : "", length));
+                       fit == Fit::one ? 1 : whole[axis], fit == Fit::same_or_one ? " or 1" : "",
+                       length));
   }
-  if (shape.significant_rank() > data.axes().size() + shift + extra) refuse("there are too many axes");
+  if (shape.significant_rank() > data.axes().size() + shift + extra)
+    refuse("there are too many axes");
 }
 
 void check_maps(const KData& data, const NDArray& maps, bool has_trajectory) {
@@ -51,13 +54,15 @@ void check_maps(const KData& data, const NDArray& maps, bool has_trajectory) {
 
 }  // namespace
 
-KData::KData(NDArray samples, std::vector<Axis> axes) : array_(std::move(samples)), axes_(std::move(axes)) {
+KData::KData(NDArray samples, std::vector<Axis> axes)
+    : array_(std::move(samples)), axes_(std::move(axes)) {
   check_axes(axes_);
   check_type("k-space", array_, is_complex(array_.dtype()), "complex");
   for (std::size_t axis = 0; axis < array_.shape().rank(); ++axis) {
     if (array_.shape()[axis] != 1 && (axis >= axes_.size() || axes_[axis] == Axis::unknown)) {
-      throw UsageError(fmt::format("axis {} of the {} k-space needs a name, such as x, y, z, coil or time",
-                                   axis, to_string(array_.shape())));
+      throw UsageError(
+          fmt::format("axis {} of the {} k-space needs a name, such as x, y, z, coil or time", axis,
+                      to_string(array_.shape())));
     }
   }
 }
@@ -85,8 +90,10 @@ void KData::set_trajectory(std::optional<NDArray> trajectory) {
     const DType dtype = trajectory->dtype();
     check_type("a trajectory", *trajectory, dtype == DType::float32 || dtype == DType::float64,
                "float32 or float64");
-    if (const std::size_t coordinates = trajectory->shape()[0]; coordinates != 2 && coordinates != 3) {
-      throw UsageError(fmt::format("a trajectory has 2 or 3 coordinates on axis 0, not {}", coordinates));
+    if (const std::size_t coordinates = trajectory->shape()[0];
+        coordinates != 2 && coordinates != 3) {
+      throw UsageError(
+          fmt::format("a trajectory has 2 or 3 coordinates on axis 0, not {}", coordinates));
     }
     check_shape("the trajectory", *this, trajectory->shape(), 1, 0, [](Axis axis) {
       if (axis == Axis::coil) return Fit::one;

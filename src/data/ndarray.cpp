@@ -51,7 +51,8 @@ NDArray NDArray::pinned(const Stream& stream, const Shape& shape, DType dtype) {
 }
 
 void NDArray::adopt(std::shared_ptr<std::byte> values) {
-  if (storage_) storage_ = std::make_shared<Storage>(bytes(), std::move(values), Storage::HostKind::owned);
+  if (storage_)
+    storage_ = std::make_shared<Storage>(bytes(), std::move(values), Storage::HostKind::owned);
 }
 
 NDArray NDArray::borrow_host(const ArraySpec& spec, const void* values, bool is_read_only) {
@@ -59,30 +60,38 @@ NDArray NDArray::borrow_host(const ArraySpec& spec, const void* values, bool is_
   array.is_read_only_ = is_read_only;
   if (!array.storage_) return array;
   if (values == nullptr) throw UsageError("cannot borrow a null pointer");
-  const detail::HostMemory unowned(static_cast<std::byte*>(const_cast<void*>(values)), [](std::byte*) {});
+  const detail::HostMemory unowned(static_cast<std::byte*>(const_cast<void*>(values)),
+                                   [](std::byte*) {});
   array.storage_ = std::make_shared<Storage>(spec.bytes(), unowned, Storage::HostKind::borrowed);
   return array;
 }
 
-NDArray NDArray::borrow(const Stream& stream, const Shape& shape, DType dtype, const cl::Buffer& values) {
+NDArray NDArray::borrow(const Stream& stream, const Shape& shape, DType dtype,
+                        const cl::Buffer& values) {
   NDArray array(shape, dtype);
   if (!array.storage_) return array;
   if (values() == nullptr) throw UsageError("cannot borrow a null cl::Buffer");
-  if (query<cl_context>(clGetMemObjectInfo, values(), CL_MEM_CONTEXT) != Runtime::of(stream)->context()) {
-    throw UsageError("cannot borrow a cl::Buffer of another context; make the CLapp from a queue of that context");
+  if (query<cl_context>(clGetMemObjectInfo, values(), CL_MEM_CONTEXT) !=
+      Runtime::of(stream)->context()) {
+    throw UsageError(
+        "cannot borrow a cl::Buffer of another context; make the CLapp from a queue of that "
+        "context");
   }
-  if (const auto size = query<std::size_t>(clGetMemObjectInfo, values(), CL_MEM_SIZE); size < array.bytes()) {
+  if (const auto size = query<std::size_t>(clGetMemObjectInfo, values(), CL_MEM_SIZE);
+      size < array.bytes()) {
     throw UsageError(fmt::format("a {} array needs {} bytes, but the cl::Buffer has {}",
                                  to_string(array.spec()), array.bytes(), size));
   }
-  array.is_read_only_ = (query<cl_mem_flags>(clGetMemObjectInfo, values(), CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0;
+  array.is_read_only_ =
+      (query<cl_mem_flags>(clGetMemObjectInfo, values(), CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0;
   array.storage_ = std::make_shared<Storage>(array.bytes(), stream, values);
   return array;
 }
 
 void NDArray::check_count(std::size_t count) const {
   if (count == this->count()) return;
-  throw UsageError(fmt::format("the shape {} has {} elements, not {}", to_string(shape()), this->count(), count));
+  throw UsageError(fmt::format("the shape {} has {} elements, not {}", to_string(shape()),
+                               this->count(), count));
 }
 
 void NDArray::check_type(DType wanted) const {
@@ -102,7 +111,8 @@ std::shared_ptr<std::byte> NDArray::open_host(Access access) const {
 
 cl::Memory NDArray::place(const Stream& stream, Access access, detail::Placement placement) const {
   check_access(access);
-  if (storage_) return storage_->place(stream, {offset_, offset_ + bytes()}, spec_, access, placement);
+  if (storage_)
+    return storage_->place(stream, {offset_, offset_ + bytes()}, spec_, access, placement);
   if (placement.is_image) throw UsageError("an empty array cannot be an image");
   return {};
 }
@@ -161,7 +171,8 @@ NDArray NDArray::frame(std::size_t index) const {
 
 void NDArray::copy_from(const NDArray& source) {
   if (source.spec() != spec_) {
-    throw UsageError(fmt::format("cannot copy a {} array into a {} one", to_string(source.spec()), to_string(spec_)));
+    throw UsageError(fmt::format("cannot copy a {} array into a {} one", to_string(source.spec()),
+                                 to_string(spec_)));
   }
   check_access(Access::overwrite);
   if (!storage_) return;
@@ -170,10 +181,12 @@ void NDArray::copy_from(const NDArray& source) {
   const Range from{source.offset_, source.offset_ + bytes()};
   const auto stream = source.storage_->device_stream();
   const auto own_stream = storage_->device_stream();
-  const bool share_a_device = stream && (!own_stream || Runtime::of(*own_stream) == Runtime::of(*stream));
+  const bool share_a_device =
+      stream && (!own_stream || Runtime::of(*own_stream) == Runtime::of(*stream));
   if (share_a_device && source.storage_->is_only_on_device(from)) {
     const cl::Buffer values = source.storage_->buffer(*stream, from, Access::read);
-    const cl::Buffer target = storage_->buffer(*stream, {offset_, offset_ + bytes()}, Access::overwrite);
+    const cl::Buffer target =
+        storage_->buffer(*stream, {offset_, offset_ + bytes()}, Access::overwrite);
     copy_on_device(*stream, values, from.begin, target, offset_, bytes());
   } else {
     const auto values = source.read<std::byte>();
@@ -206,9 +219,9 @@ void NDArray::fill_bytes(const void* element) {
   if (storage_->is_only_on_device(range)) {
     const Stream stream = *storage_->device_stream();
     const cl::Buffer target = storage_->buffer(stream, range, Access::overwrite);
-    Runtime::of(stream)->recorder.issue({Activity::fill, "fill", bytes()}, *Runtime::queue_of(stream),
-                                        nullptr, clEnqueueFillBuffer, target(), element,
-                                        size_of(dtype()), offset_, bytes());
+    Runtime::of(stream)->recorder.issue({Activity::fill, "fill", bytes()},
+                                        *Runtime::queue_of(stream), nullptr, clEnqueueFillBuffer,
+                                        target(), element, size_of(dtype()), offset_, bytes());
     return;
   }
   dispatch(dtype(), [&]<class T>(T /*unused*/) {
@@ -236,8 +249,8 @@ void NDArray::resize(const Shape& shape) {
     const std::size_t element = size_of(dtype());
     for (std::size_t row = 0; row < common.count(); row += common[0]) {
       const Position start = common.position_of(row);
-      std::memcpy(&to[shape.index_of(start) * element], &from[this->shape().index_of(start) * element],
-                  common[0] * element);
+      std::memcpy(&to[shape.index_of(start) * element],
+                  &from[this->shape().index_of(start) * element], common[0] * element);
     }
   }
   *this = std::move(resized);
@@ -249,7 +262,8 @@ bool NDArray::overlaps(const NDArray& other) const {
 }
 
 Argument NDArray::as_argument(Access access) const {
-  const auto acquire = [](const void* array, const Stream& stream, Access wanted, detail::Placement placement) {
+  const auto acquire = [](const void* array, const Stream& stream, Access wanted,
+                          detail::Placement placement) {
     return static_cast<const NDArray*>(array)->place(stream, wanted, placement);
   };
   return detail::ArrayArgument{this, dtype(), is_read_only_ ? Access::read : access, acquire};

@@ -26,7 +26,8 @@ void RangeSet::remove(Range range) {
 
 bool RangeSet::covers(Range range) const {
   const auto next = begins_.upper_bound(range.begin);
-  return range.size() == 0 || (next != begins_.end() && Range{next->second, next->first}.covers(range));
+  return range.size() == 0 ||
+         (next != begins_.end() && Range{next->second, next->first}.covers(range));
 }
 
 bool RangeSet::overlaps(Range range) const {

@@ -35,9 +35,10 @@ void respread(Runtime& runtime, const Queue& queue, Spread from, Spread to, std:
 
 Satellite Satellite::image(Runtime& runtime, Range range, const ArraySpec& spec, ImageType type) {
   const ImageLayout layout = image_layout(runtime, spec, type);
-  Satellite made(range, cl::Memory(create("creating an image", clCreateImage, runtime.context(),
-                                          CL_MEM_READ_WRITE, &layout.format, &layout.description, nullptr),
-                                   false));
+  Satellite made(range,
+                 cl::Memory(create("creating an image", clCreateImage, runtime.context(),
+                                   CL_MEM_READ_WRITE, &layout.format, &layout.description, nullptr),
+                            false));
   runtime.recorder.count_allocation();
   made.image_type_ = type;
   made.image_spec_ = spec;
@@ -67,7 +68,8 @@ std::array<std::size_t, 3> Satellite::region() const {
 void Satellite::copy_from(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) const {
   if (!image_type_) {
     runtime.recorder.issue({Activity::copy, "realign", range_.size()}, queue, nullptr,
-                           clEnqueueCopyBuffer, parent(), memory_(), range_.begin, 0, range_.size());
+                           clEnqueueCopyBuffer, parent(), memory_(), range_.begin, 0,
+                           range_.size());
     return;
   }
   Spread source{parent(), range_.begin, complex_bytes};
@@ -89,7 +91,8 @@ void Satellite::copy_from(Runtime& runtime, const Queue& queue, const cl::Buffer
 void Satellite::copy_to(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) const {
   if (!image_type_) {
     runtime.recorder.issue({Activity::copy, "realign", range_.size()}, queue, nullptr,
-                           clEnqueueCopyBuffer, memory_(), parent(), 0, range_.begin, range_.size());
+                           clEnqueueCopyBuffer, memory_(), parent(), 0, range_.begin,
+                           range_.size());
     return;
   }
   const Spread packed{parent(), range_.begin, complex_bytes};

@@ -32,7 +32,8 @@ Storage::Storage(std::size_t bytes, const Stream& stream, cl::Buffer values)
       runtime_(Runtime::of(stream)),
       buffer_(std::move(values)),
       buffer_is_borrowed_(true),
-      buffer_can_split_(query<cl_mem>(clGetMemObjectInfo, buffer_(), CL_MEM_ASSOCIATED_MEMOBJECT) == nullptr) {
+      buffer_can_split_(query<cl_mem>(clGetMemObjectInfo, buffer_(), CL_MEM_ASSOCIATED_MEMOBJECT) ==
+                        nullptr) {
   in_buffer_.add(whole());
   hazards_.assume_busy(Runtime::queue_of(stream), whole());
 }
@@ -111,10 +112,10 @@ cl::Memory Storage::place(const Stream& stream, Range range, const ArraySpec& sp
   attach(stream);
   const QueuePtr& queue = Runtime::queue_of(stream);
 
-  const bool fits_in_place =
-      !placement.is_image && range.begin % runtime_->sub_buffer_alignment == 0 &&
-      (range == whole() || buffer_can_split_) &&
-      (!buffer_is_host_ || is_aligned(host_.get(), placement.alignment));
+  const bool fits_in_place = !placement.is_image &&
+                             range.begin % runtime_->sub_buffer_alignment == 0 &&
+                             (range == whole() || buffer_can_split_) &&
+                             (!buffer_is_host_ || is_aligned(host_.get(), placement.alignment));
   if (fits_in_place) {
     ready_buffer(queue, range, access);
     if (range == whole()) return buffer_;
@@ -139,7 +140,8 @@ cl::Memory Storage::place(const Stream& stream, Range range, const ArraySpec& sp
 void Storage::download(const Stream& stream, Range range) {
   const std::scoped_lock lock(mutex_);
   if (!runtime_) return;
-  refresh_host(runtime_ == Runtime::of(stream) ? Runtime::queue_of(stream) : queue_for(range), range);
+  refresh_host(runtime_ == Runtime::of(stream) ? Runtime::queue_of(stream) : queue_for(range),
+               range);
 }
 
 std::optional<Stream> Storage::device_stream() {
@@ -173,11 +175,12 @@ void Storage::attach(const Stream& stream) {
     buffer_ = runtime->pool.wrap(host_.get(), bytes_);
     buffer_is_host_ = true;
   } else {
-    block_ = {new Block(runtime->pool.take(*Runtime::queue_of(stream), bytes_, is_shared && !host_)),
-              [runtime](Block* block) {
-                runtime->pool.give_back(std::move(*block));
-                delete block;
-              }};
+    block_ = {
+        new Block(runtime->pool.take(*Runtime::queue_of(stream), bytes_, is_shared && !host_)),
+        [runtime](Block* block) {
+          runtime->pool.give_back(std::move(*block));
+          delete block;
+        }};
     buffer_ = block_->buffer;
     buffer_is_host_ = block_->host != nullptr;
     if (buffer_is_host_) host_ = HostMemory(block_, block_->host.get());
@@ -206,8 +209,9 @@ void Storage::detach() {
 void Storage::check_no_view(Range range, Access access) const {
   for (const OpenView& view : views_) {
     if (view.range.overlaps(range) && (view.writes || access != Access::read)) {
-      throw UsageError("the device cannot use an array while a host view of it is open and either "
-                       "of them writes; let the view go out of scope first");
+      throw UsageError(
+          "the device cannot use an array while a host view of it is open and either "
+          "of them writes; let the view go out of scope first");
     }
   }
 }
@@ -220,7 +224,8 @@ void Storage::refresh_buffer(const QueuePtr& queue, Range range) {
       const std::size_t pattern = (part.begin | part.end) % sizeof(zeros) == 0 ? sizeof(zeros) : 1;
       hazards_.use_on(queue, part, true);
       runtime_->recorder.issue({Activity::fill, "fill", part.size()}, *queue, nullptr,
-                               clEnqueueFillBuffer, buffer_(), &zeros, pattern, part.begin, part.size());
+                               clEnqueueFillBuffer, buffer_(), &zeros, pattern, part.begin,
+                               part.size());
     }
     in_buffer_.add(gap);
   }
@@ -238,16 +243,18 @@ void Storage::refresh_host(const QueuePtr& queue, Range range) {
 }
 
 void Storage::zero_unwritten_on_host(Range range) {
-  for (const Range part : on_host_.missing(range)) std::memset(host_.get() + part.begin, 0, part.size());
+  for (const Range part : on_host_.missing(range))
+    std::memset(host_.get() + part.begin, 0, part.size());
 }
 
 void Storage::transfer(Activity direction, const QueuePtr& queue, Range range) {
   if (buffer_is_host_) return;
   const bool is_upload = direction == Activity::upload;
   hazards_.use_on(queue, range, is_upload);
-  const Event done = runtime_->transfers.start(
-      direction, *queue,
-      {buffer_(), range.begin, range.size(), host_.get() + range.begin, pinned_for_ == runtime_->context()});
+  const Event done =
+      runtime_->transfers.start(direction, *queue,
+                                {buffer_(), range.begin, range.size(), host_.get() + range.begin,
+                                 pinned_for_ == runtime_->context()});
   hazards_.add_transfer(range, done, !is_upload);
 }
 
@@ -276,12 +283,15 @@ Satellite& Storage::satellite_for(const QueuePtr& queue, Range range, const Arra
                                           : satellite.is_separate_buffer();
     if (suits && satellite.range() == range) return satellite;
   }
-  Satellite made = placement.is_image ? Satellite::image(*runtime_, range, spec, placement.image_type)
-                   : fits_in_place    ? Satellite::sub_buffer(buffer_, range)
-                                      : Satellite::separate_buffer(*runtime_, range);
+  // The old ones go first: NVIDIA's driver crashes on releasing a sub-buffer under a newer one.
   collect_satellites(queue, range, Access::read);
   auto next = satellites_.upper_bound(range.begin);
-  while (next != satellites_.end() && next->second.range().overlaps(range)) next = satellites_.erase(next);
+  while (next != satellites_.end() && next->second.range().overlaps(range))
+    next = satellites_.erase(next);
+  Satellite made = placement.is_image
+                       ? Satellite::image(*runtime_, range, spec, placement.image_type)
+                   : fits_in_place ? Satellite::sub_buffer(buffer_, range)
+                                   : Satellite::separate_buffer(*runtime_, range);
   return satellites_.emplace(range.end, std::move(made)).first->second;
 }
 

@@ -19,7 +19,8 @@ void XData::set_geometry(Geometry geometry) {
   for (const double spacing : geometry.spacing) {
     if (!std::isfinite(spacing) || spacing <= 0) {
       throw UsageError(fmt::format(
-          "a spacing must be positive, not {}; a reversed axis belongs in the orientation", spacing));
+          "a spacing must be positive, not {}; a reversed axis belongs in the orientation",
+          spacing));
     }
   }
   geometry_ = std::move(geometry);

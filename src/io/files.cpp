@@ -6,7 +6,8 @@
 namespace ndcl {
 namespace {
 
-void save_as(const std::string& text, const NDArray& array, std::string_view own_name, const SaveOptions& options) {
+void save_as(const std::string& text, const NDArray& array, std::string_view own_name,
+             const SaveOptions& options) {
   Location location = parse_location(text);
   check_writable(location);
   const bool is_named = !location.name.empty();

@@ -29,7 +29,8 @@ bool is_present(const fs::path& path) {
 
 Location parse_location(const std::string& text) {
   const std::size_t colon = text.rfind(':');
-  if (colon == std::string::npos || text.find('/', colon) != std::string::npos || is_present(text)) {
+  if (colon == std::string::npos || text.find('/', colon) != std::string::npos ||
+      is_present(text)) {
     return {text, ""};
   }
   Location location{text.substr(0, colon), text.substr(colon + 1)};
@@ -50,9 +51,10 @@ void check_readable(const fs::path& path) {
 void check_writable(const Location& location) {
   if (!has_known_extension(location.path)) refuse_write(location.path, unknown_format);
   if (!location.name.empty() && !is_variable_name(location.name)) {
-    throw UsageError(fmt::format("cannot save as '{}': give PATH:NAME with a letter and then up to "
-                                 "62 letters, digits and underscores as the name",
-                                 location.name));
+    throw UsageError(
+        fmt::format("cannot save as '{}': give PATH:NAME with a letter and then up to "
+                    "62 letters, digits and underscores as the name",
+                    location.name));
   }
   const AtomicFile trial(location.path);
 }

@@ -27,7 +27,8 @@ class Reader {
   std::string bytes(std::size_t offset, std::size_t count) {
     std::string read(count, '\0');
     file_.clear();
-    file_.seekg(static_cast<std::streamoff>(offset)).read(read.data(), static_cast<std::streamsize>(count));
+    file_.seekg(static_cast<std::streamoff>(offset))
+        .read(read.data(), static_cast<std::streamsize>(count));
     return read;
   }
 
@@ -41,7 +42,8 @@ class Reader {
 
   void require(std::size_t end) const {
     if (end <= size_) return;
-    refuse(fmt::format("it is truncated: it has {} bytes of at least {}; copy or save it again", size_, end));
+    refuse(fmt::format("it is truncated: it has {} bytes of at least {}; copy or save it again",
+                       size_, end));
   }
 
   [[noreturn]] void refuse(std::string_view cause) const { refuse_read(path_, cause); }
@@ -57,22 +59,28 @@ std::size_t v4_variable_bytes(Reader& reader, std::size_t offset) {
   constexpr std::array<std::size_t, 6> element_bytes{8, 4, 4, 2, 2, 1};
   constexpr std::size_t fixed_bytes = 20;
   for (const std::endian order : {std::endian::little, std::endian::big}) {
-    const auto field = [&](std::size_t index) { return reader.number(offset + 4 * index, 4, order); };
+    const auto field = [&](std::size_t index) {
+      return reader.number(offset + 4 * index, 4, order);
+    };
     // The decimal digits of the first field: byte order, 0, element type, kind of matrix.
     const std::size_t type = field(0) - (order == std::endian::big ? 1000 : 0);
     const std::size_t count = field(1) * field(2);
-    if (type >= 60 || type % 10 > 2 || field(3) > 1 || field(4) == 0 || field(4) > 4096 || count >> 56 != 0) continue;
+    if (type >= 60 || type % 10 > 2 || field(3) > 1 || field(4) == 0 || field(4) > 4096 ||
+        count >> 56 != 0)
+      continue;
     return fixed_bytes + field(4) + count * element_bytes.at(type / 10) * (1 + field(3));
   }
   return 0;
 }
 
 void walk_v4(Reader& reader) {
-  if (v4_variable_bytes(reader, 0) == 0) reader.refuse(fmt::format("it is not a MAT file; {}", how_to_save));
+  if (v4_variable_bytes(reader, 0) == 0)
+    reader.refuse(fmt::format("it is not a MAT file; {}", how_to_save));
   for (std::size_t offset = 0; offset < reader.size();) {
     reader.require(offset + 20);
     const std::size_t bytes = v4_variable_bytes(reader, offset);
-    if (bytes == 0) reader.refuse(fmt::format("it is damaged at byte {}; copy or save it again", offset));
+    if (bytes == 0)
+      reader.refuse(fmt::format("it is damaged at byte {}; copy or save it again", offset));
     reader.require(offset += bytes);
   }
 }
@@ -116,7 +124,8 @@ MatContainer::MatContainer(const std::filesystem::path& path) {
   } else if (code == 0x0100) {
     version = Version::v5;
     is_native_order = order == std::endian::native;
-    has_subsystem = header.substr(116, 8).find_first_not_of(std::string_view(" \0", 2)) != std::string::npos;
+    has_subsystem =
+        header.substr(116, 8).find_first_not_of(std::string_view(" \0", 2)) != std::string::npos;
     variables = walk_v5(reader, order);
   } else {
     walk_v4(reader);

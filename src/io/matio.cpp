@@ -29,7 +29,8 @@ void note_message(int level, char* message) {  // NOLINT(readability-non-const-p
   // Of HDF5's four lines, the last says what went wrong.
   const std::string_view text = message;
   const std::size_t minor = text.rfind("minor: ");
-  *first_error = minor == std::string_view::npos ? text.substr(0, text.find('\n')) : text.substr(minor + 7);
+  *first_error =
+      minor == std::string_view::npos ? text.substr(0, text.find('\n')) : text.substr(minor + 7);
 }
 
 }  // namespace
@@ -50,7 +51,8 @@ std::string MatioScope::take_error() {
 }
 
 MatType mat_type_of(DType dtype) {
-  return *std::ranges::find(mat_types, dtype == DType::boolean ? DType::uint8 : real_of(dtype), &MatType::dtype);
+  return *std::ranges::find(mat_types, dtype == DType::boolean ? DType::uint8 : real_of(dtype),
+                            &MatType::dtype);
 }
 
 std::optional<DType> dtype_of_class(matio_classes matlab_class) {

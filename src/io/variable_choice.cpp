@@ -19,7 +19,8 @@ bool is_top_level(const VariableInfo& variable) {
 /// 0 for a scalar or an empty array, 1 for a vector, 2 for anything larger.
 std::ptrdiff_t extent_of(const VariableInfo& variable) {
   if (variable.shape.count() == 0) return 0;
-  return std::min<std::ptrdiff_t>(2, std::ranges::count_if(variable.shape, [](std::size_t n) { return n > 1; }));
+  return std::min<std::ptrdiff_t>(
+      2, std::ranges::count_if(variable.shape, [](std::size_t n) { return n > 1; }));
 }
 
 /// Lower is likelier to be the data. A scalar beside a struct is a setting, not the data.
@@ -30,9 +31,11 @@ int rank_as_default(const VariableInfo& variable) {
 
 }  // namespace
 
-std::string default_variable(const std::filesystem::path& path, const std::vector<VariableInfo>& variables) {
+std::string default_variable(const std::filesystem::path& path,
+                             const std::vector<VariableInfo>& variables) {
   std::vector<VariableInfo> numeric;
-  std::ranges::copy_if(variables, std::back_inserter(numeric), [](const auto& variable) { return variable.dtype.has_value(); });
+  std::ranges::copy_if(variables, std::back_inserter(numeric),
+                       [](const auto& variable) { return variable.dtype.has_value(); });
   if (numeric.empty()) refuse_variable(path, "it holds no numeric array", variables);
 
   const int best = rank_as_default(*std::ranges::min_element(numeric, {}, rank_as_default));
@@ -48,15 +51,18 @@ std::string default_variable(const std::filesystem::path& path, const std::vecto
 void refuse_variable(const std::filesystem::path& path, const std::string& cause,
                      const std::vector<VariableInfo>& variables) {
   if (variables.empty()) refuse_read(path, "it holds no variables");
-  const bool has_choice = std::ranges::any_of(variables, [](const auto& variable) { return variable.dtype.has_value(); });
-  std::string message = has_choice ? fmt::format("{}. Name a numeric one as {}:NAME:", cause, path.string())
-                                   : cause + ". It holds:";
+  const bool has_choice = std::ranges::any_of(
+      variables, [](const auto& variable) { return variable.dtype.has_value(); });
+  std::string message =
+      has_choice ? fmt::format("{}. Name a numeric one as {}:NAME:", cause, path.string())
+                 : cause + ". It holds:";
   for (std::size_t i = 0; i < std::min(variables.size(), most_listed); ++i) {
     const VariableInfo& variable = variables[i];
     message += fmt::format("\n  {}  {} {}", variable.name, to_string(variable.shape),
                            variable.dtype ? name_of(*variable.dtype) : variable.kind);
   }
-  if (variables.size() > most_listed) message += fmt::format("\n  and {} more; see ndcl info", variables.size() - most_listed);
+  if (variables.size() > most_listed)
+    message += fmt::format("\n  and {} more; see ndcl info", variables.size() - most_listed);
   refuse_read(path, message);
 }
 

@@ -34,8 +34,10 @@ Position parse_indices(std::string_view text) {
 
 std::vector<PathStep> parse_variable_path(std::string_view text) {
   const auto refuse = [text] {
-    throw UsageError(fmt::format(
-        "'{}' is not a variable's name; write it as in MATLAB, counting from 1: s.scan(2).img, c{{3}}", text));
+    throw UsageError(
+        fmt::format("'{}' is not a variable's name; write it as in MATLAB, counting from 1: "
+                    "s.scan(2).img, c{{3}}",
+                    text));
   };
   std::vector<PathStep> steps;
   for (std::string_view rest = text; steps.empty() || !rest.empty();) {
@@ -49,7 +51,8 @@ std::vector<PathStep> parse_variable_path(std::string_view text) {
       continue;
     }
     const std::size_t close = rest.find(opener == '(' ? ')' : '}');
-    if (close == std::string_view::npos || step_openers.find(opener) == std::string_view::npos) refuse();
+    if (close == std::string_view::npos || step_openers.find(opener) == std::string_view::npos)
+      refuse();
     steps.push_back({.kind = opener == '(' ? PathStep::Kind::element : PathStep::Kind::cell,
                      .indices = parse_indices(rest.substr(0, close))});
     if (steps.back().indices.empty()) refuse();
@@ -60,7 +63,8 @@ std::vector<PathStep> parse_variable_path(std::string_view text) {
 
 bool is_variable_name(std::string_view name) {
   const auto is_allowed = [](char c) { return is_letter(c) || c == '_' || (c >= '0' && c <= '9'); };
-  return !name.empty() && name.size() <= 63 && is_letter(name.front()) && std::ranges::all_of(name, is_allowed);
+  return !name.empty() && name.size() <= 63 && is_letter(name.front()) &&
+         std::ranges::all_of(name, is_allowed);
 }
 
 std::string variable_name_for(std::string_view name) {

@@ -4,7 +4,8 @@
 
 namespace ndcl {
 
-std::vector<AxisWindow> box_windows(const Shape& shape, const PerAxis<int>& size, const PerAxis<Border>& border) {
+std::vector<AxisWindow> box_windows(const Shape& shape, const PerAxis<int>& size,
+                                    const PerAxis<Border>& border) {
   const std::vector<int> sizes = size.resolve(shape, 1, "size");
   // One border also holds on an axis of length 1 that a list of sizes gives a window.
   const Border unlisted = border.values().empty() ? Border::nearest : border.values().back();

@@ -19,7 +19,8 @@ struct AxisWindow {
 };
 
 /// A window for each of the `Shape::max_rank` axes, from a step's `size` and `border`.
-std::vector<AxisWindow> box_windows(const Shape& shape, const PerAxis<int>& size, const PerAxis<Border>& border);
+std::vector<AxisWindow> box_windows(const Shape& shape, const PerAxis<int>& size,
+                                    const PerAxis<Border>& border);
 
 Reach reach_of(const AxisWindow& window);
 

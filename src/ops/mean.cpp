@@ -24,10 +24,11 @@ Reach Mean::reach(const ArraySpec& input, std::size_t axis) const {
 
 void Mean::build(PlanBuilder& builder) const {
   convert(builder, averaging_type(builder.spec().dtype));
-  add_separable(builder, {.name = Options::step,
-                          .windows = box_windows(builder.spec().shape, options().size, options().border),
-                          .cval = options().cval,
-                          .nan = options().nan});
+  add_separable(builder,
+                {.name = Options::step,
+                 .windows = box_windows(builder.spec().shape, options().size, options().border),
+                 .cval = options().cval,
+                 .nan = options().nan});
 }
 
 }  // namespace ndcl

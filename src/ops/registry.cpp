@@ -18,27 +18,33 @@ bool is_assignment(std::string_view word) {
   return word.find('=') != std::string_view::npos;
 }
 
-void assign(std::string_view step, const Parameters& parameters, std::span<const std::string> words) {
+void assign(std::string_view step, const Parameters& parameters,
+            std::span<const std::string> words) {
   std::set<std::string_view> given;
   for (const std::string_view word : words) {
     const std::string_view name = word.substr(0, word.find('='));
     if (name.empty() || name.size() + 1 == word.size()) {
-      throw UsageError(fmt::format("{}: '{}' is incomplete; write name=value without spaces", step, word));
+      throw UsageError(
+          fmt::format("{}: '{}' is incomplete; write name=value without spaces", step, word));
     }
-    if (!given.insert(name).second) throw UsageError(fmt::format("{}: {} is given twice", step, name));
+    if (!given.insert(name).second)
+      throw UsageError(fmt::format("{}: {} is given twice", step, name));
     parameters.set(name, word.substr(name.size() + 1));
   }
 }
 
 }  // namespace
 
-Registry& Registry::add(std::string name, std::string summary, const Parameters& defaults, Append append) {
+Registry& Registry::add(std::string name, std::string summary, const Parameters& defaults,
+                        Append append) {
   if (std::ranges::find(steps_, name, &StepInfo::name) != steps_.end()) {
-    throw UsageError(fmt::format("there is a step named '{}' already; give yours another name", name));
+    throw UsageError(
+        fmt::format("there is a step named '{}' already; give yours another name", name));
   }
   StepInfo& step = steps_.emplace_back(StepInfo{std::move(name), std::move(summary), {}});
   for (const Parameter& parameter : defaults.list()) {
-    step.parameters.push_back({parameter.name, parameter.get(), parameter.accepts, parameter.help, parameter.required});
+    step.parameters.push_back(
+        {parameter.name, parameter.get(), parameter.accepts, parameter.help, parameter.required});
   }
   appenders_.push_back(std::move(append));
   return *this;
@@ -54,9 +60,11 @@ const StepInfo& Registry::find(std::string_view name) const {
 
 Pipeline Registry::parse(std::span<const std::string> words) const {
   if (!words.empty() && is_assignment(words.front())) {
-    throw UsageError(fmt::format("'{}' belongs after the name of a step, as in: mean size=3", words.front()));
+    throw UsageError(
+        fmt::format("'{}' belongs after the name of a step, as in: mean size=3", words.front()));
   }
-  if (words.size() - static_cast<std::size_t>(std::ranges::count_if(words, is_assignment)) > max_steps) {
+  if (words.size() - static_cast<std::size_t>(std::ranges::count_if(words, is_assignment)) >
+      max_steps) {
     throw UsageError(fmt::format("a pipeline has at most {} steps", max_steps));
   }
   Pipeline pipeline;
@@ -70,7 +78,9 @@ Pipeline Registry::parse(std::span<const std::string> words) const {
     const StepInfo& step = find(*word);
     const auto end = std::find_if_not(word + 1, words.end(), is_assignment);
     appenders_[static_cast<std::size_t>(&step - steps_.data())](
-        pipeline, [&](const Parameters& parameters) { assign(step.name, parameters, {word + 1, end}); });
+        pipeline, [&](const Parameters& parameters) {
+          assign(step.name, parameters, {word + 1, end});
+        });
     previous = &step;
     word = end;
   }

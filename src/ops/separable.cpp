@@ -17,7 +17,8 @@ using Slot = SeparablePass::Slot;
 /// Unrolled windows are summed in order, which stays within the promised accuracy up to here.
 constexpr std::size_t max_unrolled_window = 25;
 
-/// The pass that filters `first` to `last`, both of which have a window, if its slots can hold them.
+/// The pass that filters `first` to `last`, both of which have a window, if its slots can hold
+/// them.
 std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape,
                                      const std::vector<AxisWindow>& windows, std::size_t first,
                                      std::size_t last) {
@@ -47,8 +48,11 @@ std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape,
 }
 
 bool is_tiled(const CLapp& app, const SeparablePass& pass) {
-  const auto is_short = [](const AxisWindow& window) { return window.size() <= max_unrolled_window; };
-  return std::ranges::all_of(pass.window, is_short) && (is_cpu(app) ? suits_cpu : suits_gpu)(app, pass);
+  const auto is_short = [](const AxisWindow& window) {
+    return window.size() <= max_unrolled_window;
+  };
+  return std::ranges::all_of(pass.window, is_short) &&
+         (is_cpu(app) ? suits_cpu : suits_gpu)(app, pass);
 }
 
 PlanBuilder::HookedPassMaker maker_for(const CLapp& app, const SeparablePass& pass) {
@@ -89,7 +93,9 @@ void add_separable(PlanBuilder& builder, Separable filter) {
   const SeparablePass common{.dtype = spec.dtype, .counts = counts};
 
   for (auto first = axes.begin(); first != axes.end();) {
-    const auto pass_to = [&](auto last) { return lay_out(common, spec.shape, filter.windows, *first, *last); };
+    const auto pass_to = [&](auto last) {
+      return lay_out(common, spec.shape, filter.windows, *first, *last);
+    };
     auto last = is_outside_neutral ? axes.end() - 1 : first;
     for (; last != first; --last) {
       if (const auto wide = pass_to(last); wide && is_tiled(builder.app(), *wide)) break;
@@ -103,8 +109,9 @@ void add_separable(PlanBuilder& builder, Separable filter) {
     // A NaN is omitted like any other, which leaves nothing outside.
     pass.cval = sees_cval ? filter.cval : counts ? std::numeric_limits<double>::quiet_NaN() : 0;
 
-    builder.add_hooked_pass(fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),
-                            counts && !is_final ? counted_spec(spec) : spec, maker_for(builder.app(), pass));
+    builder.add_hooked_pass(
+        fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),
+        counts && !is_final ? counted_spec(spec) : spec, maker_for(builder.app(), pass));
     first = last + 1;
   }
 }

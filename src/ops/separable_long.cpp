@@ -8,7 +8,8 @@
 
 namespace ndcl {
 
-PassFunction make_long_pass(const CLapp& app, const SeparablePass& given, const detail::Hooks& hooks) {
+PassFunction make_long_pass(const CLapp& app, const SeparablePass& given,
+                            const detail::Hooks& hooks) {
   using Slot = SeparablePass::Slot;
   SeparablePass pass = given;
   if (pass.window[Slot::X].filters()) {
@@ -24,16 +25,21 @@ PassFunction make_long_pass(const CLapp& app, const SeparablePass& given, const 
   defines.insert({{"ALIGNED", has_vectors ? "0" : "1"}, {"RUN", std::to_string(run)}});
   detail::HookedKernel kernel(app, hooks, "ops/separable_long.cl", elements, defines);
 
-  const std::size_t items = divide_up(pass.length[Slot::X], elements) * divide_up(pass.length[Slot::T], run) * pass.batch;
-  const std::size_t group = is_cpu(app) ? 1 : std::min<std::size_t>(128, kernel.max_work_group_size());
+  const std::size_t items =
+      divide_up(pass.length[Slot::X], elements) * divide_up(pass.length[Slot::T], run) * pass.batch;
+  const std::size_t group =
+      is_cpu(app) ? 1 : std::min<std::size_t>(128, kernel.max_work_group_size());
   const AxisWindow window = pass.window[Slot::T];
-  return PlanBuilder::share(
-      [kernel = std::move(kernel), grid = Grid{round_up(items, group), group}, argument = PassArgument(pass, {}),
-       cval = detail::typed_number(pass.dtype, pass.cval), before = window.before, size = window.size(),
-       headroom = detail::typed_number(pass.dtype, static_cast<double>(std::bit_ceil(window.size())))](
-          const Stream& stream, const NDArray& input, NDArray& output) mutable {
-        kernel.launch(stream, grid, {input, overwrite(output), argument, cval, before, size, headroom});
-      });
+  return PlanBuilder::share([kernel = std::move(kernel), grid = Grid{round_up(items, group), group},
+                             argument = PassArgument(pass, {}),
+                             cval = detail::typed_number(pass.dtype, pass.cval),
+                             before = window.before, size = window.size(),
+                             headroom = detail::typed_number(
+                                 pass.dtype, static_cast<double>(std::bit_ceil(window.size())))](
+                                const Stream& stream, const NDArray& input,
+                                NDArray& output) mutable {
+    kernel.launch(stream, grid, {input, overwrite(output), argument, cval, before, size, headroom});
+  });
 }
 
 }  // namespace ndcl

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "process/machine.hpp"
+#include "runtime/signature.hpp"
 
 namespace ndcl {
 
@@ -19,9 +20,9 @@ std::size_t SeparablePass::cpu_elements() const {
 
 Defines SeparablePass::defines(std::size_t elements) const {
   const auto flag = [](bool value) { return value ? "1" : "0"; };
-  return {{"REAL", detail::vector_type(dtype, 1)},
-          {"VALUE", detail::vector_type(dtype, channels())},
-          {"VECTOR", detail::vector_type(dtype, channels() * elements)},
+  return {{"REAL", opencl_type(real_of(dtype))},
+          {"REAL_MAX", real_of(dtype) == DType::float32 ? "FLT_MAX" : "DBL_MAX"},
+          {"LANES", std::to_string(channels() * elements)},
           {"CHANNELS", std::to_string(channels())},
           {"COUNTS", flag(counts)},
           {"ADDS_COUNT", flag(adds_count)},
@@ -29,7 +30,8 @@ Defines SeparablePass::defines(std::size_t elements) const {
           {"AVERAGES", flag(averages)}};
 }
 
-PassArgument::PassArgument(const SeparablePass& pass, const std::array<std::size_t, SeparablePass::slots>& tiles)
+PassArgument::PassArgument(const SeparablePass& pass,
+                           const std::array<std::size_t, SeparablePass::slots>& tiles)
     : batch(static_cast<cl_long>(pass.batch)) {
   for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot) {
     length.at(slot) = static_cast<cl_long>(pass.length.at(slot));

@@ -41,7 +41,8 @@ struct SeparablePass {
 
 /// The host's side of `pass_t` in kernels/ops/separable.cl.
 struct PassArgument {
-  PassArgument(const SeparablePass& pass, const std::array<std::size_t, SeparablePass::slots>& tiles);
+  PassArgument(const SeparablePass& pass,
+               const std::array<std::size_t, SeparablePass::slots>& tiles);
 
   std::array<cl_long, SeparablePass::slots> length{};
   cl_long batch;
@@ -59,6 +60,7 @@ PassFunction make_cpu_pass(const CLapp& app, const SeparablePass& pass, const de
 PassFunction make_gpu_pass(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks);
 
 /// For one window of any length, on X or T.
-PassFunction make_long_pass(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks);
+PassFunction make_long_pass(const CLapp& app, const SeparablePass& pass,
+                            const detail::Hooks& hooks);
 
 }  // namespace ndcl

@@ -5,7 +5,8 @@
 namespace ndcl {
 
 std::span<const std::string_view> names_of(Border /*unused*/) {
-  static constexpr std::array<std::string_view, 6> names{"shrink", "reflect", "mirror", "nearest", "wrap", "constant"};
+  static constexpr std::array<std::string_view, 6> names{"shrink",  "reflect", "mirror",
+                                                         "nearest", "wrap",    "constant"};
   return names;
 }
 

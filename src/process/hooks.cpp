@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <limits>
 
+#include "process/machine.hpp"
 #include "runtime/signature.hpp"
 
 namespace ndcl::detail {
@@ -35,8 +36,9 @@ struct HookText {
         parameters += fmt::format(", {} {}_{}", opencl_type(scalar.dtype), name, scalar.name);
       }
       arguments += own_arguments;
-      functions += fmt::format("INLINE {} {}({} x{}) {{\n  return {};\n}}\n", opencl_type(chain[i].output),
-                               name, opencl_type(dtype), own_parameters, chain[i].expression);
+      functions +=
+          fmt::format("INLINE {} {}({} x{}) {{\n  return {};\n}}\n", opencl_type(chain[i].output),
+                      name, opencl_type(dtype), own_parameters, chain[i].expression);
       call = fmt::format("{}({}{})", name, call, own_arguments);
       dtype = chain[i].output;
     }
@@ -45,16 +47,19 @@ struct HookText {
 };
 
 /// The widest vector, up to a cache line, that moves `elements` elements in whole pieces.
-std::string chunk_type(DType dtype, std::size_t elements) {
+void define_chunk(Defines& defines, const std::string& side, DType dtype, std::size_t elements) {
   const std::size_t component = size_of(real_of(dtype));
-  return vector_type(dtype, std::min({elements * size_of(dtype) / component, 64 / component, std::size_t{16}}));
+  const std::size_t lanes =
+      std::min({elements * size_of(dtype) / component, cpu_vector_bytes / component, max_lanes});
+  defines.emplace(side + "_COMPONENT", opencl_type(real_of(dtype)));
+  defines.emplace(side + "_LANES", std::to_string(lanes));
 }
 
-Kernel build_kernel(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
-                    Defines defines) {
+Kernel build_kernel(const CLapp& app, const Hooks& hooks, std::string_view path,
+                    std::size_t elements, Defines defines) {
   defines["ELEMENTS"] = std::to_string(elements);
-  defines["INPUT_CHUNK"] = chunk_type(hooks.input().dtype, elements);
-  defines["OUTPUT_CHUNK"] = chunk_type(hooks.output().dtype, elements);
+  define_chunk(defines, "INPUT", hooks.input().dtype, elements);
+  define_chunk(defines, "OUTPUT", hooks.output().dtype, elements);
   const std::string source = fmt::format("{}#include <ndcl/{}>\n", hooks.source(), path);
   return app.compile(source, defines).kernel(std::filesystem::path(path).stem().string());
 }
@@ -91,7 +96,8 @@ std::vector<Argument> Hooks::arguments() const {
   std::vector<Argument> arguments;
   for (const auto* chain : {&load_, &store_}) {
     for (const Pointwise& function : *chain) {
-      for (const auto& scalar : function.scalars) arguments.push_back(typed_number(scalar.dtype, scalar.value));
+      for (const auto& scalar : function.scalars)
+        arguments.push_back(typed_number(scalar.dtype, scalar.value));
     }
   }
   return arguments;
@@ -102,14 +108,11 @@ HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, std::string_vie
     : kernel_(build_kernel(app, hooks, path, elements, std::move(defines))),
       hook_arguments_(hooks.arguments()) {}
 
-void HookedKernel::launch(const Stream& stream, const Grid& grid, std::initializer_list<Argument> arguments) {
+void HookedKernel::launch(const Stream& stream, const Grid& grid,
+                          std::initializer_list<Argument> arguments) {
   arguments_.assign(arguments);
   arguments_.insert(arguments_.end(), hook_arguments_.begin(), hook_arguments_.end());
   kernel_.launch(stream, grid, arguments_);
-}
-
-std::string vector_type(DType dtype, std::size_t lanes) {
-  return opencl_type(real_of(dtype)) + (lanes > 1 ? std::to_string(lanes) : "");
 }
 
 Argument typed_number(DType dtype, double value) {

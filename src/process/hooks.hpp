@@ -56,9 +56,6 @@ class HookedKernel {
   std::vector<Argument> arguments_;
 };
 
-/// The OpenCL C vector of `lanes` components of a type: "float4", or "float" for one.
-std::string vector_type(DType dtype, std::size_t lanes);
-
 /// A number as an argument of exactly the real type `dtype`, rounded and saturated to fit.
 Argument typed_number(DType dtype, double value);
 

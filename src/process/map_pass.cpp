@@ -21,10 +21,11 @@ PlanBuilder::HookedPassMaker map_pass(const CLapp& app) {
     const std::size_t group = cpu ? 1 : std::min<std::size_t>(256, kernel.max_work_group_size());
     const Grid grid{round_up(divide_up(count, elements * packs), group), group};
     const bool streams = cpu && hooks.output().bytes() >= streaming_bytes;
-    return PlanBuilder::share([kernel = std::move(kernel), grid, count, streams](
-                                  const Stream& stream, const NDArray& input, NDArray& output) mutable {
-      kernel.launch(stream, grid, {input, overwrite(output), count, streams});
-    });
+    return PlanBuilder::share(
+        [kernel = std::move(kernel), grid, count, streams](
+            const Stream& stream, const NDArray& input, NDArray& output) mutable {
+          kernel.launch(stream, grid, {input, overwrite(output), count, streams});
+        });
   };
 }
 

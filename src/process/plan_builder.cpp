@@ -28,7 +28,8 @@ PlanBuilder::PlanBuilder(CLapp app, const ArraySpec& input)
 
 void PlanBuilder::add(const Process& process) {
   const ArraySpec promised = process.output(spec_);
-  check_type(promised.dtype, fmt::format("the result of '{}' on {}", process.text(), name_of(spec_.dtype)));
+  check_type(promised.dtype,
+             fmt::format("the result of '{}' on {}", process.text(), name_of(spec_.dtype)));
   process.build(*this);
   if (spec_ != promised) {
     throw UsageError(fmt::format("'{}' declares the output {}, but its passes give {}",
@@ -46,12 +47,16 @@ void PlanBuilder::add_stage(std::string description, const ArraySpec& output, Ho
                             PassFunction run) {
   std::vector<Pointwise> load = place_pending(static_cast<bool>(make));
   stages_.push_back({{std::move(description), {spec_.shape, pending_input_}, output},
-                     std::move(load), {}, std::move(make), std::move(run)});
+                     std::move(load),
+                     {},
+                     std::move(make),
+                     std::move(run)});
   spec_ = output;
   pending_input_ = output.dtype;
 }
 
-/// Gives pending functions to the last stage's store hook, and returns those for the next load hook.
+/// Gives pending functions to the last stage's store hook, and returns those for the next load
+/// hook.
 std::vector<Pointwise> PlanBuilder::place_pending(bool next_has_hooks) {
   std::vector<Pointwise> functions = std::exchange(pending_, {});
   const bool last_has_hooks = !stages_.empty() && stages_.back().make;
@@ -90,7 +95,8 @@ Plan PlanBuilder::finish() {
   std::vector<PassFunction> functions;
   for (Stage& stage : stages_) {
     const detail::Hooks hooks(stage.pass.input, stage.load, stage.pass.output, stage.store);
-    passes.push_back({describe(stage.load, stage.pass.description, stage.store), hooks.input(), hooks.output()});
+    passes.push_back(
+        {describe(stage.load, stage.pass.description, stage.store), hooks.input(), hooks.output()});
     const bool has_work = hooks.output().shape.count() > 0;
     functions.push_back(stage.make && has_work ? stage.make(hooks) : std::move(stage.run));
   }

@@ -18,7 +18,8 @@ constexpr double enough_seconds = 0.3;
 double time_once(const CLapp& app, const std::function<void()>& work) {
   work();
   double end = 0;
-  for (const ProfileEntry& entry : app.take_profile()) end = std::max(end, entry.start + entry.seconds);
+  for (const ProfileEntry& entry : app.take_profile())
+    end = std::max(end, entry.start + entry.seconds);
   return end;
 }
 
@@ -27,7 +28,8 @@ double time_once(const CLapp& app, const std::function<void()>& work) {
 double median_seconds(const CLapp& app, const std::function<void()>& work) {
   time_once(app, work);
   std::vector<double> times;
-  for (double total = 0; times.size() < min_runs || (total < enough_seconds && times.size() < max_runs);) {
+  for (double total = 0;
+       times.size() < min_runs || (total < enough_seconds && times.size() < max_runs);) {
     total += times.emplace_back(time_once(app, work));
   }
   std::ranges::sort(times);
@@ -41,17 +43,20 @@ double fastest_copy_seconds(const CLapp& app, const NDArray& array) {
   detail::Runtime& runtime = *detail::Runtime::of(app);
   const auto copy_from = [&](std::size_t offset) {
     if (offset == array.bytes()) return;
-    runtime.recorder.issue({Activity::copy, "copy"}, *runtime.main_queue, nullptr, clEnqueueCopyBuffer,
-                           from(), to(), offset, offset, array.bytes() - offset);
+    runtime.recorder.issue({Activity::copy, "copy"}, *runtime.main_queue, nullptr,
+                           clEnqueueCopyBuffer, from(), to(), offset, offset,
+                           array.bytes() - offset);
   };
   double fastest = median_seconds(app, [&] { copy_from(0); });
 
   const bool cpu = is_cpu(app);
-  Kernel kernel = app.compile("#include <ndcl/process/copy.cl>").kernel(cpu ? "copy_streaming" : "copy_interleaved");
+  Kernel kernel = app.compile("#include <ndcl/process/copy.cl>")
+                      .kernel(cpu ? "copy_streaming" : "copy_interleaved");
   const std::size_t vector_bytes = cpu ? cpu_vector_bytes : gpu_vector_bytes;
   const std::size_t count = array.bytes() / vector_bytes;
   const std::size_t group = cpu ? 1 : std::min<std::size_t>(256, kernel.max_work_group_size());
-  for (const std::size_t each : cpu ? std::vector<std::size_t>{4096, 65536} : std::vector<std::size_t>{1, 4}) {
+  for (const std::size_t each :
+       cpu ? std::vector<std::size_t>{4096, 65536} : std::vector<std::size_t>{1, 4}) {
     const Grid grid{round_up(divide_up(count, each), group), group};
     fastest = std::min(fastest, median_seconds(app, [&] {
                          kernel.launch(app, grid, from, to, count, each);

@@ -28,7 +28,8 @@ bool fits(From value) {
   if constexpr (std::is_floating_point_v<To>) {
     const auto real = static_cast<double>(value);
     return !std::isfinite(real) || std::abs(real) <= std::numeric_limits<To>::max();
-  } else if constexpr (std::is_integral_v<To> && std::is_integral_v<From> && !std::is_same_v<To, bool>) {
+  } else if constexpr (std::is_integral_v<To> && std::is_integral_v<From> &&
+                       !std::is_same_v<To, bool>) {
     return std::in_range<To>(value);
   }
   return false;
@@ -101,9 +102,9 @@ void ArgumentBinder::bind(cl_uint index, const Shape* shape) const {
 }
 
 void ArgumentBinder::bind(cl_uint index, const cl::Memory* memory) const {
-  const bool is_buffer =
-      (*memory)() == nullptr ||
-      query<cl_mem_object_type>(clGetMemObjectInfo, (*memory)(), CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER;
+  const bool is_buffer = (*memory)() == nullptr ||
+                         query<cl_mem_object_type>(clGetMemObjectInfo, (*memory)(), CL_MEM_TYPE) ==
+                             CL_MEM_OBJECT_BUFFER;
   expect(index, is_buffer ? Kind::buffer : Kind::image, is_buffer ? "a cl::Buffer" : "a cl::Image");
   set(index, sizeof(cl_mem), &(*memory)());
 }
@@ -130,14 +131,16 @@ void ArgumentBinder::bind(cl_uint index, const detail::ArrayArgument& array) con
   }
 }
 
-void ArgumentBinder::acquire(cl_uint index, const detail::ArrayArgument& array, const Stream& stream) {
+void ArgumentBinder::acquire(cl_uint index, const detail::ArrayArgument& array,
+                             const Stream& stream) {
   const Parameter& parameter = signature_.parameters[index];
   const detail::Placement placement{
       .is_image = parameter.kind == Kind::image,
       .image_type = parameter.image_type,
       .alignment = size_of(parameter.component.value_or(array.dtype)) * parameter.lanes};
   const Access access = parameter.declared.is_read_only ? Access::read : array.access;
-  set(index, sizeof(cl_mem), &held_.emplace_back(array.acquire(array.array, stream, access, placement))());
+  set(index, sizeof(cl_mem),
+      &held_.emplace_back(array.acquire(array.array, stream, access, placement))());
 }
 
 void ArgumentBinder::set(cl_uint index, std::size_t size, const void* value) const {

@@ -120,7 +120,8 @@ constexpr auto named_codes = std::to_array<NamedCode>({
 
 std::string error_name(cl_int code) {
   const auto* const found = std::ranges::find(named_codes, code, &NamedCode::code);
-  return found == named_codes.end() ? fmt::format("vendor error {}", code) : std::string(found->name);
+  return found == named_codes.end() ? fmt::format("vendor error {}", code)
+                                    : std::string(found->name);
 }
 
 void fail(cl_int code, std::string_view action) {

@@ -22,14 +22,16 @@ Stream adopt(const cl::CommandQueue& queue, const AppOptions& options) {
   const auto properties =
       query<cl_command_queue_properties>(clGetCommandQueueInfo, queue(), CL_QUEUE_PROPERTIES);
   if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-    throw UsageError("cannot adopt an out-of-order queue; give ndcl an in-order one in the same context");
+    throw UsageError(
+        "cannot adopt an out-of-order queue; give ndcl an in-order one in the same context");
   }
   if (options.profile && (properties & CL_QUEUE_PROFILING_ENABLE) == 0) {
     throw UsageError("cannot profile on this queue; create it with CL_QUEUE_PROFILING_ENABLE");
   }
   const Device device =
       describe_device(query<cl_device_id>(clGetCommandQueueInfo, queue(), CL_QUEUE_DEVICE));
-  const cl::Context context(query<cl_context>(clGetCommandQueueInfo, queue(), CL_QUEUE_CONTEXT), true);
+  const cl::Context context(query<cl_context>(clGetCommandQueueInfo, queue(), CL_QUEUE_CONTEXT),
+                            true);
   return std::make_shared<Runtime>(device, context, queue, options)->main_stream();
 }
 

@@ -38,7 +38,8 @@ std::vector<cl_device_id> device_ids(cl_platform_id platform) {
   cl_uint count = 0;
   if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) return {};
   std::vector<cl_device_id> ids(count);
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr), "listing devices");
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr),
+        "listing devices");
   return ids;
 }
 
@@ -77,7 +78,8 @@ std::string describe(const DeviceQuery& query) {
 [[noreturn]] void refuse(const std::vector<Device>& devices, std::string_view wanted) {
   std::string message = fmt::format("no OpenCL device matches {}. Choose from:", wanted);
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    message += fmt::format("\n  {}: {} ({})", index, devices[index].name, name_of(devices[index].type));
+    message +=
+        fmt::format("\n  {}: {} ({})", index, devices[index].name, name_of(devices[index].type));
   }
   throw DeviceError(message);
 }
@@ -159,7 +161,8 @@ Device select_among(const std::vector<Device>& devices, std::string_view selecto
 
   const auto types = names_of(DeviceType{});
   if (const auto type = std::ranges::find(types, to_lower(selector)); type != types.end()) {
-    return select_among(devices, DeviceQuery{.type = static_cast<DeviceType>(type - types.begin())});
+    return select_among(devices,
+                        DeviceQuery{.type = static_cast<DeviceType>(type - types.begin())});
   }
   // A number of three or more digits is part of a name, as in "4090".
   std::size_t index = 0;

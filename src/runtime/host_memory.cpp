@@ -15,10 +15,9 @@ namespace {
 
 constexpr std::size_t largest_opencl_type = 128;
 constexpr std::size_t page = 4096;
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 std::size_t alignment_for(std::size_t bytes) {
-  if (bytes >= huge_page) return huge_page;
+  if (bytes >= huge_page_bytes) return huge_page_bytes;
   return bytes >= page ? page : largest_opencl_type;
 }
 
@@ -30,11 +29,12 @@ HostMemory allocate_host(std::size_t bytes) {
   void* const memory = std::aligned_alloc(alignment, padded);
   if (memory == nullptr) {
     throw MemoryError(
-        fmt::format("out of host memory: {} bytes ({}) are needed", bytes, format_bytes(bytes)), bytes);
+        fmt::format("out of host memory: {} bytes ({}) are needed", bytes, format_bytes(bytes)),
+        bytes);
   }
 #ifdef MADV_HUGEPAGE
   // Huge pages make first touch several times cheaper and spare a CPU device its TLB misses.
-  if (alignment == huge_page) madvise(memory, padded, MADV_HUGEPAGE);
+  if (alignment == huge_page_bytes) madvise(memory, padded, MADV_HUGEPAGE);
 #endif
   return {static_cast<std::byte*>(memory), std::free};
 }
@@ -50,9 +50,10 @@ HostMemory allocate_pinned(const cl::Context& context, const Queue& queue, std::
               clFlush(queue());
             }};
   } catch (const DeviceError& error) {
-    throw MemoryError(fmt::format("cannot pin {} bytes ({}) of host memory: {}; use an ordinary array",
-                                  bytes, format_bytes(bytes), error.what()),
-                      bytes);
+    throw MemoryError(
+        fmt::format("cannot pin {} bytes ({}) of host memory: {}; use an ordinary array", bytes,
+                    format_bytes(bytes), error.what()),
+        bytes);
   }
 }
 

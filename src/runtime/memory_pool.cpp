@@ -50,7 +50,8 @@ Block MemoryPool::take(const Queue& queue, std::size_t bytes, bool shared) {
 }
 
 Block MemoryPool::allocate(const Queue& queue, std::size_t bytes, bool shared) {
-  Block block{.host = shared ? allocate_host(bytes) : nullptr, .buffer = {}, .bytes = bytes, .busy_on = {}};
+  Block block{
+      .host = shared ? allocate_host(bytes) : nullptr, .buffer = {}, .bytes = bytes, .busy_on = {}};
   try {
     if (shared) {
       block.buffer = wrap(block.host.get(), bytes);
@@ -58,9 +59,10 @@ Block MemoryPool::allocate(const Queue& queue, std::size_t bytes, bool shared) {
       block.buffer = cl::Buffer(create("allocating device memory", clCreateBuffer, context_(),
                                        CL_MEM_READ_WRITE, bytes, nullptr));
       // Drivers allocate on first use. Using it now keeps a failure out of some later launch.
-      check(clEnqueueMigrateMemObjects(queue.handle(), 1, &block.buffer(),
-                                       CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr),
-            "allocating device memory");
+      check(
+          clEnqueueMigrateMemObjects(queue.handle(), 1, &block.buffer(),
+                                     CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr),
+          "allocating device memory");
     }
   } catch (const DeviceError& error) {
     if (means_no_memory(error.code())) refuse(bytes);
@@ -112,16 +114,18 @@ void MemoryPool::check_size(std::size_t bytes) const {
   throw MemoryError(
       fmt::format("an array needs {} bytes ({}) on {}, which allows {} in one allocation; work on "
                   "part of the array or choose another device",
-                  bytes, format_bytes(bytes), device_.name, format_bytes(device_.max_allocation_bytes)),
+                  bytes, format_bytes(bytes), device_.name,
+                  format_bytes(device_.max_allocation_bytes)),
       bytes);
 }
 
 void MemoryPool::refuse(std::size_t bytes) const {
   throw MemoryError(
-      fmt::format("out of memory on {}: {} more bytes ({}) are needed, and arrays hold {} of its {}; "
-                  "release arrays and plans, or choose another device",
-                  device_.name, bytes, format_bytes(bytes), format_bytes(lent_bytes_),
-                  format_bytes(device_.memory_bytes)),
+      fmt::format(
+          "out of memory on {}: {} more bytes ({}) are needed, and arrays hold {} of its {}; "
+          "release arrays and plans, or choose another device",
+          device_.name, bytes, format_bytes(bytes), format_bytes(lent_bytes_),
+          format_bytes(device_.memory_bytes)),
       bytes);
 }
 

@@ -17,9 +17,10 @@ using detail::Runtime;
 
 void check_grid(const Grid& grid, const std::string& kernel, std::size_t max_work_group_size) {
   if (grid.global.significant_rank() > 3) {
-    throw UsageError(fmt::format("{}: a grid has at most 3 axes, but this one is {}; launch "
-                                 "shape.count() items and use ndcl_position",
-                                 kernel, to_string(grid.global)));
+    throw UsageError(
+        fmt::format("{}: a grid has at most 3 axes, but this one is {}; launch "
+                    "shape.count() items and use ndcl_position",
+                    kernel, to_string(grid.global)));
   }
   if (!grid.local) return;
   bool divides = grid.local->count() > 0;
@@ -27,9 +28,9 @@ void check_grid(const Grid& grid, const std::string& kernel, std::size_t max_wor
     divides = grid.global[axis] % (*grid.local)[axis] == 0;
   }
   if (!divides || grid.local->count() > max_work_group_size) {
-    throw UsageError(fmt::format(
-        "{}: the work group {} must divide the grid {} and have at most {} items", kernel,
-        to_string(*grid.local), to_string(grid.global), max_work_group_size));
+    throw UsageError(
+        fmt::format("{}: the work group {} must divide the grid {} and have at most {} items",
+                    kernel, to_string(*grid.local), to_string(grid.global), max_work_group_size));
   }
 }
 
@@ -73,7 +74,8 @@ std::vector<std::string> Program::kernel_names() const {
 Kernel Program::kernel(std::string_view name) const {
   const auto found = std::ranges::find(built_->signatures, name, &detail::Signature::name);
   if (found == built_->signatures.end()) {
-    throw UsageError(fmt::format("there is no kernel '{}'; {}", name, suggest(name, kernel_names())));
+    throw UsageError(
+        fmt::format("there is no kernel '{}'; {}", name, suggest(name, kernel_names())));
   }
   return {stream_, built_->handle, {built_, &*found}};
 }

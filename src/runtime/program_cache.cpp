@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ndcl/core/error.hpp"
+#include "runtime/source.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -62,13 +63,16 @@ BuiltProgram ProgramCache::build(const std::string& source) {
 cl::Program ProgramCache::compile(const std::string& source) const {
   const char* text = source.data();
   const std::size_t size = source.size();
-  cl::Program program(create("creating a program", clCreateProgramWithSource, context_(), 1, &text, &size));
-  const cl_int code = clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
+  cl::Program program(
+      create("creating a program", clCreateProgramWithSource, context_(), 1, &text, &size));
+  const cl_int code =
+      clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
   if (code == CL_BUILD_PROGRAM_FAILURE) {
-    throw BuildError(
-        fmt::format("a kernel does not compile for {}:\n{}", device_.name,
-                    query_text(clGetProgramBuildInfo, program(), device_.handle(), CL_PROGRAM_BUILD_LOG)),
-        code);
+    const std::string log =
+        query_text(clGetProgramBuildInfo, program(), device_.handle(), CL_PROGRAM_BUILD_LOG);
+    throw BuildError(fmt::format("a kernel does not compile for {}:\n{}", device_.name,
+                                 locate_errors(log, source)),
+                     code);
   }
   check(code, "building a program");
   return program;
@@ -95,7 +99,8 @@ std::vector<unsigned char> ProgramCache::binary_of(const cl::Program& program) c
   check(clGetProgramInfo(program(), CL_PROGRAM_BINARIES, pointers.size() * sizeof(unsigned char*),
                          pointers.data(), nullptr),
         "reading a program's binary");
-  const auto ours = static_cast<std::size_t>(std::ranges::find(ids, device_.handle()) - ids.begin());
+  const auto ours =
+      static_cast<std::size_t>(std::ranges::find(ids, device_.handle()) - ids.begin());
   return ours < binaries.size() ? binaries[ours] : std::vector<unsigned char>{};
 }
 

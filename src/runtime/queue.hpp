@@ -10,6 +10,8 @@ namespace ndcl::detail {
 struct Queue {
   cl::CommandQueue handle;
   std::size_t number = 0;
+  /// Expired once no Stream refers to it.
+  std::weak_ptr<void> lease{};
 
   [[nodiscard]] Event mark() const;
   void wait_for(const Event& event) const;

@@ -10,7 +10,8 @@ void Recorder::record(const Command& command, const Queue& queue, const cl::Even
   if (!profile_) return;
   const std::scoped_lock lock(mutex_);
   pending_.emplace_back(
-      ProfileEntry{command.activity, std::string(command.name), queue.number, command.bytes}, event);
+      ProfileEntry{command.activity, std::string(command.name), queue.number, command.bytes},
+      event);
 }
 
 void Recorder::count_transfer(Activity direction, std::size_t bytes) {
@@ -47,7 +48,8 @@ std::vector<ProfileEntry> Recorder::take_profile() {
   for (auto& [entry, event] : timed) {
     const cl_ulong start = nanoseconds(event, CL_PROFILING_COMMAND_START);
     entry.start = 1e-9 * static_cast<double>(start - origin);
-    entry.seconds = 1e-9 * static_cast<double>(nanoseconds(event, CL_PROFILING_COMMAND_END) - start);
+    entry.seconds =
+        1e-9 * static_cast<double>(nanoseconds(event, CL_PROFILING_COMMAND_END) - start);
     profile.push_back(std::move(entry));
   }
   std::ranges::stable_sort(profile, {}, &ProfileEntry::start);

@@ -8,7 +8,8 @@ cl::CommandQueue make_queue(const cl::Context& context, const Device& device, bo
       create("creating a queue", clCreateCommandQueue, context(), device.handle(), properties));
 }
 
-Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue, const AppOptions& options)
+Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue,
+                 const AppOptions& options)
     : device(std::move(described)),
       context(std::move(opened)),
       main_queue(std::make_shared<Queue>(Queue{std::move(queue)})),
@@ -17,35 +18,34 @@ Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue, c
       recorder(options.profile),
       pool(device, context, recorder),
       transfers(context, recorder, !device.shares_host_memory),
-      programs(device, context, recorder, options.cache_folder.value_or(default_cache_folder())),
-      queues_{main_queue} {}
+      programs(device, context, recorder, options.cache_folder.value_or(default_cache_folder())) {
+  queues_.push_back(main_queue);
+}
 
 // A driver's threads must not still be compiling or running when the process exits.
 Runtime::~Runtime() {
-  clFinish(main_queue->handle());
+  for (const auto& queue : queues_) clFinish(queue->handle());
 }
 
 Stream Runtime::new_stream() {
   const std::scoped_lock lock(queues_mutex_);
-  // A queue is drained when its last holder lets go, as `finish` can no longer reach it.
-  const std::shared_ptr<Queue> queue(
-      new Queue{make_queue(context, device, recorder.is_profiling()), ++queues_made_},
-      [](const Queue* last) {
-        clFinish(last->handle());
-        delete last;
-      });
-  std::erase_if(queues_, [](const auto& old) { return old.expired(); });
-  queues_.push_back(queue);
-  return {shared_from_this(), queue};
+  auto idle = std::find_if(queues_.begin() + 1, queues_.end(),
+                           [](const auto& queue) { return queue->lease.expired(); });
+  if (idle == queues_.end()) {
+    idle = queues_.insert(
+        idle, std::make_shared<Queue>(
+                  Queue{make_queue(context, device, recorder.is_profiling()), queues_.size()}));
+  }
+  const std::shared_ptr<void> lease = std::make_shared<bool>();
+  (*idle)->lease = lease;
+  return {shared_from_this(), *idle, lease};
 }
 
 void Runtime::finish() {
   std::unique_lock lock(queues_mutex_);
   const auto queues = queues_;
   lock.unlock();
-  for (const auto& weak : queues) {
-    if (const auto queue = weak.lock()) queue->finish();
-  }
+  for (const auto& queue : queues) queue->finish();
 }
 
 }  // namespace ndcl::detail

@@ -16,6 +16,11 @@ namespace ndcl::detail {
 
 /// Everything that the copies of a CLapp and its streams share.
 class Runtime : public std::enable_shared_from_this<Runtime> {
+  // Queues are reused, and are the last members to go: NVIDIA's driver may crash on releasing a
+  // buffer after a queue that worked on it.
+  std::mutex queues_mutex_;
+  std::vector<std::shared_ptr<Queue>> queues_;
+
  public:
   Runtime(Device device, cl::Context context, cl::CommandQueue queue, const AppOptions& options);
   Runtime(const Runtime&) = delete;
@@ -39,11 +44,6 @@ class Runtime : public std::enable_shared_from_this<Runtime> {
   Transfers transfers;
   ProgramCache programs;
   Tuning tuning;
-
- private:
-  std::mutex queues_mutex_;
-  std::vector<std::weak_ptr<Queue>> queues_;
-  std::size_t queues_made_ = 0;
 };
 
 cl::CommandQueue make_queue(const cl::Context& context, const Device& device, bool profile);

@@ -22,8 +22,10 @@ namespace {
 constexpr std::array image_type_names{"image1d_t", "image2d_t", "image3d_t", "image2d_array_t"};
 
 ParameterDeclaration read_declaration(cl_kernel kernel, cl_uint index) {
-  const auto space = query<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-  const auto access = query<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
+  const auto space =
+      query<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  const auto access =
+      query<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
   const auto qualifiers =
       query<cl_bitfield>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
   return {.name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME),
@@ -51,7 +53,8 @@ std::string_view qualifiers_of(const KernelParameter& parameter) {
 
 }  // namespace
 
-KernelParameter::KernelParameter(ParameterDeclaration declaration) : declared(std::move(declaration)) {
+KernelParameter::KernelParameter(ParameterDeclaration declaration)
+    : declared(std::move(declaration)) {
   std::string_view type = declared.type_name;
   if (type.ends_with('*')) {
     kind = declared.address_space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Kind::local : Kind::buffer;
@@ -70,7 +73,8 @@ KernelParameter::KernelParameter(ParameterDeclaration declaration) : declared(st
   const std::string_view base = type.substr(0, type.find_last_not_of("0123456789") + 1);
   const std::string_view suffix = type.substr(base.size());
   const auto is_vector = [&](std::string_view width) { return suffix == width; };
-  if (!suffix.empty() && std::ranges::none_of(std::array{"2", "3", "4", "8", "16"}, is_vector)) return;
+  if (!suffix.empty() && std::ranges::none_of(std::array{"2", "3", "4", "8", "16"}, is_vector))
+    return;
   for (auto i = static_cast<int>(DType::int8); i <= static_cast<int>(DType::float64); ++i) {
     if (base != opencl_type(static_cast<DType>(i))) continue;
     component = static_cast<DType>(i);
@@ -85,7 +89,8 @@ std::vector<Signature> read_signatures(const cl::Program& program) {
   for (const std::string_view name : split(names, ';')) {
     if (name.empty()) continue;
     Signature& signature = signatures.emplace_back(Signature{std::string(name), {}});
-    const cl::Kernel kernel(create("creating a kernel", clCreateKernel, program(), signature.name.c_str()));
+    const cl::Kernel kernel(
+        create("creating a kernel", clCreateKernel, program(), signature.name.c_str()));
     const auto count = query<cl_uint>(clGetKernelInfo, kernel(), CL_KERNEL_NUM_ARGS);
     for (cl_uint index = 0; index < count; ++index) {
       signature.parameters.emplace_back(read_declaration(kernel(), index));

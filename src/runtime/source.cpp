@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
 #include <iterator>
 #include <optional>
@@ -93,7 +94,8 @@ std::string c_string(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text) {
     // '?' could start a trigraph.
-    const bool is_special = c == '"' || c == '\\' || c == '?' || static_cast<unsigned char>(c) < ' ';
+    const bool is_special =
+        c == '"' || c == '\\' || c == '?' || static_cast<unsigned char>(c) < ' ';
     literal += is_special ? fmt::format("\\{:03o}", static_cast<int>(c)) : std::string(1, c);
   }
   return literal + '"';
@@ -151,7 +153,8 @@ class Expander {
       if (const auto included = in_comment ? std::nullopt : find_include(file, lines[i])) {
         add(*included);
         mark_line(file, i + 1);
-        text_ += lines[i].substr(lines[i].find_first_of("\">", lines[i].find_first_of("\"<") + 1) + 1);
+        text_ +=
+            lines[i].substr(lines[i].find_first_of("\">", lines[i].find_first_of("\"<") + 1) + 1);
         has_included = true;
       } else if (!is_once(lines[i])) {
         text_ += lines[i];
@@ -169,7 +172,8 @@ class Expander {
   static std::optional<SourceFile> find_include(const SourceFile& from, std::string_view line) {
     const std::string_view target = directive(line, "include").value_or("");
     const std::size_t close = target.find_first_of("\">", 1);
-    if (close == std::string_view::npos || (target[0] != '"' && target[0] != '<')) return std::nullopt;
+    if (close == std::string_view::npos || (target[0] != '"' && target[0] != '<'))
+      return std::nullopt;
     const std::string_view name = target.substr(1, close - 1);
     if (name.starts_with(own_prefix)) return find_own(name);
     const fs::path beside = fs::path(from.name).parent_path() / name;
@@ -209,6 +213,35 @@ std::string expand_source(std::string_view source, const Defines& defines) {
   Expander expander(defines);
   expander.add({"<source>", "<source>", std::string(source)});
   return expander.text();
+}
+
+std::string locate_errors(std::string_view log, std::string_view expanded) {
+  std::vector<std::string> places;
+  std::string_view file = "<macros>";
+  std::size_t number = 1;
+  for (const std::string_view line : split(expanded, '\n')) {
+    places.push_back(fmt::format("{}:{}", file, number++));
+    const std::string_view mark = directive(line, "line").value_or("");
+    if (!mark.ends_with('"')) continue;
+    std::from_chars(mark.data(), mark.data() + mark.size(), number);
+    file = mark.substr(0, mark.size() - 1).substr(std::min(mark.find('"') + 1, mark.size() - 1));
+  }
+
+  constexpr std::string_view prefix = "<kernel>:";
+  std::string located;
+  for (std::string_view line : split(log, '\n')) {
+    std::size_t index = 0;
+    const char* const end = line.data() + line.size();
+    const char* const rest = line.starts_with(prefix)
+                                 ? std::from_chars(line.data() + prefix.size(), end, index).ptr
+                                 : end;
+    if (index >= 1 && index <= places.size()) {
+      located += places[index - 1];
+      line = {rest, end};
+    }
+    located.append(line).push_back('\n');
+  }
+  return located.substr(0, located.find_last_not_of('\n') + 1);
 }
 
 std::string expand_path(const fs::path& path, const Defines& defines) {

@@ -25,4 +25,8 @@ std::string expand_source(std::string_view source, const Defines& defines);
 /// The same for a file, or for the .cl files of a folder.
 std::string expand_path(const std::filesystem::path& path, const Defines& defines);
 
+/// NVIDIA's compiler ignores #line and reports <kernel>:N. This puts the file and line in its
+/// place.
+std::string locate_errors(std::string_view log, std::string_view expanded);
+
 }  // namespace ndcl

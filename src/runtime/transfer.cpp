@@ -31,8 +31,8 @@ Event Transfers::start(Activity direction, const Queue& queue, const TransferSpa
 Event Transfers::enqueue(Activity direction, const Queue& queue, const TransferSpan& span) {
   cl::Event done;
   const auto issue = [&](auto function) {
-    recorder_.issue({direction, name_of(direction), span.bytes}, queue, &done, function, span.buffer,
-                    CL_FALSE, span.offset, span.bytes, span.host);
+    recorder_.issue({direction, name_of(direction), span.bytes}, queue, &done, function,
+                    span.buffer, CL_FALSE, span.offset, span.bytes, span.host);
   };
   direction == Activity::upload ? issue(clEnqueueWriteBuffer) : issue(clEnqueueReadBuffer);
   check(clFlush(queue.handle()), "starting a transfer");

@@ -51,8 +51,10 @@ TEST_CASE("any rank, window, border and type is right") {
     const std::size_t rank = pick(random, 1, 6);
     const Shape shape = awkward_shape(random, rank, 1500);
     std::vector<int> size(rank);
-    for (int& length : size) length = rank < 4 ? pick_from(random, {1, 2, 3, 6, 9, 30}) : pick_from(random, {1, 2, 3, 4});
-    check_mean(treat, random_array(random, shape, dtype), {.size = size, .border = random_borders(random, rank)});
+    for (int& length : size)
+      length = rank < 4 ? pick_from(random, {1, 2, 3, 6, 9, 30}) : pick_from(random, {1, 2, 3, 4});
+    check_mean(treat, random_array(random, shape, dtype),
+               {.size = size, .border = random_borders(random, rank)});
   }
 }
 
@@ -63,7 +65,8 @@ TEST_CASE("a constant border mixes with the others") {
     std::vector<Border> borders = random_borders(random, 3);
     borders[pick(random, 0, 2)] = Border::constant;
     const double cval = trial == 0 ? not_a_number : -7.5;
-    check_mean(treat, random_array(random, {pick_from(random, {5, 19}), 4, 3}, DType::complex64), {.border = borders, .cval = cval});
+    check_mean(treat, random_array(random, {pick_from(random, {5, 19}), 4, 3}, DType::complex64),
+               {.border = borders, .cval = cval});
   }
 }
 
@@ -73,7 +76,10 @@ TEST_CASE("omitted NaNs leave the mean of the rest") {
       {DType::float32, {.size = 3}},
       {DType::complex64, {.size = {2, 1, 3, 1, 30}, .border = Border::reflect}},
       {DType::complex128, {.size = {3, 1, 1, 1, 1}}},
-      {DType::float64, {.size = {3, 3, 1, 1, 2}, .border = {Border::shrink, Border::constant, Border::wrap, Border::wrap, Border::shrink}, .cval = 4}},
+      {DType::float64,
+       {.size = {3, 3, 1, 1, 2},
+        .border = {Border::shrink, Border::constant, Border::wrap, Border::wrap, Border::shrink},
+        .cval = 4}},
   }));
   Random random(4);
   NDArray input = random_array(random, {19, 3, 4, 2, 3}, dtype);
@@ -98,7 +104,8 @@ TEST_CASE("long axes are cut into tiles that join up") {
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
   const Shape shape = GENERATE(Shape{48, 200, 3, 2}, Shape{4, 3, 300, 3}, Shape{4, 2, 3, 400});
   Random random(6);
-  check_mean(treat, random_array(random, shape, DType::float32), {.border = random_borders(random, 4)});
+  check_mean(treat, random_array(random, shape, DType::float32),
+             {.border = random_borders(random, 4)});
 }
 
 TEST_CASE("accuracy does not fall with the window's length") {
@@ -106,7 +113,8 @@ TEST_CASE("accuracy does not fall with the window's length") {
   // Equal values are the worst case, as their rounding errors all lean the same way.
   NDArray input({1500}, DType::float32);
   input.fill(0.1F);
-  for (const int size : {25, 26, 1001, 5000}) check_mean(treat, input, {.size = size, .border = Border::reflect});
+  for (const int size : {25, 26, 1001, 5000})
+    check_mean(treat, input, {.size = size, .border = Border::reflect});
 }
 
 TEST_CASE("sixteen axes are filtered") {

@@ -40,7 +40,8 @@ Shape awkward_shape(Random& random, std::size_t rank, std::size_t most) {
   for (;;) {
     Shape shape;
     for (std::size_t axis = 0; axis < rank; ++axis) {
-      shape = shape.with(axis, pick_from<std::size_t>(random, {1, 2, 2, 3, 4, 5, 7, 8, 11, 16, 17, 31, 32, 37}));
+      shape = shape.with(
+          axis, pick_from<std::size_t>(random, {1, 2, 2, 3, 4, 5, 7, 8, 11, 16, 17, 31, 32, 37}));
     }
     if (shape.count() <= most) return shape;
   }

@@ -30,7 +30,8 @@ std::vector<DType> all_types();
 /// Integers over their whole range, and floating values from -50 to 150.
 NDArray random_array(Random& random, const Shape& shape, DType dtype);
 
-/// A shape with lengths of 1, 2, primes and multiples of 16 among them, and at most `most` elements.
+/// A shape with lengths of 1, 2, primes and multiples of 16 among them, and at most `most`
+/// elements.
 Shape awkward_shape(Random& random, std::size_t rank, std::size_t most);
 
 template <class T>
@@ -42,7 +43,7 @@ NDArray vector_of(std::vector<T> values) {
 template <class T>
 std::vector<T> values_of(const NDArray& array) {
   const auto view = array.read<T>();
-  return {view.begin(), view.end()};
+  return std::vector<T>(view.begin(), view.end());
 }
 
 std::vector<Wide> widened(const NDArray& array);
@@ -62,7 +63,8 @@ class ScratchFolder {
   std::string operator/(const std::string& name) const { return path_ / name; }
 
   /// Returns the file's path.
-  std::string write(const std::string& name, const std::string& contents) const;  // NOLINT(modernize-use-nodiscard)
+  std::string write(const std::string& name,
+                    const std::string& contents) const;  // NOLINT(modernize-use-nodiscard)
 
  private:
   std::filesystem::path path_;

@@ -8,7 +8,9 @@ std::map<Treat, CLapp> apps;
 }
 
 std::ostream& operator<<(std::ostream& out, Treat treat) {
-  return out << (treat == Treat::natively ? "natively" : treat == Treat::as_gpu ? "as a GPU" : "as a CPU");
+  return out << (treat == Treat::natively ? "natively"
+                 : treat == Treat::as_gpu ? "as a GPU"
+                                          : "as a CPU");
 }
 
 Device test_device(Treat treat) {

@@ -2,7 +2,8 @@
 #include "support/catch.hpp"
 #include "support/devices.hpp"
 
-void ndcl::test::check_mentions(const std::string& text, std::initializer_list<std::string_view> parts) {
+void ndcl::test::check_mentions(const std::string& text,
+                                std::initializer_list<std::string_view> parts) {
   for (const std::string_view part : parts) {
     INFO("'" << part << "' is not in: " << text);
     CHECK(text.find(part) != std::string::npos);

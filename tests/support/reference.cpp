@@ -28,7 +28,8 @@ T on_axis(const PerAxis<T>& parameter, std::size_t axis, T otherwise) {
 
 class Windows {
  public:
-  Windows(const NDArray& input, const PerAxis<int>& size, const PerAxis<Border>& border, double cval)
+  Windows(const NDArray& input, const PerAxis<int>& size, const PerAxis<Border>& border,
+          double cval)
       : shape_(input.shape()), values_(widened(input)), cval_(cval) {
     for (std::size_t axis = 0; axis < std::max(shape_.rank(), size.values().size()); ++axis) {
       sizes_.push_back(size.values().size() == 1 && shape_[axis] == 1 ? 1 : on_axis(size, axis, 1));
@@ -49,7 +50,8 @@ class Windows {
   void gather(std::size_t axis, std::size_t index, bool is_outside) {
     if (axis == sizes_.size()) return window_.push_back(is_outside ? cval_ : values_[index]);
     for (long k = 0; k < sizes_[axis]; ++k) {
-      const auto i = fold(static_cast<long>(centre_[axis]) - sizes_[axis] / 2 + k, static_cast<long>(shape_[axis]), borders_[axis]);
+      const auto i = fold(static_cast<long>(centre_[axis]) - sizes_[axis] / 2 + k,
+                          static_cast<long>(shape_[axis]), borders_[axis]);
       if (!i && borders_[axis] == Border::shrink) continue;
       gather(axis + 1, index + i.value_or(0) * shape_.stride(axis), is_outside || !i);
     }
@@ -74,7 +76,8 @@ long double finite_magnitude(Wide value) {
 }
 
 bool is_close(long double value, long double expected, long double allowed) {
-  return value == expected || (std::isnan(value) && std::isnan(expected)) || std::abs(value - expected) <= allowed;
+  return value == expected || (std::isnan(value) && std::isnan(expected)) ||
+         std::abs(value - expected) <= allowed;
 }
 
 }  // namespace
@@ -92,7 +95,8 @@ Expected reference_mean(const NDArray& input, const MeanOptions& options) {
       count += 1;
       scale = std::max(scale, finite_magnitude(value));
     }
-    expected.values.emplace_back(sum.real() / count, is_complex(input.dtype()) ? sum.imag() / count : 0);
+    expected.values.emplace_back(sum.real() / count,
+                                 is_complex(input.dtype()) ? sum.imag() / count : 0);
     expected.scales.push_back(scale);
   }
   return expected;
@@ -105,9 +109,12 @@ std::string first_mismatch(const NDArray& result, const Expected& expected) {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Wide wanted = expected.values[i];
     const long double allowed = tolerance * expected.scales[i];
-    if (is_close(values[i].real(), wanted.real(), allowed) && is_close(values[i].imag(), wanted.imag(), allowed)) continue;
-    return fmt::format("at ({}): {:.17g}{:+.17g}i, not {:.17g}{:+.17g}i", fmt::join(result.shape().position_of(i), ","),
-                       values[i].real(), values[i].imag(), wanted.real(), wanted.imag());
+    if (is_close(values[i].real(), wanted.real(), allowed) &&
+        is_close(values[i].imag(), wanted.imag(), allowed))
+      continue;
+    return fmt::format("at ({}): {:.17g}{:+.17g}i, not {:.17g}{:+.17g}i",
+                       fmt::join(result.shape().position_of(i), ","), values[i].real(),
+                       values[i].imag(), wanted.real(), wanted.imag());
   }
   return "";
 }

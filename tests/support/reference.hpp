@@ -22,8 +22,8 @@ struct Expected {
 
 Expected reference_mean(const NDArray& input, const MeanOptions& options);
 
-/// Empty if `result` is within 1e-6 (single precision) or 1e-14 of the scales, and has the same NaNs
-/// and infinities; or else the first element that is not.
+/// Empty if `result` is within 1e-6 (single precision) or 1e-14 of the scales, and has the same
+/// NaNs and infinities; or else the first element that is not.
 std::string first_mismatch(const NDArray& result, const Expected& expected);
 
 }  // namespace ndcl::test

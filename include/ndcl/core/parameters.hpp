@@ -129,7 +129,10 @@ struct ParameterType<std::vector<T>> {
   }
   static std::string format(const std::vector<T>& values) {
     std::string text;
-    for (const T& value : values) text += (text.empty() ? "" : ",") + ParameterType<T>::format(value);
+    for (const T& value : values) {
+      if (!text.empty()) text += ',';
+      text += ParameterType<T>::format(value);
+    }
     return text;
   }
   static std::string describe(Limits limits) {

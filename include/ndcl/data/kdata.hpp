@@ -34,7 +34,8 @@ class KData {
   void set_maps(std::optional<NDArray> maps);
 
   /// Where the samples lie, if not on a grid, in cycles per field of view: float32 or float64, with
-  /// the 2 or 3 coordinates on axis 0 and then the data's axes as for the mask, except that x is whole.
+  /// the 2 or 3 coordinates on axis 0 and then the data's axes as for the mask, except that x is
+  /// whole.
   [[nodiscard]] const std::optional<NDArray>& trajectory() const { return trajectory_; }
   void set_trajectory(std::optional<NDArray> trajectory);
 

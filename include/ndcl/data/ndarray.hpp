@@ -66,7 +66,8 @@ class NDArray {
   }
 
   /// The same for a buffer in the stream's context, which holds the latest values after `buffer`.
-  static NDArray borrow(const Stream& stream, const Shape& shape, DType dtype, const cl::Buffer& values);
+  static NDArray borrow(const Stream& stream, const Shape& shape, DType dtype,
+                        const cl::Buffer& values);
 
   NDArray(NDArray&& other) noexcept;
   NDArray& operator=(NDArray&& other) noexcept;
@@ -179,7 +180,8 @@ class NDArray {
   void check_access(Access access) const;
   void fill_bytes(const void* element);
   [[nodiscard]] std::shared_ptr<std::byte> open_host(Access access) const;
-  [[nodiscard]] cl::Memory place(const Stream& stream, Access access, detail::Placement placement) const;
+  [[nodiscard]] cl::Memory place(const Stream& stream, Access access,
+                                 detail::Placement placement) const;
   [[nodiscard]] NDArray slice(std::size_t first, std::size_t count, bool is_read_only) const;
   [[nodiscard]] Argument as_argument(Access access) const;
 

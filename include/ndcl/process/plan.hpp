@@ -37,7 +37,9 @@ class Plan {
   /// Issues the work without waiting for it. Throws UsageError unless the arrays are as planned and
   /// do not overlap.
   void run(const Stream& stream, const NDArray& input, NDArray& output);
-  void run(const Stream& stream, const NDArray& input, NDArray&& frame) { run(stream, input, frame); }
+  void run(const Stream& stream, const NDArray& input, NDArray&& frame) {
+    run(stream, input, frame);
+  }
 
  private:
   friend class PlanBuilder;

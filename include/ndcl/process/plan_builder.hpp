@@ -59,8 +59,10 @@ class PlanBuilder {
   /// A std::function must be copyable, and a Kernel is not.
   template <class Run>
   static PassFunction share(Run run) {
-    return [owned = std::make_shared<Run>(std::move(run))](const Stream& stream, const NDArray& input,
-                                                          NDArray& output) { (*owned)(stream, input, output); };
+    return [owned = std::make_shared<Run>(std::move(run))](const Stream& stream,
+                                                           const NDArray& input, NDArray& output) {
+      (*owned)(stream, input, output);
+    };
   }
 
  private:
@@ -75,7 +77,8 @@ class PlanBuilder {
   };
 
   PlanBuilder(CLapp app, const ArraySpec& input);
-  void add_stage(std::string description, const ArraySpec& output, HookedPassMaker make, PassFunction run);
+  void add_stage(std::string description, const ArraySpec& output, HookedPassMaker make,
+                 PassFunction run);
   std::vector<Pointwise> place_pending(bool next_has_hooks);
   void check_type(DType dtype, std::string_view user) const;
   Plan finish();

@@ -22,7 +22,9 @@ class Step : public Process {
   Step() : Step(Options{}) {}
 
   /// Throws UsageError for a value outside its declared limits.
-  explicit Step(Options options) : options_(std::move(options)) { parameters_of(options_).validate(); }
+  explicit Step(Options options) : options_(std::move(options)) {
+    parameters_of(options_).validate();
+  }
 
   [[nodiscard]] const Options& options() const { return options_; }
 

@@ -76,8 +76,8 @@ class Argument {
     std::size_t size;
   };
 
-  std::variant<Number, Bytes, const Shape*, const cl::Memory*, const cl::Sampler*, cl::LocalSpaceArg,
-               detail::ArrayArgument>
+  std::variant<Number, Bytes, const Shape*, const cl::Memory*, const cl::Sampler*,
+               cl::LocalSpaceArg, detail::ArrayArgument>
       value_;
 };
 

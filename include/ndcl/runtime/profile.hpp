@@ -33,7 +33,7 @@ std::span<const std::string_view> names_of(Activity);
 struct ProfileEntry {
   Activity activity = Activity::kernel;
   std::string name;
-  /// 0 for the CLapp's own stream, then in order of creation.
+  /// 0 for the CLapp's own stream. A new stream gets the lowest number that is free.
   std::size_t stream = 0;
   /// Bytes moved; 0 for a kernel.
   std::size_t bytes = 0;

@@ -47,11 +47,13 @@ class Stream {
 
  private:
   friend class detail::Runtime;
-  Stream(std::shared_ptr<detail::Runtime> runtime, std::shared_ptr<detail::Queue> queue)
-      : runtime_(std::move(runtime)), queue_(std::move(queue)) {}
+  Stream(std::shared_ptr<detail::Runtime> runtime, std::shared_ptr<detail::Queue> queue,
+         std::shared_ptr<void> lease = {})
+      : runtime_(std::move(runtime)), queue_(std::move(queue)), lease_(std::move(lease)) {}
 
   std::shared_ptr<detail::Runtime> runtime_;
   std::shared_ptr<detail::Queue> queue_;
+  std::shared_ptr<void> lease_;
 };
 
 }  // namespace ndcl

@@ -1,0 +1,34 @@
+# What `cmake --install` and CPack deliver.
+include(CMakePackageConfigHelpers)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(ndcl_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS ndcl_cli)
+install(TARGETS ndcl EXPORT ndcl_targets)
+install(DIRECTORY include/ndcl TYPE INCLUDE)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ndcl)
+install(EXPORT ndcl_targets NAMESPACE ndcl:: FILE ndcl-targets.cmake DESTINATION ${config_folder})
+write_basic_package_version_file(ndcl-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/ndcl-config.cmake ${PROJECT_BINARY_DIR}/ndcl-config-version.cmake
+        DESTINATION ${config_folder})
+
+# Relative to the .pc file, so that the prefix can be chosen when installing.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/ndcl.pc.in ndcl.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ndcl.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The ndcl project")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-opencl-dev | opencl-dev, opencl-clhpp-headers")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+  include(CPack)
+endif()

@@ -1,0 +1,6 @@
+foreach(name smooth stereo streamed_stack existing_context)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE ndcl::ndcl)
+  target_compile_definitions(example_${name} PRIVATE EXAMPLES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(example_${name} PRIVATE -O1)
+endforeach()

@@ -1,0 +1,51 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(os.environ.get("NDCL_BIN", ROOT / "build/bin")).resolve()
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def program():
+    """Runs a built program, checks its exit status, and returns what it printed."""
+
+    def run(name, *words, status=0, env=None, **options):
+        done = subprocess.run(
+            [BIN / name, *map(str, words)],
+            capture_output=True,
+            text=True,
+            env=os.environ | (env or {}),
+            check=False,
+            **options,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def ndcl(program):
+    return lambda *words, **options: program("ndcl", *words, **options)
+
+
+@pytest.fixture
+def phantom():
+    return ROOT / "data/phantom.mat"
+
+
+@pytest.fixture
+def real_data():
+    if "NDCL_TEST_DATA" not in os.environ:
+        pytest.skip("NDCL_TEST_DATA is not set")
+    folder = ROOT / os.environ["NDCL_TEST_DATA"]
+    assert folder.is_dir()
+    return folder

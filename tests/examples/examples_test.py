@@ -1,0 +1,39 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import scipy.io
+from PIL import Image
+from support.peers import assert_close, read, shrinking_mean
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_smooth_is_the_readmes_program(program, phantom):
+    program("example_smooth", phantom, "out.mat")
+    assert_close(read("out.mat", "phantom"), shrinking_mean(read(phantom, "phantom"), 3))
+    shown = (ROOT / "README.md").read_text().split("```cpp\n")[1].split("```")[0]
+    assert shown in (ROOT / "examples/smooth.cpp").read_text()
+
+
+def test_stereo_finds_the_true_disparity(program, real_data):
+    def picture(side):
+        grey = Image.open(real_data / f"stereo/motorcycle_{side}.png").convert("F")
+        return np.asarray(grey).T
+
+    scipy.io.savemat("pair.mat", {side: picture(side) for side in ("left", "right")})
+    program("example_stereo", "pair.mat:left", "pair.mat:right", "out.mat")
+    truth = np.load(real_data / "stereo/motorcycle_disparity.npy")
+    errors = np.abs(read("out.mat", "data").T - truth)[np.isfinite(truth)]
+    assert np.mean(errors <= 2) >= 0.7
+
+
+def test_streamed_stack_filters_each_frame(program, phantom):
+    program("example_streamed_stack", phantom, "out.mat", "trace.json")
+    assert_close(read("out.mat", "data"), shrinking_mean(read(phantom, "phantom"), (3, 3, 3, 1)))
+    events = json.loads(Path("trace.json").read_text())["traceEvents"]
+    assert sum("separable" in event["name"] for event in events) == 10
+
+
+def test_existing_context_filters_the_callers_buffer(program):
+    assert program("example_existing_context").stdout.split() == ["0", "3", "3", "3", "2", "3"]

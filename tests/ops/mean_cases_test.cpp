@@ -1,0 +1,75 @@
+#include <cmath>
+
+#include "ndcl/core/error.hpp"
+#include "ndcl/ops/mean.hpp"
+#include "ndcl/process/pipeline.hpp"
+#include "support/catch.hpp"
+#include "support/devices.hpp"
+#include "support/pointwise.hpp"
+#include "support/reference.hpp"
+
+using namespace ndcl;
+using namespace ndcl::test;
+
+namespace {
+
+template <class Result = float, class T>
+std::vector<Result> mean_of(Treat treat, std::vector<T> values, const MeanOptions& options) {
+  return values_of<Result>(Mean(options).run(test_app(treat), vector_of(std::move(values))));
+}
+
+}  // namespace
+
+TEST_CASE("means that are often got wrong") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  using Floats = std::vector<float>;
+
+  const Floats spread = mean_of(treat, Floats{0, not_a_number, 0, 0, 0, 0}, {});
+  for (std::size_t i = 0; i < spread.size(); ++i)
+    CHECK((i < 3 ? std::isnan(spread[i]) : spread[i] == 0));
+
+  const Floats after_huge = mean_of(treat, Floats{1e20F, 1, 1, 1, 1, 1}, {});
+  CHECK(Floats(after_huge.begin() + 2, after_huge.end()) == Floats{1, 1, 1, 1});
+
+  std::vector<std::int32_t> plateau(27);
+  std::fill_n(plateau.begin() + 9, 9, 1);
+  const auto flat = mean_of<double>(treat, plateau, {.size = 6});
+  for (std::size_t i = 0; i < flat.size(); ++i) CHECK((flat[i] == 1) == (i >= 12 && i <= 15));
+
+  CHECK(mean_of(treat, Floats{1, not_a_number, 3, 4, 5}, {.nan = NanPolicy::omit}) ==
+        Floats{1, 2, 3.5, 4, 4.5});
+  CHECK(mean_of(treat, Floats{1, 2, 3, 4}, {.size = 2}) == Floats{1, 1.5, 2.5, 3.5});
+  CHECK(mean_of(treat, Floats{1, 2, 3}, {.size = 9}) == Floats{2, 2, 2});
+  CHECK(mean_of(treat, std::vector<std::uint8_t>{255, 255, 255}, {}) == Floats{255, 255, 255});
+}
+
+TEST_CASE("empty arrays and single elements pass through") {
+  const NDArray empty = Mean().run(test_app(), NDArray({3, 0, 2}, DType::int16));
+  CHECK(empty.spec() == ArraySpec{{3, 0, 2}, DType::float32});
+  CHECK(mean_of(Treat::natively, std::vector<float>{7}, {.border = Border::constant}) ==
+        std::vector<float>{7});
+}
+
+TEST_CASE("double is refused, not narrowed, on a device without it") {
+  Device device = test_device();
+  device.has_double = false;
+  const CLapp app(device);
+  CHECK_REFUSED(Mean().plan(app, {{4}, DType::float64}), DeviceError, "float64",
+                "no double precision", device.name);
+  CHECK_REFUSED(Mean().plan(app, {{4}, DType::int32}), DeviceError, "int32", "float64",
+                "no double precision");
+  CHECK(app.counters().compilations == 0);
+}
+
+TEST_CASE("the last slice is right beyond 2^31 elements") {
+  Random random(1);
+  const NDArray tail = random_array(random, {1024, 64, 3}, DType::uint8);
+  NDArray input({1024, 64, 32771}, DType::uint8);
+  input.frames(32768, 3).copy_from(tail);
+
+  // Narrowing the result keeps the test to 4 GiB.
+  const Pipeline pipeline = Mean() | Function({"narrow", DType::uint8, "convert_uchar(x)"});
+  const NDArray result = pipeline.run(test_app(), input);
+  CHECK(identical(result.frames(32769, 2), pipeline.run(test_app(), tail).frames(1, 2)));
+  CHECK(identical(result.frame(0), NDArray({1024, 64}, DType::uint8)));
+}

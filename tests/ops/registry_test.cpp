@@ -1,0 +1,71 @@
+#include "ndcl/ops/registry.hpp"
+
+#include "ndcl/core/error.hpp"
+#include "ndcl/ops/mean.hpp"
+#include "support/catch.hpp"
+
+using namespace ndcl;
+
+namespace {
+
+struct NoteOptions {
+  static constexpr auto step = "note";
+  static constexpr auto summary = "Does nothing.";
+
+  std::string text;
+  bool loud = false;
+
+  void declare(Parameters& parameters) {
+    parameters.add("text", text, "Any words.").required = true;
+    parameters.add("loud", loud, "A flag.");
+  }
+};
+
+class Note final : public Step<NoteOptions> {
+  using Step::Step;
+  void build(PlanBuilder& /*builder*/) const override {}
+};
+
+}  // namespace
+
+TEST_CASE("text and C++ describe the same pipeline") {
+  const Pipeline built = Mean{{.size = {3, 5}, .border = Border::wrap}} | Mean{{.cval = -0.1}};
+  CHECK(Pipeline::parse(" mean size=3,+5\tborder=WRAP\n mean cval=-1e-1").text() == built.text());
+  CHECK(Pipeline::parse(built.text()).text() == built.text());
+}
+
+TEST_CASE("a misspelt word gets the nearest one") {
+  CHECK_REFUSED(Pipeline::parse("maen"), UsageError, "'maen'", "did you mean 'mean'");
+  CHECK_REFUSED(Pipeline::parse("mean szie=3"), UsageError, "'szie'", "did you mean 'size'");
+  CHECK_REFUSED(Pipeline::parse("mean border=reflekt"), UsageError, "did you mean 'reflect'");
+}
+
+TEST_CASE("words that do not form steps are refused") {
+  CHECK_REFUSED(Pipeline::parse("size=3 mean"), UsageError, "after the name of a step");
+  CHECK_REFUSED(Pipeline::parse("mean size = 3"), UsageError, "size=VALUE");
+  CHECK_REFUSED(Pipeline::parse("mean size= 3"), UsageError, "incomplete");
+  CHECK_REFUSED(Pipeline::parse("mean size=3 size=5"), UsageError, "twice");
+  CHECK_REFUSED(Pipeline::parse("mean size='3"), UsageError, "quote");
+  CHECK_REFUSED(Registry::builtin().parse(std::vector<std::string>(1001, "mean")), UsageError,
+                "1000 steps");
+}
+
+TEST_CASE("text and C++ have the same limits") {
+  for (const std::string size : {"0", "-3", "2.5", "3x", "3,,3", "nan", "65536", "1e30"}) {
+    CHECK_REFUSED(Pipeline::parse("mean size=" + size), UsageError, "mean size",
+                  "from 1 up to 65535");
+  }
+  CHECK_REFUSED(Mean({.size = 0}), UsageError, "mean size", "from 1 up to 65535");
+  CHECK_REFUSED(Mean({.size = {3, 3}}).output({{4, 4, 4}}), UsageError, "2 values", "4x4x4");
+}
+
+TEST_CASE("a user's step is parsed and described like ndcl's own") {
+  Registry registry = Registry::builtin();
+  registry.add<Note>();
+  const Pipeline pipeline = registry.parse("note text=\"it's = fine\" loud=true");
+  CHECK(registry.parse(pipeline.text()).text() ==
+        Note({.text = "it's = fine", .loud = true}).text());
+  CHECK(registry.find("note").parameters.at(1).default_value == "false");
+  CHECK_REFUSED(registry.parse("note"), UsageError, "note needs text");
+  CHECK_REFUSED(registry.add<Note>(), UsageError, "'note' already");
+}

@@ -1,0 +1,14 @@
+# A project that uses ndcl. tests/package/check copies it out of the checkout and builds it.
+cmake_minimum_required(VERSION 3.22)
+project(consumer CXX)
+
+if(NDCL_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(ndcl GIT_REPOSITORY ${NDCL_GIT_URL} GIT_TAG ${NDCL_GIT_TAG})
+  FetchContent_MakeAvailable(ndcl)
+else()
+  find_package(ndcl REQUIRED)
+endif()
+
+add_executable(smooth smooth.cpp)
+target_link_libraries(smooth PRIVATE ndcl::ndcl)
