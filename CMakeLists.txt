@@ -28,6 +28,7 @@ set(common_headers ${PROJECT_SOURCE_DIR}/include/ndcl/runtime/opencl.hpp <fmt/fo
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
 find_path(NDCL_CLHPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+find_path(NDCL_VKFFT_DIR vkFFT.h PATH_SUFFIXES vkFFT vkfft REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -57,11 +58,15 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_include_directories(ndcl SYSTEM PUBLIC $<BUILD_INTERFACE:${NDCL_CLHPP_DIR}>)
+target_include_directories(ndcl SYSTEM PRIVATE ${NDCL_VKFFT_DIR})
 target_link_libraries(
   ndcl
   PUBLIC OpenCL::OpenCL
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 Threads::Threads)
 target_precompile_headers(ndcl PRIVATE ${common_headers})
+# VkFFT is 30000 lines that only write kernels, and optimising them takes minutes.
+set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
+                                                         SKIP_PRECOMPILE_HEADERS ON)
 
 # For the command, tests and benchmarks, which may use the headers in src/.
 add_library(ndcl_internal INTERFACE)

@@ -1,15 +1,17 @@
 find_package(Catch2 REQUIRED)
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp reference/*.cpp */*_test.cpp)
 add_executable(ndcl_tests ${test_sources})
 target_include_directories(ndcl_tests PRIVATE .)
 target_link_libraries(ndcl_tests PRIVATE ndcl_internal Catch2::Catch2)
 target_compile_definitions(ndcl_tests PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # The tests' own code is not what is being timed, and compiles much faster this way.
 target_compile_options(ndcl_tests PRIVATE -O0)
-target_precompile_headers(ndcl_tests PRIVATE ${common_headers} support/catch.hpp <random>)
-set_source_files_properties(support/reference.cpp PROPERTIES COMPILE_OPTIONS -O2)
-set_source_files_properties(support/reference.cpp support/main.cpp
+target_precompile_headers(ndcl_tests PRIVATE ${common_headers} support/catch.hpp <random>
+                          ${PROJECT_SOURCE_DIR}/include/ndcl/ndcl.hpp)
+file(GLOB reference_sources reference/*.cpp)
+set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(${reference_sources} support/main.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 set(NDCL_PYTHON python3 CACHE STRING "A Python with the packages in tests/requirements.txt")

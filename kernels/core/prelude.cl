@@ -11,8 +11,21 @@
 #define INLINE static inline
 #endif
 
+// PoCL compiles a kernel's body three times over, but a function that it does not inline only once.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define OUTLINED static __attribute__((noinline))
+#else
+#define OUTLINED static
+#endif
+
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+// For a loop over a private array, which a GPU can keep in registers only if it is unrolled.
+#if IS_CPU
+#define UNROLL_ON_GPU ROLLED
+#else
+#define UNROLL_ON_GPU UNROLL
+#endif
 
 // Vector types by their number of lanes, which may be 1.
 #define JOIN(a, b) a##b

@@ -12,7 +12,7 @@ enum { SHRINK, REFLECT, MIRROR, NEAREST, WRAP, CONSTANT };
 
 #define OUTSIDE (-1)
 
-static index_t fold_index(index_t i, index_t length, int border) {
+OUTLINED index_t fold_index(index_t i, index_t length, int border) {
   if (border == SHRINK || border == CONSTANT) return OUTSIDE;
   if (border == NEAREST || length == 1) return i < 0 ? 0 : length - 1;
   const index_t period = border == WRAP ? length : border == REFLECT ? 2 * length : 2 * length - 2;

@@ -1,12 +1,14 @@
 // A separable filter over four axes in one trip through memory, shaped for GPUs.
 //
 // A work item owns one vector of X in TILE_Y x TILE_Z rows and marches along T, with the partial
-// sums of Y, Z and T in registers. X is summed last, through local memory. The GROUP items of a
-// work group are pass.tile[X] columns in each of several tiles. If a row takes more than one group,
-// the groups overlap by `halo` columns on either side, which only lend their sums to the others.
+// results of Y, Z and T in registers. X is combined last, through local memory. The GROUP items of
+// a work group are pass.tile[X] columns in each of several tiles. If a row takes more than one
+// group, the groups overlap by `halo` columns on either side, which only lend their values to the
+// others.
 //
 // The kernel is bound as much by instructions as by memory, so the march has few selects: rows
-// outside the array are read from inside it and then left out of the sums.
+// outside the array are read from inside it and then left out.
+#define FIRST_AXIS Y
 #include <ndcl/ops/separable.cl>
 
 #define TILE_ROWS (TILE_Z * TILE_Y)
@@ -17,10 +19,7 @@
 // avoids bank conflicts. Its last place stands for everything outside the array.
 #define OUTSIDE_PLACE (ELEMENTS * GROUP)
 
-#define LENGTH(axis) ((index_t)pass.length[axis])
-#define SOURCE(axis, i) source_index(i, LENGTH(axis), pass.border[axis])
-#define DIVISOR(axis, i) \
-  divisor_of(window_count(i, LENGTH(axis), pass.border[axis], BEFORE_##axis, SIZE_##axis))
+#define LENGTH(axis) ((index_t)pass->length[axis])
 
 // Takes the next digit off a tile's number, and returns where that tile starts on its axis.
 INLINE index_t next_start(index_t* number, index_t length, int tile) {
@@ -30,6 +29,7 @@ INLINE index_t next_start(index_t* number, index_t length, int tile) {
   return start;
 }
 
+#if AVERAGES
 typedef struct {
   real value;
   real inverse;
@@ -52,18 +52,30 @@ INLINE value_t divide(value_t sum, divisor_t by) {
   const value_t remainder = fmin(fma(-rough, (value_t)by.value, sum), (value_t)REAL_MAX);
   return fma(remainder, (value_t)by.inverse, rough);
 }
+#endif
+
+// The window over a tile's rows that is centred on rows(centre), without those that are outside.
+#define ACROSS(axis, rows, inside, centre, window)                               \
+  do {                                                                           \
+    window = FIRST(rows((centre) + BEFORE_##axis), WEIGHT(axis, BEFORE_##axis)); \
+    UNROLL for (int k = 0; k < SIZE_##axis; ++k) {                               \
+      if (k != BEFORE_##axis && (!SKIPS_ROWS || inside[(centre) + k])) {         \
+        window = NEXT(window, rows((centre) + k), WEIGHT(axis, k));              \
+      }                                                                          \
+    }                                                                            \
+  } while (0)
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
-    global const input_t* restrict src, global output_t* restrict dst, pass_t pass, real cval,
+    global const input_t* restrict src, global output_t* restrict dst, pass_t own_pass, real cval,
     int halo HOOK_PARAMETERS) {
-  const real scale = (real)1 / HEADROOM;
-  const value_t outside = VALUE_OF_REAL(cval) * scale;
+  const pass_t* const pass = &own_pass;
+  const value_t outside = VALUE_OF_REAL(cval) / (real)HEADROOM;
   const index_t width = LENGTH(X);
   const index_t plane = width * LENGTH(Y);
   const index_t volume = plane * LENGTH(Z);
 
   const int item = get_local_id(0);
-  const int columns = pass.tile[X];
+  const int columns = pass->tile[X];
   const int column = item % columns;
   const int tiles_in_group = GROUP / columns;
 
@@ -74,8 +86,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
   const index_t x0 = group_x + column * ELEMENTS;
   const index_t own_y = next_start(&number, LENGTH(Y), TILE_Y);
   const index_t own_z = next_start(&number, LENGTH(Z), TILE_Z);
-  const index_t t0 = next_start(&number, LENGTH(T), pass.tile[T]);
-  const index_t batch_start = min(number, (index_t)pass.batch - 1) * LENGTH(T);
+  const index_t t0 = next_start(&number, LENGTH(T), pass->tile[T]);
+  const index_t batch_start = min(number, (index_t)pass->batch - 1) * LENGTH(T);
 
   // A tile that would cross the end of an axis moves back, and skips the rows that are another's.
   const index_t y0 = min(own_y, LENGTH(Y) - TILE_Y);
@@ -83,9 +95,9 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
   const int skip_y = own_y - y0;
   const int skip_z = own_z - z0;
   // Items with nothing to write still read real elements and reach every barrier.
-  const bool writes = item < tiles_in_group * columns && number < pass.batch && column >= halo &&
+  const bool writes = item < tiles_in_group * columns && number < pass->batch && column >= halo &&
                       column < columns - halo && x0 < width;
-  const uint t_rows = writes ? min((index_t)pass.tile[T], LENGTH(T) - t0) : 0;
+  const uint t_rows = writes ? min((index_t)pass->tile[T], LENGTH(T) - t0) : 0;
 
   index_t y_offset[SPAN_Y];
   index_t z_offset[SPAN_Z];
@@ -105,90 +117,81 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
     z_offset[i] = (z_inside[i] ? z : z0) * plane;
   }
 
-  // Neighbouring columns take turns over the tile's rows, so that few prefetches cover them all.
-  index_t prefetch_offset[PREFETCHES + 1];
-  UNROLL for (int i = 0; i < PREFETCHES; ++i) {
-    const int row = (column + i * TILE_ROWS / max(PREFETCHES, 1)) % TILE_ROWS;
-    prefetch_offset[i] = (z0 + row / TILE_Y) * plane + (y0 + row % TILE_Y) * width + x_offset;
-  }
+  // Neighbouring columns take turns over the tile's rows, so that one prefetch each covers them
+  // all.
+  const int own_row = column % TILE_ROWS;
+  const index_t prefetch_offset =
+      (z0 + own_row / TILE_Y) * plane + (y0 + own_row % TILE_Y) * width + x_offset;
 
 #if SIZE_X > 1
-  local value_t exchange[BUFFERS * STEPS * TILE_ROWS][OUTSIDE_PLACE + 1];
-  for (int row = item; row < BUFFERS * STEPS * TILE_ROWS; row += GROUP)
+  local value_t exchange[STEPS * TILE_ROWS][OUTSIDE_PLACE + 1];
+  for (int row = item; row < STEPS * TILE_ROWS; row += GROUP)
     exchange[row][OUTSIDE_PLACE] = outside;
   // Where the values before and after this item's own lie in a row of the exchange.
   int neighbour[SIZE_X - 1];
   UNROLL for (int k = 0; k < SIZE_X - 1; ++k) {
     index_t x = x0 + k - BEFORE_X + (k < BEFORE_X ? 0 : ELEMENTS);
-    if (halo == 0 || pass.border[X] != WRAP) x = SOURCE(X, x);
-    const bool is_outside = !writes || (x == OUTSIDE && pass.border[X] != WRAP);
+    if (halo == 0 || pass->border[X] != WRAP) x = SOURCE(X, x);
+    const bool is_outside = !writes || (x == OUTSIDE && pass->border[X] != WRAP);
     const uint along = x - group_x;
     neighbour[k] =
         is_outside ? OUTSIDE_PLACE : along % ELEMENTS * GROUP + item - column + along / ELEMENTS;
   }
 #endif
 
+#if AVERAGES
   divisor_t x_divisor[ELEMENTS];
   divisor_t y_divisor[TILE_Y];
   divisor_t z_divisor[TILE_Z];
   UNROLL for (int i = 0; i < ELEMENTS; ++i) {
-    x_divisor[i] = times(DIVISOR(X, x_offset + i), (divisor_t){scale, HEADROOM});
+    x_divisor[i] =
+        times(divisor_of(COUNT(X, x_offset + i)), (divisor_t){(real)1 / HEADROOM, HEADROOM});
   }
-  UNROLL for (int i = 0; i < TILE_Y; ++i) y_divisor[i] = DIVISOR(Y, y0 + i);
-  UNROLL for (int i = 0; i < TILE_Z; ++i) z_divisor[i] = DIVISOR(Z, z0 + i);
+  UNROLL for (int i = 0; i < TILE_Y; ++i) y_divisor[i] = divisor_of(COUNT(Y, y0 + i));
+  UNROLL for (int i = 0; i < TILE_Z; ++i) z_divisor[i] = divisor_of(COUNT(Z, z0 + i));
+#endif
 
-  // partial[k] holds the sums so far of the windows that end k + 1 steps from now.
   vector_t partial[SIZE_T][TILE_ROWS];
   UNROLL for (int k = 0; k < SIZE_T * TILE_ROWS; ++k) partial[k / TILE_ROWS][k % TILE_ROWS] = 0;
 
-  const int steps = pass.tile[T] + SIZE_T - 1;
-  for (int first_step = 0, first_row = 0; first_step < steps;
-       first_step += STEPS, first_row = (BUFFERS - 1) * STEPS * TILE_ROWS - first_row) {
-    lanes_t sums[STEPS][TILE_ROWS];
+  const int steps = pass->tile[T] + SIZE_T - 1;
+  for (int first_step = 0; first_step < steps; first_step += STEPS) {
+    lanes_t results[STEPS][TILE_ROWS];
     UNROLL for (int step = 0; step < STEPS; ++step) {
       const index_t t_in = t0 - BEFORE_T + first_step + step;
       const index_t t = SOURCE(T, t_in);
       const index_t start = (batch_start + (t == OUTSIDE ? t0 : t)) * volume;
-      if (first_step + step + AHEAD * STEPS < steps && t_in + AHEAD * STEPS < LENGTH(T)) {
-        const index_t next = (batch_start + max(t_in + AHEAD * STEPS, (index_t)0)) * volume;
-        UNROLL for (int i = 0; i < PREFETCHES; ++i) PREFETCH(src + (next + prefetch_offset[i]));
+      if (AHEAD > 0 && first_step + step + AHEAD * STEPS < steps &&
+          t_in + AHEAD * STEPS < LENGTH(T)) {
+        PREFETCH(src + ((batch_start + max(t_in + AHEAD * STEPS, (index_t)0)) * volume +
+                        prefetch_offset));
       }
 
-      vector_t y_sums[SPAN_Z][TILE_Y];
+      vector_t along_y[SPAN_Z][TILE_Y];
       UNROLL for (int z = 0; z < SPAN_Z; ++z) {
         vector_t loaded[SPAN_Y];
         UNROLL for (int y = 0; y < SPAN_Y; ++y) {
           loaded[y] = load_vector(src, start + z_offset[z] + y_offset[y] HOOK_ARGUMENTS);
         }
-        UNROLL for (int y = 0; y < TILE_Y; ++y) {
-          y_sums[z][y] = loaded[y + BEFORE_Y] * scale;
-          UNROLL for (int k = 0; k < SIZE_Y; ++k) {
-            if (k != BEFORE_Y && y_inside[y + k]) y_sums[z][y] += loaded[y + k] * scale;
-          }
-        }
+#define LOADED(y) loaded[y]
+        UNROLL for (int y = 0; y < TILE_Y; ++y) ACROSS(Y, LOADED, y_inside, y, along_y[z][y]);
       }
       UNROLL for (int row = 0; row < TILE_ROWS; ++row) {
-        const int z = row / TILE_Y;
-        const int y = row % TILE_Y;
-        vector_t sum = y_sums[z + BEFORE_Z][y];
-        UNROLL for (int k = 0; k < SIZE_Z; ++k) {
-          if (k != BEFORE_Z && z_inside[z + k]) sum += y_sums[z + k][y];
-        }
-        if (SIZE_T > 1 && t == OUTSIDE) sum = repeat(outside);
-        sums[step][row].vector = SIZE_T == 1 ? sum : partial[0][row] + sum;
-        UNROLL for (int k = 0; k < SIZE_T - 1; ++k) {
-          partial[k][row] = k == SIZE_T - 2 ? sum : partial[k + 1][row] + sum;
-        }
+#define ALONG_Y(z) along_y[z][row % TILE_Y]
+#define PARTIAL(k) partial[k][row]
+        vector_t along_z;
+        ACROSS(Z, ALONG_Y, z_inside, row / TILE_Y, along_z);
+        if (SIZE_T > 1 && t == OUTSIDE) along_z = repeat(outside);
+        ADVANCE(T, PARTIAL, along_z, results[step][row].vector);
       }
     }
 
 #if SIZE_X > 1
     // No branch may lead round these barriers, not even a uniform one: PoCL miscompiles that.
-    if (BUFFERS == 1) barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (int row = 0; row < STEPS * TILE_ROWS; ++row) {
       UNROLL for (int i = 0; i < ELEMENTS; ++i) {
-        exchange[first_row + row][i * GROUP + item] =
-            sums[row / TILE_ROWS][row % TILE_ROWS].value[i];
+        exchange[row][i * GROUP + item] = results[row / TILE_ROWS][row % TILE_ROWS].value[i];
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -197,26 +200,31 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
     UNROLL for (int step = 0; step < STEPS; ++step) {
       const int t = first_step + step - (SIZE_T - 1);
       if ((uint)t >= t_rows) continue;
-      const divisor_t t_divisor = DIVISOR(T, t0 + t);
       const index_t start = (batch_start + t0 + t) * volume;
       UNROLL for (int row = 0; row < TILE_ROWS; ++row) {
         const int z = row / TILE_Y;
         const int y = row % TILE_Y;
-        value_t line[ELEMENTS + SIZE_X - 1];
-        UNROLL for (int i = 0; i < ELEMENTS; ++i) line[BEFORE_X + i] = sums[step][row].value[i];
+        lanes_t result = results[step][row];
 #if SIZE_X > 1
+        value_t line[ELEMENTS + SIZE_X - 1];
+        UNROLL for (int i = 0; i < ELEMENTS; ++i) line[BEFORE_X + i] = result.value[i];
         UNROLL for (int k = 0; k < SIZE_X - 1; ++k) {
-          line[k < BEFORE_X ? k : k + ELEMENTS] =
-              exchange[first_row + step * TILE_ROWS + row][neighbour[k]];
+          line[k < BEFORE_X ? k : k + ELEMENTS] = exchange[step * TILE_ROWS + row][neighbour[k]];
+        }
+        UNROLL for (int k = 0; k < SIZE_X; ++k) {
+          lanes_t tap;
+          UNROLL for (int i = 0; i < ELEMENTS; ++i) tap.value[i] = line[i + k];
+          result.vector = k == 0 ? FIRST(tap.vector, WEIGHT(X, 0))
+                                 : NEXT(result.vector, tap.vector, WEIGHT(X, k));
         }
 #endif
-        const divisor_t row_divisor = times(y_divisor[y], times(z_divisor[z], t_divisor));
-        lanes_t result;
+#if AVERAGES
+        const divisor_t row_divisor =
+            times(y_divisor[y], times(z_divisor[z], divisor_of(COUNT(T, t0 + t))));
         UNROLL for (int i = 0; i < ELEMENTS; ++i) {
-          value_t sum = line[i];
-          UNROLL for (int k = 1; k < SIZE_X; ++k) sum += line[i + k];
-          result.value[i] = AVERAGES ? divide(sum, times(x_divisor[i], row_divisor)) : sum;
+          result.value[i] = divide(result.value[i], times(x_divisor[i], row_divisor));
         }
+#endif
         if (y >= skip_y && z >= skip_z) {
           store_vector(result.vector, dst, start + z_offset[BEFORE_Z + z] + y_offset[BEFORE_Y + y],
                        false HOOK_ARGUMENTS);

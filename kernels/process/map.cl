@@ -5,13 +5,13 @@ INLINE output_t apply(input_t x, ulong index HOOK_PARAMETERS) {
   return store_hook(load_hook(x, index HOOK_ARGUMENTS), index HOOK_ARGUMENTS);
 }
 
-kernel void map(global const input_t* restrict src, global output_t* restrict dst, ulong count,
-                int may_stream HOOK_PARAMETERS) {
-  const bool streams = !ALIGNED && may_stream && can_stream(dst);
-  ulong index = get_global_id(0) * (PACKS * ELEMENTS);
+OUTLINED void map_packs(ulong index, global const input_t* restrict src,
+                        global output_t* restrict dst, ulong count,
+                        int may_stream HOOK_PARAMETERS) {
+  const bool streams = IS_CPU && may_stream && can_stream(dst);
   for (int pack = 0; pack < PACKS; ++pack, index += ELEMENTS) {
     if (index + ELEMENTS > count) {
-      for (; index < count; ++index) dst[index] = apply(src[index], index HOOK_ARGUMENTS);
+      ROLLED for (; index < count; ++index) dst[index] = apply(src[index], index HOOK_ARGUMENTS);
       return;
     }
     input_pack in;
@@ -22,4 +22,9 @@ kernel void map(global const input_t* restrict src, global output_t* restrict ds
     }
     write_pack(&out, dst + index, streams);
   }
+}
+
+kernel void map(global const input_t* restrict src, global output_t* restrict dst, ulong count,
+                int may_stream HOOK_PARAMETERS) {
+  map_packs(get_global_id(0) * (PACKS * ELEMENTS), src, dst, count, may_stream HOOK_ARGUMENTS);
 }

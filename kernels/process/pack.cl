@@ -1,5 +1,5 @@
 // Moves ELEMENTS consecutive elements at a time, in vectors of INPUT_LANES and OUTPUT_LANES
-// components. ALIGNED promises that every pack starts at a multiple of its size.
+// components. Unless the kernel is shaped for a CPU, every pack starts at a multiple of its size.
 #pragma once
 
 typedef VECTOR_OF(INPUT_COMPONENT, INPUT_LANES) input_chunk;
@@ -20,10 +20,10 @@ typedef union {
 
 INLINE void read_pack(input_pack* pack, global const input_t* from) {
   UNROLL for (int i = 0; i < INPUT_CHUNKS; ++i) {
-    global const input_chunk* const chunk = (global const input_chunk*)from + i;
-    pack->chunk[i] = ALIGNED ? *chunk
-                             : VLOAD(INPUT_COMPONENT, INPUT_LANES,
-                                     (global const INPUT_COMPONENT*)from + i * INPUT_LANES);
+    global const INPUT_COMPONENT* const first =
+        (global const INPUT_COMPONENT*)from + i * INPUT_LANES;
+    pack->chunk[i] =
+        IS_CPU ? VLOAD(INPUT_COMPONENT, INPUT_LANES, first) : *(global const input_chunk*)first;
   }
 }
 
@@ -36,7 +36,7 @@ INLINE void write_pack(const output_pack* pack, global output_t* to, bool stream
   UNROLL for (int i = 0; i < OUTPUT_CHUNKS; ++i) {
     if (streams) {
       STREAM_STORE(pack->chunk[i], (global output_chunk*)to + i);
-    } else if (ALIGNED) {
+    } else if (!IS_CPU) {
       ((global output_chunk*)to)[i] = pack->chunk[i];
     } else {
       VSTORE(OUTPUT_COMPONENT, OUTPUT_LANES, pack->chunk[i],

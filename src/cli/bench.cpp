@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/explain.hpp"
 #include "cli/json.hpp"
 #include "cli/table.hpp"
 #include "ndcl/ops/registry.hpp"
@@ -15,6 +16,7 @@ ExitStatus time_steps(const Arguments& arguments) {
 
   const CLapp app(select_device(arguments.text("--device")), {.profile = true});
   Plan plan = pipeline.plan(app, spec);
+  if (wants_explanation(arguments)) return explain(plan, arguments);
   // The device refuses an array that is too large before any time goes into making the data.
   output.upload(app);
   const NDArray input = benchmark_array(spec);
@@ -55,6 +57,8 @@ Command bench_command() {
            {"--shape", Option::required, "The array's lengths, as in 128,128,64,64"},
            {"--dtype", Option::optional, "Its type; by default float32"},
            device_option(),
+           explain_option(),
+           source_option(),
            json_option()},
           time_steps};
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/command.hpp"
+#include "cli/explain.hpp"
 #include "cli/table.hpp"
 #include "core/atomic_file.hpp"
 #include "core/text.hpp"
@@ -51,6 +52,30 @@ void print_profile(const std::vector<ProfileEntry>& profile) {
   print_table(table);
 }
 
+/// A line for each column of each report, such as a frame's shift along each axis.
+void print_reports(const Plan& plan) {
+  for (const auto& [name, array] : plan.reports()) {
+    fmt::print("{}:\n", name);
+    Table table;
+    dispatch(array->dtype(), [&, &values = *array]<class T>(T /*unused*/) {
+      std::size_t index = 0;
+      for (const T value : values.template read<T>()) {
+        if (index++ % values.shape()[0] == 0) table.push_back({std::to_string(table.size())});
+        table.back().push_back(fmt::format("{: .3f}", std::real(value) + 0.0));
+      }
+    });
+    print_table(table);
+  }
+}
+
+XData apply(const Pipeline& pipeline, const CLapp& app, const XData& input) {
+  Plan plan = pipeline.plan(app, input.array().spec());
+  NDArray result(plan.output());
+  plan.run(app, input.array(), result);
+  print_reports(plan);
+  return {std::move(result), pipeline.geometry(plan.input(), input.geometry()), input.name()};
+}
+
 void write_trace(AtomicFile& trace, const std::string& path,
                  const std::vector<ProfileEntry>& profile) {
   std::ofstream file(trace.path());
@@ -70,9 +95,13 @@ ExitStatus run_steps(const Arguments& arguments) {
 
   XData data = load(arguments.text("IN"));
   const std::string destination = output_location(arguments, data);
+  // Steps that cannot take the array say so before a device is opened.
+  static_cast<void>(pipeline.output(data.array().spec()));
   const CLapp app(select_device(arguments.text("--device")),
                   {.profile = arguments.has("--profile") || trace});
-  data = pipeline.run(app, data);
+  if (wants_explanation(arguments))
+    return explain(pipeline.plan(app, data.array().spec()), arguments);
+  data = apply(pipeline, app, data);
   // Saving may need room, so the input and the scratch arrays go first.
   app.trim_pool();
   save(destination, data, options);
@@ -95,6 +124,8 @@ Command run_command() {
            {"OUT", Option::required, "The output; PATH:NAME keeps the file's other variables"},
            steps_option(),
            device_option(),
+           explain_option(),
+           source_option(),
            {"--mat-version", Option::optional, "5 or 7.3; by default 5, and 7.3 from 2 GiB"},
            {"--profile", Option::flag, "Print the time of each kernel and transfer"},
            {"--trace", Option::optional, "Write those times to this file as a Chrome trace"}},

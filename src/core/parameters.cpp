@@ -82,7 +82,7 @@ void Parameters::validate() const {
   for (const Parameter& parameter : list_) {
     // Reading a value back from its own text applies the same limits as parsing does.
     if (const std::string text = parameter.get(); !text.empty()) {
-      set(parameter.name, text);
+      if (parameter.round_trips) set(parameter.name, text);
     } else if (parameter.required) {
       throw UsageError(
           fmt::format("{} needs {}=... ({})", step_, parameter.name, parameter.accepts));

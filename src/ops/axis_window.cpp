@@ -1,22 +1,65 @@
 #include "ops/axis_window.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ndcl/core/error.hpp"
 
 namespace ndcl {
 
-std::vector<AxisWindow> box_windows(const Shape& shape, const PerAxis<int>& size,
-                                    const PerAxis<Border>& border) {
+Windows box_windows(const Shape& shape, const PerAxis<int>& size, const PerAxis<Border>& border) {
   const std::vector<int> sizes = size.resolve(shape, 1, "size");
   // One border also holds on an axis of length 1 that a list of sizes gives a window.
   const Border unlisted = border.values().empty() ? Border::nearest : border.values().back();
   const std::vector<Border> borders = border.resolve(shape, unlisted, "border");
 
-  std::vector<AxisWindow> windows;
+  Windows windows;
   for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
     const auto length = static_cast<std::size_t>(sizes[axis]);
     windows.push_back({length / 2, (length - 1) / 2, borders[axis]});
   }
   return windows;
+}
+
+Windows gaussian_windows(const Shape& shape, const PerAxis<double>& sigma, double truncate,
+                         const PerAxis<Border>& border) {
+  const std::vector<double> sigmas = sigma.resolve(shape, 0, "sigma");
+  Windows windows = box_windows(shape, 1, border);
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    const double radius = std::floor(truncate * sigmas[axis] + 0.5);
+    if (2 * radius + 1 > max_window) {
+      throw UsageError(
+          fmt::format("sigma={} with truncate={} needs a window of {}, and the longest is {}",
+                      sigmas[axis], truncate, 2 * radius + 1, max_window));
+    }
+    AxisWindow& window = windows[axis];
+    window.before = window.after = static_cast<std::size_t>(radius);
+    for (std::size_t i = 0; i < window.size(); ++i) {
+      const double distance = radius == 0 ? 0 : (static_cast<double>(i) - radius) / sigmas[axis];
+      window.weights.push_back(std::exp(-distance * distance / 2));
+    }
+    const double total = std::accumulate(window.weights.begin(), window.weights.end(), 0.0);
+    for (double& weight : window.weights) weight /= total;
+  }
+  return windows;
+}
+
+void trim_to_shape(Windows& windows, const Shape& shape) {
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    AxisWindow& window = windows[axis];
+    if (window.border != Border::shrink || !window.weights.empty() || shape[axis] == 0) continue;
+    window.before = std::min(window.before, shape[axis] - 1);
+    window.after = std::min(window.after, shape[axis] - 1);
+  }
+}
+
+bool shrinks(const Windows& windows) {
+  return std::ranges::any_of(windows, [](const AxisWindow& window) {
+    return window.filters() && window.border == Border::shrink;
+  });
 }
 
 Reach reach_of(const AxisWindow& window) {

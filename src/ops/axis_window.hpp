@@ -13,14 +13,28 @@ struct AxisWindow {
   std::size_t before = 0;
   std::size_t after = 0;
   Border border = Border::nearest;
+  /// One for each place, in a weighted filter.
+  std::vector<double> weights{};
 
   [[nodiscard]] std::size_t size() const { return before + 1 + after; }
   [[nodiscard]] bool filters() const { return size() > 1; }
 };
 
-/// A window for each of the `Shape::max_rank` axes, from a step's `size` and `border`.
-std::vector<AxisWindow> box_windows(const Shape& shape, const PerAxis<int>& size,
-                                    const PerAxis<Border>& border);
+/// One for each of the `Shape::max_rank` axes.
+using Windows = std::vector<AxisWindow>;
+
+/// From a step's `size` and `border`.
+Windows box_windows(const Shape& shape, const PerAxis<int>& size, const PerAxis<Border>& border);
+
+/// Gaussians that add up to 1, cut off at `truncate` times their sigma.
+Windows gaussian_windows(const Shape& shape, const PerAxis<double>& sigma, double truncate,
+                         const PerAxis<Border>& border);
+
+/// Drops the places that a border which shrinks leaves out of every window.
+void trim_to_shape(Windows& windows, const Shape& shape);
+
+/// Whether any window meets a border that shrinks.
+bool shrinks(const Windows& windows);
 
 Reach reach_of(const AxisWindow& window);
 

@@ -1,16 +1,15 @@
 #include "ndcl/ops/mean.hpp"
 
 #include "ops/conversion.hpp"
+#include "ops/declarations.hpp"
 #include "ops/separable.hpp"
 
 namespace ndcl {
 
 void MeanOptions::declare(Parameters& parameters) {
-  parameters.add("size", size, "Window length n: n/2 elements before the centre and (n-1)/2 after.",
-                 {1, max_window});
-  parameters.add("border", border, "What a window sees outside the array.");
-  parameters.add("cval", cval, "The value outside the array for border=constant.");
-  parameters.add("nan", nan, "Whether a NaN makes its windows NaN or is left out of them.");
+  declare_size(parameters, size);
+  declare_border(parameters, border, cval);
+  declare_nan(parameters, nan);
 }
 
 ArraySpec Mean::output(const ArraySpec& input) const {
@@ -26,6 +25,7 @@ void Mean::build(PlanBuilder& builder) const {
   convert(builder, averaging_type(builder.spec().dtype));
   add_separable(builder,
                 {.name = Options::step,
+                 .combine = Combine::mean,
                  .windows = box_windows(builder.spec().shape, options().size, options().border),
                  .cval = options().cval,
                  .nan = options().nan});

@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "ops/conversion.hpp"
 #include "ops/separable_pass.hpp"
 #include "process/machine.hpp"
 
@@ -19,9 +20,8 @@ constexpr std::size_t max_unrolled_window = 25;
 
 /// The pass that filters `first` to `last`, both of which have a window, if its slots can hold
 /// them.
-std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape,
-                                     const std::vector<AxisWindow>& windows, std::size_t first,
-                                     std::size_t last) {
+std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape, const Windows& windows,
+                                     std::size_t first, std::size_t last) {
   pass.batch = shape.count() / shape.stride(last + 1);
   pass.length[Slot::X] = shape.stride(first);
   if (pass.length[Slot::X] == 1) {
@@ -48,17 +48,20 @@ std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape,
 }
 
 bool is_tiled(const CLapp& app, const SeparablePass& pass) {
-  const auto is_short = [](const AxisWindow& window) {
-    return window.size() <= max_unrolled_window;
-  };
-  return std::ranges::all_of(pass.window, is_short) &&
+  std::size_t taps = 0;
+  for (const AxisWindow& window : pass.window) {
+    if (window.size() > max_unrolled_window) return false;
+    if (window.filters()) taps += window.weights.size();
+  }
+  return taps * size_of(real_of(pass.dtype)) <= PassArgument::weight_bytes &&
          (is_cpu(app) ? suits_cpu : suits_gpu)(app, pass);
 }
 
-PlanBuilder::HookedPassMaker maker_for(const CLapp& app, const SeparablePass& pass) {
-  const auto tiled = is_cpu(app) ? make_cpu_pass : make_gpu_pass;
-  const auto make = is_tiled(app, pass) ? tiled : make_long_pass;
-  return [app, pass, make](const detail::Hooks& hooks) { return make(app, pass, hooks); };
+detail::PassMaker maker_for(const SeparablePass& pass) {
+  return [pass](const CLapp& app, const detail::Hooks& hooks) {
+    const auto tiled = is_cpu(app) ? make_cpu_pass : make_gpu_pass;
+    return (is_tiled(app, pass) ? tiled : make_long_pass)(app, pass, hooks);
+  };
 }
 
 /// Between passes, values with counts are stored as the complex numbers of the same size.
@@ -67,20 +70,30 @@ ArraySpec counted_spec(const ArraySpec& spec) {
   return {Shape{spec.shape.count() * (is_complex(spec.dtype) ? 2 : 1)}, pair};
 }
 
+/// A window of one place is a factor, which needs no pass.
+void add_single_weights(PlanBuilder& builder, const Separable& filter) {
+  double factor = 1;
+  for (const AxisWindow& window : filter.windows) {
+    if (window.weights.size() == 1) factor *= window.weights.front();
+  }
+  if (factor != 1) builder.add(scaling(filter.name, builder.spec().dtype, factor));
+}
+
 }  // namespace
 
 void add_separable(PlanBuilder& builder, Separable filter) {
   const ArraySpec spec = builder.spec();
   if (spec.shape.count() == 0) return;
+  const SeparablePass common{
+      .dtype = spec.dtype, .combine = filter.combine, .omits_nan = filter.nan == NanPolicy::omit};
+  trim_to_shape(filter.windows, spec.shape);
 
   std::vector<std::size_t> axes;
   bool has_constant = false;
   for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
     AxisWindow& window = filter.windows[axis];
-    if (window.border == Border::shrink) {
-      window.before = std::min(window.before, spec.shape[axis] - 1);
-      window.after = std::min(window.after, spec.shape[axis] - 1);
-    }
+    // Repeating a window's last element changes no extreme.
+    if (common.is_extreme() && window.border == Border::shrink) window.border = Border::nearest;
     if (!window.filters()) continue;
     axes.push_back(axis);
     has_constant = has_constant || window.border == Border::constant;
@@ -88,9 +101,9 @@ void add_separable(PlanBuilder& builder, Separable filter) {
 
   // Kernels put one value in place of everything outside, and sum several axes before they divide.
   // That is right only for a value that adds nothing; any other takes a pass for each axis.
-  const bool counts = filter.nan == NanPolicy::omit;
-  const bool is_outside_neutral = !has_constant || (filter.cval == 0 && !counts);
-  const SeparablePass common{.dtype = spec.dtype, .counts = counts};
+  const bool counts = common.counts();
+  const bool is_outside_neutral =
+      !has_constant || (filter.cval == 0 && !counts && !common.is_extreme());
 
   for (auto first = axes.begin(); first != axes.end();) {
     const auto pass_to = [&](auto last) {
@@ -104,16 +117,20 @@ void add_separable(PlanBuilder& builder, Separable filter) {
     const bool is_final = last + 1 == axes.end();
     pass.adds_count = counts && first == axes.begin();
     pass.divides_by_count = counts && is_final;
-    pass.averages = !counts || (!is_outside_neutral && !is_final);
+    const bool divides =
+        filter.combine == Combine::mean ||
+        (filter.combine == Combine::weighted_mean && pass.has_border(Border::shrink));
+    pass.averages = divides && (!counts || (!is_outside_neutral && !is_final));
     const bool sees_cval = filter.windows[*first].border == Border::constant && !is_outside_neutral;
     // A NaN is omitted like any other, which leaves nothing outside.
     pass.cval = sees_cval ? filter.cval : counts ? std::numeric_limits<double>::quiet_NaN() : 0;
 
     builder.add_hooked_pass(
         fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),
-        counts && !is_final ? counted_spec(spec) : spec, maker_for(builder.app(), pass));
+        counts && !is_final ? counted_spec(spec) : spec, maker_for(pass));
     first = last + 1;
   }
+  add_single_weights(builder, filter);
 }
 
 }  // namespace ndcl

@@ -8,16 +8,28 @@
 
 namespace ndcl {
 
+/// How the values in a window become one.
+enum class Combine {
+  mean,
+  /// Weights that add up to 1, and are scaled to do so again where some are left out.
+  weighted_mean,
+  /// Any weights. A border that shrinks adds nothing, and no NaN may be omitted.
+  weighted_sum,
+  min,
+  max
+};
+
 /// A filter that is one window after another along each axis.
 struct Separable {
   std::string name;
-  /// One for each of the `Shape::max_rank` axes.
-  std::vector<AxisWindow> windows;
+  Combine combine;
+  Windows windows;
   double cval = 0;
   NanPolicy nan = NanPolicy::propagate;
 };
 
-/// Adds the filter in as few passes as suit the device. The array must have a floating type.
+/// Adds the filter in as few passes as suit the device. Sums need an array of a floating type, and
+/// extremes one of a real type.
 void add_separable(PlanBuilder& builder, Separable filter);
 
 }  // namespace ndcl

@@ -58,7 +58,7 @@ std::size_t tile_count(const SeparablePass& pass, const Tile& tile) {
 Tile cache_tile(const CLapp& app, const SeparablePass& pass) {
   const std::size_t elements = pass.cpu_elements();
   const std::size_t max_rings =
-      tuned(app, "separable.cpu.cache_kib", 384) * 1024 / cpu_vector_bytes;
+      tuned(app, "separable.cpu.cache_kib", 256) * 1024 / cpu_vector_bytes;
   const std::size_t max_plane = tuned(app, "separable.cpu.plane_vectors", 192) *
                                 std::max<std::size_t>(1, halo(pass, Slot::Y) / 2);
   constexpr std::size_t max_depth = 256;
@@ -125,32 +125,21 @@ bool suits_cpu(const CLapp& app, const SeparablePass& given) {
   return overhead(pass, cache_tile(app, pass)) <= limit * overhead(pass, pass.length);
 }
 
-PassFunction make_cpu_pass(const CLapp& app, const SeparablePass& given,
-                           const detail::Hooks& hooks) {
+detail::PreparedPass make_cpu_pass(const CLapp& app, const SeparablePass& given,
+                                   const detail::Hooks& hooks) {
   const SeparablePass pass = with_rows(given);
   const std::size_t elements = pass.cpu_elements();
-  Defines defines = pass.defines(elements);
+  Defines defines = pass.defines(app, elements);
   add_window_defines(pass, defines);
-  defines.emplace("ALIGNED", "0");
   detail::HookedKernel kernel(app, hooks, "ops/separable_cpu.cl", elements, defines);
 
   const Tile tile = shared_tile(app, pass);
   const std::size_t cores = std::min(app.device().compute_units, tile_count(pass, tile));
   const std::size_t vectors = scratch_vectors(pass, tile, cores);
-  NDArray scratch({elements * pass.channels(), vectors, cores}, real_of(pass.dtype));
-  NDArray tickets({1}, DType::uint32);
-  static_cast<void>(scratch.buffer(app, Access::overwrite));
-  tickets.upload(app);
-
-  return PlanBuilder::share(
-      [kernel = std::move(kernel), scratch = std::move(scratch), tickets = std::move(tickets),
-       argument = PassArgument(pass, tile), cval = detail::typed_number(pass.dtype, pass.cval),
-       grid = Grid{cores, 1}, vectors, streams = hooks.output().bytes() >= streaming_bytes](
-          const Stream& stream, const NDArray& input, NDArray& output) mutable {
-        kernel.launch(
-            stream, grid,
-            {input, overwrite(output), argument, cval, scratch, vectors, tickets, streams});
-      });
+  return std::move(kernel).into_pass(
+      Grid{cores, 1}, PassArgument(pass, tile), detail::typed_number(pass.dtype, pass.cval),
+      NDArray({elements * pass.channels(), vectors, cores}, real_of(pass.dtype)), vectors,
+      NDArray({1}, DType::uint32), tile_count(pass, tile), may_stream(app, hooks.output()));
 }
 
 }  // namespace ndcl

@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <bit>
-#include <limits>
 
 #include "core/arithmetic.hpp"
 #include "ops/separable_pass.hpp"
+#include "ops/vector.hpp"
 #include "process/machine.hpp"
 
 namespace ndcl {
@@ -18,7 +17,6 @@ struct Tiling {
   std::size_t z;
   std::size_t steps;
   std::size_t group;
-  std::size_t buffers;
 };
 
 std::size_t tune(const CLapp& app, const std::string& name, std::size_t fallback) {
@@ -34,42 +32,61 @@ std::size_t group_for(std::size_t vectors) {
 }
 
 Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t widest_element) {
+  const std::size_t size_y = pass.window[Slot::Y].size();
+  const std::size_t size_z = pass.window[Slot::Z].size();
+  const std::size_t march_window = pass.window[Slot::T].size();
+  // Even a byte takes a whole register.
+  const std::size_t value_bytes = std::max<std::size_t>(4, pass.value_bytes());
+  // Larger tiles read less of their neighbours' rows, until registers run short.
+  const std::size_t tile_bytes =
+      std::min(tune(app, "tile_bytes", 112),
+               tune(app, "partial_bytes", 320) / std::max<std::size_t>(1, march_window - 1));
+
   Tiling tiling{};
-  tiling.elements = std::max<std::size_t>(1, tune(app, "vector_bytes", gpu_vector_bytes) /
-                                                 std::max(widest_element, pass.value_bytes()));
-  while (pass.length[Slot::X] % tiling.elements != 0) tiling.elements /= 2;
+  tiling.elements =
+      std::max<std::size_t>(1, gpu_vector_bytes / std::max(widest_element, value_bytes));
+  const std::size_t least_rows =
+      std::max<std::size_t>(1, (size_y - 1) * tune(app, "rows_per_halo", 2) / 2);
+  while (tiling.elements > 1 && (pass.length[Slot::X] % tiling.elements != 0 ||
+                                 tiling.elements * value_bytes * least_rows > tile_bytes)) {
+    tiling.elements /= 2;
+  }
   tiling.group = std::min(tune(app, "group", group_for(pass.length[Slot::X] / tiling.elements)),
                           app.device().max_work_group_size);
 
-  // Larger tiles read less of their neighbours' rows, until registers or local memory run short.
   const std::size_t item_bytes =
-      std::min<std::size_t>(112, app.device().local_memory_bytes / (tiling.group + 1));
-  const std::size_t rows =
-      std::max<std::size_t>(1, item_bytes / (tiling.elements * pass.value_bytes()));
-  const bool has_y = pass.window[Slot::Y].filters();
-  const bool has_z = pass.window[Slot::Z].filters();
+      std::min(tile_bytes, app.device().local_memory_bytes / (tiling.group + 1));
+  const std::size_t rows = std::max<std::size_t>(1, item_bytes / (tiling.elements * value_bytes));
   const std::size_t side = rows >= 16 ? 4 : rows >= 4 ? 2 : 1;
-  tiling.y = has_y ? std::min(tune(app, "y", has_z ? side : std::min(rows, 2 * side)),
-                              pass.length[Slot::Y])
-                   : 1;
-  tiling.z = has_z ? std::min(tune(app, "z", std::min<std::size_t>(rows / tiling.y, 7)),
-                              pass.length[Slot::Z])
-                   : 1;
-  tiling.steps = tune(app, "steps", has_y || has_z ? 1 : std::min<std::size_t>(rows, 4));
-  tiling.buffers = tune(app, "buffers", 1);
+  tiling.y = size_y > 1 ? std::min(tune(app, "y", size_z > 1 ? side : std::min(rows, 2 * size_y)),
+                                   pass.length[Slot::Y])
+                        : 1;
+  tiling.z = size_z > 1 ? std::min(tune(app, "z", std::min<std::size_t>(rows / tiling.y, 7)),
+                                   pass.length[Slot::Z])
+                        : 1;
+  tiling.steps =
+      size_y * size_z > 1
+          ? 1
+          : tune(app, "steps",
+                 std::min<std::size_t>(4, app.device().local_memory_bytes / (tiling.group + 1) /
+                                              (tiling.elements * value_bytes)));
   return tiling;
 }
 
 }  // namespace
 
 bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
-  const std::size_t y = pass.window[Slot::Y].size();
-  const std::size_t z = pass.window[Slot::Z].size();
-  return y * z <= tuned(app, "separable.gpu.max_tile_window", 9);
+  const std::size_t across = pass.window[Slot::Y].size() * pass.window[Slot::Z].size();
+  if (across == 1) return true;
+  // A tile's rows and the march's partial results compete for registers.
+  const bool is_whole_box =
+      pass.window[Slot::X].filters() && across > tune(app, "max_window_beside_x", 9);
+  return !is_whole_box && across <= tune(app, "max_tile_window", 9) &&
+         pass.window[Slot::T].size() <= 9;
 }
 
-PassFunction make_gpu_pass(const CLapp& app, const SeparablePass& pass,
-                           const detail::Hooks& hooks) {
+detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
+                                   const detail::Hooks& hooks) {
   const Tiling tiling = choose_tiling(app, pass, hooks.widest_element());
   const std::size_t vectors = pass.length[Slot::X] / tiling.elements;
   const AxisWindow& along_x = pass.window[Slot::X];
@@ -82,30 +99,26 @@ PassFunction make_gpu_pass(const CLapp& app, const SeparablePass& pass,
   const std::size_t segments = divide_up(vectors, own_columns);
   const std::size_t tiles = divide_up(pass.length[Slot::Y], tiling.y) *
                             divide_up(pass.length[Slot::Z], tiling.z) * pass.batch;
-  const std::size_t march = even_piece(pass.length[Slot::T], tuned(app, "separable.gpu.march", 20));
+  const std::size_t lead_in = std::max<std::size_t>(2, pass.window[Slot::T].size() - 1);
+  const std::size_t march = even_piece(pass.length[Slot::T], lead_in * tune(app, "march", 10));
   const std::size_t groups =
       segments * divide_up(tiles * divide_up(pass.length[Slot::T], march), tiling.group / columns);
 
-  Defines defines = pass.defines(tiling.elements);
+  Defines defines = pass.defines(app, tiling.elements);
   add_window_defines(pass, defines);
-  const bool is_small = hooks.input().shape.count() < std::numeric_limits<std::int32_t>::max() / 4;
-  defines.insert({{"ALIGNED", "1"},
-                  {"INDEX", is_small ? "int" : "long"},
+  defines.insert({{"INDEX", index_type(app, hooks.input().shape.count())},
+                  {"SKIPS_ROWS",
+                   detail::flag(pass.combine == Combine::mean || pass.has_border(Border::shrink) ||
+                                pass.has_border(Border::constant))},
                   {"TILE_Y", std::to_string(tiling.y)},
                   {"TILE_Z", std::to_string(tiling.z)},
                   {"STEPS", std::to_string(tiling.steps)},
                   {"GROUP", std::to_string(tiling.group)},
-                  {"PREFETCHES", std::to_string(tuned(app, "separable.gpu.prefetches", 1))},
-                  {"AHEAD", std::to_string(tuned(app, "separable.gpu.ahead", 1))},
-                  {"BUFFERS", std::to_string(tiling.buffers)}});
-  return PlanBuilder::share(
-      [kernel = detail::HookedKernel(app, hooks, "ops/separable_gpu.cl", tiling.elements, defines),
-       argument = PassArgument(pass, {columns, tiling.y, tiling.z, march}),
-       cval = detail::typed_number(pass.dtype, pass.cval),
-       grid = Grid{groups * tiling.group, tiling.group},
-       halo](const Stream& stream, const NDArray& input, NDArray& output) mutable {
-        kernel.launch(stream, grid, {input, overwrite(output), argument, cval, halo});
-      });
+                  {"AHEAD", std::to_string(tune(app, "ahead", 1))}});
+  return detail::HookedKernel(app, hooks, "ops/separable_gpu.cl", tiling.elements, defines)
+      .into_pass(Grid{groups * tiling.group, tiling.group},
+                 PassArgument(pass, {columns, tiling.y, tiling.z, march}),
+                 detail::typed_number(pass.dtype, pass.cval), halo);
 }
 
 }  // namespace ndcl

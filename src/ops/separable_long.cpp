@@ -1,15 +1,30 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "core/arithmetic.hpp"
 #include "ops/separable_pass.hpp"
+#include "ops/vector.hpp"
 #include "process/machine.hpp"
 
 namespace ndcl {
 
-PassFunction make_long_pass(const CLapp& app, const SeparablePass& given,
-                            const detail::Hooks& hooks) {
+namespace {
+
+/// What kernels/ops/separable_long.cl reads as `weights`.
+std::vector<double> weight_table(const AxisWindow& window) {
+  if (window.weights.empty()) return {1 / static_cast<double>(std::bit_ceil(window.size()))};
+  std::vector<double> table = window.weights;
+  table.push_back(0);
+  std::partial_sum(window.weights.begin(), window.weights.end(), std::back_inserter(table));
+  return table;
+}
+
+}  // namespace
+
+detail::PreparedPass make_long_pass(const CLapp& app, const SeparablePass& given,
+                                    const detail::Hooks& hooks) {
   using Slot = SeparablePass::Slot;
   SeparablePass pass = given;
   if (pass.window[Slot::X].filters()) {
@@ -17,29 +32,19 @@ PassFunction make_long_pass(const CLapp& app, const SeparablePass& given,
     pass.length[Slot::T] = std::exchange(pass.length[Slot::X], 1);
     pass.window[Slot::T] = std::exchange(pass.window[Slot::X], {});
   }
-  const bool has_vectors = is_cpu(app) && pass.length[Slot::X] > 1;
-  const std::size_t elements = has_vectors ? pass.cpu_elements() : 1;
+  const std::size_t elements = is_cpu(app) && pass.length[Slot::X] > 1 ? pass.cpu_elements() : 1;
   constexpr std::size_t run = 8;
-
-  Defines defines = pass.defines(elements);
-  defines.insert({{"ALIGNED", has_vectors ? "0" : "1"}, {"RUN", std::to_string(run)}});
+  Defines defines = pass.defines(app, elements);
+  defines.emplace("RUN", std::to_string(run));
   detail::HookedKernel kernel(app, hooks, "ops/separable_long.cl", elements, defines);
 
-  const std::size_t items =
-      divide_up(pass.length[Slot::X], elements) * divide_up(pass.length[Slot::T], run) * pass.batch;
-  const std::size_t group =
-      is_cpu(app) ? 1 : std::min<std::size_t>(128, kernel.max_work_group_size());
-  const AxisWindow window = pass.window[Slot::T];
-  return PlanBuilder::share([kernel = std::move(kernel), grid = Grid{round_up(items, group), group},
-                             argument = PassArgument(pass, {}),
-                             cval = detail::typed_number(pass.dtype, pass.cval),
-                             before = window.before, size = window.size(),
-                             headroom = detail::typed_number(
-                                 pass.dtype, static_cast<double>(std::bit_ceil(window.size())))](
-                                const Stream& stream, const NDArray& input,
-                                NDArray& output) mutable {
-    kernel.launch(stream, grid, {input, overwrite(output), argument, cval, before, size, headroom});
-  });
+  const Grid grid = kernel.grid(
+      divide_up(pass.length[Slot::X], elements) * divide_up(pass.length[Slot::T], run) * pass.batch,
+      16);
+  const AxisWindow& window = pass.window[Slot::T];
+  return std::move(kernel).into_pass(
+      grid, PassArgument(pass), detail::typed_number(pass.dtype, pass.cval),
+      table_of(weight_table(window), pass.dtype), window.before, window.size());
 }
 
 }  // namespace ndcl

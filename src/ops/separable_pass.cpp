@@ -5,50 +5,70 @@
 #include <algorithm>
 #include <bit>
 
+#include "ops/vector.hpp"
 #include "process/machine.hpp"
-#include "runtime/signature.hpp"
 
 namespace ndcl {
 
+using detail::flag;
+
+bool SeparablePass::has_border(Border border) const {
+  return std::ranges::any_of(
+      window, [=](const AxisWindow& own) { return own.filters() && own.border == border; });
+}
+
 std::size_t SeparablePass::channels() const {
-  return (is_complex(dtype) ? 2U : 1U) * (counts ? 2U : 1U);
+  return channels_of(dtype) * (counts() ? 2 : 1);
 }
 
 std::size_t SeparablePass::cpu_elements() const {
   return std::min(max_lanes / channels(), cpu_vector_bytes / value_bytes());
 }
 
-Defines SeparablePass::defines(std::size_t elements) const {
-  const auto flag = [](bool value) { return value ? "1" : "0"; };
-  return {{"REAL", opencl_type(real_of(dtype))},
-          {"REAL_MAX", real_of(dtype) == DType::float32 ? "FLT_MAX" : "DBL_MAX"},
-          {"LANES", std::to_string(channels() * elements)},
-          {"CHANNELS", std::to_string(channels())},
-          {"COUNTS", flag(counts)},
-          {"ADDS_COUNT", flag(adds_count)},
-          {"DIVIDES_BY_COUNT", flag(divides_by_count)},
-          {"AVERAGES", flag(averages)}};
+Defines SeparablePass::defines(const CLapp& app, std::size_t elements) const {
+  Defines defines = vector_defines(real_of(dtype), channels(), elements);
+  defines.insert({{"WEIGHTED", flag(is_weighted())},
+                  {"WEIGHT_BYTES", std::to_string(PassArgument::weight_bytes)},
+                  {"COUNTS", flag(counts())},
+                  {"ADDS_COUNT", flag(adds_count)},
+                  {"DIVIDES_BY_COUNT", flag(divides_by_count)},
+                  {"AVERAGES", flag(averages)}});
+  if (is_extreme()) defines.merge(extreme_defines(app, dtype, combine == Combine::max, omits_nan));
+  return defines;
 }
 
-PassArgument::PassArgument(const SeparablePass& pass,
-                           const std::array<std::size_t, SeparablePass::slots>& tiles)
-    : batch(static_cast<cl_long>(pass.batch)) {
+PassArgument::PassArgument(const SeparablePass& pass) : batch(static_cast<cl_long>(pass.batch)) {
   for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot) {
     length.at(slot) = static_cast<cl_long>(pass.length.at(slot));
-    tile.at(slot) = static_cast<cl_int>(tiles.at(slot));
     border.at(slot) = static_cast<cl_int>(pass.window.at(slot).border);
   }
 }
 
+PassArgument::PassArgument(const SeparablePass& pass,
+                           const std::array<std::size_t, SeparablePass::slots>& tiles)
+    : PassArgument(pass) {
+  std::vector<double> all;
+  for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot) {
+    tile.at(slot) = static_cast<cl_int>(tiles.at(slot));
+    const AxisWindow& window = pass.window.at(slot);
+    if (window.filters()) all.insert(all.end(), window.weights.begin(), window.weights.end());
+  }
+  std::ranges::copy(table_of(all, pass.dtype).read<std::byte>(), weights.begin());
+}
+
 void add_window_defines(const SeparablePass& pass, Defines& defines) {
   std::size_t volume = 1;
+  std::size_t taps = 0;
   for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot) {
     const AxisWindow& window = pass.window.at(slot);
-    defines[fmt::format("BEFORE_{}", "XYZT"[slot])] = std::to_string(window.before);
-    defines[fmt::format("SIZE_{}", "XYZT"[slot])] = std::to_string(window.size());
+    defines.emplace(fmt::format("BEFORE_{}", "XYZT"[slot]), std::to_string(window.before));
+    defines.emplace(fmt::format("SIZE_{}", "XYZT"[slot]), std::to_string(window.size()));
+    defines.emplace(fmt::format("WEIGHTS_{}", "XYZT"[slot]), std::to_string(taps));
     volume *= window.size();
+    if (window.filters()) taps += window.weights.size();
   }
-  defines["HEADROOM"] = std::to_string(std::bit_ceil(volume));
+  defines.emplace("HEADROOM",
+                  std::to_string(pass.combine == Combine::mean ? std::bit_ceil(volume) : 1));
 }
 
 }  // namespace ndcl

@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "ops/axis_window.hpp"
-#include "process/hooks.hpp"
+#include "ops/separable.hpp"
+#include "process/hooked_kernel.hpp"
 
 namespace ndcl {
 
@@ -19,15 +19,24 @@ struct SeparablePass {
 
   /// The type of the filtered array.
   DType dtype = DType::float32;
+  Combine combine = Combine::mean;
+  bool omits_nan = false;
   /// What lies outside the array. All of the pass's borders that have an outside agree on it.
   double cval = 0;
-  /// Under `nan=omit` each value carries a count of its samples, from the pass that adds it to the
-  /// pass that divides by it.
-  bool counts = false;
+  /// See `counts`.
   bool adds_count = false;
   bool divides_by_count = false;
-  /// Whether the pass divides its sums by the window's size.
-  bool averages = true;
+  /// Whether the pass divides its sums by the weight of their windows.
+  bool averages = false;
+
+  [[nodiscard]] bool is_extreme() const {
+    return combine == Combine::min || combine == Combine::max;
+  }
+  [[nodiscard]] bool is_weighted() const { return combine != Combine::mean && !is_extreme(); }
+  [[nodiscard]] bool has_border(Border border) const;
+  /// Where sums omit NaNs, each value carries a count of its samples, from the pass that adds it to
+  /// the pass that divides by it.
+  [[nodiscard]] bool counts() const { return omits_nan && !is_extreme(); }
 
   /// Components of one value inside the kernel.
   [[nodiscard]] std::size_t channels() const;
@@ -36,11 +45,16 @@ struct SeparablePass {
   [[nodiscard]] std::size_t cpu_elements() const;
 
   /// The macros that kernels/ops/separable.cl needs.
-  [[nodiscard]] Defines defines(std::size_t elements) const;
+  [[nodiscard]] Defines defines(const CLapp& app, std::size_t elements) const;
 };
 
-/// The host's side of `pass_t` in kernels/ops/separable.cl.
+/// The host's side of `pass_t` in kernels/ops/separable.cl. As a kernel's arguments, the weights
+/// are operands that a GPU need not load.
 struct PassArgument {
+  static constexpr std::size_t weight_bytes = 400;
+
+  /// Without tiles, it is for the kernel of long windows and has no weights.
+  explicit PassArgument(const SeparablePass& pass);
   PassArgument(const SeparablePass& pass,
                const std::array<std::size_t, SeparablePass::slots>& tiles);
 
@@ -48,19 +62,22 @@ struct PassArgument {
   cl_long batch;
   std::array<cl_int, SeparablePass::slots> tile{};
   std::array<cl_int, SeparablePass::slots> border{};
+  std::array<std::byte, weight_bytes> weights{};
 };
 
-/// For kernels that unroll their windows: BEFORE_X, SIZE_X and so on, and HEADROOM.
+/// For kernels that unroll their windows: BEFORE_X, SIZE_X, WEIGHTS_X and so on, and HEADROOM.
 void add_window_defines(const SeparablePass& pass, Defines& defines);
 
 /// Each kind of kernel says which passes it does well, and makes them.
 bool suits_cpu(const CLapp& app, const SeparablePass& pass);
 bool suits_gpu(const CLapp& app, const SeparablePass& pass);
-PassFunction make_cpu_pass(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks);
-PassFunction make_gpu_pass(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks);
+detail::PreparedPass make_cpu_pass(const CLapp& app, const SeparablePass& pass,
+                                   const detail::Hooks& hooks);
+detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
+                                   const detail::Hooks& hooks);
 
 /// For one window of any length, on X or T.
-PassFunction make_long_pass(const CLapp& app, const SeparablePass& pass,
-                            const detail::Hooks& hooks);
+detail::PreparedPass make_long_pass(const CLapp& app, const SeparablePass& pass,
+                                    const detail::Hooks& hooks);
 
 }  // namespace ndcl

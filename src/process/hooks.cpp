@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <limits>
 
-#include "process/machine.hpp"
 #include "runtime/signature.hpp"
 
 namespace ndcl::detail {
@@ -17,102 +15,105 @@ DType result_of(DType input, const std::vector<Pointwise>& functions) {
   return functions.empty() ? input : functions.back().output;
 }
 
-/// The parts of the generated source, gathered over both hooks.
-struct HookText {
-  std::string functions;
-  std::string parameters;
-  std::string arguments;
-
-  /// Defines each function of a chain, and returns their nested call on `x`.
-  std::string add(std::string_view hook, DType dtype, const std::vector<Pointwise>& chain) {
-    std::string call = "x";
-    for (std::size_t i = 0; i < chain.size(); ++i) {
-      const std::string name = fmt::format("{}{}", hook, i);
-      std::string own_parameters;
-      std::string own_arguments;
-      for (const Pointwise::Scalar& scalar : chain[i].scalars) {
-        own_parameters += fmt::format(", {} {}", opencl_type(scalar.dtype), scalar.name);
-        own_arguments += fmt::format(", {}_{}", name, scalar.name);
-        parameters += fmt::format(", {} {}_{}", opencl_type(scalar.dtype), name, scalar.name);
-      }
-      arguments += own_arguments;
-      functions +=
-          fmt::format("INLINE {} {}({} x{}) {{\n  return {};\n}}\n", opencl_type(chain[i].output),
-                      name, opencl_type(dtype), own_parameters, chain[i].expression);
-      call = fmt::format("{}({}{})", name, call, own_arguments);
-      dtype = chain[i].output;
-    }
-    return call;
-  }
+/// Neighbouring axes along which a broadcast array varies with the data.
+struct Run {
+  std::size_t stride;
+  std::size_t length;
+  std::size_t own_stride;
 };
 
-/// The widest vector, up to a cache line, that moves `elements` elements in whole pieces.
-void define_chunk(Defines& defines, const std::string& side, DType dtype, std::size_t elements) {
-  const std::size_t component = size_of(real_of(dtype));
-  const std::size_t lanes =
-      std::min({elements * size_of(dtype) / component, cpu_vector_bytes / component, max_lanes});
-  defines.emplace(side + "_COMPONENT", opencl_type(real_of(dtype)));
-  defines.emplace(side + "_LANES", std::to_string(lanes));
-}
-
-Kernel build_kernel(const CLapp& app, const Hooks& hooks, std::string_view path,
-                    std::size_t elements, Defines defines) {
-  defines["ELEMENTS"] = std::to_string(elements);
-  define_chunk(defines, "INPUT", hooks.input().dtype, elements);
-  define_chunk(defines, "OUTPUT", hooks.output().dtype, elements);
-  const std::string source = fmt::format("{}#include <ndcl/{}>\n", hooks.source(), path);
-  return app.compile(source, defines).kernel(std::filesystem::path(path).stem().string());
+std::vector<Run> runs_of(const Shape& own, const Shape& data) {
+  std::vector<Run> runs;
+  for (std::size_t axis = 0; axis < own.rank(); ++axis) {
+    if (own[axis] == 1) continue;
+    if (runs.empty() || runs.back().stride * runs.back().length != data.stride(axis)) {
+      runs.push_back({data.stride(axis), 1, own.stride(axis)});
+    }
+    runs.back().length *= own[axis];
+  }
+  return runs;
 }
 
 }  // namespace
 
-Hooks::Hooks(const ArraySpec& input, std::vector<Pointwise> load, const ArraySpec& result,
-             std::vector<Pointwise> store)
-    : input_(input),
-      output_{result.shape, result_of(result.dtype, store)},
-      result_(result.dtype),
-      load_(std::move(load)),
-      store_(std::move(store)) {}
-
-std::size_t Hooks::widest_element() const {
-  return std::max(size_of(input_.dtype), size_of(output_.dtype));
-}
-
-std::string Hooks::source() const {
-  HookText text;
-  const std::string load = text.add("load", input_.dtype, load_);
-  const std::string store = text.add("store", result_, store_);
-  return fmt::format(
-      "#include <ndcl/core/prelude.cl>\n"
+Hooks::Hooks(const ArraySpec& input, const std::vector<Pointwise>& load, const ArraySpec& result,
+             const std::vector<Pointwise>& store)
+    : input_(input), output_{result.shape, result_of(result.dtype, store)} {
+  const DType loaded = result_of(input.dtype, load);
+  widest_element_ = std::max(
+      {size_of(input.dtype), size_of(loaded), size_of(result.dtype), size_of(output_.dtype)});
+  source_ = "#include <ndcl/core/prelude.cl>\n#include <ndcl/process/complex.cl>\n";
+  const std::string load_call = add_chain("load", input, load);
+  const std::string store_call = add_chain("store", result, store);
+  source_ += fmt::format(
       "typedef {} input_t;\ntypedef {} loaded_t;\ntypedef {} result_t;\ntypedef {} output_t;\n"
-      "#define HOOK_PARAMETERS {}\n#define HOOK_ARGUMENTS {}\n{}"
+      "#define HOOK_PARAMETERS {}\n#define HOOK_ARGUMENTS {}\n"
       "INLINE loaded_t load_hook(input_t x, ulong index HOOK_PARAMETERS) {{\n  return {};\n}}\n"
       "INLINE output_t store_hook(result_t x, ulong index HOOK_PARAMETERS) {{\n  return {};\n}}\n",
-      opencl_type(input_.dtype), opencl_type(result_of(input_.dtype, load_)), opencl_type(result_),
-      opencl_type(output_.dtype), text.parameters, text.arguments, text.functions, load, store);
+      opencl_type(input.dtype), opencl_type(loaded), opencl_type(result.dtype),
+      opencl_type(output_.dtype), parameter_list_, argument_list_, load_call, store_call);
 }
 
-std::vector<Argument> Hooks::arguments() const {
-  std::vector<Argument> arguments;
-  for (const auto* chain : {&load_, &store_}) {
-    for (const Pointwise& function : *chain) {
-      for (const auto& scalar : function.scalars)
-        arguments.push_back(typed_number(scalar.dtype, scalar.value));
+/// Defines each function of a chain, and returns their nested call on `x`.
+std::string Hooks::add_chain(std::string_view hook, ArraySpec spec,
+                             const std::vector<Pointwise>& chain) {
+  std::string call = "x";
+  for (std::size_t i = 0; i < chain.size(); ++i) {
+    const std::string name = fmt::format("{}{}", hook, i);
+    std::string parameters = opencl_type(chain[i].input.value_or(spec.dtype)) + " x";
+    for (const auto& [scalar, dtype, value] : chain[i].scalars) {
+      parameters += fmt::format(", {} {}", opencl_type(dtype), scalar);
+      call +=
+          fmt::format(", {}", add_parameter(opencl_type(dtype), fmt::format("{}_{}", name, scalar),
+                                            typed_number(dtype, value)));
     }
+    for (const auto& [array, values] : chain[i].arrays) {
+      parameters += fmt::format(", {} {}", opencl_type(values->dtype()), array);
+      call += fmt::format(", {}", add_array(fmt::format("{}_{}", name, array), values, spec.shape));
+    }
+    spec.dtype = chain[i].output;
+    source_ += fmt::format("INLINE {} {}({}) {{\n  return {};\n}}\n", opencl_type(spec.dtype), name,
+                           parameters, chain[i].expression);
+    call = fmt::format("{}({})", name, call);
   }
-  return arguments;
+  return call;
 }
 
-HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path,
-                           std::size_t elements, Defines defines)
-    : kernel_(build_kernel(app, hooks, path, elements, std::move(defines))),
-      hook_arguments_(hooks.arguments()) {}
+/// Returns the array's element for the data's `index`.
+std::string Hooks::add_array(const std::string& name, const std::shared_ptr<const NDArray>& array,
+                             const Shape& shape) {
+  add_parameter(fmt::format("global const {}* restrict", opencl_type(array->dtype())), name,
+                *arrays_.emplace_back(array));
+  // Dividing is several times faster in 32 bits.
+  const DType whole = shape.count() <= UINT32_MAX ? DType::uint32 : DType::uint64;
+  const auto number = [&](std::size_t value) {
+    return add_parameter(opencl_type(whole), fmt::format("{}{}", name, arguments_.size()),
+                         typed_number(whole, static_cast<double>(value)));
+  };
+  if (array->count() == shape.count()) return name + "[index]";
+  std::string place = "0";
+  for (const Run& run : runs_of(array->shape(), shape)) {
+    place += fmt::format(" + ({})index", opencl_type(whole));
+    if (run.stride > 1) place += fmt::format(" / {}", number(run.stride));
+    if (run.stride * run.length < shape.count()) place += fmt::format(" % {}", number(run.length));
+    if (run.own_stride > 1) place += fmt::format(" * {}", number(run.own_stride));
+  }
+  return fmt::format("{}[{}]", name, place);
+}
 
-void HookedKernel::launch(const Stream& stream, const Grid& grid,
-                          std::initializer_list<Argument> arguments) {
-  arguments_.assign(arguments);
-  arguments_.insert(arguments_.end(), hook_arguments_.begin(), hook_arguments_.end());
-  kernel_.launch(stream, grid, arguments_);
+std::string Hooks::add_parameter(const std::string& type, const std::string& name,
+                                 const Argument& argument) {
+  parameter_list_ += fmt::format(", {} {}", type, name);
+  argument_list_ += fmt::format(", {}", name);
+  arguments_.push_back(argument);
+  return name;
+}
+
+std::size_t argument_count(const Pointwise& function, const Shape& shape) {
+  std::size_t count = function.scalars.size();
+  for (const auto& array : function.arrays)
+    count += 1 + 3 * runs_of(array.values->shape(), shape).size();
+  return count;
 }
 
 Argument typed_number(DType dtype, double value) {

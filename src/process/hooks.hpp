@@ -1,10 +1,9 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
 #include <vector>
 
-#include "ndcl/process/plan_builder.hpp"
+#include "ndcl/process/pointwise.hpp"
 
 namespace ndcl::detail {
 
@@ -16,45 +15,43 @@ namespace ndcl::detail {
 /// The kernel's parameters end in HOOK_PARAMETERS, and it hands them on as HOOK_ARGUMENTS.
 class Hooks {
  public:
-  Hooks(const ArraySpec& input, std::vector<Pointwise> load, const ArraySpec& result,
-        std::vector<Pointwise> store);
+  Hooks(const ArraySpec& input, const std::vector<Pointwise>& load, const ArraySpec& result,
+        const std::vector<Pointwise>& store);
 
   /// The arrays in memory.
   [[nodiscard]] const ArraySpec& input() const { return input_; }
   [[nodiscard]] const ArraySpec& output() const { return output_; }
 
-  /// The size of the larger of the two element types in memory.
-  [[nodiscard]] std::size_t widest_element() const;
+  /// The size of the largest element type that the kernel moves or works in.
+  [[nodiscard]] std::size_t widest_element() const { return widest_element_; }
 
-  [[nodiscard]] std::string source() const;
-  [[nodiscard]] std::vector<Argument> arguments() const;
+  [[nodiscard]] const std::string& source() const { return source_; }
+
+  /// They refer to `arrays`.
+  [[nodiscard]] const std::vector<Argument>& arguments() const { return arguments_; }
+  [[nodiscard]] const std::vector<std::shared_ptr<const NDArray>>& arrays() const {
+    return arrays_;
+  }
 
  private:
+  std::string add_chain(std::string_view hook, ArraySpec spec, const std::vector<Pointwise>& chain);
+  std::string add_array(const std::string& name, const std::shared_ptr<const NDArray>& array,
+                        const Shape& shape);
+  std::string add_parameter(const std::string& type, const std::string& name,
+                            const Argument& argument);
+
   ArraySpec input_;
   ArraySpec output_;
-  DType result_;
-  std::vector<Pointwise> load_;
-  std::vector<Pointwise> store_;
-};
-
-/// One of ndcl's kernels, built with a pass's hooks. Each work item moves `elements` elements at a
-/// time through kernels/process/pack.cl.
-class HookedKernel {
- public:
-  /// `path` is under kernels/, and the kernel is named like the file.
-  HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
-               Defines defines);
-
-  /// `arguments` are the kernel's own; those of the hooks follow.
-  void launch(const Stream& stream, const Grid& grid, std::initializer_list<Argument> arguments);
-
-  [[nodiscard]] std::size_t max_work_group_size() const { return kernel_.max_work_group_size(); }
-
- private:
-  Kernel kernel_;
-  std::vector<Argument> hook_arguments_;
+  std::size_t widest_element_;
+  std::string source_;
+  std::string parameter_list_;
+  std::string argument_list_;
   std::vector<Argument> arguments_;
+  std::vector<std::shared_ptr<const NDArray>> arrays_;
 };
+
+/// The most kernel arguments that a function needs on an array of this shape.
+std::size_t argument_count(const Pointwise& function, const Shape& shape);
 
 /// A number as an argument of exactly the real type `dtype`, rounded and saturated to fit.
 Argument typed_number(DType dtype, double value);

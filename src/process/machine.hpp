@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 
@@ -19,11 +20,18 @@ constexpr std::size_t cpu_vector_bytes = 64;
 constexpr std::size_t gpu_vector_bytes = 16;
 constexpr std::size_t max_lanes = 16;
 
-/// An output this large will have left a CPU's caches before it is read, so it may bypass them.
-constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
-
 inline std::size_t tuned(const CLapp& app, const std::string& name, std::size_t fallback) {
   return detail::Runtime::of(app)->tuning.get(name, fallback);
+}
+
+/// How many elements of a size a work item moves at a time.
+inline std::size_t vector_elements(const CLapp& app, std::size_t element_bytes) {
+  return std::min(max_lanes, (is_cpu(app) ? cpu_vector_bytes : gpu_vector_bytes) / element_bytes);
+}
+
+/// A large output will have left a CPU's caches before it is read, so it may bypass them.
+inline bool may_stream(const CLapp& app, const ArraySpec& output) {
+  return is_cpu(app) && output.bytes() >= tuned(app, "cpu.streaming_bytes", std::size_t{16} << 20);
 }
 
 }  // namespace ndcl

@@ -5,6 +5,6 @@
 namespace ndcl {
 
 /// A pass that only applies its hooks, for pointwise steps with no filter beside them.
-PlanBuilder::HookedPassMaker map_pass(const CLapp& app);
+detail::PreparedPass make_map_pass(const CLapp& app, const detail::Hooks& hooks);
 
 }  // namespace ndcl

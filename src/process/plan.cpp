@@ -17,25 +17,22 @@ void check_planned(std::string_view role, const ArraySpec& planned, const NDArra
 
 }  // namespace
 
-Plan::Plan(const CLapp& app, std::vector<Pass> passes, std::vector<PassFunction> functions)
-    : passes_(std::move(passes)), functions_(std::move(functions)), targets_(passes_.size()) {
+void Plan::assign_targets(const CLapp& app, const std::vector<ArraySpec>& outputs) {
   // From the last pass back, each writes to any fitting array that the next one does not.
-  scratch_.reserve(passes_.size());
-  for (std::size_t pass = passes_.size() - 1; pass-- > 0;) {
-    const ArraySpec& spec = passes_[pass].output;
+  targets_.resize(outputs.size());
+  scratch_.reserve(outputs.size());
+  for (std::size_t pass = outputs.size() - 1; pass-- > 0;) {
+    const ArraySpec& spec = outputs[pass];
     const NDArray* const next = targets_[pass + 1];
     if (next != nullptr && spec == output()) continue;
     const auto free = std::ranges::find_if(
         scratch_, [&](const NDArray& array) { return array.spec() == spec && &array != next; });
     targets_[pass] = free != scratch_.end() ? &*free : &scratch_.emplace_back(spec);
   }
-  for (NDArray& array : scratch_) static_cast<void>(array.buffer(app, Access::overwrite));
-}
-
-std::size_t Plan::scratch_bytes() const {
-  std::size_t bytes = 0;
-  for (const NDArray& array : scratch_) bytes += array.bytes();
-  return bytes;
+  for (NDArray& array : scratch_) {
+    static_cast<void>(array.buffer(app, Access::overwrite));
+    scratch_bytes_ += array.bytes();
+  }
 }
 
 void Plan::run(const Stream& stream, const NDArray& input, NDArray& output) {
@@ -45,7 +42,7 @@ void Plan::run(const Stream& stream, const NDArray& input, NDArray& output) {
     throw UsageError("a plan cannot write over its own input; give it another output array");
   }
   const NDArray* source = &input;
-  for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
+  for (std::size_t pass = 0; pass < functions_.size(); ++pass) {
     NDArray& target = targets_[pass] != nullptr ? *targets_[pass] : output;
     if (target.count() > 0) functions_[pass](stream, *source, target);
     source = &target;

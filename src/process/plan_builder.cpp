@@ -3,11 +3,17 @@
 #include <fmt/format.h>
 
 #include "ndcl/core/error.hpp"
+#include "process/broadcast.hpp"
 #include "process/hooks.hpp"
 #include "process/map_pass.hpp"
 
 namespace ndcl {
 namespace {
+
+/// With two hooks of this many, a kernel's arguments stay within the 1 KiB that every device takes.
+constexpr std::size_t max_hook_arguments = 28;
+/// Bounds the size of one kernel, and with that the time to compile it.
+constexpr std::size_t max_hook_functions = 32;
 
 std::string describe(const std::vector<Pointwise>& load, const std::string& pass,
                      const std::vector<Pointwise>& store) {
@@ -39,18 +45,46 @@ void PlanBuilder::add(const Process& process) {
 
 void PlanBuilder::add(Pointwise function) {
   check_type(function.output, function.description);
+  std::size_t arguments = detail::argument_count(function, spec_.shape);
+  for (const Pointwise& earlier : pending_)
+    arguments += detail::argument_count(earlier, spec_.shape);
+  if (arguments > max_hook_arguments || pending_.size() == max_hook_functions)
+    add_hooked_pass("", spec_, make_map_pass);
+
+  for (const auto& array : function.arrays) {
+    check_broadcast(function.description, array.values->shape(), spec_.shape);
+    check_type(array.values->dtype(), function.description);
+    array.values->upload(app_);
+  }
   spec_.dtype = function.output;
   pending_.push_back(std::move(function));
 }
 
-void PlanBuilder::add_stage(std::string description, const ArraySpec& output, HookedPassMaker make,
-                            PassFunction run) {
+std::shared_ptr<const NDArray> PlanBuilder::branch(const Process& process) {
+  // Branches hang on a pass that only maps, and later pointwise functions fold into that.
+  if (stages_.empty() || stages_.back().branches.empty() || !pending_.empty())
+    add_hooked_pass("", spec_, make_map_pass);
+  Stage& stage = stages_.back();
+  PlanBuilder builder(app_, stage.pass.input);
+  for (const Pointwise& function : stage.load) builder.add(function);
+  builder.add(process);
+  const auto result = std::make_shared<NDArray>(builder.spec());
+  stage.branches.push_back({std::make_shared<Plan>(builder.finish()), result});
+  return result;
+}
+
+void PlanBuilder::report(std::string name, std::shared_ptr<const NDArray> values) {
+  reports_.push_back({std::move(name), std::move(values)});
+}
+
+void PlanBuilder::add_stage(std::string description, const ArraySpec& output,
+                            detail::PassMaker make, detail::PreparedPass prepared) {
   std::vector<Pointwise> load = place_pending(static_cast<bool>(make));
   stages_.push_back({{std::move(description), {spec_.shape, pending_input_}, output},
                      std::move(load),
                      {},
                      std::move(make),
-                     std::move(run)});
+                     std::move(prepared)});
   spec_ = output;
   pending_input_ = output.dtype;
 }
@@ -63,7 +97,7 @@ std::vector<Pointwise> PlanBuilder::place_pending(bool next_has_hooks) {
   if (functions.empty() || (!last_has_hooks && next_has_hooks)) return functions;
   if (!last_has_hooks) {
     const ArraySpec spec{spec_.shape, pending_input_};
-    stages_.push_back({{"", spec, spec}, {}, {}, map_pass(app_), {}});
+    stages_.push_back({{"", spec, spec}, {}, {}, make_map_pass, {}});
   }
 
   // Between two filters, cut where the array is narrowest. A store hook runs once for each element
@@ -88,19 +122,35 @@ void PlanBuilder::check_type(DType dtype, std::string_view user) const {
 }
 
 Plan PlanBuilder::finish() {
-  if (stages_.empty() && pending_.empty()) add_hooked_pass("", spec_, map_pass(app_));
+  if (stages_.empty() && pending_.empty()) add_hooked_pass("", spec_, make_map_pass);
   place_pending(false);
 
-  std::vector<Plan::Pass> passes;
-  std::vector<PassFunction> functions;
+  Plan plan;
+  std::vector<ArraySpec> outputs;
   for (Stage& stage : stages_) {
     const detail::Hooks hooks(stage.pass.input, stage.load, stage.pass.output, stage.store);
-    passes.push_back(
-        {describe(stage.load, stage.pass.description, stage.store), hooks.input(), hooks.output()});
     const bool has_work = hooks.output().shape.count() > 0;
-    functions.push_back(stage.make && has_work ? stage.make(hooks) : std::move(stage.run));
+    detail::PreparedPass prepared =
+        stage.make && has_work ? stage.make(app_, hooks) : std::move(stage.prepared);
+    for (const Branch& branch : stage.branches) {
+      plan.passes_.insert(plan.passes_.end(), branch.plan->passes().begin(),
+                          branch.plan->passes().end());
+      plan.scratch_bytes_ += branch.plan->scratch_bytes() + branch.result->bytes();
+      prepared.run = [branch, then = std::move(prepared.run)](
+                         const Stream& stream, const NDArray& input, NDArray& output) {
+        branch.plan->run(stream, input, *branch.result);
+        then(stream, input, output);
+      };
+    }
+    plan.passes_.push_back({describe(stage.load, stage.pass.description, stage.store),
+                            hooks.input(), hooks.output(), std::move(prepared.source)});
+    plan.functions_.push_back(std::move(prepared.run));
+    plan.scratch_bytes_ += prepared.scratch_bytes;
+    outputs.push_back(hooks.output());
   }
-  return {app_, std::move(passes), std::move(functions)};
+  plan.reports_ = std::move(reports_);
+  plan.assign_targets(app_, outputs);
+  return plan;
 }
 
 }  // namespace ndcl

@@ -16,8 +16,7 @@ namespace ndcl::detail {
 
 /// Everything that the copies of a CLapp and its streams share.
 class Runtime : public std::enable_shared_from_this<Runtime> {
-  // Queues are reused, and are the last members to go: NVIDIA's driver may crash on releasing a
-  // buffer after a queue that worked on it.
+  // Queues are reused, since arrays remember each one that worked on them.
   std::mutex queues_mutex_;
   std::vector<std::shared_ptr<Queue>> queues_;
 

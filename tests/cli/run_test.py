@@ -126,3 +126,13 @@ def test_profile_and_trace_show_the_kernel(ndcl, phantom):
     assert "separable" in done.stdout
     events = json.loads(Path("trace.json").read_text())["traceEvents"]
     assert any("separable" in event["name"] and event["dur"] > 0 for event in events)
+
+
+def test_explain_shows_passes_and_writes_nothing(ndcl, phantom):
+    words = ("run", phantom, "out.mat", "mean", "flip", "negate")
+    lines = ndcl(*words, "--explain").stdout.splitlines()
+    assert "to float32 + mean along 0,1,2,3" in lines[1] and "int16 (540" in lines[1]
+    assert "flip + negate" in lines[2]
+    assert "scratch 1." in lines[3] and len(lines) == 4
+    assert "return -x;" in ndcl(*words, "--source").stdout
+    assert not Path("out.mat").exists()

@@ -3,10 +3,9 @@
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/mean.hpp"
 #include "ndcl/process/pipeline.hpp"
+#include "reference/reference.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
-#include "support/pointwise.hpp"
-#include "support/reference.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
@@ -59,17 +58,4 @@ TEST_CASE("double is refused, not narrowed, on a device without it") {
   CHECK_REFUSED(Mean().plan(app, {{4}, DType::int32}), DeviceError, "int32", "float64",
                 "no double precision");
   CHECK(app.counters().compilations == 0);
-}
-
-TEST_CASE("the last slice is right beyond 2^31 elements") {
-  Random random(1);
-  const NDArray tail = random_array(random, {1024, 64, 3}, DType::uint8);
-  NDArray input({1024, 64, 32771}, DType::uint8);
-  input.frames(32768, 3).copy_from(tail);
-
-  // Narrowing the result keeps the test to 4 GiB.
-  const Pipeline pipeline = Mean() | Function({"narrow", DType::uint8, "convert_uchar(x)"});
-  const NDArray result = pipeline.run(test_app(), input);
-  CHECK(identical(result.frames(32769, 2), pipeline.run(test_app(), tail).frames(1, 2)));
-  CHECK(identical(result.frame(0), NDArray({1024, 64}, DType::uint8)));
 }

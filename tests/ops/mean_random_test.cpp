@@ -1,37 +1,7 @@
-#include "ndcl/ops/mean.hpp"
-#include "support/catch.hpp"
-#include "support/devices.hpp"
-#include "support/reference.hpp"
+#include "support/steps.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
-
-namespace {
-
-void check_mean(Treat treat, const NDArray& input, const MeanOptions& options) {
-  const Mean mean(options);
-  INFO(mean.text() << " on " << input.spec() << ", " << treat);
-  CHECK_CLOSE(mean.run(test_app(treat), input), reference_mean(input, options));
-}
-
-std::vector<Border> random_borders(Random& random, std::size_t rank) {
-  std::vector<Border> borders(rank);
-  for (Border& border : borders) border = static_cast<Border>(pick(random, 0, 5));
-  return borders;
-}
-
-void sprinkle(Random& random, NDArray& array, std::initializer_list<float> specials) {
-  dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
-    if constexpr (!std::is_integral_v<T>) {
-      const auto values = array.update<T>();
-      for (std::size_t i = 0; i <= values.size() / 200; ++i) {
-        values[pick(random, 0, values.size() - 1)] = pick_from(random, specials);
-      }
-    }
-  });
-}
-
-}  // namespace
 
 TEST_CASE("size 3 is right on awkward shapes with every mix of borders") {
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
@@ -40,7 +10,7 @@ TEST_CASE("size 3 is right on awkward shapes with every mix of borders") {
     const Shape shape = awkward_shape(random, 4, 4000);
     NDArray input = random_array(random, shape, DType::float32);
     if (trial % 2 == 0) sprinkle(random, input, {not_a_number, infinity, -infinity, 3e38F});
-    check_mean(treat, input, {.size = {3, 3, 3, 3}, .border = random_borders(random, 4)});
+    check_step<Mean>(treat, input, {.size = {3, 3, 3, 3}, .border = random_borders(random, 4)});
   }
 }
 
@@ -53,8 +23,8 @@ TEST_CASE("any rank, window, border and type is right") {
     std::vector<int> size(rank);
     for (int& length : size)
       length = rank < 4 ? pick_from(random, {1, 2, 3, 6, 9, 30}) : pick_from(random, {1, 2, 3, 4});
-    check_mean(treat, random_array(random, shape, dtype),
-               {.size = size, .border = random_borders(random, rank)});
+    check_step<Mean>(treat, random_array(random, shape, dtype),
+                     {.size = size, .border = random_borders(random, rank)});
   }
 }
 
@@ -65,8 +35,9 @@ TEST_CASE("a constant border mixes with the others") {
     std::vector<Border> borders = random_borders(random, 3);
     borders[pick(random, 0, 2)] = Border::constant;
     const double cval = trial == 0 ? not_a_number : -7.5;
-    check_mean(treat, random_array(random, {pick_from(random, {5, 19}), 4, 3}, DType::complex64),
-               {.border = borders, .cval = cval});
+    check_step<Mean>(treat,
+                     random_array(random, {pick_from(random, {5, 19}), 4, 3}, DType::complex64),
+                     {.border = borders, .cval = cval});
   }
 }
 
@@ -87,7 +58,7 @@ TEST_CASE("omitted NaNs leave the mean of the rest") {
   sprinkle(random, input, {infinity});
   MeanOptions omitting = options;
   omitting.nan = NanPolicy::omit;
-  check_mean(treat, input, omitting);
+  check_step<Mean>(treat, input, omitting);
 }
 
 TEST_CASE("rows wider than a work group or a tile join up") {
@@ -96,7 +67,7 @@ TEST_CASE("rows wider than a work group or a tile join up") {
   Random random(5);
   const NDArray input = random_array(random, {width, 3}, DType::float32);
   for (std::size_t border = 0; border < 6; ++border) {
-    check_mean(treat, input, {.size = {12, 2}, .border = static_cast<Border>(border)});
+    check_step<Mean>(treat, input, {.size = {12, 2}, .border = static_cast<Border>(border)});
   }
 }
 
@@ -104,8 +75,8 @@ TEST_CASE("long axes are cut into tiles that join up") {
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
   const Shape shape = GENERATE(Shape{48, 200, 3, 2}, Shape{4, 3, 300, 3}, Shape{4, 2, 3, 400});
   Random random(6);
-  check_mean(treat, random_array(random, shape, DType::float32),
-             {.border = random_borders(random, 4)});
+  check_step<Mean>(treat, random_array(random, shape, DType::float32),
+                   {.border = random_borders(random, 4)});
 }
 
 TEST_CASE("accuracy does not fall with the window's length") {
@@ -114,12 +85,12 @@ TEST_CASE("accuracy does not fall with the window's length") {
   NDArray input({1500}, DType::float32);
   input.fill(0.1F);
   for (const int size : {25, 26, 1001, 5000})
-    check_mean(treat, input, {.size = size, .border = Border::reflect});
+    check_step<Mean>(treat, input, {.size = size, .border = Border::reflect});
 }
 
 TEST_CASE("sixteen axes are filtered") {
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
   Random random(7);
   const Shape shape{2, 1, 2, 1, 1, 3, 1, 2, 1, 2, 1, 1, 2, 1, 1, 3};
-  check_mean(treat, random_array(random, shape, DType::float32), {.size = 2});
+  check_step<Mean>(treat, random_array(random, shape, DType::float32), {.size = 2});
 }

@@ -1,10 +1,10 @@
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/mean.hpp"
 #include "ndcl/process/pipeline.hpp"
+#include "reference/reference.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
 #include "support/pointwise.hpp"
-#include "support/reference.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;

@@ -4,9 +4,9 @@
 
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/mean.hpp"
+#include "reference/reference.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
-#include "support/reference.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
@@ -119,6 +119,6 @@ TEST_CASE("threads share a CLapp, a process, an input and the frames of an outpu
     }));
   }
   for (auto& thread : threads) thread.get();
-  for (std::size_t i = 0; i < 8; ++i) CHECK_CLOSE(stack.frame(i), reference_mean(input, {}));
+  for (std::size_t i = 0; i < 8; ++i) CHECK_CLOSE(stack.frame(i), reference(input, MeanOptions{}));
   CHECK(app.counters().compilations == 1);
 }

@@ -36,6 +36,23 @@ NDArray random_array(Random& random, const Shape& shape, DType dtype) {
   return array;
 }
 
+void sprinkle(Random& random, NDArray& array, std::initializer_list<float> specials) {
+  dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
+    if constexpr (!std::is_integral_v<T>) {
+      const auto values = array.update<T>();
+      for (std::size_t i = 0; i <= values.size() / 200; ++i) {
+        values[pick(random, 0, values.size() - 1)] = pick_from(random, specials);
+      }
+    }
+  });
+}
+
+std::vector<Border> random_borders(Random& random, std::size_t rank) {
+  std::vector<Border> borders(rank);
+  for (Border& border : borders) border = static_cast<Border>(pick(random, 0, 5));
+  return borders;
+}
+
 Shape awkward_shape(Random& random, std::size_t rank, std::size_t most) {
   for (;;) {
     Shape shape;

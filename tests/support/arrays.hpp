@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ndcl/data/ndarray.hpp"
+#include "ndcl/ops/window.hpp"
 
 namespace ndcl::test {
 
@@ -29,6 +30,11 @@ std::vector<DType> all_types();
 
 /// Integers over their whole range, and floating values from -50 to 150.
 NDArray random_array(Random& random, const Shape& shape, DType dtype);
+
+/// Puts one of these values in about every 200th element of a floating array.
+void sprinkle(Random& random, NDArray& array, std::initializer_list<float> specials);
+
+std::vector<Border> random_borders(Random& random, std::size_t rank);
 
 /// A shape with lengths of 1, 2, primes and multiples of 16 among them, and at most `most`
 /// elements.

@@ -161,6 +161,8 @@ struct Parameter {
   std::function<std::string()> get;
   /// Reads text into the field, or throws UsageError.
   std::function<void(std::string_view)> set;
+  /// Whether `set` can read back all that `get` writes. An array in memory has no such text.
+  bool round_trips = true;
 };
 
 /// The parameters of a step. Its options declare them once, and validation, parsing and help all
@@ -177,24 +179,31 @@ class Parameters {
         .name = std::move(name),
         .help = std::move(help),
         .accepts = Type::describe(limits),
-        .get = [&field] { return Type::format(field); },
-        .set = [&field, limits](std::string_view text) { field = Type::parse(text, limits); }});
-  }
+        .get = [&field] {
+      return Type::format(field); },
+        .set = [&field, limits](std::string_view text) {
+      field = Type::parse(text, limits); },
+ .round_trips = !requires { Type::has_no_text;
+  }});
+}  // namespace ndcl
 
-  /// Sets a parameter from text. Throws UsageError for an unknown name or an unfit value.
-  void set(std::string_view name, std::string_view text) const;
+/// Sets a parameter from text. Throws UsageError for an unknown name or an unfit value.
+void set(std::string_view name, std::string_view text) const;
 
-  /// Throws UsageError if a field is out of its limits or a required one is unset.
-  void validate() const;
+/// Throws UsageError if a field is out of its limits or a required one is unset.
+void validate() const;
 
-  /// The step as `Pipeline::parse` reads it: "mean size=3 border=shrink".
-  [[nodiscard]] std::string text() const;
+/// The step as `Pipeline::parse` reads it: "mean size=3 border=shrink".
+[[nodiscard]] std::string text() const;
 
-  [[nodiscard]] const std::vector<Parameter>& list() const { return list_; }
+[[nodiscard]] const std::vector<Parameter>& list() const {
+  return list_;
+}
 
- private:
-  std::string step_;
-  std::vector<Parameter> list_;
-};
+private:
+std::string step_;
+std::vector<Parameter> list_;
+}
+;
 
 }  // namespace ndcl

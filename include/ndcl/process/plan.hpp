@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,15 @@ class Plan {
     std::string description;
     ArraySpec input;
     ArraySpec output;
+    /// The OpenCL C that ndcl generated for it, if any.
+    std::string source{};
+  };
+
+  /// Something that a step finds out besides its result, such as the shifts of `align`.
+  struct Report {
+    std::string name;
+    /// From the latest run.
+    std::shared_ptr<const NDArray> values;
   };
 
   Plan(Plan&&) noexcept = default;
@@ -30,9 +40,10 @@ class Plan {
   [[nodiscard]] const ArraySpec& input() const { return passes_.front().input; }
   [[nodiscard]] const ArraySpec& output() const { return passes_.back().output; }
   [[nodiscard]] const std::vector<Pass>& passes() const { return passes_; }
+  [[nodiscard]] const std::vector<Report>& reports() const { return reports_; }
 
-  /// Device memory for the arrays between passes.
-  [[nodiscard]] std::size_t scratch_bytes() const;
+  /// The device memory that it holds, besides its input and output.
+  [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   /// Issues the work without waiting for it. Throws UsageError unless the arrays are as planned and
   /// do not overlap.
@@ -43,12 +54,17 @@ class Plan {
 
  private:
   friend class PlanBuilder;
-  Plan(const CLapp& app, std::vector<Pass> passes, std::vector<PassFunction> functions);
+  Plan() = default;
+
+  /// Gives each function, whose output is as listed, an array to write.
+  void assign_targets(const CLapp& app, const std::vector<ArraySpec>& outputs);
 
   std::vector<Pass> passes_;
+  std::vector<Report> reports_;
   std::vector<PassFunction> functions_;
   std::vector<NDArray> scratch_;
-  /// Where each pass writes: a scratch array, or the output if null.
+  std::size_t scratch_bytes_ = 0;
+  /// Where each function writes: a scratch array, or the output if null.
   std::vector<NDArray*> targets_;
 };
 

@@ -7,30 +7,34 @@
 #include <vector>
 
 #include "ndcl/process/plan.hpp"
+#include "ndcl/process/pointwise.hpp"
 #include "ndcl/process/process.hpp"
 
 namespace ndcl {
 
 namespace detail {
+
 class Hooks;
+
+struct PreparedPass {
+  PassFunction run;
+  std::string source{};
+  std::size_t scratch_bytes = 0;
+};
+
+/// Makes one of ndcl's own passes, once the functions that fold into it are known.
+using PassMaker = std::function<PreparedPass(const CLapp&, const Hooks&)>;
+
+/// A std::function must be copyable, and a Kernel is not.
+template <class Run>
+PassFunction share(Run run) {
+  return [owned = std::make_shared<Run>(std::move(run))](const Stream& stream, const NDArray& input,
+                                                         NDArray& output) {
+    (*owned)(stream, input, output);
+  };
 }
 
-/// A function of one element, which is folded into a neighbouring filter where there is one.
-struct Pointwise {
-  /// A value that reaches the function as a kernel argument, so changing it compiles nothing.
-  struct Scalar {
-    std::string name;
-    /// A real type, which `value` must fit.
-    DType dtype;
-    double value;
-  };
-
-  std::string description;
-  DType output;
-  /// OpenCL C in the element `x` and the scalars.
-  std::string expression;
-  std::vector<Scalar> scalars{};
-};
+}  // namespace detail
 
 /// Collects the work of a Plan. A Process adds its own in `build`.
 class PlanBuilder {
@@ -44,41 +48,45 @@ class PlanBuilder {
   void add(Pointwise function);
 
   /// Adds a pass that calls `run(stream, input, output)`, which must write all of the output.
-  /// `run` owns its kernels and scratch arrays.
+  /// `run` owns its kernels, and its scratch arrays of `scratch_bytes` in all.
   template <class Run>
-  void add_pass(std::string description, const ArraySpec& output, Run run) {
-    add_stage(std::move(description), output, {}, share(std::move(run)));
+  void add_pass(std::string description, const ArraySpec& output, Run run,
+                std::size_t scratch_bytes = 0) {
+    add_stage(std::move(description), output, {},
+              {detail::share(std::move(run)), "", scratch_bytes});
   }
 
-  /// For ndcl's own filters: a pass that is made once its load and store hooks are known.
-  using HookedPassMaker = std::function<PassFunction(const detail::Hooks&)>;
-  void add_hooked_pass(std::string description, const ArraySpec& output, HookedPassMaker make) {
+  /// For ndcl's own filters.
+  void add_hooked_pass(std::string description, const ArraySpec& output, detail::PassMaker make) {
     add_stage(std::move(description), output, std::move(make), {});
   }
 
-  /// A std::function must be copyable, and a Kernel is not.
-  template <class Run>
-  static PassFunction share(Run run) {
-    return [owned = std::make_shared<Run>(std::move(run))](const Stream& stream,
-                                                           const NDArray& input, NDArray& output) {
-      (*owned)(stream, input, output);
-    };
-  }
+  /// Runs a process on the array without replacing it. Whatever is added later may read the result.
+  std::shared_ptr<const NDArray> branch(const Process& process);
+
+  /// Adds to `Plan::reports`.
+  void report(std::string name, std::shared_ptr<const NDArray> values);
 
  private:
   friend class Process;
 
+  struct Branch {
+    std::shared_ptr<Plan> plan;
+    std::shared_ptr<NDArray> result;
+  };
   struct Stage {
     Plan::Pass pass;
     std::vector<Pointwise> load;
     std::vector<Pointwise> store;
-    HookedPassMaker make;
-    PassFunction run;
+    detail::PassMaker make;
+    detail::PreparedPass prepared;
+    /// These read the stage's input before it does.
+    std::vector<Branch> branches{};
   };
 
   PlanBuilder(CLapp app, const ArraySpec& input);
-  void add_stage(std::string description, const ArraySpec& output, HookedPassMaker make,
-                 PassFunction run);
+  void add_stage(std::string description, const ArraySpec& output, detail::PassMaker make,
+                 detail::PreparedPass prepared);
   std::vector<Pointwise> place_pending(bool next_has_hooks);
   void check_type(DType dtype, std::string_view user) const;
   Plan finish();
@@ -86,6 +94,7 @@ class PlanBuilder {
   CLapp app_;
   ArraySpec spec_;
   std::vector<Stage> stages_;
+  std::vector<Plan::Report> reports_;
   /// Pointwise functions since the last stage, and the type that the first of them takes.
   std::vector<Pointwise> pending_;
   DType pending_input_;

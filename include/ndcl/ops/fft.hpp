@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ndcl/process/step.hpp"
+
+namespace ndcl {
+
+enum class Direction { forward, inverse };
+
+/// Which direction is divided by the number of elements; with `ortho`, both are by its root.
+enum class FftNorm { backward, ortho, forward };
+std::span<const std::string_view> names_of(FftNorm);
+
+template <Direction Kind>
+struct FourierOptions {
+  static constexpr auto step = std::array{"fft", "ifft"}[static_cast<int>(Kind)];
+  static constexpr auto summary =
+      std::array{"The discrete Fourier transform.", "The inverse of fft."}[static_cast<int>(Kind)];
+
+  std::vector<int> axes{};
+  bool centered = false;
+  FftNorm norm = FftNorm::backward;
+
+  void declare(Parameters& parameters);
+};
+
+/// The result is complex, in the precision of a mean. Planning tries the transform on a known
+/// signal, and throws DeviceError if the driver gets it wrong.
+template <Direction Kind>
+class Fourier final : public Step<FourierOptions<Kind>> {
+ public:
+  using Step<FourierOptions<Kind>>::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
+  [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+using Fft = Fourier<Direction::forward>;
+using Ifft = Fourier<Direction::inverse>;
+
+template <Direction Kind>
+struct FourierShiftOptions {
+  static constexpr auto step = std::array{"fftshift", "ifftshift"}[static_cast<int>(Kind)];
+  static constexpr auto summary = std::array{"Moves the first element, frequency 0, to the centre.",
+                                             "The inverse of fftshift."}[static_cast<int>(Kind)];
+
+  std::vector<int> axes{};
+
+  void declare(Parameters& parameters);
+};
+
+/// The centre of n elements is at n/2.
+template <Direction Kind>
+class FourierShift final : public Step<FourierShiftOptions<Kind>> {
+ public:
+  using Step<FourierShiftOptions<Kind>>::Step;
+
+  [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+using FftShift = FourierShift<Direction::forward>;
+using IfftShift = FourierShift<Direction::inverse>;
+
+}  // namespace ndcl

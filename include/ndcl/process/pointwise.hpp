@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ndcl/data/ndarray.hpp"
+
+namespace ndcl {
+
+/// A function of one element, which is folded into a neighbouring filter where there is one.
+struct Pointwise {
+  /// A value that reaches the function as a kernel argument, so changing it compiles nothing.
+  struct Scalar {
+    std::string name;
+    /// A real type. `value` is rounded and saturated to fit it.
+    DType dtype;
+    double value;
+  };
+
+  /// An array whose element at the same position reaches the function. Each of its axes is as long
+  /// as the data's, or 1 to hold for all of it.
+  struct Array {
+    std::string name;
+    std::shared_ptr<const NDArray> values;
+  };
+
+  std::string description;
+  DType output;
+  /// OpenCL C in the element `x`, the scalars and the arrays.
+  std::string expression;
+  std::vector<Scalar> scalars{};
+  std::vector<Array> arrays{};
+  /// If set, the type that the element is converted to, as C would, to become `x`.
+  std::optional<DType> input{};
+};
+
+}  // namespace ndcl

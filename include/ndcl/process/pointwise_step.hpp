@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+
+#include "ndcl/process/plan_builder.hpp"
+#include "ndcl/process/step.hpp"
+
+namespace ndcl {
+
+/// The base of a step that is one function of each element, and so folds into filters.
+template <class OptionsType>
+class PointwiseStep : public Step<OptionsType> {
+ public:
+  using Step<OptionsType>::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const final {
+    return {input.shape, function(input).output};
+  }
+
+  [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const final {
+    const auto varies = [axis](const Pointwise::Array& array) {
+      return array.values->shape()[axis] > 1;
+    };
+    return {.whole = std::ranges::any_of(function(input).arrays, varies)};
+  }
+
+ private:
+  /// Throws UsageError for an unfit input.
+  [[nodiscard]] virtual Pointwise function(const ArraySpec& input) const = 0;
+
+  void build(PlanBuilder& builder) const final {
+    Pointwise own = function(builder.spec());
+    // An array is on one device at a time, and a process may be planned for several.
+    for (auto& array : own.arrays) array.values = std::make_shared<NDArray>(array.values->clone());
+    builder.add(std::move(own));
+  }
+};
+
+}  // namespace ndcl

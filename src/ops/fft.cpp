@@ -1,0 +1,117 @@
+#include "ndcl/ops/fft.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "ops/conversion.hpp"
+#include "ops/declarations.hpp"
+#include "ops/fft_check.hpp"
+#include "ops/gather.hpp"
+
+namespace ndcl {
+namespace {
+
+/// Transforms `axes`, as many at a time as are neighbours and VkFFT takes.
+void add_transforms(PlanBuilder& builder, const std::vector<std::size_t>& axes, bool is_inverse,
+                    bool normalizes) {
+  const auto [shape, dtype] = builder.spec();
+  for (auto next = axes.begin(); next != axes.end();) {
+    const auto first = next;
+    Transform transform{dtype, shape.stride(*first), {}, 1, is_inverse, normalizes};
+    const std::size_t room = Transform::max_axes - (transform.inner > 1 ? 1 : 0);
+    std::size_t covered = transform.inner;
+    for (; next != axes.end() && shape.stride(*next) == covered && transform.lengths.size() < room;
+         ++next) {
+      covered *= transform.lengths.emplace_back(shape[*next]);
+    }
+    transform.outer = shape.count() / covered;
+
+    const VkFft run(builder.app(), transform);
+    check_transform(builder.app(), transform, run);
+    builder.add_pass(
+        fmt::format("{} along {}", is_inverse ? "ifft" : "fft", fmt::join(first, next, ",")),
+        builder.spec(), run, run.scratch_bytes());
+  }
+}
+
+}  // namespace
+
+std::span<const std::string_view> names_of(FftNorm /*unused*/) {
+  static constexpr std::array<std::string_view, 3> names{"backward", "ortho", "forward"};
+  return names;
+}
+
+template <Direction Kind>
+void FourierOptions<Kind>::declare(Parameters& parameters) {
+  declare_axes(parameters, axes);
+  parameters.add("centered", centered,
+                 "Whether the origins of both sides are at n/2, and not at 0.");
+  parameters.add("norm", norm,
+                 "backward divides ifft by the number of elements, forward divides fft, and ortho "
+                 "both by its root.");
+}
+
+template <Direction Kind>
+ArraySpec Fourier<Kind>::output(const ArraySpec& input) const {
+  chosen_axes(this->options().axes, input.shape);
+  return {input.shape, complex_type(input.dtype)};
+}
+
+template <Direction Kind>
+Reach Fourier<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
+  return {.whole = is_chosen(this->options().axes, input.shape, axis)};
+}
+
+template <Direction Kind>
+void Fourier<Kind>::build(PlanBuilder& builder) const {
+  constexpr bool is_inverse = Kind == Direction::inverse;
+  const FourierOptions<Kind>& options = this->options();
+  const auto [shape, dtype] = output(builder.spec());
+  const std::vector<std::size_t> axes = chosen_axes(options.axes, shape);
+  convert(builder, dtype);
+  if (axes.empty() || shape.count() == 0) return;
+
+  if (options.centered) builder.add(IfftShift({options.axes}));
+  add_transforms(builder, axes, is_inverse, is_inverse && options.norm == FftNorm::backward);
+  if (options.centered) builder.add(FftShift({options.axes}));
+
+  double count = 1;
+  for (const std::size_t axis : axes) count *= static_cast<double>(shape[axis]);
+  if (options.norm == FftNorm::ortho) builder.add(scaling("norm", dtype, 1 / std::sqrt(count)));
+  if (options.norm == FftNorm::forward && !is_inverse)
+    builder.add(scaling("norm", dtype, 1 / count));
+}
+
+template <Direction Kind>
+void FourierShiftOptions<Kind>::declare(Parameters& parameters) {
+  declare_axes(parameters, axes);
+}
+
+template <Direction Kind>
+Reach FourierShift<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
+  return {.whole = is_chosen(this->options().axes, input.shape, axis)};
+}
+
+template <Direction Kind>
+void FourierShift<Kind>::build(PlanBuilder& builder) const {
+  const Shape& shape = builder.spec().shape;
+  Gather shift{FourierShiftOptions<Kind>::step, copying_axes(shape)};
+  for (const std::size_t axis : chosen_axes(this->options().axes, shape)) {
+    shift.axes[axis].start =
+        static_cast<std::int64_t>(shape[axis] / 2) * (Kind == Direction::forward ? -1 : 1);
+    shift.axes[axis].border = Border::wrap;
+  }
+  add_gather(builder, shift);
+}
+
+template struct FourierOptions<Direction::forward>;
+template class Fourier<Direction::forward>;
+template struct FourierOptions<Direction::inverse>;
+template class Fourier<Direction::inverse>;
+template struct FourierShiftOptions<Direction::forward>;
+template class FourierShift<Direction::forward>;
+template struct FourierShiftOptions<Direction::inverse>;
+template class FourierShift<Direction::inverse>;
+
+}  // namespace ndcl

@@ -1,0 +1,70 @@
+#include "ndcl/ops/gaussian.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "ndcl/core/error.hpp"
+#include "ops/conversion.hpp"
+#include "ops/declarations.hpp"
+#include "ops/separable.hpp"
+
+namespace ndcl {
+namespace {
+
+/// The probabilists' Hermite polynomial: a Gaussian times it is that derivative, but for the sign.
+double hermite(int order, double x) {
+  double previous = 0;
+  double value = 1;
+  for (int n = 0; n < order; ++n) value = x * value - n * std::exchange(previous, value);
+  return value;
+}
+
+Separable filter_for(const GaussianOptions& options, const Shape& shape) {
+  Separable filter{GaussianOptions::step, Combine::weighted_mean,
+                   gaussian_windows(shape, options.sigma, options.truncate, options.border),
+                   options.cval, options.nan};
+  const std::vector<double> sigmas = options.sigma.resolve(shape, 0, "sigma");
+  const std::vector<int> orders = options.order.resolve(shape, 0, "order");
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    if (orders[axis] == 0 || sigmas[axis] == 0) continue;
+    filter.combine = Combine::weighted_sum;
+    AxisWindow& window = filter.windows[axis];
+    for (std::size_t i = 0; i < window.size(); ++i) {
+      const double distance =
+          (static_cast<double>(i) - static_cast<double>(window.before)) / sigmas[axis];
+      window.weights[i] *= hermite(orders[axis], distance) / std::pow(sigmas[axis], orders[axis]);
+    }
+  }
+  if (filter.combine == Combine::weighted_sum &&
+      (options.nan == NanPolicy::omit || shrinks(filter.windows))) {
+    throw UsageError(
+        "gaussian: a derivative needs every value of its window; use neither border=shrink nor "
+        "nan=omit with order");
+  }
+  return filter;
+}
+
+}  // namespace
+
+void GaussianOptions::declare(Parameters& parameters) {
+  declare_gaussian(parameters, sigma, truncate);
+  parameters.add("order", order, "How often to differentiate.", {0, 8});
+  declare_border(parameters, border, cval);
+  declare_nan(parameters, nan);
+}
+
+ArraySpec Gaussian::output(const ArraySpec& input) const {
+  filter_for(options(), input.shape);
+  return {input.shape, averaging_type(input.dtype)};
+}
+
+Reach Gaussian::reach(const ArraySpec& input, std::size_t axis) const {
+  return reach_of(filter_for(options(), input.shape).windows.at(axis));
+}
+
+void Gaussian::build(PlanBuilder& builder) const {
+  convert(builder, averaging_type(builder.spec().dtype));
+  add_separable(builder, filter_for(options(), builder.spec().shape));
+}
+
+}  // namespace ndcl

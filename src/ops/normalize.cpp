@@ -1,0 +1,57 @@
+#include "ndcl/ops/normalize.hpp"
+
+#include <array>
+
+#include "ndcl/ops/elementary.hpp"
+#include "ndcl/ops/reduce.hpp"
+#include "ndcl/process/pipeline.hpp"
+#include "ops/conversion.hpp"
+#include "ops/declarations.hpp"
+
+namespace ndcl {
+
+std::span<const std::string_view> names_of(Normalization /*unused*/) {
+  static constexpr std::array<std::string_view, 3> names{"range", "zscore", "peak"};
+  return names;
+}
+
+void NormalizeOptions::declare(Parameters& parameters) {
+  parameters.add("method", method,
+                 "range: from 0 to 1. zscore: mean 0 and std 1. peak: a largest magnitude of 1.");
+  declare_axes(parameters, axes);
+  declare_nan(parameters, nan);
+}
+
+ArraySpec Normalize::output(const ArraySpec& input) const {
+  chosen_axes(options().axes, input.shape);
+  if (options().method == Normalization::range) require_real("normalize method=range", input.dtype);
+  return {input.shape, averaging_type(input.dtype)};
+}
+
+Reach Normalize::reach(const ArraySpec& input, std::size_t axis) const {
+  return {.whole = is_chosen(options().axes, input.shape, axis)};
+}
+
+void Normalize::build(PlanBuilder& builder) const {
+  const DType dtype = averaging_type(builder.spec().dtype);
+  convert(builder, dtype);
+  if (builder.spec().shape.count() == 0) return;
+
+  const auto reduce = [this](Reduction op) { return Reduce({op, options().axes, options().nan}); };
+  Pointwise function{Options::step, dtype, ""};
+  if (options().method == Normalization::range) {
+    function.expression.append("(x - low) / (high == low ? 1 : high - low)");
+    function.arrays = {{"low", builder.branch(reduce(Reduction::min))},
+                       {"high", builder.branch(reduce(Reduction::max))}};
+  } else if (options().method == Normalization::zscore) {
+    function.expression.append("spread == 0 ? x - x : (x - mean) / spread");
+    function.arrays = {{"mean", builder.branch(reduce(Reduction::mean))},
+                       {"spread", builder.branch(reduce(Reduction::std))}};
+  } else {
+    function.expression.append("x / (peak == 0 ? 1 : peak)");
+    function.arrays = {{"peak", builder.branch(Abs() | reduce(Reduction::max))}};
+  }
+  builder.add(std::move(function));
+}
+
+}  // namespace ndcl

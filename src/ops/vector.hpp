@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "ndcl/data/ndarray.hpp"
+#include "ndcl/runtime/clapp.hpp"
+
+// The host's side of kernels/ops/vector.cl and its neighbours.
+
+namespace ndcl {
+
+inline std::size_t channels_of(DType dtype) {
+  return is_complex(dtype) ? 2 : 1;
+}
+
+/// For vectors of `elements` values, each of `channels` numbers of the type `real`.
+Defines vector_defines(DType real, std::size_t channels, std::size_t elements);
+
+inline Defines vector_defines(DType dtype, std::size_t elements) {
+  return vector_defines(real_of(dtype), channels_of(dtype), elements);
+}
+
+/// For `extreme` in kernels/ops/extremes.cl.
+Defines extreme_defines(const CLapp& app, DType dtype, bool is_maximum, bool omits_nan);
+
+/// The type for indices into arrays of up to `count` elements. GPUs are much faster with int.
+DType index_dtype(const CLapp& app, std::size_t count);
+std::string index_type(const CLapp& app, std::size_t count);
+
+/// Numbers for a kernel, in the type of one component of `dtype`.
+NDArray table_of(std::span<const double> numbers, DType dtype);
+
+}  // namespace ndcl

@@ -1,0 +1,65 @@
+#include "process/hooked_kernel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/arithmetic.hpp"
+#include "process/machine.hpp"
+#include "runtime/signature.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+/// The widest vector, up to a cache line, that moves `elements` elements in whole pieces.
+void define_chunk(Defines& defines, const std::string& side, DType dtype, std::size_t elements) {
+  const std::size_t component = size_of(real_of(dtype));
+  const std::size_t lanes =
+      std::min({elements * size_of(dtype) / component, cpu_vector_bytes / component, max_lanes});
+  defines.emplace(side + "_COMPONENT", opencl_type(real_of(dtype)));
+  defines.emplace(side + "_LANES", std::to_string(lanes));
+}
+
+Program build(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
+              Defines defines) {
+  defines.insert({{"ELEMENTS", std::to_string(elements)},
+                  {"IS_CPU", flag(is_cpu(app))},
+                  {"KERNEL_NAME", std::filesystem::path(path).stem().string()}});
+  define_chunk(defines, "INPUT", hooks.input().dtype, elements);
+  define_chunk(defines, "OUTPUT", hooks.output().dtype, elements);
+  return app.compile(fmt::format("{}#include <ndcl/{}>\n", hooks.source(), path), defines);
+}
+
+}  // namespace
+
+HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path,
+                           std::size_t elements, Defines defines)
+    : HookedKernel(app, hooks, build(app, hooks, path, elements, std::move(defines))) {}
+
+HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, const Program& program)
+    : app_(app),
+      kernel_(program.kernel(program.kernel_names().at(0))),
+      source_(program.source()),
+      hook_arrays_(hooks.arrays()),
+      hook_arguments_(hooks.arguments()) {}
+
+Grid HookedKernel::grid(std::size_t items, std::size_t cpu_group) const {
+  const std::size_t group = std::min(is_cpu(app_) ? cpu_group : tuned(app_, "gpu.group", 128),
+                                     kernel_.max_work_group_size());
+  return {round_up(items, group), group};
+}
+
+std::size_t HookedKernel::keep(const NDArray& array) const {
+  array.upload(app_);
+  return array.bytes();
+}
+
+void HookedKernel::launch(const Stream& stream, const Grid& grid,
+                          std::initializer_list<Argument> own) {
+  arguments_.assign(own);
+  arguments_.insert(arguments_.end(), hook_arguments_.begin(), hook_arguments_.end());
+  kernel_.launch(stream, grid, arguments_);
+}
+
+}  // namespace ndcl::detail

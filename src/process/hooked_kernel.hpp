@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "ndcl/process/plan_builder.hpp"
+#include "process/hooks.hpp"
+
+namespace ndcl::detail {
+
+/// One of ndcl's kernels, built with a pass's hooks. Each work item moves `elements` elements at a
+/// time through kernels/process/pack.cl.
+class HookedKernel {
+ public:
+  /// `path` is under kernels/, and the kernel is named like the file.
+  HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
+               Defines defines);
+
+  /// At least `items` work items, in groups that suit the device. A CPU gets `cpu_group`.
+  [[nodiscard]] Grid grid(std::size_t items, std::size_t cpu_group = 1) const;
+
+  /// A pass that launches the kernel with its input, its output, these arguments and the hooks'.
+  /// Arrays among them are the pass's own, and go to the device now.
+  template <class... Own>
+  PreparedPass into_pass(const Grid& grid, Own... own) && {
+    PreparedPass pass{{}, std::move(source_), (keep(own) + ... + 0)};
+    pass.run = share([kernel = std::move(*this), grid, kept = std::tuple(std::move(own)...)](
+                         const Stream& stream, const NDArray& input, NDArray& output) mutable {
+      std::apply(
+          [&](auto&... each) {
+            kernel.launch(stream, grid, {input, overwrite(output), each...});
+          },
+          kept);
+    });
+    return pass;
+  }
+
+ private:
+  HookedKernel(const CLapp& app, const Hooks& hooks, const Program& program);
+
+  std::size_t keep(const auto& /*argument*/) const { return 0; }
+  std::size_t keep(const NDArray& array) const;
+  void launch(const Stream& stream, const Grid& grid, std::initializer_list<Argument> own);
+
+  CLapp app_;
+  Kernel kernel_;
+  std::string source_;
+  std::vector<std::shared_ptr<const NDArray>> hook_arrays_;
+  std::vector<Argument> hook_arguments_;
+  std::vector<Argument> arguments_;
+};
+
+/// As the value of a macro.
+inline std::string flag(bool value) {
+  return value ? "1" : "0";
+}
+
+}  // namespace ndcl::detail

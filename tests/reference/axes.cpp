@@ -1,0 +1,208 @@
+#include <functional>
+#include <numbers>
+
+#include "reference/common.hpp"
+
+namespace ndcl::test {
+namespace {
+
+/// The values that reduce to each element of `reduced`.
+std::vector<Sample> samples_of(const NDArray& input, const std::vector<int>& axes, NanPolicy nan,
+                               Shape& reduced) {
+  reduced = input.shape();
+  for (std::size_t axis = 0; axis < reduced.rank(); ++axis) {
+    if (is_listed(axes, axis)) reduced = reduced.with(axis, 1);
+  }
+  std::vector<Sample> samples(reduced.count());
+  const std::vector<Wide> values = widened(input);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    samples[broadcast_index(reduced, input.shape().position_of(i))].add(values[i], nan);
+  return samples;
+}
+
+/// What an output position on an axis is made of: input positions, or none for `outside`, and
+/// weights.
+using Terms = std::vector<std::pair<std::optional<long>, Wide>>;
+
+/// Maps each axis in turn to the length `length(axis, old)`.
+Expected along_axes(const NDArray& input, const std::function<long(std::size_t, long)>& length,
+                    const std::function<Terms(std::size_t axis, long i, long old)>& terms,
+                    Wide outside = 0) {
+  Expected now{input.shape(), widened(input)};
+  now.scales.resize(now.values.size());
+  for (std::size_t axis = 0; axis < input.shape().rank(); ++axis) {
+    const auto old = static_cast<long>(now.shape[axis]);
+    Expected next{now.shape.with(axis, length(axis, old))};
+    for (std::size_t index = 0; index < next.shape.count(); ++index) {
+      Position position = next.shape.position_of(index);
+      Wide sum = 0;
+      for (const auto& [source, weight] : terms(axis, static_cast<long>(position[axis]), old)) {
+        position[axis] = source.value_or(0);
+        const Wide value = source ? now.values[now.shape.index_of(position)] : outside;
+        sum += weight.imag() == 0 ? value * weight.real() : value * weight;
+      }
+      next.add(sum, 0);
+    }
+    now = std::move(next);
+  }
+  return now;
+}
+
+long same_length(std::size_t /*axis*/, long old) {
+  return old;
+}
+
+Expected against_largest(Expected expected, Exact slack) {
+  std::ranges::fill(expected.scales, slack * Sample{expected.values}.largest());
+  return expected;
+}
+
+}  // namespace
+
+Expected reference(const NDArray& input, const ReduceOptions& options) {
+  Expected expected;
+  for (const Sample& sample : samples_of(input, options.axes, options.nan, expected.shape)) {
+    const Exact rss = std::sqrt(sample.squares_about(0));
+    const std::array<std::pair<Wide, Exact>, 6> results{
+        {{sample.sum(), sample.largest() * sample.count()},
+         {sample.mean(), sample.largest()},
+         {sample.deviation(), sample.largest()},
+         {sample.ranked(0), 0},
+         {sample.ranked(1), 0},
+         {rss, rss}}};
+    const auto [value, scale] = results.at(static_cast<int>(*options.op));
+    expected.add(value, scale);
+  }
+  return expected;
+}
+
+Expected reference(const NDArray& input, const NormalizeOptions& options) {
+  Shape reduced;
+  const std::vector<Sample> samples = samples_of(input, options.axes, options.nan, reduced);
+  std::vector<std::pair<Wide, Exact>> origins_and_units;
+  for (const Sample& sample : samples) {
+    Sample magnitudes;
+    for (const Wide value : sample.values) magnitudes.values.emplace_back(std::abs(value));
+    const std::array<std::pair<Wide, Exact>, 3> methods{
+        {{sample.ranked(0), sample.ranked(1) - sample.ranked(0)},
+         {sample.mean(), sample.deviation()},
+         {0, magnitudes.ranked(1)}}};
+    origins_and_units.push_back(methods.at(static_cast<int>(options.method)));
+  }
+  Expected expected{input.shape()};
+  for (const Wide value : widened(input)) {
+    const std::size_t index =
+        broadcast_index(reduced, input.shape().position_of(expected.values.size()));
+    const auto [origin, unit] = origins_and_units[index];
+    expected.add((value - origin) / (unit == 0 ? 1 : unit),
+                 unit == 0 ? 0 : 2 * samples[index].largest() / unit);
+  }
+  return expected;
+}
+
+Expected reference(const NDArray& input, const CropOptions& options) {
+  const auto start = [&](std::size_t axis) {
+    return on_axis(options.start, input.shape(), axis, 0L);
+  };
+  return along_axes(
+      input,
+      [&](std::size_t axis, long old) {
+        const long length = on_axis(options.shape, input.shape(), axis, 0L);
+        return length > 0 ? length : old - start(axis);
+      },
+      [&](std::size_t axis, long i, long) {
+        return Terms{{i + start(axis), 1}};
+      });
+}
+
+Expected reference(const NDArray& input, const PadOptions& options) {
+  const Shape& shape = input.shape();
+  return along_axes(
+      input,
+      [&](std::size_t axis, long old) {
+        return old + on_axis(options.before, shape, axis, 0) +
+               on_axis(options.after, shape, axis, 0);
+      },
+      [&](std::size_t axis, long i, long old) {
+        return Terms{{fold(i - on_axis(options.before, shape, axis, 0), old,
+                           on_axis(options.border, shape, axis, options.border.values().back())),
+                      1}};
+      },
+      input.dtype() == DType::boolean ? std::min(options.cval, 1.0) : options.cval);
+}
+
+Expected reference(const NDArray& input, const PermuteOptions& options) {
+  Expected expected;
+  for (const int axis : options.order)
+    expected.shape = expected.shape.with(expected.shape.rank(), input.shape()[axis]);
+  const std::vector<Wide> values = widened(input);
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const Position position = expected.shape.position_of(index);
+    Position source(position.size());
+    for (std::size_t axis = 0; axis < position.size(); ++axis)
+      source[options.order[axis]] = position[axis];
+    expected.add(values[input.shape().index_of(source)], 0);
+  }
+  return expected;
+}
+
+Expected reference(const NDArray& input, const FlipOptions& options) {
+  return along_axes(input, same_length, [&](std::size_t axis, long i, long old) {
+    return Terms{{is_listed(options.axes, axis) ? old - 1 - i : i, 1}};
+  });
+}
+
+Expected reference(const NDArray& input, const ResizeOptions& options) {
+  const auto length = [&](std::size_t axis, long old) {
+    const long given = on_axis(options.shape, input.shape(), axis, 0L);
+    return given > 0 ? given
+                     : std::max(1L, std::lround(static_cast<double>(old) *
+                                                on_axis(options.by, input.shape(), axis, 1.0)));
+  };
+  Expected expected = along_axes(input, length, [&](std::size_t axis, long i, long old) {
+    const Exact centre = (i + 0.5L) * old / length(axis, old);
+    if (options.method == Interpolation::nearest) return Terms{{static_cast<long>(centre), 1}};
+    const Exact place = std::clamp<Exact>(centre - 0.5L, 0, old - 1);
+    const auto left = static_cast<long>(place);
+    return place == left ? Terms{{left, 1}}
+                         : Terms{{left, left + 1 - place}, {left + 1, place - left}};
+  });
+  if (options.method == Interpolation::linear)
+    std::ranges::fill(expected.scales, Sample{widened(input)}.largest());
+  return expected;
+}
+
+template <Direction Kind>
+Expected reference(const NDArray& input, const FourierOptions<Kind>& options) {
+  constexpr bool is_inverse = Kind == Direction::inverse;
+  const Exact power = options.norm == FftNorm::ortho                      ? 0.5L
+                      : (options.norm == FftNorm::backward) == is_inverse ? 1
+                                                                          : 0;
+  const auto terms = [&](std::size_t axis, long k, long length) {
+    if (!is_listed(options.axes, axis)) return Terms{{k, 1}};
+    const long origin = options.centered ? length / 2 : 0;
+    Terms all;
+    for (long i = 0; i < length; ++i) {
+      const Exact angle = (is_inverse ? 2 : -2) * std::numbers::pi_v<Exact> *
+                          ((i - origin) * (k - origin) % length) / length;
+      all.emplace_back(i, std::polar(std::pow(Exact(length), -power), angle));
+    }
+    return all;
+  };
+  return against_largest(along_axes(input, same_length, terms), 4);
+}
+
+template <Direction Kind>
+Expected reference(const NDArray& input, const FourierShiftOptions<Kind>& options) {
+  return along_axes(input, same_length, [&](std::size_t axis, long i, long old) {
+    const long shift = Kind == Direction::forward ? (old + 1) / 2 : old / 2;
+    return Terms{{is_listed(options.axes, axis) ? (i + shift) % old : i, 1}};
+  });
+}
+
+template Expected reference(const NDArray&, const Fft::Options&);
+template Expected reference(const NDArray&, const Ifft::Options&);
+template Expected reference(const NDArray&, const FftShift::Options&);
+template Expected reference(const NDArray&, const IfftShift::Options&);
+
+}  // namespace ndcl::test

@@ -1,0 +1,276 @@
+#include <functional>
+
+#include "reference/common.hpp"
+
+namespace ndcl::test {
+namespace {
+
+/// A place in a window that counts.
+struct Tap {
+  Wide value;
+  /// From the centre, on each axis.
+  std::array<long, Shape::max_rank> offset;
+};
+using Taps = std::vector<Tap>;
+
+/// The first and the last offset of a window on an axis.
+using Extent = std::function<std::pair<long, long>(std::size_t axis)>;
+
+class Windows {
+ public:
+  Windows(const Shape& shape, std::vector<Wide> values, const Extent& extent,
+          const PerAxis<Border>& border, double cval)
+      : shape_(shape), values_(std::move(values)), cval_(cval) {
+    for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+      const auto [first, last] = extent(axis);
+      if (first == last && shape[axis] == 1) continue;
+      axes_.push_back({axis, first, last, on_axis(border, shape, axis, border.values().back())});
+    }
+  }
+
+  /// Calls `filter(taps, centre value, expected)` for each element.
+  Expected apply(const std::function<void(const Taps&, Wide, Expected&)>& filter) {
+    Expected expected{shape_};
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+      centre_ = shape_.position_of(index);
+      centre_.resize(Shape::max_rank);
+      taps_.clear();
+      gather(0, 0, false);
+      filter(taps_, values_[index], expected);
+    }
+    return expected;
+  }
+
+ private:
+  struct Along {
+    std::size_t axis;
+    long first;
+    long last;
+    Border border;
+  };
+
+  void gather(std::size_t depth, std::size_t index, bool is_outside) {
+    if (depth == axes_.size())
+      return taps_.push_back({is_outside ? cval_ : values_[index], offset_});
+    const auto [axis, first, last, border] = axes_[depth];
+    for (long k = first; k <= last; ++k) {
+      const auto i =
+          fold(static_cast<long>(centre_[axis]) + k, static_cast<long>(shape_[axis]), border);
+      offset_.at(axis) = k;
+      if (i || border != Border::shrink)
+        gather(depth + 1, index + i.value_or(0) * shape_.stride(axis), is_outside || !i);
+    }
+  }
+
+  Shape shape_;
+  std::vector<Wide> values_;
+  Wide cval_;
+  std::vector<Along> axes_;
+  Position centre_;
+  std::array<long, Shape::max_rank> offset_{};
+  Taps taps_;
+};
+
+template <class Options>
+Windows windows_of(const NDArray& input, const Extent& extent, const Options& options) {
+  return {input.shape(), widened(input), extent, options.border, options.cval};
+}
+
+Extent box(const Shape& shape, const PerAxis<int>& size, bool is_mirrored = false) {
+  return [=](std::size_t axis) {
+    const long length = on_axis(size, shape, axis, 1);
+    return is_mirrored ? std::pair(-((length - 1) / 2), length / 2)
+                       : std::pair(-(length / 2), (length - 1) / 2);
+  };
+}
+
+Sample sample_of(const Taps& taps, NanPolicy nan) {
+  Sample sample;
+  for (const Tap& tap : taps) sample.add(tap.value, nan);
+  return sample;
+}
+
+/// Sigmas, with the windows and the weights that they give.
+class Bell {
+ public:
+  Bell(const Shape& shape, const PerAxis<double>& sigma, double truncate) : truncate_(truncate) {
+    for (std::size_t axis = 0; axis < Shape::max_rank; ++axis)
+      sigmas_.push_back(on_axis(sigma, shape, axis, 0.0));
+  }
+
+  std::pair<long, long> operator()(std::size_t axis) const {
+    const auto radius = static_cast<long>(std::floor(truncate_ * sigmas_[axis] + 0.5));
+    return {-radius, radius};
+  }
+
+  [[nodiscard]] Exact weight(const Tap& tap) const {
+    double exponent = 0;
+    for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+      if (tap.offset.at(axis) != 0)
+        exponent += std::pow(static_cast<double>(tap.offset.at(axis)) / sigmas_[axis], 2);
+    }
+    return std::exp(-exponent / 2);
+  }
+
+  /// What differentiating up to twice multiplies a weight by.
+  [[nodiscard]] Exact derivative(const Tap& tap, std::size_t axis, int order) const {
+    const Exact variance = sigmas_[axis] * sigmas_[axis];
+    const Exact slope = tap.offset.at(axis) / variance;
+    return order == 0 || variance == 0 ? 1 : order == 1 ? slope : slope * slope - 1 / variance;
+  }
+
+ private:
+  std::vector<double> sigmas_;
+  double truncate_;
+};
+
+}  // namespace
+
+Expected reference(const NDArray& input, const MeanOptions& options) {
+  return windows_of(input, box(input.shape(), options.size), options)
+      .apply([&](const Taps& taps, Wide, Expected& expected) {
+        const Sample sample = sample_of(taps, options.nan);
+        expected.add(sample.mean(), sample.largest());
+      });
+}
+
+Expected reference(const NDArray& input, const StdOptions& options) {
+  return windows_of(input, box(input.shape(), options.size), options)
+      .apply([&](const Taps& taps, Wide, Expected& expected) {
+        const Sample sample = sample_of(taps, options.nan);
+        expected.add(sample.deviation(), sample.largest());
+      });
+}
+
+Expected reference(const NDArray& input, const GaussianOptions& options) {
+  const Bell bell(input.shape(), options.sigma, options.truncate);
+  return windows_of(input, bell, options).apply([&](const Taps& taps, Wide, Expected& expected) {
+    Wide sum = 0;
+    Exact total = 0;
+    Exact gain = 0;
+    for (const Tap& tap : taps) {
+      if (options.nan == NanPolicy::omit && is_nan(tap.value)) continue;
+      Exact weight = bell.weight(tap);
+      total += weight;
+      for (std::size_t axis = 0; axis < input.shape().rank(); ++axis)
+        weight *= bell.derivative(tap, axis, on_axis(options.order, input.shape(), axis, 0));
+      sum += tap.value * weight;
+      gain += std::abs(weight);
+    }
+    expected.add(sum / total, sample_of(taps, options.nan).largest() * gain / total);
+  });
+}
+
+Expected reference(const NDArray& input, const BilateralOptions& options) {
+  const Bell bell(input.shape(), options.sigma, options.truncate);
+  return windows_of(input, bell, options)
+      .apply([&](const Taps& taps, Wide centre, Expected& expected) {
+        Wide sum = 0;
+        Exact total = 0;
+        for (const Tap& tap : taps) {
+          if (options.nan == NanPolicy::omit && is_nan(tap.value)) continue;
+          const Exact weight =
+              bell.weight(tap) *
+              std::exp(-std::norm((tap.value - centre) / Exact(*options.range)) / 2);
+          sum += tap.value * weight;
+          total += weight;
+        }
+        expected.add(sum / total, sample_of(taps, options.nan).largest());
+      });
+}
+
+template <OrderKind Kind>
+Expected reference(const NDArray& input, const OrderOptions<Kind>& options) {
+  const bool is_whole = input.dtype() == DType::boolean || is_integer(input.dtype());
+  const double cval =
+      is_whole ? std::clamp(options.cval, 0.0, input.dtype() == DType::boolean ? 1.0 : 127.0)
+               : options.cval;
+  const auto pick = [&](std::vector<Wide> values, Exact share, bool is_mirrored) {
+    return Windows(input.shape(), std::move(values), box(input.shape(), options.size, is_mirrored),
+                   options.border, cval)
+        .apply([&](const Taps& taps, Wide, Expected& expected) {
+          expected.add(sample_of(taps, options.nan).ranked(share), 0);
+        });
+  };
+  if (Kind == OrderKind::open) return pick(pick(widened(input), 0, false).values, 1, true);
+  if (Kind == OrderKind::close) return pick(pick(widened(input), 1, true).values, 0, false);
+  return pick(widened(input),
+              Kind == OrderKind::min   ? 0
+              : Kind == OrderKind::max ? 1
+                                       : 0.5L,
+              false);
+}
+
+template <WeightingKind Kind>
+Expected reference(const NDArray& input, const WeightingOptions<Kind>& options) {
+  const auto& [numbers, array] = std::tie(options.weights.numbers(), options.weights.array());
+  const std::vector<Wide> weights =
+      array ? widened(*array) : std::vector<Wide>(numbers.begin(), numbers.end());
+  const Shape shape = array && !options.axis
+                          ? array->shape()
+                          : Shape().with(options.axis.value_or(0), weights.size());
+  constexpr bool convolves = Kind == WeightingKind::convolve;
+  std::vector<int> size(Shape::max_rank, 1);
+  std::ranges::transform(shape, size.begin(),
+                         [](std::size_t length) { return static_cast<int>(length); });
+
+  return windows_of(input, box(input.shape(), size, convolves), options)
+      .apply([&](const Taps& taps, Wide, Expected& expected) {
+        Wide sum = 0;
+        Exact gain = 0;
+        for (const Tap& tap : taps) {
+          Position place;
+          for (std::size_t axis = 0; axis < shape.rank(); ++axis)
+            place.push_back(shape[axis] / 2 + (convolves ? -1 : 1) * tap.offset.at(axis));
+          const Wide weight = weights[shape.index_of(place)];
+          sum += array && is_complex(array->dtype())
+                     ? tap.value * (convolves ? weight : std::conj(weight))
+                     : tap.value * weight.real();
+          gain += std::abs(weight);
+        }
+        expected.add(sum, sample_of(taps, NanPolicy::propagate).largest() * gain);
+      });
+}
+
+template <DerivativeKind Kind>
+Expected reference(const NDArray& input, const DerivativeOptions<Kind>& options) {
+  const Shape& shape = input.shape();
+  Expected total{shape, std::vector<Wide>(shape.count()), std::vector<Exact>(shape.count())};
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    if (!is_listed(options.axes, axis) || shape[axis] == 1) continue;
+    const Exact spacing = on_axis(options.spacing, shape, axis, 1.0);
+    const auto line = [axis](std::size_t other) {
+      return other == axis ? std::pair(-1L, 1L) : std::pair(0L, 0L);
+    };
+    const Expected along =
+        windows_of(input, line, options)
+            .apply([&](const Taps& taps, Wide centre, Expected& expected) {
+              const Sample sample = sample_of(taps, NanPolicy::propagate);
+              const Wide slope = (taps.back().value - taps.front().value + centre * 0.0L) /
+                                 (spacing * (sample.count() - 1));
+              const Wide curvature = (sample.sum() - centre * sample.count()) / (spacing * spacing);
+              expected.add(Kind == DerivativeKind::gradient ? std::norm(slope) : curvature,
+                           2 * sample.largest() / std::min(spacing, spacing * spacing));
+            });
+    for (std::size_t i = 0; i < shape.count(); ++i) {
+      total.values[i] += along.values[i];
+      total.scales[i] += along.scales[i];
+    }
+  }
+  if (Kind == DerivativeKind::gradient) {
+    for (Wide& value : total.values) value = std::sqrt(value.real());
+  }
+  return total;
+}
+
+template Expected reference(const NDArray&, const Median::Options&);
+template Expected reference(const NDArray&, const Min::Options&);
+template Expected reference(const NDArray&, const Max::Options&);
+template Expected reference(const NDArray&, const Open::Options&);
+template Expected reference(const NDArray&, const Close::Options&);
+template Expected reference(const NDArray&, const Convolve::Options&);
+template Expected reference(const NDArray&, const Correlate::Options&);
+template Expected reference(const NDArray&, const Gradient::Options&);
+template Expected reference(const NDArray&, const Laplace::Options&);
+
+}  // namespace ndcl::test

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "reference/reference.hpp"
+#include "support/catch.hpp"
+#include "support/devices.hpp"
+
+namespace ndcl::test {
+
+/// Runs a step and compares it with its reference.
+template <class StepType>
+void check_step(Treat treat, const NDArray& input, const typename StepType::Options& options) {
+  const StepType step(options);
+  INFO(step.text() << " on " << input.spec() << ", " << treat);
+  CHECK_CLOSE(step.run(test_app(treat), input), reference(input, options));
+}
+
+/// The values that steps make of a list.
+template <class Result = float, class T>
+std::vector<Result> result_of(Treat treat, const std::string& steps, std::vector<T> values) {
+  return values_of<Result>(
+      Pipeline::parse(steps).run(test_app(treat), vector_of(std::move(values))));
+}
+
+}  // namespace ndcl::test
