@@ -136,9 +136,11 @@ Plan PlanBuilder::finish() {
       plan.passes_.insert(plan.passes_.end(), branch.plan->passes().begin(),
                           branch.plan->passes().end());
       plan.scratch_bytes_ += branch.plan->scratch_bytes() + branch.result->bytes();
-      prepared.run = [branch, then = std::move(prepared.run)](
+    }
+    if (!stage.branches.empty()) {
+      prepared.run = [branches = stage.branches, then = std::move(prepared.run)](
                          const Stream& stream, const NDArray& input, NDArray& output) {
-        branch.plan->run(stream, input, *branch.result);
+        for (const Branch& branch : branches) branch.plan->run(stream, input, *branch.result);
         then(stream, input, output);
       };
     }

@@ -21,7 +21,7 @@ PEERS = {
     "correlate weights=1,2,4,8 axis=2": lambda x: ndimage.correlate1d(x, [1, 2, 4, 8], 2),
     "laplace": ndimage.laplace,
     "gradient border=shrink": lambda x: np.linalg.norm(np.gradient(x), axis=0),
-    "reduce op=std axes=3": lambda x: x.std(3, ddof=1, keepdims=True),
+    "reduce op=std axes=3": lambda x: x.std(3, ddof=1),
     "resize by=1.5,0.75,1,1": lambda x: ndimage.zoom(
         x, (1.5, 0.75, 1, 1), order=1, mode="nearest", grid_mode=True
     ),
