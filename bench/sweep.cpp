@@ -1,8 +1,8 @@
 // Times a pipeline under every combination of tuning values, to choose the planners' defaults.
 //
-//   ndcl_sweep SHAPE DTYPE 'STEPS' NAME=V1,V2,... ...
+//   ndcl_sweep SHAPE DTYPE 'STEPS;STEPS;...' NAME=V1,V2,... ...
 //
-// Prints a line for each combination, fastest first, as a multiple of the fastest copy.
+// Prints each pipeline's best combinations, and their launches, as multiples of the fastest copy.
 
 #include <fmt/format.h>
 
@@ -50,49 +50,66 @@ std::string label(const Variant& variant) {
   return text;
 }
 
+/// `share` is "I/N", for every Nth variant from the Ith.
+void compile(const ndcl::CLapp& app, const std::vector<Variant>& variants,
+             const ndcl::Pipeline& pipeline, const ndcl::ArraySpec& spec,
+             const std::string& share) {
+  const std::size_t stride = std::stoul(share.substr(share.find('/') + 1));
+  for (std::size_t i = std::stoul(share); i < variants.size(); i += stride) {
+    try {
+      plan_with(app, variants[i], pipeline, spec);
+    } catch (const ndcl::Error&) {
+      // The timing run reports it.
+    }
+  }
+}
+
+void print_times(const ndcl::CLapp& app, const std::vector<Variant>& variants,
+                 const ndcl::Pipeline& pipeline, const ndcl::NDArray& input) {
+  constexpr std::size_t shown = 6;
+  ndcl::NDArray output(pipeline.output(input.spec()));
+  std::vector<std::pair<double, std::string>> rows;
+  for (const Variant& variant : variants) {
+    auto& [ratio, text] =
+        rows.emplace_back(std::numeric_limits<double>::infinity(), label(variant));
+    try {
+      ndcl::Plan plan = plan_with(app, variant, pipeline, input.spec());
+      const auto run = [&] { plan.run(app, input, output); };
+      const auto [seconds, copy] = ndcl::time_beside_copy(app, input, run);
+      ratio = seconds / copy;
+      text += fmt::format(", {:.3f} ms", seconds * 1e3);
+      run();
+      for (const auto& launch : app.take_profile())
+        text += fmt::format(" [{:.2f}]", launch.seconds / copy);
+    } catch (const ndcl::Error& error) {
+      text += fmt::format(": {:.200}", error.what());
+    }
+  }
+  std::ranges::sort(rows);
+  rows.resize(std::min(rows.size(), shown));
+  for (const auto& [ratio, text] : rows) fmt::print("{:.3f}x{}\n", ratio, text);
+}
+
 void sweep(const std::vector<std::string>& words) {
   const ndcl::ArraySpec spec{ndcl::Shape(Sizes::parse(words.at(0), {})),
                              ndcl::ParameterType<ndcl::DType>::parse(words.at(1), {})};
-  const auto pipeline = ndcl::Pipeline::parse(words.at(2));
+  const std::vector<std::string_view> pipelines = ndcl::split(words.at(2), ';');
   const std::vector<Variant> variants = combinations(std::span(words).subspan(3));
   const ndcl::CLapp app(ndcl::select_device(), {.profile = true});
 
-  // "I/N" only compiles every Nth variant, so that N processes can fill the cache at once.
+  // With this set, several processes can fill the cache at once.
   if (const std::string share = ndcl::environment("NDCL_SWEEP_COMPILE"); !share.empty()) {
-    const std::size_t stride = std::stoul(share.substr(share.find('/') + 1));
-    for (std::size_t i = std::stoul(share); i < variants.size(); i += stride) {
-      try {
-        plan_with(app, variants[i], pipeline, spec);
-      } catch (const ndcl::Error&) {
-        // The timing run reports it.
-      }
-    }
+    for (const std::string_view steps : pipelines)
+      compile(app, variants, ndcl::Pipeline::parse(steps), spec, share);
     return;
   }
 
   const ndcl::NDArray input = ndcl::benchmark_array(spec);
-  ndcl::NDArray output(pipeline.output(spec));
-  // The best of several rounds, since other work on the machine comes and goes.
-  double copy = std::numeric_limits<double>::infinity();
-  std::vector<std::pair<double, std::string>> rows(variants.size(), {copy, ""});
-  for (int round = 0; round < (ndcl::is_cpu(app) ? 3 : 1); ++round) {
-    copy = std::min(copy, ndcl::fastest_copy_seconds(app, input));
-    for (std::size_t i = 0; i < variants.size(); ++i) {
-      try {
-        ndcl::Plan plan = plan_with(app, variants[i], pipeline, spec);
-        const double seconds = ndcl::median_seconds(app, [&] { plan.run(app, input, output); });
-        rows[i] = {std::min(rows[i].first, seconds),
-                   fmt::format("passes={}{}", plan.passes().size(), label(variants[i]))};
-      } catch (const ndcl::Error& error) {
-        rows[i].second = fmt::format("{}: {:.200}", label(variants[i]), error.what());
-      }
-    }
+  fmt::print("# {} on {}\n", to_string(spec), app.device().name);
+  for (const std::string_view steps : pipelines) {
+    fmt::print("{}\n", steps);
+    print_times(app, variants, ndcl::Pipeline::parse(steps), input);
   }
-  std::ranges::sort(rows);
-  fmt::print("# {} '{}' on {}: copy {:.3f} ms\n", to_string(spec), words[2], app.device().name,
-             copy * 1e3);
-  for (const auto& [seconds, text] : rows)
-    fmt::print("{:.3f}x {:.3f} ms {}\n", seconds / copy, seconds * 1e3, text);
 }
 
 }  // namespace
@@ -100,7 +117,7 @@ void sweep(const std::vector<std::string>& words) {
 int main(int count, char** arguments) try {
   sweep({arguments + 1, arguments + count});
 } catch (const std::exception& error) {
-  fmt::print(stderr, "{}\nusage: ndcl_sweep SHAPE DTYPE 'STEPS' NAME=V1,V2,... ...\n",
+  fmt::print(stderr, "{}\nusage: ndcl_sweep SHAPE DTYPE 'STEPS;...' NAME=V1,V2,... ...\n",
              error.what());
   return 1;
 }

@@ -89,8 +89,11 @@ OUTLINED void summarise(ulong item, global const input_t* src, global output_t* 
   long index = (batch * stage->length + first) * inner + x;
 #pragma unroll UNROLLED
   for (int i = 0; i < count; ++i, index += step * inner) {
-    for (int v = 0; v < vectors; ++v)
+    for (int v = 0; v < vectors; ++v) {
+      // A CPU does not foresee the jump from one row to the next.
+      if (IS_CPU) PREFETCH(src + index + 2 * inner + v * ELEMENTS);
       take(summaries + v, src, stage, index + v * ELEMENTS, REST(v) HOOK_ARGUMENTS);
+    }
   }
   for (int v = 0; v < vectors; ++v) {
     give(summaries + v, dst, stage, (batch * stage->parts + part) * inner + x + v * ELEMENTS,

@@ -7,7 +7,7 @@
 // others.
 //
 // The kernel is bound as much by instructions as by memory, so the march has few selects: rows
-// outside the array are read from inside it and then left out.
+// outside the array are read from inside it and then zeroed or left out.
 #define FIRST_AXIS Y
 #include <ndcl/ops/separable.cl>
 
@@ -55,15 +55,16 @@ INLINE value_t divide(value_t sum, divisor_t by) {
 #endif
 
 // The window over a tile's rows that is centred on rows(centre), without those that are outside.
-#define ACROSS(axis, rows, inside, centre, window)                               \
+#define ACROSS(axis, rows, is_inside, centre, window)                            \
   do {                                                                           \
     window = FIRST(rows((centre) + BEFORE_##axis), WEIGHT(axis, BEFORE_##axis)); \
     UNROLL for (int k = 0; k < SIZE_##axis; ++k) {                               \
-      if (k != BEFORE_##axis && (!SKIPS_ROWS || inside[(centre) + k])) {         \
+      if (k != BEFORE_##axis && is_inside((centre) + k)) {                       \
         window = NEXT(window, rows((centre) + k), WEIGHT(axis, k));              \
       }                                                                          \
     }                                                                            \
   } while (0)
+#define ALWAYS(row) true
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
     global const input_t* restrict src, global output_t* restrict dst, pass_t own_pass, real cval,
@@ -172,15 +173,17 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
         vector_t loaded[SPAN_Y];
         UNROLL for (int y = 0; y < SPAN_Y; ++y) {
           loaded[y] = load_vector(src, start + z_offset[z] + y_offset[y] HOOK_ARGUMENTS);
+          if (SKIPS_ROWS && !y_inside[y]) loaded[y] = 0;
         }
 #define LOADED(y) loaded[y]
-        UNROLL for (int y = 0; y < TILE_Y; ++y) ACROSS(Y, LOADED, y_inside, y, along_y[z][y]);
+        UNROLL for (int y = 0; y < TILE_Y; ++y) ACROSS(Y, LOADED, ALWAYS, y, along_y[z][y]);
       }
       UNROLL for (int row = 0; row < TILE_ROWS; ++row) {
 #define ALONG_Y(z) along_y[z][row % TILE_Y]
+#define Z_INSIDE(z) (!SKIPS_ROWS || z_inside[z])
 #define PARTIAL(k) partial[k][row]
         vector_t along_z;
-        ACROSS(Z, ALONG_Y, z_inside, row / TILE_Y, along_z);
+        ACROSS(Z, ALONG_Y, Z_INSIDE, row / TILE_Y, along_z);
         if (SIZE_T > 1 && t == OUTSIDE) along_z = repeat(outside);
         ADVANCE(T, PARTIAL, along_z, results[step][row].vector);
       }

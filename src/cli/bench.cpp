@@ -25,8 +25,8 @@ ExitStatus time_steps(const Arguments& arguments) {
   const std::size_t launches_before = app.counters().launches;
   plan.run(app, input, output);
   const std::size_t launches = app.counters().launches - launches_before;
-  const double seconds = median_seconds(app, [&] { plan.run(app, input, output); });
-  const double copy_seconds = fastest_copy_seconds(app, input);
+  const auto [seconds, copy_seconds] =
+      time_beside_copy(app, input, [&] { plan.run(app, input, output); });
 
   if (arguments.has("--json")) {
     print_json({{"device", app.device().name},

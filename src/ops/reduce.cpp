@@ -87,7 +87,7 @@ void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
         divide_up(app.device().compute_units * tuned(app, "reduce.items_per_unit", 4096),
                   std::max<std::size_t>(1, shape.inner * shape.outer));
     const std::size_t sharing =
-        tuned(app, "reduce.sector_bytes", 16) / (shape.inner * size_of(stage.dtype));
+        tuned(app, "reduce.sector_bytes", 32) / (shape.inner * size_of(stage.dtype));
     shape.parts = std::max<std::size_t>(
         shape.parts, std::min<std::size_t>(std::max(busy, sharing), shape.length / 16));
   }

@@ -57,8 +57,11 @@ std::size_t tile_count(const SeparablePass& pass, const Tile& tile) {
 /// The tile with the least overhead whose planes and rings fit the caches.
 Tile cache_tile(const CLapp& app, const SeparablePass& pass) {
   const std::size_t elements = pass.cpu_elements();
+  // PoCL gives the size of the second-level cache as that of local memory.
+  const std::size_t half_cache_kib =
+      std::clamp<std::size_t>(app.device().local_memory_bytes / 2048, 256, 512);
   const std::size_t max_rings =
-      tuned(app, "separable.cpu.cache_kib", 256) * 1024 / cpu_vector_bytes;
+      tuned(app, "separable.cpu.cache_kib", half_cache_kib) * 1024 / cpu_vector_bytes;
   const std::size_t max_plane = tuned(app, "separable.cpu.plane_vectors", 192) *
                                 std::max<std::size_t>(1, halo(pass, Slot::Y) / 2);
   constexpr std::size_t max_depth = 256;

@@ -31,6 +31,11 @@ std::size_t group_for(std::size_t vectors) {
   return std::ranges::min({128U, 96U, 160U, 192U}, {}, waste);
 }
 
+/// The fastest sizes on an H200, for tiles that have both Y and Z.
+std::size_t square_tile_bytes(const SeparablePass& pass) {
+  return pass.channels() > 1 ? 64 : pass.value_bytes() == sizeof(double) ? 128 : 112;
+}
+
 Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t widest_element) {
   const std::size_t size_y = pass.window[Slot::Y].size();
   const std::size_t size_z = pass.window[Slot::Z].size();
@@ -39,8 +44,8 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
   const std::size_t value_bytes = std::max<std::size_t>(4, pass.value_bytes());
   // Larger tiles read less of their neighbours' rows, until registers run short.
   const std::size_t tile_bytes =
-      std::min(tune(app, "tile_bytes", 112),
-               tune(app, "partial_bytes", 320) / std::max<std::size_t>(1, march_window - 1));
+      std::min(tune(app, "tile_bytes", size_z > 1 ? square_tile_bytes(pass) : 64),
+               tune(app, "partial_bytes", 640) / std::max<std::size_t>(1, march_window - 1));
 
   Tiling tiling{};
   tiling.elements =
@@ -78,11 +83,12 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
 bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
   const std::size_t across = pass.window[Slot::Y].size() * pass.window[Slot::Z].size();
   if (across == 1) return true;
-  // A tile's rows and the march's partial results compete for registers.
-  const bool is_whole_box =
-      pass.window[Slot::X].filters() && across > tune(app, "max_window_beside_x", 9);
-  return !is_whole_box && across <= tune(app, "max_tile_window", 9) &&
-         pass.window[Slot::T].size() <= 9;
+  // A tile's rows and the march's partial results compete for registers. Rows of odd length move
+  // without vectors, which leaves more registers and makes a further pass dearer.
+  const bool has_room = !pass.window[Slot::X].filters() && pass.length[Slot::X] % 2 == 1 &&
+                        pass.window[Slot::Z].size() == 1;
+  return std::max(across, pass.window[Slot::T].size()) <=
+         tune(app, "max_tile_window", has_room ? 17 : 9);
 }
 
 detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,

@@ -11,11 +11,13 @@
 namespace ndcl {
 namespace {
 
-constexpr std::size_t min_runs = 7;
-constexpr std::size_t max_runs = 51;
-constexpr double enough_seconds = 0.3;
+using Work = std::function<void()>;
 
-double time_once(const CLapp& app, const std::function<void()>& work) {
+constexpr std::size_t min_rounds = 9;
+constexpr std::size_t max_rounds = 51;
+constexpr double enough_seconds = 0.2;
+
+double time_once(const CLapp& app, const Work& work) {
   work();
   double end = 0;
   for (const ProfileEntry& entry : app.take_profile())
@@ -23,20 +25,27 @@ double time_once(const CLapp& app, const std::function<void()>& work) {
   return end;
 }
 
-}  // namespace
-
-double median_seconds(const CLapp& app, const std::function<void()>& work) {
-  time_once(app, work);
-  std::vector<double> times;
-  for (double total = 0;
-       times.size() < min_runs || (total < enough_seconds && times.size() < max_runs);) {
-    total += times.emplace_back(time_once(app, work));
+/// The works take turns, so that other load on the machine slows them all alike.
+std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& works) {
+  for (const Work& work : works) time_once(app, work);
+  std::vector<std::vector<double>> times(works.size());
+  double total = 0;
+  for (std::size_t round = 0; round < min_rounds || (total < enough_seconds && round < max_rounds);
+       ++round) {
+    for (std::size_t i = 0; i < works.size(); ++i)
+      total += times[i].emplace_back(time_once(app, works[i]));
   }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  std::vector<double> medians;
+  for (std::vector<double>& own : times) {
+    std::ranges::sort(own);
+    medians.push_back(own[own.size() / 2]);
+  }
+  return medians;
 }
 
-double fastest_copy_seconds(const CLapp& app, const NDArray& array) {
+}  // namespace
+
+Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work) {
   NDArray copy = NDArray::like(array);
   const cl::Buffer from = array.buffer(app);
   const cl::Buffer to = copy.buffer(app, Access::overwrite);
@@ -47,7 +56,7 @@ double fastest_copy_seconds(const CLapp& app, const NDArray& array) {
                            clEnqueueCopyBuffer, from(), to(), offset, offset,
                            array.bytes() - offset);
   };
-  double fastest = median_seconds(app, [&] { copy_from(0); });
+  std::vector<Work> works{work, [&] { copy_from(0); }};
 
   const bool cpu = is_cpu(app);
   Kernel kernel = app.compile("#include <ndcl/process/copy.cl>")
@@ -57,13 +66,13 @@ double fastest_copy_seconds(const CLapp& app, const NDArray& array) {
   const std::size_t group = cpu ? 1 : std::min<std::size_t>(256, kernel.max_work_group_size());
   for (const std::size_t each :
        cpu ? std::vector<std::size_t>{4096, 65536} : std::vector<std::size_t>{1, 4}) {
-    const Grid grid{round_up(divide_up(count, each), group), group};
-    fastest = std::min(fastest, median_seconds(app, [&] {
-                         kernel.launch(app, grid, from, to, count, each);
-                         copy_from(count * vector_bytes);
-                       }));
+    works.emplace_back([&, each] {
+      kernel.launch(app, {round_up(divide_up(count, each), group), group}, from, to, count, each);
+      copy_from(count * vector_bytes);
+    });
   }
-  return fastest;
+  const std::vector<double> medians = median_seconds(app, works);
+  return {medians.front(), *std::min_element(medians.begin() + 1, medians.end())};
 }
 
 NDArray benchmark_array(const ArraySpec& spec) {

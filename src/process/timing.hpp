@@ -9,11 +9,14 @@
 
 namespace ndcl {
 
-/// The median, after a warm-up, of the device's time from the first command of `work` to its last.
-double median_seconds(const CLapp& app, const std::function<void()>& work);
+struct Timing {
+  double seconds;
+  /// Of the driver's own copy and a few copying kernels, the fastest.
+  double copy_seconds;
+};
 
-/// The median time of the fastest of several ways to copy `array` on the device.
-double fastest_copy_seconds(const CLapp& app, const NDArray& array);
+/// Median times on the device, after a warm-up, of `work` and of a copy of `array`.
+Timing time_beside_copy(const CLapp& app, const NDArray& array, const std::function<void()>& work);
 
 /// Seeded values that are uniform in [0, 1), or in [0, 100) for integers.
 NDArray benchmark_array(const ArraySpec& spec);

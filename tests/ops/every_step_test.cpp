@@ -1,5 +1,6 @@
 // Every step in the registry, on seeded awkward shapes, types and parameters: against its
-// reference, and fused against unfused. NDCL_TEST_SEED=N draws other cases.
+// reference, and fused against unfused. NDCL_TEST_SEED=N draws other cases, and -c 'mean as a GPU'
+// picks one.
 
 #include <fmt/format.h>
 
@@ -198,8 +199,10 @@ TEST_CASE("every step agrees with its reference, and with itself when it is fuse
   std::seed_seq seed{std::atoi(environment("NDCL_TEST_SEED").c_str()), static_cast<int>(index),
                      static_cast<int>(treat)};
   Random random(seed);
-  int refusals = 0;
-  while (!check_drawn(step, treat, random)) REQUIRE(++refusals < 200);
+  DYNAMIC_SECTION(step.name << " " << treat) {
+    int refusals = 0;
+    while (!check_drawn(step, treat, random)) REQUIRE(++refusals < 200);
+  }
 }
 
 TEST_CASE("every step has help, and takes an empty array") {

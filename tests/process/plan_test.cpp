@@ -35,8 +35,7 @@ TEST_CASE("a plan runs again without compiling or allocating") {
   NDArray input = random_array(random, {12, 5}, DType::float32);
   NDArray output = NDArray::like(input);
   Plan plan = (Mean() | Mean() | Mean() | Mean()).plan(app, input.spec());
-  CHECK(plan.scratch_bytes() ==
- input.bytes() + 4 * Mean().plan(app, input.spec()).scratch_bytes());
+  CHECK(plan.scratch_bytes() == input.bytes() + 4 * Mean().plan(app, input.spec()).scratch_bytes());
   plan.run(app, input, output);
 
   const Counters before = app.counters();

@@ -1,0 +1,153 @@
+"""Times ndcl beside its peers on one device, checks that they agree, and prints Markdown.
+
+NDCL_DEVICE chooses the device.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.io
+import scipy.ndimage
+from cases import SLAB, Case, Shape, Table, tables
+from peers import PEERS, Function, Peer, median_seconds
+
+MIB = 1 << 20
+
+
+def output_of(*words: object) -> str:
+    done = subprocess.run(list(map(str, words)), check=False, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(map(str, words))} failed: {done.stderr}")
+    return done.stdout
+
+
+def print_table(title: str, head: list[str], rows: Iterable[list[str]]) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(head)} |\n|{'---|' * len(head)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{float(f'{seconds * 1e3:.3g}'):g} ms"
+
+
+def random_array(shape: Shape, dtype: str) -> Any:
+    """In C order with the axes reversed, which is ndcl's layout in memory."""
+    values = np.random.default_rng(1).random(shape[::-1], np.float32)
+    return values * (1 - 0.5j) if dtype == "complex64" else values.astype(dtype, copy=False)
+
+
+class Report:
+    def __init__(self, programs: Path, scratch: Path) -> None:
+        self.programs = programs
+        self.ndcl = programs / "ndcl"
+        self.input, self.output = scratch / "in.mat", scratch / "out.mat"
+        self.device: str = self.bench((1,), "float32", "abs")["device"]
+        devices = json.loads(output_of(self.ndcl, "devices", "--json"))
+        self.is_gpu = any(one["name"] == self.device and one["type"] != "cpu" for one in devices)
+
+    def bench(self, shape: Shape, dtype: str, steps: str) -> Any:
+        options = ["--json", "--shape", ",".join(map(str, shape)), "--dtype", dtype]
+        return json.loads(output_of(self.ndcl, "bench", *options, *steps.split()))
+
+    def run(self, steps: str, *wrapper: object) -> None:
+        output_of(*wrapper, self.ndcl, "run", self.input, self.output, *steps.split())
+
+    def check_agreement(self, table: Table, case: Case, peer: Peer, function: Function) -> None:
+        array = random_array((40, 36, 28, 24)[: len(table.shape)], table.dtype)
+        scipy.io.savemat(self.input, {"x": array.T})
+        self.run(case.steps)
+        inside = tuple(slice(case.margin, length - case.margin) for length in array.shape)
+        ours = scipy.io.loadmat(self.output)["x"].T[inside]
+        theirs = peer.pull(function(peer.push(array)))[inside]
+        if not np.abs(ours - theirs).max() <= 1e-4 * np.abs(theirs).max():
+            sys.exit(f"{case.steps}: ndcl and {type(peer).__name__} disagree")
+
+    def filter_row(self, table: Table, case: Case, peers: Iterable[Peer], array: Any) -> list[str]:
+        result = self.bench(table.shape, table.dtype, case.steps)
+        seconds = result["seconds"]
+        row = [f"`{case.steps}`", milliseconds(seconds), f"{seconds / result['copy_seconds']:.2f}x"]
+        for peer in peers:
+            function = peer.function(case)
+            if function is None:
+                row.append("")
+                continue
+            self.check_agreement(table, case, peer, function)
+            theirs = peer.seconds(function, array)
+            row.append(f"{milliseconds(theirs)} ({theirs / seconds:.1f}x)")
+        return row
+
+    def filters(self) -> None:
+        for table in tables(self.is_gpu):
+            peers = {}
+            for name in table.peers:
+                try:
+                    peers[name] = PEERS[name](self.device)
+                except ModuleNotFoundError as error:
+                    print(f"{name} is left out: {error}", file=sys.stderr)
+            array = random_array(table.shape, table.dtype) if peers else None
+            print_table(
+                f"{'x'.join(map(str, table.shape))} {table.dtype}",
+                ["Steps", "ndcl", "Of a copy", *peers],
+                (self.filter_row(table, case, peers.values(), array) for case in table.cases),
+            )
+
+    def command_row(self, shape: Shape) -> list[str]:
+        def with_scipy() -> None:
+            values = scipy.io.loadmat(self.input)["x"]
+            scipy.io.savemat(self.output, {"x": scipy.ndimage.uniform_filter(values, 3)})
+
+        scipy.io.savemat(self.input, {"x": random_array(shape, "float32").T})
+        peak = self.output.with_name("peak")
+        self.run("mean size=3")
+        self.run("mean size=3", "time", "-f", "%M", "-o", peak)
+        ours, theirs = median_seconds(lambda: self.run("mean size=3")), median_seconds(with_scipy)
+        return [
+            f"{self.input.stat().st_size / MIB:.0f} MiB",
+            milliseconds(ours),
+            f"{int(peak.read_text()) / 1024:.0f} MiB",
+            f"{milliseconds(theirs)} ({theirs / ours:.1f}x)",
+        ]
+
+    def command(self) -> None:
+        head = ["File", "ndcl", "Peak memory", "SciPy"]
+        print_table("The whole command", head, map(self.command_row, [SLAB, (32, 32, 16, 16)]))
+
+    def transfers(self) -> None:
+        times = json.loads(output_of(self.programs / "ndcl_transfers"))
+        stack = times["stack"]
+        pairs = {
+            f"1 GiB {way}, {memory}": (times[memory][way], times[memory][f"raw_{way}"])
+            for memory in ("pinned", "vector")
+            for way in ("upload", "download")
+        }
+        slowest = max(stack["upload"], stack["compute"], stack["download"])
+        pairs["Streamed stack, against its slowest stage"] = (stack["streamed"], slowest)
+        pairs["The same, against both transfers"] = (stack["streamed"], stack["both_transfers"])
+        pairs["Launch of a Plan"] = (times["launch"]["plan"], times["launch"]["raw"])
+        rows = ([name, *map(milliseconds, pair)] for name, pair in pairs.items())
+        print_table("Transfers and launches", ["Work", "ndcl", "Yardstick"], rows)
+
+
+def main() -> None:
+    sections = ["filters", "command", "transfers"]
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--bin", type=Path, required=True, help="the folder of ndcl's programs")
+    parser.add_argument("--only", choices=sections, help="time just this section")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        report = Report(arguments.bin, Path(scratch))
+        print(f"## {report.device}")
+        for section in [arguments.only] if arguments.only else sections:
+            getattr(report, section)()
+
+
+if __name__ == "__main__":
+    main()
