@@ -24,6 +24,9 @@ def median_seconds(work: Callable[[], object]) -> float:
 
 
 class Peer:
+    # Calls between two waits. Several in a row hide the host's time to start them.
+    calls = 1
+
     def function(self, case: Case) -> Function | None:
         raise NotImplementedError
 
@@ -40,12 +43,13 @@ class Peer:
         on_device = self.push(array)
 
         def work() -> None:
-            function(on_device)
+            for _ in range(self.calls):
+                function(on_device)
             self.wait()
 
         # Compiling takes as long as many runs.
         work()
-        return median_seconds(work)
+        return median_seconds(work) / self.calls
 
 
 class SciPy(Peer):
@@ -63,6 +67,8 @@ class SciPy(Peer):
 
 
 class CuPy(Peer):
+    calls = 8
+
     def __init__(self, device: str) -> None:
         self.cupy = import_module("cupy")
         self.ndimage = import_module("cupyx.scipy.ndimage")
@@ -82,6 +88,8 @@ class CuPy(Peer):
 
 
 class Torch(Peer):
+    calls = 8
+
     def __init__(self, device: str) -> None:
         self.torch = import_module("torch")
 
