@@ -175,12 +175,10 @@ void Storage::attach(const Stream& stream) {
     buffer_ = runtime->pool.wrap(host_.get(), bytes_);
     buffer_is_host_ = true;
   } else {
-    block_ = {
-        new Block(runtime->pool.take(*Runtime::queue_of(stream), bytes_, is_shared && !host_)),
-        [runtime](Block* block) {
-          runtime->pool.give_back(std::move(*block));
-          delete block;
-        }};
+    block_ = {new Block(runtime->pool.take(bytes_, is_shared && !host_)), [runtime](Block* block) {
+                runtime->pool.give_back(std::move(*block));
+                delete block;
+              }};
     buffer_ = block_->buffer;
     buffer_is_host_ = block_->host != nullptr;
     if (buffer_is_host_) host_ = HostMemory(block_, block_->host.get());

@@ -21,7 +21,7 @@ bool means_no_memory(cl_int code) {
 
 }  // namespace
 
-Block MemoryPool::take(const Queue& queue, std::size_t bytes, bool shared) {
+Block MemoryPool::take(std::size_t bytes, bool shared) {
   check_size(bytes);
   const std::scoped_lock lock(mutex_);
 
@@ -41,7 +41,7 @@ Block MemoryPool::take(const Queue& queue, std::size_t bytes, bool shared) {
                           device_.memory_bytes - lent_bytes_ - bytes));
   for (;;) {
     try {
-      return allocate(queue, bytes, shared);
+      return allocate(bytes, shared);
     } catch (const MemoryError&) {
       if (idle_.empty()) throw;
       shrink_idle_to(0);
@@ -49,7 +49,7 @@ Block MemoryPool::take(const Queue& queue, std::size_t bytes, bool shared) {
   }
 }
 
-Block MemoryPool::allocate(const Queue& queue, std::size_t bytes, bool shared) {
+Block MemoryPool::allocate(std::size_t bytes, bool shared) {
   Block block{
       .host = shared ? allocate_host(bytes) : nullptr, .buffer = {}, .bytes = bytes, .busy_on = {}};
   try {
@@ -58,11 +58,7 @@ Block MemoryPool::allocate(const Queue& queue, std::size_t bytes, bool shared) {
     } else {
       block.buffer = cl::Buffer(create("allocating device memory", clCreateBuffer, context_(),
                                        CL_MEM_READ_WRITE, bytes, nullptr));
-      // Drivers allocate on first use. Using it now keeps a failure out of some later launch.
-      check(
-          clEnqueueMigrateMemObjects(queue.handle(), 1, &block.buffer(),
-                                     CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr),
-          "allocating device memory");
+      commit(block.buffer);
     }
   } catch (const DeviceError& error) {
     if (means_no_memory(error.code())) refuse(bytes);
@@ -71,6 +67,15 @@ Block MemoryPool::allocate(const Queue& queue, std::size_t bytes, bool shared) {
   recorder_.count_allocation();
   lent_bytes_ += bytes;
   return block;
+}
+
+/// Drivers allocate on first use. Using a buffer now keeps a failure out of some later launch.
+void MemoryPool::commit(const cl::Buffer& buffer) {
+  if (migration_queue_() == nullptr) migration_queue_ = make_queue(context_, device_, false);
+  check(clEnqueueMigrateMemObjects(migration_queue_(), 1, &buffer(),
+                                   CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr),
+        "allocating device memory");
+  check(clFinish(migration_queue_()), "allocating device memory");
 }
 
 void MemoryPool::give_back(Block block) {

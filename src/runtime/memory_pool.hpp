@@ -33,7 +33,7 @@ class MemoryPool {
   ~MemoryPool() { trim(); }
 
   /// A block of exactly `bytes`, with undefined contents. A `shared` one lies in host memory.
-  Block take(const Queue& queue, std::size_t bytes, bool shared);
+  Block take(std::size_t bytes, bool shared);
   void give_back(Block block);
 
   /// A buffer over the caller's host memory, which the pool does not keep.
@@ -44,13 +44,16 @@ class MemoryPool {
 
  private:
   void check_size(std::size_t bytes) const;
-  Block allocate(const Queue& queue, std::size_t bytes, bool shared);
+  Block allocate(std::size_t bytes, bool shared);
+  void commit(const cl::Buffer& buffer);
   void shrink_idle_to(std::size_t bytes);
   [[noreturn]] void refuse(std::size_t bytes) const;
 
   const Device& device_;
   const cl::Context& context_;
   Recorder& recorder_;
+  /// Never behind other work: NVIDIA's driver crashes on a migration that has had to wait.
+  cl::CommandQueue migration_queue_;
   mutable std::mutex mutex_;
   /// Oldest first.
   std::deque<Block> idle_;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "ndcl/runtime/device.hpp"
 #include "ndcl/runtime/stream.hpp"
 
 namespace ndcl::detail {
@@ -17,5 +18,7 @@ struct Queue {
   void wait_for(const Event& event) const;
   void finish() const;
 };
+
+cl::CommandQueue make_queue(const cl::Context& context, const Device& device, bool profile);
 
 }  // namespace ndcl::detail

@@ -2,12 +2,6 @@
 
 namespace ndcl::detail {
 
-cl::CommandQueue make_queue(const cl::Context& context, const Device& device, bool profile) {
-  const cl_command_queue_properties properties = profile ? CL_QUEUE_PROFILING_ENABLE : 0;
-  return cl::CommandQueue(
-      create("creating a queue", clCreateCommandQueue, context(), device.handle(), properties));
-}
-
 Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue,
                  const AppOptions& options)
     : device(std::move(described)),

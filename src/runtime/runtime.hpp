@@ -45,6 +45,4 @@ class Runtime : public std::enable_shared_from_this<Runtime> {
   Tuning tuning;
 };
 
-cl::CommandQueue make_queue(const cl::Context& context, const Device& device, bool profile);
-
 }  // namespace ndcl::detail

@@ -15,6 +15,13 @@ bool Event::is_done() const {
   return query<cl_int>(clGetEventInfo, handle_(), CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
 }
 
+cl::CommandQueue detail::make_queue(const cl::Context& context, const Device& device,
+                                    bool profile) {
+  const cl_command_queue_properties properties = profile ? CL_QUEUE_PROFILING_ENABLE : 0;
+  return cl::CommandQueue(
+      create("creating a queue", clCreateCommandQueue, context(), device.handle(), properties));
+}
+
 Event detail::Queue::mark() const {
   cl::Event event;
   check(clEnqueueMarkerWithWaitList(handle(), 0, nullptr, &event()), "marking a stream");

@@ -57,6 +57,17 @@ TEST_CASE("work on one frame does not wait for later work on another") {
   gate.setStatus(CL_COMPLETE);
 }
 
+TEST_CASE("an array can be made and filtered on a stream that is held up") {
+  const CLapp app(test_device(Treat::as_gpu), {.cache_folder = ""});
+  NDArray input = NDArray::pinned(app, {3}, DType::float32);
+  input.fill(3.0F);
+  cl::UserEvent gate(app.context());
+  app.stream().wait_for(Event(gate));
+  const NDArray result = Mean().run(app, input);
+  gate.setStatus(CL_COMPLETE);
+  CHECK(values_of<float>(result) == std::vector<float>{3, 3, 3});
+}
+
 TEST_CASE("streams have queues of their own, which later streams reuse") {
   const CLapp app(test_device());
   const Stream kept = app.new_stream();
