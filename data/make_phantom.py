@@ -1,4 +1,4 @@
-"""Writes phantom.mat: a noisy head-like object, 48x48x12, whose inner spot pulses over 10 frames."""
+"""Writes phantom.mat: a noisy 48x48x12 head whose inner spot pulses over 10 frames."""
 
 from pathlib import Path
 

@@ -62,9 +62,14 @@ void Hazards::use_on_host(Range range, bool writes) {
 }
 
 std::shared_ptr<Queue> Hazards::writer_of(Range range) const {
-  const auto found =
-      std::ranges::find_if(uses_, [&](const Use& use) { return use.written.overlaps(range); });
-  return found == uses_.end() ? nullptr : found->queue;
+  std::shared_ptr<Queue> latest;
+  for (const Use& use : uses_) {
+    if (!use.written.overlaps(range)) continue;
+    // A later write from another queue would have ended this use.
+    if (!use.end) return use.queue;
+    latest = use.queue;
+  }
+  return latest;
 }
 
 std::vector<std::shared_ptr<Queue>> Hazards::queues() const {

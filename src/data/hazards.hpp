@@ -26,7 +26,7 @@ class Hazards {
   /// Blocks until no transfer conflicts with the host's use of `range`.
   void use_on_host(Range range, bool writes);
 
-  /// A queue that has written part of `range`, or null.
+  /// The queue that last wrote part of `range`, or null.
   [[nodiscard]] std::shared_ptr<Queue> writer_of(Range range) const;
   [[nodiscard]] std::vector<std::shared_ptr<Queue>> queues() const;
 

@@ -45,6 +45,9 @@ TEST_CASE("work on one frame does not wait for later work on another") {
   const Stream other = app.new_stream();
   NDArray stack = NDArray::pinned(app, {128, 2}, DType::uint32);
   stack.fill(1U);
+  // The upload is still to come when the other stream takes over.
+  cl::UserEvent start(app.context());
+  app.stream().wait_for(Event(start));
   stack.upload(app);
   stack.frame(0).upload(other);
 
@@ -52,6 +55,7 @@ TEST_CASE("work on one frame does not wait for later work on another") {
   app.stream().wait_for(Event(gate));
   static_cast<void>(stack.frame(0).buffer(app));
   static_cast<void>(stack.frame(1).buffer(other, Access::update));
+  start.setStatus(CL_COMPLETE);
   // This would never return if the second frame were held behind the gate.
   CHECK(stack.frame(1).read<unsigned>()[0] == 1);
   gate.setStatus(CL_COMPLETE);
