@@ -70,6 +70,16 @@ ArraySpec counted_spec(const ArraySpec& spec) {
   return {Shape{spec.shape.count() * (is_complex(spec.dtype) ? 2 : 1)}, pair};
 }
 
+bool needs_division(const SeparablePass& pass) {
+  return pass.combine == Combine::mean ||
+         (pass.combine == Combine::weighted_mean && pass.has_border(Border::shrink));
+}
+
+/// A NaN is omitted like any other, which leaves nothing outside.
+double neutral_outside(const SeparablePass& pass) {
+  return pass.counts() ? std::numeric_limits<double>::quiet_NaN() : 0;
+}
+
 /// A window of one place is a factor, which needs no pass.
 void add_single_weights(PlanBuilder& builder, const Separable& filter) {
   double factor = 1;
@@ -117,13 +127,9 @@ void add_separable(PlanBuilder& builder, Separable filter) {
     const bool is_final = last + 1 == axes.end();
     pass.adds_count = counts && first == axes.begin();
     pass.divides_by_count = counts && is_final;
-    const bool divides =
-        filter.combine == Combine::mean ||
-        (filter.combine == Combine::weighted_mean && pass.has_border(Border::shrink));
-    pass.averages = divides && (!counts || (!is_outside_neutral && !is_final));
+    pass.averages = needs_division(pass) && (!counts || (!is_outside_neutral && !is_final));
     const bool sees_cval = filter.windows[*first].border == Border::constant && !is_outside_neutral;
-    // A NaN is omitted like any other, which leaves nothing outside.
-    pass.cval = sees_cval ? filter.cval : counts ? std::numeric_limits<double>::quiet_NaN() : 0;
+    pass.cval = sees_cval ? filter.cval : neutral_outside(pass);
 
     builder.add_hooked_pass(
         fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),

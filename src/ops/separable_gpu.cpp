@@ -25,10 +25,11 @@ std::size_t tune(const CLapp& app, const std::string& name, std::size_t fallback
 
 /// Of a few sizes of work group, the one that whole rows fill best.
 std::size_t group_for(std::size_t vectors) {
+  static constexpr std::array<std::size_t, 4> groups{128, 96, 160, 192};
   const auto waste = [vectors](std::size_t group) {
     return vectors > group ? 100 : 10 * (group % vectors) / group;
   };
-  return std::ranges::min({128U, 96U, 160U, 192U}, {}, waste);
+  return *std::ranges::min_element(groups, {}, waste);
 }
 
 /// The fastest sizes on an H200, for tiles that have both Y and Z.

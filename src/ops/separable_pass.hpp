@@ -69,15 +69,15 @@ struct PassArgument {
 void add_window_defines(const SeparablePass& pass, Defines& defines);
 
 /// Each kind of kernel says which passes it does well, and makes them.
-bool suits_cpu(const CLapp& app, const SeparablePass& pass);
+bool suits_cpu(const CLapp& app, const SeparablePass& given);
 bool suits_gpu(const CLapp& app, const SeparablePass& pass);
-detail::PreparedPass make_cpu_pass(const CLapp& app, const SeparablePass& pass,
+detail::PreparedPass make_cpu_pass(const CLapp& app, const SeparablePass& given,
                                    const detail::Hooks& hooks);
 detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
                                    const detail::Hooks& hooks);
 
 /// For one window of any length, on X or T.
-detail::PreparedPass make_long_pass(const CLapp& app, const SeparablePass& pass,
+detail::PreparedPass make_long_pass(const CLapp& app, const SeparablePass& given,
                                     const detail::Hooks& hooks);
 
 }  // namespace ndcl

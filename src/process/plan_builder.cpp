@@ -18,6 +18,7 @@ constexpr std::size_t max_hook_functions = 32;
 std::string describe(const std::vector<Pointwise>& load, const std::string& pass,
                      const std::vector<Pointwise>& store) {
   std::vector<std::string> parts;
+  parts.reserve(load.size() + 1 + store.size());
   for (const Pointwise& function : load) parts.push_back(function.description);
   parts.push_back(pass);
   for (const Pointwise& function : store) parts.push_back(function.description);

@@ -76,16 +76,22 @@ Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work
 }
 
 NDArray benchmark_array(const ArraySpec& spec) {
+  // A prime, so that no two rows or planes are alike.
+  constexpr std::size_t period = 4'194'301;
   NDArray array(spec);
   dispatch(real_of(spec.dtype), [&]<class T>(T /*unused*/) {
     if constexpr (std::is_arithmetic_v<T>) {
       const auto bytes = array.overwrite<std::byte>();
       const double range = std::is_floating_point_v<T> ? 1 : std::is_same_v<T, bool> ? 2 : 100;
       std::minstd_rand random(1);  // NOLINT(cert-msc51-cpp): every run times the same data.
-      std::generate_n(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T), [&] {
+      T* const values = reinterpret_cast<T*>(bytes.data());
+      const std::size_t count = bytes.size() / sizeof(T);
+      std::generate_n(values, std::min(count, period), [&] {
         const double value = static_cast<double>(random() >> 7) * 0x1p-24 * range;
         return static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
       });
+      for (std::size_t i = period; i < count; i += period)
+        std::copy_n(values, std::min(period, count - i), values + i);
     }
   });
   return array;

@@ -21,7 +21,7 @@ class Runtime : public std::enable_shared_from_this<Runtime> {
   std::vector<std::shared_ptr<Queue>> queues_;
 
  public:
-  Runtime(Device device, cl::Context context, cl::CommandQueue queue, const AppOptions& options);
+  Runtime(Device described, cl::Context opened, cl::CommandQueue queue, const AppOptions& options);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();

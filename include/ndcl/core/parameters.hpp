@@ -165,6 +165,13 @@ struct Parameter {
   bool round_trips = true;
 };
 
+namespace detail {
+template <class Type>
+concept HasNoText = requires {
+  Type::has_no_text;
+};
+}  // namespace detail
+
 /// The parameters of a step. Its options declare them once, and validation, parsing and help all
 /// follow from that. The fields must outlive this list.
 class Parameters {
@@ -173,37 +180,31 @@ class Parameters {
 
   /// Declares a parameter whose default is the field's present value.
   template <class T>
-  Parameter& add(std::string name, T& field, std::string help, Limits limits = {}) {
+  Parameter& add(std::string_view name, T& field, std::string_view help, Limits limits = {}) {
     using Type = ParameterType<T>;
     return list_.emplace_back(Parameter{
-        .name = std::move(name),
-        .help = std::move(help),
+        .name = std::string(name),
+        .help = std::string(help),
         .accepts = Type::describe(limits),
-        .get = [&field] {
-      return Type::format(field); },
-        .set = [&field, limits](std::string_view text) {
-      field = Type::parse(text, limits); },
- .round_trips = !requires { Type::has_no_text;
-  }});
-}  // namespace ndcl
+        .get = [&field] { return Type::format(field); },
+        .set = [&field, limits](std::string_view text) { field = Type::parse(text, limits); },
+        .round_trips = !detail::HasNoText<Type>});
+  }
 
-/// Sets a parameter from text. Throws UsageError for an unknown name or an unfit value.
-void set(std::string_view name, std::string_view text) const;
+  /// Sets a parameter from text. Throws UsageError for an unknown name or an unfit value.
+  void set(std::string_view name, std::string_view text) const;
 
-/// Throws UsageError if a field is out of its limits or a required one is unset.
-void validate() const;
+  /// Throws UsageError if a field is out of its limits or a required one is unset.
+  void validate() const;
 
-/// The step as `Pipeline::parse` reads it: "mean size=3 border=shrink".
-[[nodiscard]] std::string text() const;
+  /// The step as `Pipeline::parse` reads it: "mean size=3 border=shrink".
+  [[nodiscard]] std::string text() const;
 
-[[nodiscard]] const std::vector<Parameter>& list() const {
-  return list_;
-}
+  [[nodiscard]] const std::vector<Parameter>& list() const { return list_; }
 
-private:
-std::string step_;
-std::vector<Parameter> list_;
-}
-;
+ private:
+  std::string step_;
+  std::vector<Parameter> list_;
+};
 
 }  // namespace ndcl

@@ -50,10 +50,9 @@ class PlanBuilder {
   /// Adds a pass that calls `run(stream, input, output)`, which must write all of the output.
   /// `run` owns its kernels, and its scratch arrays of `scratch_bytes` in all.
   template <class Run>
-  void add_pass(std::string description, const ArraySpec& output, Run run,
+  void add_pass(const std::string& description, const ArraySpec& output, Run run,
                 std::size_t scratch_bytes = 0) {
-    add_stage(std::move(description), output, {},
-              {detail::share(std::move(run)), "", scratch_bytes});
+    add_stage(description, output, {}, {detail::share(std::move(run)), "", scratch_bytes});
   }
 
   /// For ndcl's own filters.
