@@ -63,10 +63,14 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
   const std::size_t item_bytes =
       std::min(tile_bytes, app.device().local_memory_bytes / (tiling.group + 1));
   const std::size_t rows = std::max<std::size_t>(1, item_bytes / (tiling.elements * value_bytes));
+  // Each row also takes a register for its offset, which tells where values are small.
+  constexpr std::size_t most_rows = 10;
   const std::size_t side = rows >= 16 ? 4 : rows >= 4 ? 2 : 1;
-  tiling.y = size_y > 1 ? std::min(tune(app, "y", size_z > 1 ? side : std::min(rows, 2 * size_y)),
-                                   pass.length[Slot::Y])
-                        : 1;
+  tiling.y =
+      size_y > 1
+          ? std::min(tune(app, "y", size_z > 1 ? side : std::min({rows, 2 * size_y, most_rows})),
+                     pass.length[Slot::Y])
+          : 1;
   tiling.z = size_z > 1 ? std::min(tune(app, "z", std::min<std::size_t>(rows / tiling.y, 7)),
                                    pass.length[Slot::Z])
                         : 1;
