@@ -36,6 +36,13 @@ find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(ZLIB REQUIRED)
+# Debian's NIFTIConfig.cmake names files that its packages lack.
+find_path(NDCL_NIFTI_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+find_library(NDCL_NIFTI_LIBRARY nifti2 REQUIRED)
+find_path(NDCL_STB_DIR stb/stb_easy_font.h REQUIRED)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
 add_custom_command(
@@ -58,11 +65,12 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_include_directories(ndcl SYSTEM PUBLIC $<BUILD_INTERFACE:${NDCL_CLHPP_DIR}>)
-target_include_directories(ndcl SYSTEM PRIVATE ${NDCL_VKFFT_DIR})
+target_include_directories(ndcl SYSTEM PRIVATE ${NDCL_VKFFT_DIR} ${NDCL_NIFTI_DIR})
 target_link_libraries(
   ndcl
   PUBLIC OpenCL::OpenCL
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 Threads::Threads)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG TIFF::TIFF
+          ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} Threads::Threads)
 target_precompile_headers(ndcl PRIVATE ${common_headers})
 # VkFFT is 30000 lines that only write kernels, and optimising them takes minutes.
 set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
@@ -77,6 +85,7 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(ndcl_cli ${command_sources})
 set_target_properties(ndcl_cli PROPERTIES OUTPUT_NAME ndcl)
 target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
+target_include_directories(ndcl_cli SYSTEM PRIVATE ${NDCL_STB_DIR})
 target_link_libraries(ndcl_cli PRIVATE ndcl_internal CLI11::CLI11)
 target_precompile_headers(ndcl_cli PRIVATE ${common_headers} <nlohmann/json.hpp>)
 

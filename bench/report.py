@@ -5,9 +5,11 @@ NDCL_DEVICE chooses the device.
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ import numpy as np
 import scipy.io
 import scipy.ndimage
 from cases import SLAB, Case, Shape, Table, tables
+from files import FORMATS, Format
 from peers import PEERS, Function, Peer, median_seconds
 
 MIB = 1 << 20
@@ -120,6 +123,45 @@ class Report:
         head = ["File", "ndcl", "Peak memory", "SciPy"]
         print_table("The whole command", head, map(self.command_row, [SLAB, (32, 32, 16, 16)]))
 
+    def file_row(self, form: Format, dtype: str) -> list[str]:
+        source, result = (path.with_suffix(form.extension) for path in (self.input, self.output))
+        peak = self.output.with_name("peak")
+        array = random_array((128, 128, 128, 512 // np.dtype(dtype).itemsize), dtype)
+        np.save(self.input.with_suffix(".npy"), array if "C order" in form.title else array.T)
+        if form.extension != ".npy":
+            words = [self.input.with_suffix(".npy"), source, "--mat-version", form.mat_version]
+            output_of(self.ndcl, "convert", *words)
+
+        # The two take turns, so that they meet the same state of the page cache.
+        rounds: list[list[float]] = []
+        for _ in range(5):
+            words = [self.programs / "ndcl_files", source, result, form.mat_version]
+            ours = json.loads(output_of("time", "-f", "%M", "-o", peak, *words))
+            if not rounds and not np.array_equal(form.load(result), form.load(source)):
+                sys.exit(f"{form.title}: ndcl and {form.peer} disagree")
+            result.unlink()
+            start = time.perf_counter()
+            values = form.load(source)
+            loaded = time.perf_counter()
+            form.save(result, values)
+            rounds.append(
+                [ours["load"], loaded - start, ours["save"], time.perf_counter() - loaded]
+            )
+            result.unlink()
+            del values
+        row = [form.title, dtype, form.peer]
+        medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
+        for mine, theirs in (medians[:2], medians[2:]):
+            row += [milliseconds(mine), f"{milliseconds(theirs)} ({theirs / mine:.1f}x)"]
+        return [*row, f"{int(peak.read_text()) * 1024 / array.nbytes:.2f}x"]
+
+    def files(self) -> None:
+        head = ["Format", "Type", "Peer", "Load", "Peer's", "Save", "Peer's", "Peak memory"]
+        rows = (
+            self.file_row(form, dtype) for form in FORMATS for dtype in ("float32", "complex64")
+        )
+        print_table("Files of 1 GiB", head, rows)
+
     def transfers(self) -> None:
         times = json.loads(output_of(self.programs / "ndcl_transfers"))
         stack = times["stack"]
@@ -137,7 +179,7 @@ class Report:
 
 
 def main() -> None:
-    sections = ["filters", "command", "transfers"]
+    sections = ["filters", "command", "files", "transfers"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder of ndcl's programs")
     parser.add_argument("--only", choices=sections, help="time just this section")

@@ -6,6 +6,7 @@ set_target_properties(ndcl_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 install(TARGETS ndcl_cli)
 install(TARGETS ndcl EXPORT ndcl_targets)
 install(DIRECTORY include/ndcl TYPE INCLUDE)
+install(FILES src/matlab/ndcl.m DESTINATION ${CMAKE_INSTALL_DATADIR}/ndcl/matlab)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

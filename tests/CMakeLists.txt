@@ -14,9 +14,11 @@ set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(${reference_sources} support/main.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+add_subdirectory(fuzz)
+
 set(NDCL_PYTHON python3 CACHE STRING "A Python with the packages in tests/requirements.txt")
-execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, pytest, scipy" RESULT_VARIABLE lacks_python
-                ERROR_QUIET)
+execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, nibabel, PIL, pytest, scipy, tifffile"
+                RESULT_VARIABLE lacks_python ERROR_QUIET)
 
 set(test_environment
     "NDCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/ndcl"

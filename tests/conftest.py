@@ -1,7 +1,10 @@
+import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -35,6 +38,39 @@ def program():
 @pytest.fixture
 def ndcl(program):
     return lambda *words, **options: program("ndcl", *words, **options)
+
+
+@pytest.fixture
+def loaded(ndcl):
+    """The array that ndcl reads from a location."""
+
+    def load(location, *options):
+        ndcl("convert", location, "loaded.npy", *options)
+        return np.load("loaded.npy")
+
+    return load
+
+
+@pytest.fixture
+def listed(ndcl):
+    """The variables that ndcl info finds."""
+    return lambda *words: json.loads(ndcl("info", *words, "--json").stdout)["variables"]
+
+
+@pytest.fixture
+def octave():
+    """Runs a script with ndcl.m and the command at hand, and returns what it printed."""
+    if not shutil.which("octave-cli"):
+        pytest.skip("Octave is not installed")
+
+    def run(script):
+        words = ["octave-cli", "--norc", "--path", ROOT / "src/matlab", "--eval", script]
+        environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+        done = subprocess.run(words, capture_output=True, text=True, env=environment, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
 
 
 @pytest.fixture

@@ -1,15 +1,15 @@
 #include "cli/command.hpp"
 #include "cli/explain.hpp"
 #include "cli/json.hpp"
+#include "cli/steps.hpp"
 #include "cli/table.hpp"
-#include "ndcl/ops/registry.hpp"
 #include "process/timing.hpp"
 
 namespace ndcl::cli {
 namespace {
 
 ExitStatus time_steps(const Arguments& arguments) {
-  const Pipeline pipeline = Registry::builtin().parse(arguments.list("STEP"));
+  const Pipeline pipeline = parse_steps(arguments);
   const auto lengths = arguments.get<std::vector<std::size_t>>("--shape", {}, {.min = 1});
   const ArraySpec spec{Shape(lengths), arguments.get("--dtype", DType::float32)};
   NDArray output(pipeline.output(spec));

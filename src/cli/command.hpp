@@ -57,10 +57,12 @@ struct Command {
 
 Command bench_command();
 Command compare_command();
+Command convert_command();
 Command devices_command();
 Command info_command();
 Command ops_command();
 Command run_command();
+Command show_command();
 
 inline Option device_option() {
   return {"--device", Option::optional,
@@ -69,11 +71,6 @@ inline Option device_option() {
 
 inline Option json_option() {
   return {"--json", Option::flag, "Print JSON"};
-}
-
-inline Option steps_option() {
-  return {"STEP", Option::all_remaining,
-          "Steps and their key=value parameters, as in: mean size=3"};
 }
 
 }  // namespace ndcl::cli

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
+#include "cli/file_options.hpp"
 #include "data/difference.hpp"
-#include "ndcl/io/files.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -13,13 +12,25 @@ std::string format_value(Difference::Value value, DType dtype) {
   return is_complex(dtype) ? fmt::format("{}{:+.{}g}i", real, value.imag(), digits) : real;
 }
 
+/// Formats whose axes have fixed meanings add axes of length 1 in between.
+bool have_one_shape(const XData& a, const XData& b) {
+  const auto squeezed = [](const XData& data) {
+    std::vector lengths(data.array().shape().begin(), data.array().shape().end());
+    std::erase(lengths, 1);
+    return lengths;
+  };
+  const bool are_named = !a.geometry().axes.empty() && !b.geometry().axes.empty();
+  return are_named ? squeezed(a) == squeezed(b) : a.array().shape() == b.array().shape();
+}
+
 ExitStatus compare_files(const Arguments& arguments) {
   const double tolerance = arguments.get("--tol", 0.0, {.min = 0});
-  const XData first = load(arguments.text("A"));
-  const XData second = load(arguments.text("B"));
+  const LoadOptions options = load_options(arguments, {arguments.text("A"), arguments.text("B")});
+  const XData first = load(arguments.text("A"), options);
+  const XData second = load(arguments.text("B"), options);
   const NDArray& a = first.array();
   const NDArray& b = second.array();
-  if (a.shape() != b.shape()) {
+  if (!have_one_shape(first, second)) {
     fmt::print("differ: A is {} and B is {}\n", to_string(a.shape()), to_string(b.shape()));
     return failed;
   }
@@ -45,12 +56,12 @@ ExitStatus compare_files(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare",
-          "Compare two arrays; exit with 1 if they differ",
-          {{"A", Option::required, "PATH or PATH:NAME"},
-           {"B", Option::required, "The reference, PATH or PATH:NAME"},
-           {"--tol", Option::optional,
-            "The difference allowed, as a share of B's largest magnitude; by default 0"}},
+  return {"compare", "Compare two arrays; exit with 1 if they differ",
+          with_load_options(
+              {{"A", Option::required, "PATH or PATH:NAME"},
+               {"B", Option::required, "The reference, PATH or PATH:NAME"},
+               {"--tol", Option::optional,
+                "The difference allowed, as a share of B's largest magnitude; by default 0"}}),
           compare_files};
 }
 

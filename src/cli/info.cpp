@@ -1,10 +1,10 @@
-#include "cli/command.hpp"
+#include "cli/file_options.hpp"
 #include "cli/json.hpp"
 #include "cli/table.hpp"
 #include "core/text.hpp"
-#include "io/location.hpp"
+#include "data/statistics.hpp"
+#include "io/array_file.hpp"
 #include "io/variable_choice.hpp"
-#include "ndcl/io/files.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -22,20 +22,81 @@ void narrow(FileInfo& info, const Location& location) {
     refuse_variable(location.path, fmt::format("it has no variable '{}'", name), all);
 }
 
+std::vector<std::string_view> axis_names(const Geometry& geometry) {
+  std::vector<std::string_view> names;
+  for (const Axis axis : geometry.axes) names.push_back(name_of(axis));
+  return names;
+}
+
+Json to_json(const VariableInfo& variable, const std::optional<Statistics>& statistics) {
+  const auto& [name, shape, dtype, kind, geometry] = variable;
+  Json json{{"name", name},
+            {"kind", kind},
+            {"shape", std::vector(shape.begin(), shape.end())},
+            {"dtype", dtype ? Json(name_of(*dtype)) : Json()}};
+  if (!geometry.axes.empty()) json["axes"] = axis_names(geometry);
+  if (!geometry.spacing.empty()) {
+    json.update({{"spacing", geometry.spacing},
+                 {"space_unit", name_of(geometry.space_unit)},
+                 {"time_unit", name_of(geometry.time_unit)}});
+  }
+  if (const auto& orientation = geometry.orientation)
+    json.update({{"origin", orientation->origin}, {"directions", orientation->directions}});
+  if (statistics) {
+    json.update({{"min", statistics->min},
+                 {"max", statistics->max},
+                 {"mean", statistics->mean},
+                 {"nan_count", statistics->nan_count},
+                 {"inf_count", statistics->inf_count}});
+  }
+  return json;
+}
+
+std::string describe(const Geometry& geometry) {
+  std::string text =
+      geometry.axes.empty() ? "" : fmt::format("axes {}", fmt::join(axis_names(geometry), ","));
+  if (!geometry.spacing.empty())
+    text += fmt::format("  spacing {:.6g}", fmt::join(geometry.spacing, ","));
+  std::vector<std::string_view> units{name_of(geometry.space_unit), name_of(geometry.time_unit)};
+  std::erase(units, name_of(SpaceUnit::unknown));
+  return units.empty() ? text : fmt::format("{} ({})", text, fmt::join(units, ", "));
+}
+
+std::string describe(const Statistics& statistics, DType dtype) {
+  const int digits = is_integer(dtype) ? 16 : 6;
+  return fmt::format("{}min {:.{}g}  max {:.{}g}  mean {:.6g}  NaN {}{}",
+                     is_complex(dtype) ? "magnitude: " : "", statistics.min, digits, statistics.max,
+                     digits, statistics.mean, statistics.nan_count,
+                     statistics.inf_count > 0 ? fmt::format("  Inf {}", statistics.inf_count) : "");
+}
+
+std::vector<std::string> to_row(const VariableInfo& variable,
+                                const std::optional<Statistics>& statistics) {
+  const auto& [name, shape, dtype, kind, geometry] = variable;
+  if (!dtype) return {"", name, to_string(shape), kind};
+  std::vector<std::string> row{
+      "", name, to_string(shape),
+      fmt::format("{}{}", name_of(*dtype), kind == "numeric" ? "" : ", " + kind),
+      format_bytes(ArraySpec{shape, *dtype}.bytes())};
+  if (statistics) row.push_back(describe(*statistics, *dtype));
+  row.push_back(describe(geometry));
+  return row;
+}
+
 ExitStatus show_info(const Arguments& arguments) {
   const Location location = parse_location(arguments.text("FILE"));
-  FileInfo info = inspect(location.path);
+  const ArrayFile file(location.path, load_options(arguments, arguments.list("FILE")));
+  FileInfo info = file.list();
   if (!location.name.empty()) narrow(info, location);
 
   Json variables = Json::array();
   Table table;
-  for (const auto& [name, shape, dtype, kind] : info.variables) {
-    variables.push_back({{"name", name},
-                         {"kind", kind},
-                         {"shape", std::vector(shape.begin(), shape.end())},
-                         {"dtype", dtype ? Json(name_of(*dtype)) : Json()}});
-    table.push_back({"", name, to_string(shape), dtype ? std::string(name_of(*dtype)) : kind,
-                     dtype ? format_bytes(ArraySpec{shape, *dtype}.bytes()) : ""});
+  for (const VariableInfo& variable : info.variables) {
+    std::optional<Statistics> statistics;
+    if (arguments.has("--stats") && variable.dtype)
+      statistics.emplace(file.load(variable.name).array());
+    arguments.has("--json") ? variables.push_back(to_json(variable, statistics))
+                            : table.push_back(to_row(variable, statistics));
   }
   if (arguments.has("--json")) {
     print_json(
@@ -50,9 +111,11 @@ ExitStatus show_info(const Arguments& arguments) {
 }  // namespace
 
 Command info_command() {
-  return {"info",
-          "List what a file holds",
-          {{"FILE", Option::required, "PATH, or PATH:NAME for one variable"}, json_option()},
+  return {"info", "List what a file holds",
+          with_load_options({{"FILE", Option::required, "PATH, or PATH:NAME for one variable"},
+                             {"--stats", Option::flag,
+                              "Read the values, and add their range, mean and count of NaN"},
+                             json_option()}),
           show_info};
 }
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <new>
 
 #include "cli/command.hpp"
+#include "cli/signals.hpp"
 #include "core/text.hpp"
 
 namespace ndcl::cli {
@@ -24,8 +24,8 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::st
 }
 
 int dispatch_command(int count, char** words) {
-  const std::vector commands{run_command(), info_command(),    compare_command(),
-                             ops_command(), devices_command(), bench_command()};
+  const std::vector commands{run_command(),     info_command(), convert_command(), show_command(),
+                             compare_command(), ops_command(),  devices_command(), bench_command()};
   CLI::App parser("Filters N-dimensional arrays on any OpenCL device.", "ndcl");
   parser.set_version_flag("--version", "ndcl " NDCL_VERSION);
   parser.footer(
@@ -75,9 +75,8 @@ int report(const char* message, ExitStatus status) {
 
 int main(int count, char** words) {
   using namespace ndcl::cli;
-  // A write past the limit on file size should fail like any other, and not end the process.
-  std::signal(SIGXFSZ, SIG_IGN);
   try {
+    handle_signals();
     const int status = dispatch_command(count, words);
     return std::fflush(stdout) == 0 ? status : report("cannot write to standard output", failed);
   } catch (const ndcl::UsageError& error) {

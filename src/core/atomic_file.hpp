@@ -6,6 +6,7 @@
 namespace ndcl {
 
 [[noreturn]] void refuse_write(const std::filesystem::path& path, std::string_view cause);
+[[noreturn]] void refuse_incomplete(const std::filesystem::path& path, std::string_view cause);
 
 /// A temporary file beside its destination, which replaces the destination on `commit` and is
 /// removed otherwise. A link is written through, and an existing file's permissions are kept.
@@ -19,10 +20,14 @@ class AtomicFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return temporary_; }
 
-  /// Throws FileError if the still empty file could not grow this large.
+  /// Throws FileError if the file could not grow by this much.
   void check_room(std::size_t bytes) const;
 
   void commit();
+
+  /// For a process that is about to end: removes every temporary file, and lets no thread make
+  /// another.
+  static void abandon_all();
 
  private:
   std::filesystem::path destination_;

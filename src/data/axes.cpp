@@ -10,8 +10,19 @@
 namespace ndcl {
 
 std::span<const std::string_view> names_of(Axis /*unused*/) {
-  static constexpr std::array<std::string_view, 9> names{"unknown", "x",     "y",    "z",  "time",
-                                                         "coil",    "slice", "echo", "map"};
+  static constexpr std::array<std::string_view, 10> names{
+      "unknown", "x", "y", "z", "time", "coil", "slice", "echo", "map", "channel"};
+  return names;
+}
+
+std::span<const std::string_view> names_of(SpaceUnit /*unused*/) {
+  static constexpr std::array<std::string_view, 4> names{"unknown", "m", "mm", "um"};
+  return names;
+}
+
+std::span<const std::string_view> names_of(TimeUnit /*unused*/) {
+  static constexpr std::array<std::string_view, 7> names{"unknown", "s",   "ms",   "us",
+                                                         "Hz",      "ppm", "rad/s"};
   return names;
 }
 

@@ -4,6 +4,23 @@
 
 namespace ndcl {
 
+constexpr bool is_spatial(Axis axis) {
+  return axis == Axis::x || axis == Axis::y || axis == Axis::z;
+}
+
+/// 0, 1 and 2 for x, y and z.
+constexpr std::size_t index_in_space(Axis axis) {
+  return static_cast<std::size_t>(axis) - static_cast<std::size_t>(Axis::x);
+}
+
+inline Axis name_at(const Geometry& geometry, std::size_t axis) {
+  return axis < geometry.axes.size() ? geometry.axes[axis] : Axis::unknown;
+}
+
+inline double spacing_at(const Geometry& geometry, std::size_t axis) {
+  return axis < geometry.spacing.size() ? geometry.spacing[axis] : 1;
+}
+
 /// Throws UsageError if a name other than `unknown` is used twice, or there are too many.
 void check_axes(const std::vector<Axis>& axes);
 

@@ -11,10 +11,6 @@ namespace {
 /// What a companion array's length may be on one of the data's axes.
 enum class Fit { same, same_or_one, one, any };
 
-bool is_spatial(Axis axis) {
-  return axis == Axis::x || axis == Axis::y || axis == Axis::z;
-}
-
 void check_type(std::string_view what, const NDArray& array, bool fits, std::string_view wanted) {
   if (fits) return;
   throw UsageError(fmt::format("{} must be {}, not {}", what, wanted, name_of(array.dtype())));

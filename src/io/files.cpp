@@ -1,39 +1,96 @@
 #include "ndcl/io/files.hpp"
 
-#include "io/mat.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/array_file.hpp"
+#include "io/mat_write.hpp"
 #include "io/variable_path.hpp"
+#include "ndcl/core/error.hpp"
 
 namespace ndcl {
 namespace {
 
-void save_as(const std::string& text, const NDArray& array, std::string_view own_name,
-             const SaveOptions& options) {
-  Location location = parse_location(text);
-  check_writable(location);
+void save_as(const std::string& text, const NDArray& array, const Geometry& geometry,
+             std::string_view own_name, const SaveOptions& options) {
+  const Location location = parse_location(text);
+  const Format& format = check_writable(location, options);
+  if (!format.is_mat()) {
+    return format.save({location.path, array, geometry,
+                        options.compress || format.compression == Format::Compression::always});
+  }
   const bool is_named = !location.name.empty();
-  if (!is_named) location.name = variable_name_for(own_name);
-  save_mat(location, array, is_named, options);
+  const std::string name = is_named ? location.name : variable_name_for(own_name);
+  if (options.mat_layout == MatLayout::opencliper)
+    return opencliper::save(location, array, geometry.axes, name == opencliper::kdata_name, {},
+                            options);
+  std::vector<NamedValues> variables;
+  variables.push_back({name, values_in(array)});
+  save_mat(location.path, variables, is_named, options);
 }
 
 }  // namespace
 
-FileInfo inspect(const std::string& path) {
-  check_readable(path);
-  return inspect_mat(path);
+std::span<const std::string_view> names_of(MatVersion /*unused*/) {
+  static constexpr std::array<std::string_view, 3> names{"auto", "5", "7.3"};
+  return names;
 }
 
-XData load(const std::string& location) {
-  const Location parsed = parse_location(location);
-  check_readable(parsed.path);
-  return load_mat(parsed);
+std::span<const std::string_view> names_of(MatLayout /*unused*/) {
+  static constexpr std::array<std::string_view, 2> names{"plain", "opencliper"};
+  return names;
+}
+
+FileInfo inspect(const std::string& path, const LoadOptions& options) {
+  return ArrayFile(path, options).list();
+}
+
+XData load(const std::string& location, const LoadOptions& options) {
+  const auto [path, name] = parse_location(location);
+  return ArrayFile(path, options).load(name);
+}
+
+KData load_kdata(const std::string& location) {
+  const auto [path, name] = parse_location(location);
+  return ArrayFile(path, {}).load_kdata(name);
 }
 
 void save(const std::string& location, const XData& data, const SaveOptions& options) {
-  save_as(location, data.array(), data.name(), options);
+  save_as(location, data.array(), data.geometry(), data.name(), options);
 }
 
 void save(const std::string& location, const NDArray& array, const SaveOptions& options) {
-  save_as(location, array, "", options);
+  save_as(location, array, {}, "", options);
+}
+
+void save(const std::string& location, const KData& data, const SaveOptions& options) {
+  const Location parsed = parse_location(location);
+  if (options.mat_layout == MatLayout::opencliper) {
+    check_writable(parsed, options);
+    return opencliper::save(parsed, data, options);
+  }
+  if (data.mask() || data.maps() || data.trajectory()) {
+    refuse_write(parsed.path,
+                 "only a .mat file with MatLayout::opencliper holds a mask, maps and a trajectory; "
+                 "use that, or save the arrays one by one");
+  }
+  save_as(location, data.array(), {.axes = data.axes()}, "", options);
+}
+
+void save(const std::string& path, const std::vector<NamedArray>& variables,
+          const SaveOptions& options) {
+  if (!check_writable({path, ""}, options).is_mat() || options.mat_layout != MatLayout::plain)
+    refuse_write(path, "only a .mat file with the plain layout holds several arrays");
+  std::vector<NamedValues> named;
+  for (const auto& [name, array] : variables) {
+    check_variable_name(name);
+    if (std::ranges::count(named, name, &NamedValues::name) > 0)
+      throw UsageError(fmt::format("cannot save two variables as '{}'", name));
+    named.push_back({name, values_in(array)});
+  }
+  save_mat(path, named, false, options);
 }
 
 }  // namespace ndcl

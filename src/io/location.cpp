@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "core/atomic_file.hpp"
-#include "core/text.hpp"
+#include "io/formats.hpp"
 #include "io/variable_path.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -14,10 +14,8 @@ namespace ndcl {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view unknown_format = "the extension chooses the format, and ndcl knows .mat";
-
 bool has_known_extension(const fs::path& path) {
-  return to_lower(path.extension().string()) == ".mat";
+  return format_of(path) != nullptr;
 }
 
 bool is_present(const fs::path& path) {
@@ -45,18 +43,33 @@ void check_readable(const fs::path& path) {
   }
   if (is_present(path) && !fs::is_regular_file(path)) refuse_read(path, "it is not a regular file");
   if (!std::ifstream(path)) refuse_read(path, std::generic_category().message(errno));
-  if (!has_known_extension(path)) refuse_read(path, unknown_format);
 }
 
-void check_writable(const Location& location) {
-  if (!has_known_extension(location.path)) refuse_write(location.path, unknown_format);
-  if (!location.name.empty() && !is_variable_name(location.name)) {
-    throw UsageError(
-        fmt::format("cannot save as '{}': give PATH:NAME with a letter and then up to "
-                    "62 letters, digits and underscores as the name",
-                    location.name));
-  }
+void check_variable_name(const std::string& name) {
+  if (is_variable_name(name)) return;
+  throw UsageError(
+      fmt::format("cannot save as '{}': give PATH:NAME with a letter and then up to "
+                  "62 letters, digits and underscores as the name",
+                  name));
+}
+
+const Format& check_writable(const Location& location, const SaveOptions& options) {
+  const Format* const format = format_of(location.path);
+  if (format == nullptr) refuse_write(location.path, unknown_format());
+  const auto refuse_if = [&](bool condition, std::string_view cause) {
+    if (condition)
+      throw UsageError(fmt::format("cannot write '{}': {}", location.path.string(), cause));
+  };
+  refuse_if(!format->is_mat() && !location.name.empty(),
+            "only a .mat file has names; leave the name out");
+  refuse_if(!format->is_mat() && (options.mat_version != MatVersion::automatic ||
+                                  options.mat_layout != MatLayout::plain),
+            "only a .mat file has a MAT version or layout");
+  refuse_if(options.compress && format->compression == Format::Compression::never,
+            "its format is never compressed; use .mat, .nii.gz or .tif");
+  if (!location.name.empty()) check_variable_name(location.name);
   const AtomicFile trial(location.path);
+  return *format;
 }
 
 void refuse_read(const fs::path& path, std::string_view cause) {

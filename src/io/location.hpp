@@ -4,7 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "ndcl/io/files.hpp"
+
 namespace ndcl {
+
+struct Format;
 
 struct Location {
   std::filesystem::path path;
@@ -15,11 +19,14 @@ struct Location {
 /// Splits PATH:NAME. A colon belongs to the path unless what precedes it is a file's name.
 Location parse_location(const std::string& text);
 
-/// Throws FileError unless the path is a file that can be opened, in a format that ndcl knows.
+/// Throws FileError unless the path is a file that can be opened.
 void check_readable(const std::filesystem::path& path);
 
-/// Throws unless the location's format, name and folder allow saving to it.
-void check_writable(const Location& location);
+/// Throws UsageError unless MATLAB takes the name.
+void check_variable_name(const std::string& name);
+
+/// Throws unless the location's format, name and folder allow saving to it in that way.
+const Format& check_writable(const Location& location, const SaveOptions& options);
 
 [[noreturn]] void refuse_read(const std::filesystem::path& path, std::string_view cause);
 

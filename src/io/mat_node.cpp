@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/promotion.hpp"
 #include "io/location.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -28,10 +29,7 @@ VariableInfo describe_numeric(std::span<const std::size_t> lengths, DType compon
   VariableInfo info = describe_other(lengths, "numeric");
   if (info.kind != "numeric") return info;
   info.dtype = is_logical && size_of(component) == 1 ? DType::boolean : component;
-  if (is_complex) {
-    const bool fits_single = component == DType::float32 || size_of(component) <= 2;
-    info.dtype = fits_single ? DType::complex64 : DType::complex128;
-  }
+  if (is_complex) info.dtype = complex_type(component);
   return info;
 }
 

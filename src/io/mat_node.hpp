@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/mat_container.hpp"
 #include "ndcl/io/files.hpp"
 
 namespace ndcl {
@@ -19,6 +20,8 @@ struct MatNode {
   std::vector<MatNode> children{};
   /// Reads a numeric node's elements and says whether it could. It keeps the file open.
   std::function<bool(std::span<std::byte>)> read{};
+  /// Whether the file is too small for the shape that it gives.
+  bool promises_too_much = false;
 };
 
 constexpr std::string_view unreadable_kind = "damaged or unsupported data";
@@ -42,7 +45,8 @@ class MatLimits {
 };
 
 /// A file's variables, in the order of the file for v5. Hold a MatioScope while they exist.
-std::vector<MatNode> read_classic_nodes(const std::filesystem::path& path);
+std::vector<MatNode> read_classic_nodes(const std::filesystem::path& path,
+                                        const MatContainer& container);
 std::vector<MatNode> read_hdf5_nodes(const std::filesystem::path& path);
 
 }  // namespace ndcl

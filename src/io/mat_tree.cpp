@@ -13,7 +13,8 @@ namespace {
 
 void list_into(std::vector<VariableInfo>& list, const MatNode& node, const std::string& name) {
   list.emplace_back(node.info).name = name;
-  const auto& [info, fields, children, read] = node;
+  const auto& fields = node.fields;
+  const auto& children = node.children;
   for (std::size_t i = 0; i < children.size(); ++i) {
     list_into(
         list, children[i],
@@ -53,7 +54,7 @@ std::optional<std::size_t> take_child(const MatNode& node, std::span<const PathS
 
 MatTree::MatTree(const std::filesystem::path& path, MatioScope& scope) : container_(path) {
   const bool is_hdf5 = container_.version == MatContainer::Version::v7_3;
-  roots_ = is_hdf5 ? read_hdf5_nodes(path) : read_classic_nodes(path);
+  roots_ = is_hdf5 ? read_hdf5_nodes(path) : read_classic_nodes(path, container_);
   const std::string error = scope.take_error();
   if (roots_.empty() && !error.empty()) {
     refuse_read(path, fmt::format("it is truncated or damaged{} ({}); copy or save it again",
@@ -64,10 +65,7 @@ MatTree::MatTree(const std::filesystem::path& path, MatioScope& scope) : contain
 
 std::vector<VariableInfo> MatTree::list() const {
   std::vector<VariableInfo> list;
-  for (const MatNode& root : roots_) {
-    // The last variable of a file with objects is nameless, and holds their state.
-    if (!root.info.name.empty()) list_into(list, root, root.info.name);
-  }
+  for (const MatNode& root : roots_) list_into(list, root, root.info.name);
   if (is_partial_)
     list.push_back({"(rest of file)", {}, std::nullopt, std::string(unreadable_kind)});
   return list;

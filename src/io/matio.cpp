@@ -60,4 +60,9 @@ std::optional<DType> dtype_of_class(matio_classes matlab_class) {
   return found == mat_types.end() ? std::nullopt : std::optional(found->dtype);
 }
 
+std::optional<DType> dtype_stored_as(std::size_t code) {
+  const auto* const found = std::ranges::find(mat_types, code, &MatType::stored_as);
+  return found == mat_types.end() ? std::nullopt : std::optional(found->dtype);
+}
+
 }  // namespace ndcl

@@ -50,4 +50,7 @@ MatType mat_type_of(DType dtype);
 /// The type of one component of a numeric class.
 std::optional<DType> dtype_of_class(matio_classes matlab_class);
 
+/// The same for a value of `matio_types`.
+std::optional<DType> dtype_stored_as(std::size_t code);
+
 }  // namespace ndcl

@@ -7,15 +7,6 @@
 
 namespace ndcl {
 
-DType averaging_type(DType dtype) {
-  if (is_floating(dtype)) return dtype;
-  return size_of(dtype) <= 2 ? DType::float32 : DType::float64;
-}
-
-DType complex_type(DType dtype) {
-  return real_of(averaging_type(dtype)) == DType::float32 ? DType::complex64 : DType::complex128;
-}
-
 void require_real(std::string_view step, DType dtype) {
   if (!is_complex(dtype)) return;
   throw UsageError(

@@ -1,19 +1,9 @@
 #pragma once
 
+#include "core/promotion.hpp"
 #include "ndcl/process/plan_builder.hpp"
 
 namespace ndcl {
-
-/// Real or complex.
-constexpr bool is_floating(DType dtype) {
-  return dtype != DType::boolean && !is_integer(dtype);
-}
-
-/// The floating type in which values of a type are averaged.
-DType averaging_type(DType dtype);
-
-/// The complex type that holds a type's averages.
-DType complex_type(DType dtype);
 
 /// Throws UsageError for a complex type, which has no order.
 void require_real(std::string_view step, DType dtype);

@@ -162,8 +162,9 @@ Reach Permute::reach(const ArraySpec& input, std::size_t axis) const {
 
 Geometry Permute::geometry(const ArraySpec& input, Geometry geometry) const {
   const std::vector<int> order = full_order(options(), input.shape);
-  return {permuted(geometry.axes, order, Axis::unknown), permuted(geometry.spacing, order, 1.0),
-          geometry.orientation};
+  geometry.axes = permuted(geometry.axes, order, Axis::unknown);
+  geometry.spacing = permuted(geometry.spacing, order, 1.0);
+  return geometry;
 }
 
 void Permute::build(PlanBuilder& builder) const {

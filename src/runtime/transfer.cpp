@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <future>
-#include <thread>
-#include <vector>
 
+#include "core/parallel.hpp"
 #include "ndcl/core/dtype.hpp"
 
 namespace ndcl::detail {
@@ -13,7 +11,6 @@ namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{4} << 20;
 constexpr std::size_t min_staged_bytes = 4 * chunk_bytes;
-constexpr std::size_t max_threads = 8;
 
 }  // namespace
 
@@ -41,11 +38,11 @@ Event Transfers::enqueue(Activity direction, const Queue& queue, const TransferS
 
 void Transfers::run_staged(Activity direction, const Queue& queue, const TransferSpan& span) {
   const std::scoped_lock lock(staging_mutex_);
-  const auto threads = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 2, max_threads);
+  const std::size_t threads = copying_threads();
   if (!staging_) staging_ = allocate_pinned(context_, queue, threads * chunk_bytes);
 
   // While one thread's chunk is on the bus, the others copy theirs.
-  const auto move_chunks = [&](std::size_t thread) {
+  in_parallel(threads, [&](std::size_t thread) {
     std::byte* const chunk = staging_.get() + thread * chunk_bytes;
     for (std::size_t at = thread * chunk_bytes; at < span.bytes; at += threads * chunk_bytes) {
       const std::size_t bytes = std::min(chunk_bytes, span.bytes - at);
@@ -53,12 +50,7 @@ void Transfers::run_staged(Activity direction, const Queue& queue, const Transfe
       enqueue(direction, queue, {span.buffer, span.offset + at, bytes, chunk, true}).wait();
       if (direction == Activity::download) std::memcpy(span.host + at, chunk, bytes);
     }
-  };
-  std::vector<std::future<void>> workers;
-  for (std::size_t thread = 0; thread < threads; ++thread) {
-    workers.push_back(std::async(std::launch::async, move_chunks, thread));
-  }
-  for (auto& worker : workers) worker.get();
+  });
 }
 
 }  // namespace ndcl::detail

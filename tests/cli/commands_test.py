@@ -32,6 +32,15 @@ def test_info_lists_the_tree(ndcl):
     assert "s.image  2x3  int16" in ndcl("info", "a.mat").stdout
 
 
+def test_stats_leave_nan_and_inf_out_of_the_range(ndcl, listed):
+    x = np.array([[-1, 2, np.nan], [5, np.inf, np.nan]])
+    scipy.io.savemat("a.mat", {"x": x, "s": {"z": [3 + 4j, 1]}, "none": [], "note": "hi"})
+    keys = ("min", "max", "mean", "nan_count", "inf_count")
+    stats = {v["name"]: [v[key] for key in keys] for v in listed("a.mat", "--stats") if v["dtype"]}
+    assert stats == {"x": [-1, 5, 2, 2, 1], "s.z": [1, 5, 3, 0, 0], "none": [None] * 3 + [0, 0]}
+    assert "min -1  max 5  mean 2  NaN 2  Inf 1" in ndcl("info", "a.mat:x", "--stats").stdout
+
+
 def test_ops_describes_steps(ndcl):
     assert "mean " in ndcl("ops").stdout
     assert "border=shrink" in ndcl("ops", "mean").stdout

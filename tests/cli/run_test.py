@@ -1,5 +1,4 @@
 import json
-import resource
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -66,6 +65,10 @@ def test_writing_to_the_input_file_keeps_its_other_variables(ndcl):
         ("in.mat:first out.mat", 2, ["STEP"]),
         ("in.mat:first out.mat mean --device tpu", 1, ["'tpu'", "0: "]),
         ("in.mat:first absent/out.mat mean", 1, ["'absent' does not exist"]),
+        ("in.mat:first out.npy:x mean", 2, ["only a .mat file has names"]),
+        ("in.mat:first out.nii mean --compress", 2, [".nii.gz"]),
+        ("in.mat:first out.npy mean --mat-version 5", 2, ["only a .mat"]),
+        ("in.mat:first out.mat mean --shape 2,2", 2, ["raw input"]),
         ("in.mat:first out.txt mean", 1, ["out.txt", ".mat"]),
     ],
 )
@@ -88,21 +91,9 @@ def test_no_platform_says_what_to_install(ndcl, phantom, tmp_path):
     message = ndcl("run", phantom, "out.mat", "mean", status=1, env=without).stderr
     assert "pocl-opencl-icd" in message and "/etc/OpenCL/vendors" in message
     assert "48x48x12x10" in ndcl("info", phantom, env=without).stdout
-    assert "equal" in ndcl("compare", phantom, phantom, env=without).stdout
-
-
-@pytest.mark.parametrize("version", ["5", "7.3"])
-def test_a_full_disk_leaves_the_old_output(ndcl, phantom, version):
-    words = ("run", phantom, "out.mat", "mean", "--mat-version", version)
-    ndcl(*words)
-    before = Path("out.mat").read_bytes()
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) - 1000,) * 2)
-
-    assert "space on the disk" in ndcl(*words, status=1, preexec_fn=limit_files).stderr
-    assert Path("out.mat").read_bytes() == before
-    assert list(Path().iterdir()) == [Path("out.mat")]
+    ndcl("convert", phantom, "a.nii", env=without)
+    assert "equal" in ndcl("compare", "a.nii", phantom, env=without).stdout
+    assert "a.png" in ndcl("show", phantom, "a.png", env=without).stderr
 
 
 def test_eight_processes_share_an_empty_and_then_a_damaged_cache(ndcl, phantom, tmp_path):

@@ -5,46 +5,63 @@ import h5py
 import numpy as np
 import pytest
 import scipy.io
-from support.peers import read
+import scipy.sparse
+from support.mat_walk import arrays_in
+from support.peers import NUMBERS, assert_same, random_values, read
 
 
-def test_real_files_of_every_version_read_as_scipy_and_h5py_do(ndcl, real_data):
-    compared = set()
+def test_every_array_in_the_real_files_reads_as_in_scipy_and_h5py(ndcl, loaded, real_data):
+    formats, compared = set(), 0
     for path in sorted((real_data / "mat").rglob("*.mat")):
         listing = ndcl("info", path, "--json")
         assert listing.stderr == ""
         info = json.loads(listing.stdout)
-        for variable in info["variables"]:
-            name = variable["name"]
-            if variable["dtype"] and name.isidentifier():
-                scipy.io.savemat("peer.mat", {"x": read(path, name)})
-                assert "equal" in ndcl("compare", f"{path}:{name}", "peer.mat").stdout
-                compared.add(info["format"])
-    assert compared == {"MAT v4", "MAT v5", "MAT v7.3"}
+        assert [v for v in info["variables"] if "damaged" in v["kind"]] == [], path
+        expected = arrays_in(path)
+        assert {v["name"] for v in info["variables"] if v["dtype"]} == set(expected), path
+        for name, values in expected.items():
+            ours = loaded(f"{path}:{name}")
+            assert np.array_equal(ours, values, equal_nan=True), (path, name)
+        formats.add(info["format"])
+        compared += len(expected)
+    assert formats == {"MAT v4", "MAT v5", "MAT v7.3"} and compared > 500
 
 
+@pytest.mark.parametrize("version", ["v7", "v7.3"])
+def test_what_cannot_be_used_is_named(listed, real_data, version):
+    def kinds(file):
+        return {v["name"]: v["kind"] for v in listed(real_data / "mat/matjl" / version / file)}
+
+    assert set(kinds("function_handles.mat").values()) == {"function handle"}
+    assert kinds("user_defined_classdefs.mat")["obj_with_vals"] == "object"
+    assert kinds("string.mat")["simple_string"] == "text"
+    assert kinds("sparse.mat")["sparse_eye"] == "sparse"
+
+
+@pytest.mark.parametrize("options", [[], ["--compress"]])
 @pytest.mark.parametrize("version", ["5", "7.3"])
-@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
-def test_what_we_write_opens_elsewhere(ndcl, version, dtype):
-    values = np.random.default_rng(1).random((2, 3, 4, 5))
-    values = (values[0] + 1j * values[1] if "complex" in dtype else values[0]).astype(dtype)
-    scipy.io.savemat("in.mat", {"x": values})
-    ndcl("run", "in.mat", "out.mat", "mean", "size=1", "--mat-version", version)
+def test_what_we_write_opens_elsewhere(ndcl, version, options):
+    arrays = {f"a_{dtype}": random_values((3, 4, 5), dtype) for dtype in NUMBERS}
+    for name, values in arrays.items():
+        np.save("in.npy", values)
+        ndcl("convert", "in.npy", f"out.mat:{name}", "--mat-version", version, *options)
     assert h5py.is_hdf5("out.mat") == (version == "7.3")
-    assert read("out.mat", "x").dtype == dtype
-    assert np.array_equal(read("out.mat", "x"), values)
+    for name, values in arrays.items():
+        assert_same(read("out.mat", name), values)
 
 
-def test_v7_3_structs_and_cells_hold_what_their_v7_twins_do(ndcl, real_data):
-    compared = 0
-    for path in sorted((real_data / "mat/matjl/v7.3").glob("*.mat")):
-        twin = path.parents[1] / "v7" / path.name
-        listing = json.loads(ndcl("info", twin, "--json").stdout) if twin.exists() else {}
-        for variable in listing.get("variables", []):
-            if variable["dtype"] and not variable["name"].isidentifier():
-                ndcl("compare", f"{path}:{variable['name']}", f"{twin}:{variable['name']}")
-                compared += 1
-    assert compared == 9
+@pytest.mark.parametrize("name", ["a.mat", "a.mat --mat-version 7.3", "a.tif"])
+def test_compress_makes_a_smaller_file(ndcl, name):
+    np.save("in.npy", np.ones((500, 700), np.float32))
+    ndcl("convert", "in.npy", *name.split(), "--compress")
+    assert Path(name.split()[0]).stat().st_size < 50_000
+    ndcl("compare", name.split()[0], "in.npy")
+
+
+def test_a_sparse_matrix_beyond_the_limit_hides_nothing(ndcl, loaded):
+    scipy.io.savemat("a.mat", {"huge": scipy.sparse.eye(30_000).tocsc(), "x": np.eye(2)})
+    assert "beyond 4 GiB" in ndcl("convert", "a.mat:huge", "b.npy", status=1).stderr
+    assert_same(loaded("a.mat:x"), np.eye(2))
 
 
 def test_a_cell_that_holds_itself_is_refused(ndcl, phantom):

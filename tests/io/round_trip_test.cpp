@@ -8,24 +8,103 @@
 using namespace ndcl;
 using namespace ndcl::test;
 
-TEST_CASE("every type and awkward shape comes back as it was saved") {
-  const SaveOptions options{.mat_version = GENERATE(MatVersion::v5, MatVersion::v7_3)};
+namespace {
+
+struct Form {
+  std::string file;
+  SaveOptions options{};
+  std::size_t max_rank = Shape::max_rank;
+  bool holds_empty = true;
+  /// The type that comes back, if it is not refused.
+  std::optional<DType> (*stored)(DType) = [](DType dtype) { return std::optional(dtype); };
+};
+
+std::optional<DType> without_bool(DType dtype) {
+  return dtype == DType::boolean ? DType::uint8 : dtype;
+}
+
+std::optional<DType> as_complex64(DType dtype) {
+  const bool fits = size_of(dtype) <= 2 || real_of(dtype) == DType::float32;
+  return fits ? std::optional(DType::complex64) : std::nullopt;
+}
+
+std::vector<Form> forms() {
+  return {{"a.mat"},
+          {"a.Mat", {.compress = true}},
+          {"a.mat", {.mat_version = MatVersion::v7_3}},
+          {"a.mat", {.mat_version = MatVersion::v7_3, .compress = true}},
+          {"a.NPY"},
+          {"a.raw"},
+          {"a.nii", {}, 7, false, without_bool},
+          {"a.NII.GZ", {}, 7, false, without_bool},
+          {"a.CFL", {}, Shape::max_rank, false, as_complex64},
+          {"a.tif", {}, 5, false, without_bool},
+          {"a.tiff", {.compress = true}, 5, false, without_bool}};
+}
+
+Shape squeezed(const Shape& shape) {
+  std::vector lengths(shape.begin(), shape.end());
+  std::erase(lengths, 1);
+  return Shape(lengths);
+}
+
+}  // namespace
+
+TEST_CASE("every type and awkward shape comes back from every format, or is refused") {
+  const Form form = GENERATE(from_range(forms()));
   const ScratchFolder folder;
+  const std::string path = folder / form.file;
   Random random(1);
   for (const DType dtype : all_types()) {
     for (const Shape& shape :
-         {Shape{}, Shape{5}, Shape{0, 3}, Shape{2, 0, 3}, awkward_shape(random, 5, 999)}) {
+         {Shape{}, Shape{5}, Shape{0, 3}, Shape{2, 0, 3}, Shape{40000, 1, 2},
+          Shape{2, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 1, 1, 2}, awkward_shape(random, 3, 999),
+          awkward_shape(random, 4, 999), awkward_shape(random, 5, 999)}) {
       const NDArray array = random_array(random, shape, dtype);
-      INFO(array.spec() << " in " << name_of(options.mat_version));
-      save(folder / "a.mat", array, options);
-      const XData loaded = load(folder / "a.mat");
+      INFO(array.spec() << " in " << form.file << " " << name_of(form.options.mat_version));
+      if (!form.stored(dtype) || squeezed(shape).rank() > form.max_rank ||
+          (shape.count() == 0 && !form.holds_empty)) {
+        CHECK_REFUSED(save(path, array, form.options), FileError, "holds", to_string(array.spec()));
+        continue;
+      }
+      save(path, array, form.options);
+      const XData loaded = load(path, {RawLayout{shape, dtype}});
       // v7.3 has no way to say that an empty array is complex.
-      const bool turns_real = shape.count() == 0 && options.mat_version == MatVersion::v7_3;
-      CHECK(loaded.array().spec() == ArraySpec{shape, turns_real ? real_of(dtype) : dtype});
-      CHECK(widened(loaded.array()) == widened(array));
-      CHECK(loaded.name() == "data");
+      const bool turns_real = shape.count() == 0 && form.options.mat_version == MatVersion::v7_3;
+      CHECK(loaded.array().dtype() == (turns_real ? real_of(dtype) : form.stored(dtype)));
+      CHECK(loaded.array().shape() == shape);
+      CHECK((widened(loaded.array()) == widened(array)));
     }
   }
+}
+
+TEST_CASE("a picture comes back from PNG, and anything else is refused") {
+  const ScratchFolder folder;
+  const std::string path = folder / "a.PNG";
+  Random random(2);
+  for (const DType dtype : {DType::boolean, DType::uint8, DType::uint16}) {
+    for (std::size_t channels = 1; channels <= (dtype == DType::boolean ? 1 : 4); ++channels) {
+      const NDArray array =
+          random_array(random, awkward_shape(random, 2, 999).with(2, channels), dtype);
+      save(path, array);
+      CHECK(identical(load(path).array(), array));
+    }
+  }
+  CHECK_REFUSED(save(path, NDArray({4, 4}, DType::int16)), FileError, "uint16", "cast");
+  CHECK_REFUSED(save(path, NDArray({4, 4, 5}, DType::uint8)), FileError, "one picture");
+}
+
+TEST_CASE("several variables are saved at once") {
+  const SaveOptions options{.mat_version = GENERATE(MatVersion::v5, MatVersion::v7_3)};
+  const ScratchFolder folder;
+  const std::string path = folder / "a.mat";
+  const NDArray x = vector_of<int>({1, 2});
+  const NDArray y = vector_of<bool>({true});
+  save(path, {{"x", x}, {"y", y}}, options);
+  CHECK(identical(load(path + ":x").array(), x));
+  CHECK(identical(load(path + ":y").array(), y));
+  CHECK_REFUSED(save(path, {{"x", x}, {"x", y}}), UsageError, "two variables");
+  CHECK_REFUSED(save(folder / "a.npy", {{"x", x}}), FileError, ".mat");
 }
 
 TEST_CASE("a named save keeps the other variables, and an unnamed one replaces the file") {

@@ -5,6 +5,9 @@ import numpy as np
 import scipy.io
 import scipy.ndimage
 
+INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+NUMBERS = [*INTEGERS, "float32", "float64", "complex64", "complex128"]
+
 
 def from_hdf5(dataset):
     if dataset.attrs.get("MATLAB_empty"):
@@ -29,3 +32,20 @@ def shrinking_mean(values, size):
 def assert_close(result, expected, tolerance=1e-6):
     assert result.shape == expected.shape
     assert np.abs(result - expected).max() <= tolerance * np.abs(expected).max()
+
+
+def random_values(shape, dtype, seed=1):
+    """Over the whole range of an integer type, and from 0 to 1 otherwise."""
+    random, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    if dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        return random.integers(limits.min, limits.max, shape, dtype.name).astype(dtype)
+    values = random.random(shape)
+    if dtype.kind == "c":
+        values = values + 1j * random.random(shape)
+    return np.asarray(values > 0.5 if dtype.kind == "b" else values, dtype)
+
+
+def assert_same(result, expected):
+    assert (result.shape, result.dtype.name) == (expected.shape, expected.dtype.name)
+    assert np.array_equal(result, expected, equal_nan=True)

@@ -9,12 +9,23 @@
 
 namespace ndcl {
 
-/// What an axis stands for. `map` counts sets of coil maps. ndcl never guesses: an axis that
-/// neither the file nor the caller named is `unknown`.
-enum class Axis { unknown, x, y, z, time, coil, slice, echo, map };
+/// What an axis stands for. `map` counts sets of coil maps, and `channel` colours or stains. ndcl
+/// never guesses: an axis that neither the file nor the caller named is `unknown`.
+enum class Axis { unknown, x, y, z, time, coil, slice, echo, map, channel };
 std::span<const std::string_view> names_of(Axis);
 
-/// Where an array lies in the scanner's or the world's coordinates, in the units of the spacing.
+enum class SpaceUnit { unknown, m, mm, um };
+std::span<const std::string_view> names_of(SpaceUnit);
+
+/// The last three are for a spectrum in the place of time.
+enum class TimeUnit { unknown, s, ms, us, hz, ppm, rad_per_s };
+std::span<const std::string_view> names_of(TimeUnit);
+
+/// Whose coordinates an orientation gives, as in NIfTI. They grow to the subject's right, front and
+/// top.
+enum class World { scanner, aligned, talairach, mni152, other_template };
+
+/// Where an array lies in the world, in the units of the spacing.
 struct Orientation {
   using Vector = std::array<double, 3>;
 
@@ -22,6 +33,7 @@ struct Orientation {
   Vector origin{};
   /// The unit vectors along the axes named x, y and z.
   std::array<Vector, 3> directions{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  World world = World::scanner;
 
   bool operator==(const Orientation&) const = default;
 };
@@ -29,9 +41,11 @@ struct Orientation {
 /// What an image's axes mean. Axes past the end of a list are unknown and have the spacing 1.
 struct Geometry {
   std::vector<Axis> axes{};
-  /// The distance between neighbours on each axis: millimetres in space, seconds in time.
+  /// The distance between neighbours on each axis.
   std::vector<double> spacing{};
   std::optional<Orientation> orientation{};
+  SpaceUnit space_unit = SpaceUnit::unknown;
+  TimeUnit time_unit = TimeUnit::unknown;
 
   bool operator==(const Geometry&) const = default;
 };

@@ -6,21 +6,24 @@
 #include <string_view>
 #include <vector>
 
+#include "ndcl/data/kdata.hpp"
 #include "ndcl/data/xdata.hpp"
 
-// A location is PATH or PATH:NAME. The extension chooses the format. To read, NAME may reach into
-// structs and cells as in MATLAB: "scan.mat:s.series(2).image". None of this opens a device.
+// A location is PATH, or PATH:NAME in a MAT file. The extension chooses the format; docs/formats.md
+// lists them. To read, NAME may reach into structs and cells as in MATLAB:
+// "scan.mat:s.series(2).image". None of this opens a device.
 
 namespace ndcl {
 
 struct VariableInfo {
-  /// As `load` takes it after the colon.
+  /// As `load` takes it after the colon. Empty in a format that holds one array.
   std::string name;
   Shape shape;
   /// Set if `load` can read it.
   std::optional<DType> dtype;
-  /// "numeric", or what it is instead: "struct", "cell", "text", "object" and so on.
+  /// "numeric", "sparse", or what it is instead: "struct", "cell", "text", "object" and so on.
   std::string kind;
+  Geometry geometry{};
 };
 
 struct FileInfo {
@@ -30,24 +33,61 @@ struct FileInfo {
   std::vector<VariableInfo> variables;
 };
 
+/// What a file without a header holds: little-endian elements, with axis 0 varying fastest, from
+/// `offset` bytes to its end.
+struct RawLayout {
+  Shape shape;
+  DType dtype;
+  std::size_t offset = 0;
+};
+
+struct LoadOptions {
+  /// Needed for .raw, .bin and .dat, and makes any extension raw that ndcl does not know.
+  std::optional<RawLayout> raw{};
+};
+
 /// Lists a file's contents without reading their values. Throws FileError.
-FileInfo inspect(const std::string& path);
+FileInfo inspect(const std::string& path, const LoadOptions& options = {});
 
 /// Reads one array. Without a name, that is the file's one array that is not a scalar or a vector,
 /// or else its only numeric variable. Throws FileError, listing the choices if there are several.
-XData load(const std::string& location);
+XData load(const std::string& location, const LoadOptions& options = {});
+
+/// Reads k-space from a file that names its axes, with the mask, maps and trajectory if it has
+/// OpenCLIPER's layout. Throws FileError.
+KData load_kdata(const std::string& location);
 
 /// `automatic` is v5 below 2 GiB and v7.3 from there, or what the file is when adding to one.
 enum class MatVersion { automatic, v5, v7_3 };
 std::span<const std::string_view> names_of(MatVersion);
 
+/// `plain` is the array alone. `opencliper` is the variable XData or KData with its Dims.
+enum class MatLayout { plain, opencliper };
+std::span<const std::string_view> names_of(MatLayout);
+
 struct SaveOptions {
   MatVersion mat_version = MatVersion::automatic;
+  MatLayout mat_layout = MatLayout::plain;
+  /// For MAT and TIFF.
+  bool compress = false;
 };
 
-/// PATH replaces the file, and names the variable after the data, or "data". PATH:NAME keeps the
-/// file's other variables. On a FileError the old file is as it was.
+/// PATH replaces the file, and names a MAT variable after the data, or "data". PATH:NAME keeps the
+/// file's other variables. Throws FileError, and leaves the old file as it was, if writing fails or
+/// the format cannot hold the type or the shape.
 void save(const std::string& location, const XData& data, const SaveOptions& options = {});
 void save(const std::string& location, const NDArray& array, const SaveOptions& options = {});
+
+/// A mask, maps or a trajectory need `MatLayout::opencliper`.
+void save(const std::string& location, const KData& data, const SaveOptions& options = {});
+
+struct NamedArray {
+  std::string name;
+  const NDArray& array;
+};
+
+/// Replaces a MAT file by one with these variables: `save("a.mat", {{"x", x}, {"y", y}})`.
+void save(const std::string& path, const std::vector<NamedArray>& variables,
+          const SaveOptions& options = {});
 
 }  // namespace ndcl

@@ -1,10 +1,10 @@
 // MAT v4 to v7, through matio.
 
-#include <array>
 #include <climits>
-#include <cstring>
 
+#include "io/elements.hpp"
 #include "io/mat_node.hpp"
+#include "io/mat_sparse.hpp"
 #include "io/matio.hpp"
 #include "runtime/host_memory.hpp"
 
@@ -22,7 +22,6 @@ std::string_view kind_of(matio_classes matlab_class) {
     case MAT_C_CELL: return "cell";
     case MAT_C_STRUCT: return "struct";
     case MAT_C_CHAR: return "text";
-    case MAT_C_SPARSE: return "sparse matrix";
     case MAT_C_FUNCTION: return "function handle";
     default: return "object";
   }
@@ -37,6 +36,11 @@ VariableInfo describe(const matvar_t& variable) {
       (lengths.empty() || std::ranges::count(lengths, 0) > 0)) {
     return {"", {0, 0}, DType::float64, "numeric"};
   }
+  if (variable.class_type == MAT_C_SPARSE) {
+    const DType component = variable.isLogical != 0 ? DType::uint8 : DType::float64;
+    return as_sparse(
+        describe_numeric(lengths, component, variable.isLogical != 0, variable.isComplex != 0));
+  }
   const std::optional<DType> component = dtype_of_class(variable.class_type);
   return component ? describe_numeric(lengths, *component, variable.isLogical != 0,
                                       variable.isComplex != 0)
@@ -49,8 +53,7 @@ bool read_values(mat_t* file, matvar_t* variable, std::size_t count, void* into)
          Mat_VarReadDataLinear(file, variable, into, 0, 1, static_cast<int>(count)) == 0;
 }
 
-/// These files keep real and imaginary parts apart. The real ones are read into the end of the
-/// array itself, which the interleaving, from the front, reaches only once it has used them.
+/// These files keep real and imaginary parts apart. The real ones are read into the array itself.
 template <class Real, class Stored>
 bool read_complex(mat_t* file, matvar_t* variable, std::span<std::byte> bytes) {
   const std::size_t count = bytes.size() / (2 * sizeof(Real));
@@ -59,17 +62,43 @@ bool read_complex(mat_t* file, matvar_t* variable, std::span<std::byte> bytes) {
   mat_complex_split_t parts{real, imaginary.get()};
   if (!read_values(file, variable, count, &parts)) return false;
 
-  for (std::size_t i = 0; i < count; ++i) {
-    std::array<Stored, 2> stored{};
-    std::memcpy(&stored.front(), real + i * sizeof(Stored), sizeof(Stored));
-    std::memcpy(&stored.back(), imaginary.get() + i * sizeof(Stored), sizeof(Stored));
-    const std::array value{static_cast<Real>(stored[0]), static_cast<Real>(stored[1])};
-    std::memcpy(&bytes[i * sizeof(value)], &value, sizeof(value));
-  }
+  const auto* const others = reinterpret_cast<const Stored*>(imaginary.get());
+  widen_in_place<Stored>(bytes, [others](Stored part, std::size_t index) {
+    return std::complex(static_cast<Real>(part), static_cast<Real>(others[index]));
+  });
   return true;
 }
 
+std::vector<double> parts_at(const void* parts, std::size_t count, DType stored) {
+  return dispatch(stored, [&]<class T>(T /*unused*/) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      const auto* const first = static_cast<const T*>(parts);
+      if (first != nullptr) return std::vector<double>(first, first + count);
+    }
+    return std::vector<double>();
+  });
+}
+
+bool read_sparse(mat_t* file, matvar_t* variable, DType dtype, std::span<std::byte> bytes) {
+  if (variable->data == nullptr && Mat_VarReadDataAll(file, variable) != 0) return false;
+  const auto* const sparse = static_cast<const mat_sparse_t*>(variable->data);
+  const std::optional<DType> stored = dtype_stored_as(variable->data_type);
+  if (sparse == nullptr) return false;
+  SparseColumns columns{{sparse->jc, sparse->jc + sparse->njc},
+                        {sparse->ir, sparse->ir + sparse->nir}};
+  if (stored && sparse->data != nullptr) {
+    const auto parts = is_complex(dtype) ? *static_cast<const mat_complex_split_t*>(sparse->data)
+                                         : mat_complex_split_t{sparse->data, nullptr};
+    const std::vector<double> real = parts_at(parts.Re, sparse->ndata, *stored);
+    const std::vector<double> imaginary = parts_at(parts.Im, sparse->ndata, *stored);
+    columns.values.assign(real.begin(), real.end());
+    for (std::size_t i = 0; i < imaginary.size(); ++i) columns.values.at(i).imag(imaginary[i]);
+  }
+  return columns.expand({{variable->dims[0], variable->dims[1]}, dtype}, bytes);
+}
+
 bool read_array(mat_t* file, matvar_t* variable, DType dtype, std::span<std::byte> bytes) {
+  if (variable->class_type == MAT_C_SPARSE) return read_sparse(file, variable, dtype, bytes);
   if (!is_complex(dtype))
     return read_values(file, variable, bytes.size() / size_of(dtype), bytes.data());
   return dispatch(
@@ -82,8 +111,9 @@ bool read_array(mat_t* file, matvar_t* variable, DType dtype, std::span<std::byt
       });
 }
 
-MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable, MatLimits& limits,
-                std::size_t depth) {
+/// `room` is the length of the whole variable, in which an element takes at least a byte.
+MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable, std::size_t room,
+                MatLimits& limits, std::size_t depth) {
   if (variable == nullptr) return {describe_other({}, unreadable_kind)};
   limits.admit(1, depth);
   MatNode node{describe(*variable)};
@@ -91,6 +121,7 @@ MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable, MatLi
     node.read = [=](std::span<std::byte> bytes) {
       return read_array(open->file.get(), variable, *dtype, bytes);
     };
+    node.promises_too_much = variable->class_type != MAT_C_SPARSE && node.info.shape.count() > room;
   }
   if (variable->class_type == MAT_C_STRUCT) {
     for (const char* field :
@@ -101,7 +132,7 @@ MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable, MatLi
   if ((variable->class_type == MAT_C_CELL || !node.fields.empty()) && variable->data != nullptr) {
     for (matvar_t* child :
          std::span(static_cast<matvar_t**>(variable->data), variable->nbytes / sizeof(void*))) {
-      node.children.push_back(node_of(open, child, limits, depth + 1));
+      node.children.push_back(node_of(open, child, room, limits, depth + 1));
     }
   }
   return node;
@@ -109,15 +140,26 @@ MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable, MatLi
 
 }  // namespace
 
-std::vector<MatNode> read_classic_nodes(const std::filesystem::path& path) {
+std::vector<MatNode> read_classic_nodes(const std::filesystem::path& path,
+                                        const MatContainer& container) {
+  const bool is_v4 = container.version == MatContainer::Version::v4;
   const auto open = std::make_shared<OpenFile>();
   open->file.reset(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
+  while (open->file && (is_v4 || open->roots.size() < container.variables.size())) {
+    MatVariable root(Mat_VarReadNextInfo(open->file.get()));
+    if (!root) break;
+    open->roots.push_back(std::move(root));
+  }
+
   MatLimits limits(path);
   std::vector<MatNode> nodes;
-  while (MatVariable root{open->file ? Mat_VarReadNextInfo(open->file.get()) : nullptr}) {
-    nodes.push_back(node_of(open, root.get(), limits, 0));
-    nodes.back().info.name = root->name == nullptr ? "(unnamed)" : root->name;
-    open->roots.push_back(std::move(root));
+  for (const MatVariable& root : open->roots) {
+    // v4 keeps the shape of a sparse matrix among its values.
+    if (is_v4 && root->class_type == MAT_C_SPARSE) Mat_VarReadDataAll(open->file.get(), root.get());
+    const auto stored =
+        is_v4 ? MatContainer::Variable{0, 0, SIZE_MAX} : container.variables[nodes.size()];
+    nodes.push_back(node_of(open, root.get(), stored.unpacked_bytes, limits, 0));
+    nodes.back().info.name = root->name == nullptr ? stored.name : root->name;
   }
   return nodes;
 }

@@ -1,31 +1,19 @@
 // MAT v7.3, read through HDF5 itself. matio 1.5.23 drops the last letter of the class names that
 // hdf5storage and h5py write, and gives up on a whole file at its first function handle.
 
-#include <hdf5.h>
-
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <memory>
 
+#include "io/hdf5.hpp"
+#include "io/input_file.hpp"
 #include "io/mat_node.hpp"
+#include "io/mat_sparse.hpp"
 
 namespace ndcl {
 namespace {
 
-/// Owns any HDF5 identifier. That of a failed call is negative, and makes later calls fail too.
-class Id {
- public:
-  Id(hid_t id) : id_(id) {}
-  Id(const Id&) = delete;
-  Id& operator=(const Id&) = delete;
-  ~Id() {
-    if (id_ >= 0) H5Idec_ref(id_);
-  }
-  operator hid_t() const { return id_; }
-
- private:
-  hid_t id_;
-};
+using hdf5::Id;
 
 bool has_attribute(hid_t object, const char* name) {
   return H5Aexists(object, name) > 0;
@@ -74,21 +62,13 @@ std::vector<std::size_t> lengths_of(hid_t dataset) {
   return {lengths.begin(), lengths.end()};
 }
 
-hid_t native_type(DType dtype) {
-  const std::array types{H5T_NATIVE_UINT8,  H5T_NATIVE_INT8,  H5T_NATIVE_INT16,  H5T_NATIVE_INT32,
-                         H5T_NATIVE_INT64,  H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
-                         H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
-  return types.at(static_cast<std::size_t>(real_of(dtype)));
-}
-
 std::optional<DType> component_of(std::string_view matlab_class) {
   if (matlab_class == "logical") return DType::uint8;
-  if (matlab_class == "single") return DType::float32;
-  if (matlab_class == "double" || matlab_class == "canonical empty") return DType::float64;
-  const auto integers = names_of(DType{}).first(static_cast<std::size_t>(DType::float32));
-  const auto found = std::find(integers.begin() + 1, integers.end(), matlab_class);
-  return found == integers.end() ? std::nullopt
-                                 : std::optional(static_cast<DType>(found - integers.begin()));
+  if (matlab_class == "canonical empty") return DType::float64;
+  for (DType dtype = DType::int8; !is_complex(dtype); dtype = DType{static_cast<int>(dtype) + 1}) {
+    if (matlab_class == hdf5::matlab_class_of(dtype)) return dtype;
+  }
+  return std::nullopt;
 }
 
 std::string_view kind_of(std::string_view matlab_class) {
@@ -100,20 +80,67 @@ std::string_view kind_of(std::string_view matlab_class) {
                                            : "object";
 }
 
+std::size_t count_of(hid_t dataset) {
+  return std::max<hssize_t>(H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset))), 0);
+}
+
+bool has_parts(hid_t dataset) {
+  return H5Tget_class(Id(H5Dget_type(dataset))) == H5T_COMPOUND;
+}
+
+bool has_member(hid_t group, const char* name) {
+  return H5Lexists(group, name, H5P_DEFAULT) > 0;
+}
+
+/// HDF5 reads zeros where nothing was written, so a small file can hold a large array.
+bool promises_too_much(hid_t dataset) {
+  const std::size_t size = std::max<std::size_t>(1, H5Tget_size(Id(H5Dget_type(dataset))));
+  return count_of(dataset) > max_unstored_bytes / size &&
+         count_of(dataset) / best_deflation > H5Dget_storage_size(dataset) / size;
+}
+
 bool read_values(hid_t dataset, DType dtype, std::span<std::byte> bytes) {
-  const Id type =
-      is_complex(dtype) ? H5Tcreate(H5T_COMPOUND, size_of(dtype)) : H5Tcopy(native_type(dtype));
   if (is_complex(dtype)) {
-    H5Tinsert(type, "real", 0, native_type(dtype));
-    H5Tinsert(type, "imag", size_of(dtype) / 2, native_type(dtype));
     const Id stored = H5Dget_type(dataset);
     if (H5Tget_member_index(stored, "real") < 0 || H5Tget_member_index(stored, "imag") < 0)
       return false;
   }
-  const auto count =
-      static_cast<std::size_t>(H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset))));
-  return count == bytes.size() / size_of(dtype) &&
-         H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()) >= 0;
+  return count_of(dataset) == bytes.size() / size_of(dtype) &&
+         H5Dread(dataset, Id(hdf5::new_type(dtype)), H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()) >=
+             0;
+}
+
+/// Empty if it is absent, as a matrix of zeros has it, or cannot be read.
+template <class T>
+std::vector<T> read_member(hid_t group, const char* name) {
+  if (!has_member(group, name)) return {};
+  const Id dataset = H5Dopen2(group, name, H5P_DEFAULT);
+  if (promises_too_much(dataset)) return {};
+  std::vector<T> values(count_of(dataset));
+  if (!read_values(dataset, dtype_of<T>, std::as_writable_bytes(std::span(values)))) return {};
+  return values;
+}
+
+VariableInfo describe_sparse(hid_t group, DType component, bool is_logical) {
+  std::array<std::size_t, 2> lengths{0, count_of(Id(H5Dopen2(group, "jc", H5P_DEFAULT))) - 1};
+  const Id rows = H5Aopen(group, "MATLAB_sparse", H5P_DEFAULT);
+  if (H5Sget_simple_extent_npoints(Id(H5Aget_space(rows))) == 1)
+    H5Aread(rows, H5T_NATIVE_UINT64, lengths.data());
+  const bool is_complex =
+      has_member(group, "data") && has_parts(Id(H5Dopen2(group, "data", H5P_DEFAULT)));
+  return as_sparse(describe_numeric(lengths, component, is_logical, is_complex));
+}
+
+bool read_sparse(hid_t group, const ArraySpec& spec, std::span<std::byte> bytes) {
+  SparseColumns columns{read_member<std::size_t>(group, "jc"),
+                        read_member<std::size_t>(group, "ir")};
+  if (is_complex(spec.dtype)) {
+    columns.values = read_member<std::complex<double>>(group, "data");
+  } else {
+    const std::vector<double> real = read_member<double>(group, "data");
+    columns.values.assign(real.begin(), real.end());
+  }
+  return columns.expand(spec, bytes);
 }
 
 class Walker {
@@ -137,26 +164,38 @@ class Walker {
   MatNode node_of(hid_t object, std::size_t depth) {
     limits_.admit(1, depth);
     const std::string matlab_class = class_of(object);
+    const std::optional<DType> component = component_of(matlab_class);
+    const bool is_logical = matlab_class == "logical";
     if (H5Iget_type(object) == H5I_GROUP) {
-      if (has_attribute(object, "MATLAB_sparse")) return {describe_other({}, "sparse matrix")};
+      if (component && has_attribute(object, "MATLAB_sparse"))
+        return numeric_node(object, describe_sparse(object, *component, is_logical));
       return matlab_class == "struct" ? struct_node(object, depth)
                                       : MatNode{describe_other({}, kind_of(matlab_class))};
     }
     const std::vector<std::size_t> lengths = lengths_of(object);
-    const std::optional<DType> component = component_of(matlab_class);
     if (!component) {
       MatNode node{describe_other(lengths, kind_of(matlab_class))};
       if (matlab_class == "cell" && node.info.shape.count() > 0)
         node.children = referenced_nodes(object, depth);
       return node;
     }
-    const bool has_parts = H5Tget_class(Id(H5Dget_type(object))) == H5T_COMPOUND;
-    MatNode node{describe_numeric(lengths, *component, matlab_class == "logical", has_parts)};
+    MatNode node =
+        numeric_node(object, describe_numeric(lengths, *component, is_logical, has_parts(object)));
+    node.promises_too_much = has_attribute(object, "MATLAB_empty") ? node.info.shape.count() > 0
+                                                                   : promises_too_much(object);
+    return node;
+  }
+
+  MatNode numeric_node(hid_t object, VariableInfo info) {
+    MatNode node{std::move(info)};
+    if (!node.info.dtype) return node;
     hobj_ref_t reference{};
     H5Rcreate(&reference, object, ".", H5R_OBJECT, -1);
-    node.read = [file = file_, reference, dtype = node.info.dtype](std::span<std::byte> bytes) {
-      return read_values(Id(H5Rdereference2(*file, H5P_DEFAULT, H5R_OBJECT, &reference)), *dtype,
-                         bytes);
+    node.read = [file = file_, reference,
+                 spec = ArraySpec{node.info.shape, *node.info.dtype}](std::span<std::byte> bytes) {
+      const Id found = H5Rdereference2(*file, H5P_DEFAULT, H5R_OBJECT, &reference);
+      return H5Iget_type(found) == H5I_GROUP ? read_sparse(found, spec, bytes)
+                                             : read_values(found, spec.dtype, bytes);
     };
     return node;
   }
@@ -183,8 +222,7 @@ class Walker {
   }
 
   std::vector<MatNode> referenced_nodes(hid_t dataset, std::size_t depth) {
-    const auto count = static_cast<std::size_t>(
-        std::max<hssize_t>(H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset))), 0));
+    const std::size_t count = count_of(dataset);
     MatLimits(limits_).admit(count, depth);
     std::vector<hobj_ref_t> references(count);
     if (H5Dread(dataset, H5T_STD_REF_OBJ, H5S_ALL, H5S_ALL, H5P_DEFAULT, references.data()) < 0)

@@ -1,0 +1,47 @@
+#include "cli/file_options.hpp"
+
+#include "io/formats.hpp"
+#include "io/location.hpp"
+
+namespace ndcl::cli {
+
+std::vector<Option> with_load_options(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {{"--shape", Option::optional, "A raw input's lengths, the fastest first, as in 64,64,30"},
+       {"--dtype", Option::optional, "Its little-endian type, such as int16 or float32"},
+       {"--offset", Option::optional, "The bytes before its values; by default 0"}});
+  return options;
+}
+
+LoadOptions load_options(const Arguments& arguments, const std::vector<std::string>& inputs) {
+  if (!arguments.has("--shape") && !arguments.has("--dtype") && !arguments.has("--offset"))
+    return {};
+  const auto is_raw = [](const std::string& input) {
+    return is_headerless(parse_location(input).path);
+  };
+  if (std::ranges::none_of(inputs, is_raw))
+    throw UsageError(
+        "--shape, --dtype and --offset describe a raw input, and there is none; leave them out");
+  if (!arguments.has("--shape") || !arguments.has("--dtype"))
+    throw UsageError("a raw input needs both --shape and --dtype");
+  return {RawLayout{Shape(arguments.get<std::vector<std::size_t>>("--shape", {})),
+                    arguments.get("--dtype", DType{}), arguments.get<std::size_t>("--offset", 0)}};
+}
+
+std::vector<Option> with_save_options(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {{"--compress", Option::flag, "Compress a MAT or TIFF output"},
+       {"--mat-version", Option::optional, "5 or 7.3; by default 5, and 7.3 from 2 GiB"},
+       {"--mat-layout", Option::optional, "plain, or opencliper for XData or KData with Dims"}});
+  return options;
+}
+
+SaveOptions save_options(const Arguments& arguments) {
+  return {.mat_version = arguments.get("--mat-version", MatVersion::automatic),
+          .mat_layout = arguments.get("--mat-layout", MatLayout::plain),
+          .compress = arguments.has("--compress")};
+}
+
+}  // namespace ndcl::cli

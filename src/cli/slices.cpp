@@ -1,0 +1,144 @@
+#include "cli/slices.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "data/axes.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+constexpr std::size_t max_slices = 256;
+
+std::size_t axis_called(std::string_view word, const XData& data) {
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    const Axis name = name_at(data.geometry(), axis);
+    if (word == std::to_string(axis) || (name != Axis::unknown && word == name_of(name)))
+      return axis;
+  }
+  throw UsageError(fmt::format(
+      "the array has no axis '{}'; give a number from 0, or a name that ndcl info shows", word));
+}
+
+std::string label(const XData& data, std::size_t axis, std::size_t index) {
+  const Axis name = name_at(data.geometry(), axis);
+  return name == Axis::unknown ? fmt::format("axis{}={}", axis, index)
+                               : fmt::format("{}={}", name_of(name), index);
+}
+
+/// Where an axis mostly points: 1 to 3 for right, front and top, negative for their opposites, and
+/// 0 if that is not known.
+int bearing(const Geometry& geometry, std::size_t axis) {
+  const Axis name = name_at(geometry, axis);
+  if (!geometry.orientation || !is_spatial(name)) return 0;
+  const auto& direction = geometry.orientation->directions.at(index_in_space(name));
+  const auto* const main =
+      std::ranges::max_element(direction, {}, [](double part) { return std::abs(part); });
+  return static_cast<int>(main - direction.begin() + 1) * (*main < 0 ? -1 : 1);
+}
+
+/// The axes that run down and across.
+std::array<std::size_t, 2> plane_of(const XData& data, const Arguments& arguments,
+                                    std::size_t montage) {
+  std::vector<std::size_t> axes;
+  if (arguments.has("--axes")) {
+    for (const std::string& word : arguments.get<std::vector<std::string>>("--axes", {}))
+      axes.push_back(axis_called(word, data));
+    if (axes.size() != 2 || axes[0] == axes[1] || std::ranges::count(axes, montage) > 0)
+      throw UsageError("--axes takes two different axes, as in 1,2, and not that of --montage");
+    return {axes[0], axes[1]};
+  }
+  for (const bool is_long : {true, false}) {
+    for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+      if (axis != montage && (data.array().shape()[axis] > 1) == is_long) axes.push_back(axis);
+    }
+  }
+  const auto [first, second] = std::minmax(axes[0], axes[1]);
+  if (std::abs(bearing(data.geometry(), second)) > std::abs(bearing(data.geometry(), first)))
+    return {second, first};
+  return {first, second};
+}
+
+/// The middle, except where --at says otherwise.
+Position position_of(const XData& data, const Arguments& arguments,
+                     std::span<const std::size_t> shown) {
+  const Shape& shape = data.array().shape();
+  Position position(Shape::max_rank);
+  for (std::size_t axis = 0; axis < position.size(); ++axis) position[axis] = shape[axis] / 2;
+  for (const std::string& word : arguments.get<std::vector<std::string>>("--at", {})) {
+    const auto parts = split(word, '=');
+    if (parts.size() != 2) throw UsageError("--at takes AXIS=INDEX, as in 2=7 or z=7,time=0");
+    const std::size_t axis = axis_called(parts[0], data);
+    position[axis] = ParameterType<std::size_t>::parse(parts[1], {});
+    if (std::ranges::count(shown, axis) > 0)
+      throw UsageError(fmt::format(
+          "--at {}: the picture shows all of that axis; choose others with --axes", word));
+    if (position[axis] >= shape[axis])
+      throw UsageError(fmt::format("--at {}: that axis runs from 0 to {}", word, shape[axis] - 1));
+  }
+  for (const std::size_t axis : shown) position.at(axis) = 0;
+  return position;
+}
+
+double part_of(std::complex<double> value, Part part) {
+  if (part == Part::magnitude) return std::abs(value);
+  if (part == Part::phase) return std::arg(value);
+  return part == Part::real ? value.real() : value.imag();
+}
+
+}  // namespace
+
+std::span<const std::string_view> names_of(Part /*unused*/) {
+  static constexpr std::array<std::string_view, 4> names{"magnitude", "phase", "real", "imag"};
+  return names;
+}
+
+Slices::Slices(const XData& data, const Arguments& arguments)
+    : part(arguments.get("--part",
+                         is_complex(data.array().dtype()) ? Part::magnitude : Part::real)) {
+  const NDArray& array = data.array();
+  const Shape& whole = array.shape();
+  if (array.count() == 0)
+    throw Error(fmt::format("a {} array has nothing to show", to_string(whole)));
+  const bool is_montage = arguments.has("--montage");
+  const std::size_t montage =
+      is_montage ? axis_called(arguments.text("--montage"), data) : Shape::max_rank;
+  const std::array plane = plane_of(data, arguments, montage);
+  const std::size_t down = plane[0];
+  const std::size_t across = plane[1];
+  std::vector shown{down, across};
+  if (is_montage) shown.push_back(montage);
+  const Position corner = position_of(data, arguments, shown);
+  for (std::size_t axis = 0; axis < whole.rank(); ++axis) {
+    if (whole[axis] > 1 && std::ranges::count(shown, axis) == 0)
+      place.push_back(label(data, axis, corner[axis]));
+  }
+
+  shape = {whole[down], whole[across], std::min(whole[montage], max_slices)};
+  aspect = spacing_at(data.geometry(), down) / spacing_at(data.geometry(), across);
+  const bool runs_up = bearing(data.geometry(), down) > 0;
+  const bool is_log = arguments.has("--log");
+  values.reserve(shape.count());
+  dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
+    const auto view = array.read<T>();
+    const std::size_t row_stride = whole.stride(down);
+    for (std::size_t i = 0; i < shape[1] * shape[2]; ++i) {
+      const std::size_t slice = i / shape[1] * whole[montage] / shape[2];
+      if (is_montage && i % shape[1] == 0) labels.push_back(label(data, montage, slice));
+      const T* const column =
+          &view.at(corner) + slice * whole.stride(montage) + i % shape[1] * whole.stride(across);
+      for (std::size_t row = 0; row < shape[0]; ++row) {
+        const T element = column[(runs_up ? shape[0] - 1 - row : row) * row_stride];
+        const double value = part_of(
+            {static_cast<double>(std::real(element)), static_cast<double>(std::imag(element))},
+            part);
+        values.push_back(is_log ? std::log10(std::abs(value)) : value);
+      }
+    }
+  });
+}
+
+}  // namespace ndcl::cli

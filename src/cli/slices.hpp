@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "ndcl/data/xdata.hpp"
+
+namespace ndcl::cli {
+
+enum class Part { magnitude, phase, real, imag };
+std::span<const std::string_view> names_of(Part);
+
+/// The values that `ndcl show` takes from an array, as its options --axes, --at, --montage, --part
+/// and --log say.
+struct Slices {
+  /// Throws UsageError for an axis or a position that the array lacks.
+  Slices(const XData& data, const Arguments& arguments);
+
+  /// Rows from the top, columns and slices.
+  Shape shape;
+  std::vector<double> values;
+  /// An element's height over its width.
+  double aspect = 1;
+  /// For each slice of a montage, such as "z=3".
+  std::vector<std::string> labels;
+  /// Where on the other axes they lie.
+  std::vector<std::string> place;
+  Part part;
+};
+
+}  // namespace ndcl::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "io/formats.hpp"
+#include "io/opencliper.hpp"
+
+namespace ndcl {
+
+/// An open file of any format. It may hold a library's lock, so save nothing while it exists.
+/// Whatever fails throws FileError.
+class ArrayFile {
+ public:
+  ArrayFile(const std::filesystem::path& path, const LoadOptions& options);
+  ~ArrayFile();
+
+  [[nodiscard]] FileInfo list() const;
+
+  /// An empty name means the default variable. A file of one array is read only once.
+  [[nodiscard]] XData load(const std::string& name) const;
+  [[nodiscard]] KData load_kdata(const std::string& name) const;
+
+  /// What OpenCLIPER's layout keeps beside the variable of that name.
+  [[nodiscard]] std::vector<XData> companions_of(const std::string& name) const;
+
+ private:
+  [[nodiscard]] bool is_laid_out(const std::string& name) const {
+    return layout_ && (name.empty() || name == layout_->name);
+  }
+
+  std::filesystem::path path_;
+  /// Null unless it is a MAT file.
+  std::unique_ptr<MatReader> mat_;
+  std::optional<opencliper::Layout> layout_;
+  StoredArray only_array_;
+};
+
+}  // namespace ndcl

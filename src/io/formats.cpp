@@ -1,0 +1,65 @@
+#include "io/formats.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/atomic_file.hpp"
+#include "core/text.hpp"
+
+namespace ndcl {
+namespace {
+
+using enum Format::Compression;
+
+constexpr std::array<Format, 12> formats{{{".mat", nullptr, nullptr, on_request},
+                                          {".nii", open_nifti, save_nifti, never},
+                                          {".nii.gz", open_nifti, save_nifti, always},
+                                          {".npy", open_npy, save_npy, never},
+                                          {".cfl", open_cfl, save_cfl, never},
+                                          {".hdr", open_cfl, save_cfl, never},
+                                          {".png", open_png, save_png, always},
+                                          {".tif", open_tiff, save_tiff, on_request},
+                                          {".tiff", open_tiff, save_tiff, on_request},
+                                          {".raw", nullptr, save_raw, never},
+                                          {".bin", nullptr, save_raw, never},
+                                          {".dat", nullptr, save_raw, never}}};
+
+}  // namespace
+
+NDArray StoredArray::load() const {
+  NDArray array(spec);
+  if (array.count() == 0) return array;
+  const auto bytes = array.overwrite<std::byte>();
+  read({bytes.data(), bytes.size()});
+  if (spec.dtype == DType::boolean) {
+    for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});
+  }
+  return array;
+}
+
+void SaveRequest::refuse(std::string_view what_it_holds, std::string_view advice) const {
+  refuse_write(
+      path, fmt::format("{}, and this is {}; {}", what_it_holds, to_string(array.spec()), advice));
+}
+
+const Format* format_of(const std::filesystem::path& path) {
+  const std::string name = to_lower(path.filename().string());
+  const auto* const found = std::ranges::find_if(
+      formats, [&](const Format& format) { return name.ends_with(format.extension); });
+  return found == formats.end() ? nullptr : found;
+}
+
+bool is_headerless(const std::filesystem::path& path) {
+  const Format* const format = format_of(path);
+  return format == nullptr || format->save == save_raw;
+}
+
+std::string unknown_format() {
+  std::string text = "the extension chooses the format, and ndcl knows";
+  for (const Format& format : formats) text += fmt::format(" {}", format.extension);
+  return text;
+}
+
+}  // namespace ndcl

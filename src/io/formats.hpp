@@ -1,0 +1,71 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "ndcl/io/files.hpp"
+
+// The formats that hold one array. Each has a file of its own; MAT has several.
+
+namespace ndcl {
+
+/// An array whose header has been read, and found to promise no more than the file can hold.
+struct StoredArray {
+  std::string format;
+  ArraySpec spec;
+  Geometry geometry;
+  std::function<void(std::span<std::byte>)> read;
+
+  /// Allocates and reads.
+  [[nodiscard]] NDArray load() const;
+};
+
+/// What to save, and where.
+struct SaveRequest {
+  const std::filesystem::path& path;
+  const NDArray& array;
+  const Geometry& geometry;
+  bool compress;
+
+  /// "PNG holds ..., and this is 4x4 float32; `advice`".
+  [[noreturn]] void refuse(std::string_view what_it_holds, std::string_view advice) const;
+};
+
+StoredArray open_cfl(const std::filesystem::path& path);
+StoredArray open_nifti(const std::filesystem::path& path);
+StoredArray open_npy(const std::filesystem::path& path);
+StoredArray open_png(const std::filesystem::path& path);
+StoredArray open_raw(const std::filesystem::path& path, const RawLayout& layout);
+StoredArray open_tiff(const std::filesystem::path& path);
+
+void save_cfl(const SaveRequest& request);
+void save_nifti(const SaveRequest& request);
+void save_npy(const SaveRequest& request);
+void save_png(const SaveRequest& request);
+void save_raw(const SaveRequest& request);
+void save_tiff(const SaveRequest& request);
+
+struct Format {
+  /// In lower case, with its dot.
+  std::string_view extension;
+  /// Null for MAT and for raw, which need more than a path.
+  StoredArray (*open)(const std::filesystem::path&);
+  /// Null for MAT.
+  void (*save)(const SaveRequest&);
+  enum class Compression { never, on_request, always } compression;
+
+  [[nodiscard]] bool is_mat() const { return save == nullptr; }
+};
+
+/// Null if the extension is none that ndcl knows.
+const Format* format_of(const std::filesystem::path& path);
+
+/// Whether the file can only be read as raw.
+bool is_headerless(const std::filesystem::path& path);
+
+/// Why a path without a format is refused.
+std::string unknown_format();
+
+}  // namespace ndcl

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <array>
+
+#include "ndcl/core/dtype.hpp"
+
+// What reading and writing MAT v7.3 share. Hold a MatioScope around their use.
+
+namespace ndcl::hdf5 {
+
+/// Owns any HDF5 identifier. That of a failed call is negative, and makes later calls fail too.
+class Id {
+ public:
+  Id(hid_t id) : id_(id) {}
+  Id(const Id&) = delete;
+  Id& operator=(const Id&) = delete;
+  ~Id() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+/// The type of an element in memory, which the caller owns.
+inline hid_t new_type(DType dtype) {
+  const std::array parts{H5T_NATIVE_UINT8,  H5T_NATIVE_INT8,  H5T_NATIVE_INT16,  H5T_NATIVE_INT32,
+                         H5T_NATIVE_INT64,  H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
+                         H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
+  const hid_t part = parts.at(static_cast<std::size_t>(real_of(dtype)));
+  if (!is_complex(dtype)) return H5Tcopy(part);
+  const hid_t type = H5Tcreate(H5T_COMPOUND, size_of(dtype));
+  H5Tinsert(type, "real", 0, part);
+  H5Tinsert(type, "imag", size_of(dtype) / 2, part);
+  return type;
+}
+
+/// The value of the attribute MATLAB_class.
+inline std::string_view matlab_class_of(DType dtype) {
+  if (dtype == DType::boolean) return "logical";
+  if (is_integer(dtype)) return name_of(dtype);
+  return real_of(dtype) == DType::float32 ? "single" : "double";
+}
+
+}  // namespace ndcl::hdf5

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ndcl/core/shape.hpp"
+
+namespace ndcl {
+
+/// zlib packs at most this many bytes into one.
+constexpr std::size_t best_deflation = 1032;
+
+/// An open file, which threads may read at once. Whatever fails throws FileError.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  void read(std::size_t offset, std::span<std::byte> into) const;
+
+  /// Reads an array that is stored with its last axis varying fastest.
+  void read_row_major(std::size_t offset, const ArraySpec& spec, std::span<std::byte> into) const;
+
+  /// For headers. These two read zeros past the end.
+  [[nodiscard]] std::string text(std::size_t offset, std::size_t count) const;
+  [[nodiscard]] std::size_t number(std::size_t offset, std::size_t count, std::endian order) const;
+
+  /// Refuses a file that ends before `count` bytes from `offset` do.
+  void require(std::size_t offset, std::size_t count) const;
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+ private:
+  void read_piece(std::size_t offset, std::span<std::byte> into) const;
+
+  std::filesystem::path path_;
+  int descriptor_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace ndcl

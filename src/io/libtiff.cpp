@@ -1,0 +1,36 @@
+#include "io/libtiff.hpp"
+
+#include <array>
+#include <cstdio>
+
+namespace ndcl {
+namespace {
+
+std::mutex tiff_mutex;
+thread_local std::string* first_error = nullptr;
+
+void note_error(const char* /*module*/, const char* format, va_list arguments) {
+  if (first_error == nullptr || !first_error->empty()) return;
+  std::array<char, 200> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  *first_error = text.data();
+}
+
+}  // namespace
+
+TiffFile::TiffFile(const std::filesystem::path& path, const char* mode)
+    : lock_(tiff_mutex),
+      old_errors_(TIFFSetErrorHandler(note_error)),
+      old_warnings_(TIFFSetWarningHandler(nullptr)) {
+  first_error = &error_;
+  handle_ = TIFFOpen(path.c_str(), mode);
+}
+
+TiffFile::~TiffFile() {
+  if (handle_ != nullptr) TIFFClose(handle_);
+  first_error = nullptr;
+  TIFFSetErrorHandler(old_errors_);
+  TIFFSetWarningHandler(old_warnings_);
+}
+
+}  // namespace ndcl

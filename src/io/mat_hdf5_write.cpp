@@ -1,0 +1,83 @@
+// Variables of MAT v7.3, which is HDF5 with the axes reversed and a few attributes.
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "io/hdf5.hpp"
+#include "io/mat_write.hpp"
+
+namespace ndcl {
+namespace {
+
+using hdf5::Id;
+
+bool set_attribute(hid_t object, const char* name, hid_t type, const void* value) {
+  const Id attribute =
+      H5Acreate2(object, name, type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT);
+  return H5Awrite(attribute, type, value) >= 0;
+}
+
+/// Neighbouring elements that fit HDF5's cache of chunks.
+std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype) {
+  std::size_t room = (std::size_t{1} << 20) / size_of(dtype);
+  for (auto length = lengths.rbegin(); length != lengths.rend(); ++length) {
+    *length = even_piece(*length, room);
+    room /= *length;
+  }
+  return lengths;
+}
+
+bool write_variable(hid_t file, const NamedValues& variable, bool compress) {
+  const char* const name = variable.name.c_str();
+  if (H5Lexists(file, name, H5P_DEFAULT) > 0 && H5Ldelete(file, name, H5P_DEFAULT) < 0)
+    return false;
+
+  // An empty array holds its lengths as its values.
+  const DType dtype = variable.values.spec.dtype;
+  const bool is_empty = variable.values.spec.shape.count() == 0;
+  const std::vector<std::size_t> lengths = variable.lengths();
+  const auto extent = is_empty ? std::vector<hsize_t>{lengths.size()}
+                               : std::vector<hsize_t>(lengths.rbegin(), lengths.rend());
+  const void* const values =
+      is_empty ? static_cast<const void*>(lengths.data()) : variable.values.view.data();
+  const Id type = hdf5::new_type(is_empty ? DType::uint64 : dtype);
+  const auto rank = static_cast<int>(extent.size());
+
+  const Id layout = H5Pcreate(H5P_DATASET_CREATE);
+  if (compress && !is_empty) {
+    H5Pset_chunk(layout, rank, chunk_of(extent, dtype).data());
+    H5Pset_deflate(layout, deflate_level);
+  }
+  const Id dataset =
+      H5Dcreate2(file, name, type, Id(H5Screate_simple(rank, extent.data(), nullptr)), H5P_DEFAULT,
+                 layout, H5P_DEFAULT);
+
+  const std::string_view matlab_class = hdf5::matlab_class_of(dtype);
+  const Id text = H5Tcopy(H5T_C_S1);
+  H5Tset_size(text, matlab_class.size());
+  const std::uint8_t empty = 1;
+  const std::int32_t logical = 1;
+  return set_attribute(dataset, "MATLAB_class", text, matlab_class.data()) &&
+         (!is_empty || set_attribute(dataset, "MATLAB_empty", H5T_NATIVE_UINT8, &empty)) &&
+         (dtype != DType::boolean ||
+          set_attribute(dataset, "MATLAB_int_decode", H5T_NATIVE_INT32, &logical)) &&
+         H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
+}
+
+}  // namespace
+
+bool write_v7_3(const std::filesystem::path& path, const std::vector<NamedValues>& variables,
+                bool compress) {
+  constexpr std::size_t header_block = 512;
+  const Id creation = H5Pcreate(H5P_FILE_CREATE);
+  H5Pset_userblock(creation, header_block);
+  const hid_t file = std::filesystem::is_empty(path)
+                         ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT)
+                         : H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  const bool is_written = std::ranges::all_of(variables, [&](const NamedValues& variable) {
+    return write_variable(file, variable, compress);
+  });
+  return H5Fclose(file) >= 0 && is_written;
+}
+
+}  // namespace ndcl

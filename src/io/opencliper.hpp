@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "io/location.hpp"
+
+// OpenCLIPER's layout of a MAT file, which docs/formats.md describes.
+
+namespace ndcl {
+class MatReader;
+}
+
+namespace ndcl::opencliper {
+
+constexpr const char* dims_name = "Dims";
+constexpr const char* xdata_name = "XData";
+constexpr const char* kdata_name = "KData";
+constexpr const char* maps_name = "SensitivityMaps";
+constexpr const char* masks_name = "SamplingMasks";
+constexpr const char* trajectories_name = "Trajectories";
+
+struct Layout {
+  /// XData or KData.
+  std::string name;
+  std::vector<Axis> axes;
+  /// Height, width and perhaps depth.
+  Shape space;
+  std::size_t coils;
+  std::size_t frames;
+};
+
+/// Empty unless the file has Dims, and an array that agrees with them.
+std::optional<Layout> recognise(const MatReader& file);
+
+/// Throws UsageError if the maps, masks or trajectories do not fit the samples.
+KData read_kdata(const MatReader& file, const Layout& layout);
+
+/// The file's maps, masks and trajectories, as they are stored.
+std::vector<XData> read_companions(const MatReader& file);
+
+/// Data with a coil axis is k-space in any case. The companions are written as they are.
+void save(const Location& location, const NDArray& array, const std::vector<Axis>& axes,
+          bool is_kspace, const std::vector<XData>& companions, const SaveOptions& options);
+void save(const Location& location, const KData& data, const SaveOptions& options);
+
+}  // namespace ndcl::opencliper

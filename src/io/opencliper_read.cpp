@@ -1,0 +1,130 @@
+#include <algorithm>
+
+#include "core/promotion.hpp"
+#include "io/mat_reader.hpp"
+#include "io/opencliper.hpp"
+
+namespace ndcl::opencliper {
+namespace {
+
+constexpr std::size_t fixed_dims = 4;
+
+const VariableInfo* find_array(const MatReader& file, const std::string& name) {
+  const MatNode* const node = file.tree().find(name);
+  return node != nullptr && node->info.dtype ? &node->info : nullptr;
+}
+
+/// Calls `convert` with each value as a complex number.
+template <class To>
+NDArray converted(const NDArray& array, To (*convert)(std::complex<double>)) {
+  NDArray result(array.shape(), dtype_of<To>);
+  dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
+    std::ranges::transform(array.read<T>(), result.overwrite<To>().begin(), [&](T value) {
+      return convert(
+          {static_cast<double>(std::real(value)), static_cast<double>(std::imag(value))});
+    });
+  });
+  return result;
+}
+
+/// MATLAB stores an array as real once its imaginary parts are all zero.
+NDArray as_complex(NDArray array) {
+  if (is_complex(array.dtype())) return array;
+  if (complex_type(array.dtype()) == DType::complex128)
+    return converted<std::complex<double>>(array, [](std::complex<double> value) { return value; });
+  return converted<std::complex<float>>(
+      array, [](std::complex<double> value) { return std::complex<float>(value); });
+}
+
+/// Keeps the first `rank` lengths, and lets the coil axis of length 1 and one axis of frames
+/// follow.
+void add_coil_axis(NDArray& array, std::size_t rank, std::size_t coil_axis) {
+  Shape kept;
+  for (std::size_t axis = 0; axis < rank; ++axis) kept = kept.with(axis, array.shape()[axis]);
+  array.reshape(kept.with(coil_axis + 1, array.count() / std::max<std::size_t>(1, kept.count())));
+}
+
+NDArray mask_from(const NDArray& stored, std::size_t coil_axis) {
+  NDArray mask = converted<bool>(stored, [](std::complex<double> value) { return value != 0.0; });
+  add_coil_axis(mask, stored.dtype() == DType::uint32 ? 1 : coil_axis, coil_axis);
+  return mask;
+}
+
+NDArray trajectory_from(NDArray stored, std::size_t coil_axis) {
+  if (is_complex(stored.dtype())) {
+    std::vector<std::size_t> lengths{2};
+    lengths.insert(lengths.end(), stored.shape().begin(), stored.shape().end());
+    NDArray pairs(Shape(lengths), real_of(stored.dtype()));
+    std::ranges::copy(stored.read<std::byte>(), pairs.overwrite<std::byte>().begin());
+    stored = std::move(pairs);
+  }
+  add_coil_axis(stored, coil_axis + 1, coil_axis + 1);
+  return stored;
+}
+
+}  // namespace
+
+std::optional<Layout> recognise(const MatReader& file) {
+  const VariableInfo* const listed = find_array(file, dims_name);
+  if (listed == nullptr || listed->dtype != DType::uint32 || listed->shape.count() < fixed_dims ||
+      listed->shape.count() > fixed_dims + Shape::max_rank)
+    return std::nullopt;
+  const auto dims = file.read(dims_name).read<std::uint32_t>();
+  const std::size_t rank = dims[0];
+  const std::size_t coils = dims[2];
+  const std::size_t time_axes = dims[3];
+  const std::string name = coils == 0 ? xdata_name : kdata_name;
+  const VariableInfo* const data = find_array(file, name);
+  if (data == nullptr || rank < 2 || rank > 3 || dims.size() != fixed_dims + time_axes + rank)
+    return std::nullopt;
+
+  const Shape& shape = data->shape;
+  Layout layout{name, {Axis::y, Axis::x}, {shape[0], shape[1]}, std::max<std::size_t>(coils, 1), 1};
+  if (rank == 3) {
+    layout.axes.push_back(Axis::z);
+    layout.space = layout.space.with(2, shape[2]);
+  }
+  if (coils > 0 && shape[rank] == coils) layout.axes.push_back(Axis::coil);
+  layout.axes.push_back(Axis::time);
+  for (std::size_t i = 0; i < time_axes; ++i) layout.frames *= dims[fixed_dims + i];
+
+  const std::uint32_t* const sides = &dims[fixed_dims + time_axes];
+  const bool agrees = sides[0] == shape[1] && sides[1] == shape[0] &&
+                      (rank == 2 || sides[2] == shape[2]) && (coils <= 1 || shape[rank] == coils) &&
+                      layout.space.count() * layout.coils * layout.frames == shape.count();
+  return agrees ? std::optional(layout) : std::nullopt;
+}
+
+KData read_kdata(const MatReader& file, const Layout& layout) {
+  const std::size_t coil_axis = layout.space.rank();
+  std::vector<Axis> axes = layout.axes;
+  axes.resize(coil_axis);
+  axes.insert(axes.end(), {Axis::coil, Axis::time});
+  NDArray samples = as_complex(file.read(layout.name));
+  samples.reshape(layout.space.with(coil_axis, layout.coils).with(coil_axis + 1, layout.frames));
+
+  KData data(std::move(samples), axes);
+  for (XData& companion : read_companions(file)) {
+    NDArray& array = companion.array();
+    if (companion.name() == trajectories_name)
+      data.set_trajectory(trajectory_from(std::move(array), coil_axis));
+    else if (companion.name() == masks_name)
+      data.set_mask(mask_from(array, coil_axis));
+    else
+      data.set_maps(as_complex(std::move(array)));
+  }
+  return data;
+}
+
+std::vector<XData> read_companions(const MatReader& file) {
+  std::vector<XData> companions;
+  // KData takes the trajectory before the maps.
+  for (const char* name : {trajectories_name, masks_name, maps_name}) {
+    const VariableInfo* const listed = find_array(file, name);
+    if (listed != nullptr && listed->shape.count() > 0)
+      companions.emplace_back(file.read(name), Geometry{}, name);
+  }
+  return companions;
+}
+
+}  // namespace ndcl::opencliper

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "core/atomic_file.hpp"
+
+namespace ndcl {
+
+/// Takes the next bytes of a file.
+using Sink = std::function<void(std::span<const std::byte>)>;
+
+inline std::span<const std::byte> bytes_of(std::string_view text) {
+  return std::as_bytes(std::span(text));
+}
+
+/// A file that replaces its destination on `commit`. Whatever fails throws FileError.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& destination);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// For a library that writes the file itself.
+  [[nodiscard]] const AtomicFile& temporary() const { return file_; }
+
+  /// Bytes appended so far.
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Takes the room for bytes that will be appended, which makes that faster or fails it early.
+  void reserve(std::size_t bytes);
+  void append(std::span<const std::byte> bytes);
+  void write_at(std::size_t offset, std::span<const std::byte> bytes);
+
+  /// Appends, deflated, all that `produce` gives to the sink.
+  enum class Wrapper { zlib, gzip };
+  void append_deflated(Wrapper wrapper, const std::function<void(const Sink&)>& produce);
+
+  /// Some file systems report a full disk only on closing, which `commit` does if need be.
+  void close();
+  void commit();
+
+  [[noreturn]] void refuse_incomplete(std::string_view cause) const;
+
+ private:
+  std::filesystem::path destination_;
+  AtomicFile file_;
+  int descriptor_;
+  std::size_t size_ = 0;
+};
+
+/// Higher levels take several times as long, and gain little on measured data.
+constexpr int deflate_level = 3;
+
+}  // namespace ndcl

@@ -1,0 +1,36 @@
+// Bare little-endian elements, with axis 0 varying fastest.
+
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "io/arrangement.hpp"
+#include "io/formats.hpp"
+#include "io/input_file.hpp"
+#include "io/output_file.hpp"
+
+namespace ndcl {
+
+static_assert(std::endian::native == std::endian::little, "files are written in the host's order");
+
+StoredArray open_raw(const std::filesystem::path& path, const RawLayout& layout) {
+  const auto file = std::make_shared<InputFile>(path);
+  const ArraySpec spec{layout.shape, layout.dtype};
+  // A wrong shape or type would otherwise give wrong values and no error.
+  if (layout.offset > file->size() || file->size() - layout.offset != spec.bytes()) {
+    file->refuse(fmt::format(
+        "it has {} bytes, but {} takes {} after an offset of {}; it is truncated, or the shape, "
+        "type or offset is wrong",
+        file->size(), to_string(spec), spec.bytes(), layout.offset));
+  }
+  return {"raw", spec, {}, [=](std::span<std::byte> bytes) { file->read(layout.offset, bytes); }};
+}
+
+void save_raw(const SaveRequest& request) {
+  OutputFile file(request.path);
+  file.reserve(request.array.bytes());
+  file.append(values_in(request.array).bytes());
+  file.commit();
+}
+
+}  // namespace ndcl

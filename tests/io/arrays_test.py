@@ -1,0 +1,85 @@
+"""NumPy, BART and raw files."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.peers import NUMBERS, assert_same, random_values
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("endian", ["<", ">"])
+def test_npy_of_every_type(loaded, order, endian):
+    for name in ["bool", "float16", *NUMBERS]:
+        values = random_values((3, 1, 4, 5), np.dtype(name).newbyteorder(endian))
+        np.save("a.npy", np.asarray(values, order=order))
+        assert_same(loaded("a.npy"), values.astype("float32") if name == "float16" else values)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        (),
+        (7,),
+        (0, 3),
+        (1, 9),
+        (2, 300_001),
+        (300_001, 2),
+        (67, 131, 3, 257),
+        (2,) * 16,
+        (1, 2053, 2063),
+    ],
+)
+def test_npy_in_c_order_of_any_shape(loaded, shape):
+    values = random_values(shape, "int32")
+    np.save("a.npy", values)
+    assert_same(loaded("a.npy"), values)
+
+
+@pytest.mark.parametrize("version", [(2, 0), (3, 0)])
+def test_later_npy_versions(loaded, version):
+    with Path("a.npy").open("wb") as file:
+        np.lib.format.write_array(file, np.eye(3), version)
+    assert_same(loaded("a.npy"), np.eye(3))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "part"), [("U3", "'<U3'"), (object, "'|O'"), ([("shape", "f4")], "records")]
+)
+def test_npy_without_numbers_is_refused(ndcl, dtype, part):
+    np.save("a.npy", np.zeros(2, dtype))
+    assert part in ndcl("info", "a.npy", status=1).stderr
+
+
+def test_real_k_space(loaded, listed, real_data):
+    path = real_data / "kspace/sigpy/cartesian_ksp.npy"
+    assert_same(loaded(path), np.load(path))
+    path = real_data / "kspace/espirit/full.cfl"
+    assert_same(loaded(path), np.fromfile(path, "complex64").reshape((1, 230, 180, 8), order="F"))
+    assert listed(path.with_suffix(".hdr"))[0]["axes"] == ["x", "y", "z", "coil"]
+
+
+def test_barts_time_axis_is_ours_both_ways(ndcl, loaded, listed):
+    values = random_values((4, 3, 2, 5), "complex64")
+    values.T.tofile("a.cfl")
+    lengths = "4 3 2 1 1 1 1 1 1 1 5 1 1 1 1 1"
+    Path("a.hdr").write_bytes(f"# Dimensions\r\n{lengths} \r\n# Command\r\nones 1\r\n".encode())
+    assert listed("a.cfl")[0]["axes"] == ["x", "y", "z", "time"]
+    ndcl("convert", "a.cfl", "b.nii")
+    assert_same(loaded("b.nii"), values)
+    ndcl("convert", "b.nii", "c.cfl")
+    assert Path("c.hdr").read_text().splitlines()[1] == lengths
+    assert Path("c.cfl").read_bytes() == Path("a.cfl").read_bytes()
+
+
+def test_raw_needs_a_layout_that_fits(ndcl, loaded):
+    values = random_values((4, 3), "int16")
+    Path("scan.v01").write_bytes(b"header!" + values.tobytes("F"))
+    layout = ("--shape", "4,3", "--dtype", "int16")
+    assert_same(loaded("scan.v01", *layout, "--offset", 7), values)
+    assert "31 bytes" in ndcl("info", "scan.v01", *layout, status=1).stderr
+    assert "--shape" in ndcl("info", "scan.v01", status=1).stderr
+    assert "--dtype" in ndcl("info", "scan.v01", "--shape", "4,3", status=2).stderr
+    ndcl("convert", "loaded.npy", "out.RAW")
+    assert Path("out.RAW").read_bytes() == values.tobytes("F")
+    ndcl("compare", "out.RAW", "loaded.npy", *layout)

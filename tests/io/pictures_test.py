@@ -1,0 +1,93 @@
+"""PNG and TIFF files."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from support.peers import assert_same, random_values
+
+
+@pytest.mark.parametrize(
+    ("channels", "dtype"),
+    [
+        ((), "bool"),
+        ((), "uint8"),
+        ((), "uint16"),
+        ((2,), "uint8"),
+        ((3,), "uint8"),
+        ((4,), "uint8"),
+    ],
+)
+def test_png_goes_both_ways(ndcl, loaded, channels, dtype):
+    values = random_values((5, 11, *channels), dtype)
+    Image.fromarray(values).save("a.png")
+    assert_same(loaded("a.png"), values)
+    ndcl("convert", "loaded.npy", "b.png")
+    assert np.array_equal(Image.open("b.png"), values)
+
+
+def test_a_real_png_and_a_palette(loaded, real_data):
+    path = real_data / "stereo/motorcycle_left.png"
+    assert_same(loaded(path), np.asarray(Image.open(path)))
+    Image.open(path).quantize(16).save("palette.png")
+    assert_same(loaded("palette.png"), np.asarray(Image.open("palette.png").convert("RGB")))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"byteorder": ">"},
+        {"bigtiff": True},
+        {"tile": (16, 32)},
+        {"rowsperstrip": 7},
+        {"compression": "zlib"},
+    ],
+)
+def test_tiff_pages_are_the_third_axis(loaded, options):
+    for dtype in ["bool", "uint8", "int16", "float16", "float64", "complex64"]:
+        values = random_values((5, 20, 37), dtype)
+        tifffile.imwrite("a.tif", values, photometric="minisblack", **options)
+        expected = values.astype("float32") if dtype == "float16" else values
+        assert_same(loaded("a.tif"), expected.transpose(1, 2, 0))
+
+
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw", "jpeg"])
+def test_rgb_tiff_goes_both_ways(ndcl, loaded, compression):
+    Image.fromarray(random_values((20, 37, 3), "uint8")).save("a.tif", compression=compression)
+    values = np.asarray(Image.open("a.tif"))
+    assert_same(loaded("a.tif"), values)
+    ndcl("convert", "a.tif", "b.tif")
+    assert_same(np.asarray(Image.open("b.tif")), values)
+
+
+@pytest.mark.parametrize("is_one_block", [False, True])
+@pytest.mark.parametrize(("axes", "shape"), [("TZYX", (2, 3, 4, 5)), ("TZCYX", (6, 3, 2, 4, 5))])
+def test_a_hyperstack_keeps_its_axes_and_spacing(ndcl, loaded, listed, axes, shape, is_one_block):
+    values = random_values(shape, "uint16")
+    about = {"spacing": 3.5, "unit": "micron", "finterval": 0.1}
+    tifffile.imwrite(
+        "a.tif",
+        values,
+        imagej=True,
+        resolution=(2, 4),
+        metadata=about | {"axes": axes},
+        truncate=is_one_block,
+    )
+    assert_same(loaded("a.tif"), values.T.swapaxes(0, 1))
+    assert listed("a.tif")[0]["spacing"][:2] == [0.25, 0.5]
+    ndcl("convert", "a.tif", "b.tif")
+    with tifffile.TiffFile("b.tif") as file:
+        assert file.series[0].axes == axes
+        assert_same(file.asarray(), values)
+        assert about.items() <= file.imagej_metadata.items()
+        assert file.pages[0].resolution == (2, 4)
+
+
+def test_pages_of_different_sizes_are_refused(ndcl):
+    for side in (4, 5):
+        tifffile.imwrite("a.tif", np.ones((side, side)), append=True)
+    assert "page 2 differs" in ndcl("convert", "a.tif", "b.npy", status=1).stderr
+    assert not Path("b.npy").exists()
