@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <string_view>
 
 namespace ndcl {
 namespace {
@@ -16,12 +17,17 @@ void note_error(const char* /*module*/, const char* format, va_list arguments) {
   *first_error = text.data();
 }
 
+/// libtiff only warns of a tag that the file's end has cut off.
+void note_warning(const char* module, const char* format, va_list arguments) {
+  if (std::string_view(format).starts_with("IO error")) note_error(module, format, arguments);
+}
+
 }  // namespace
 
 TiffFile::TiffFile(const std::filesystem::path& path, const char* mode)
     : lock_(tiff_mutex),
       old_errors_(TIFFSetErrorHandler(note_error)),
-      old_warnings_(TIFFSetWarningHandler(nullptr)) {
+      old_warnings_(TIFFSetWarningHandler(note_warning)) {
   first_error = &error_;
   handle_ = TIFFOpen(path.c_str(), mode);
 }

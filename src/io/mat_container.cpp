@@ -10,12 +10,13 @@
 #include "core/arithmetic.hpp"
 #include "io/elements.hpp"
 #include "io/input_file.hpp"
+#include "io/mat_nesting.hpp"
 #include "io/matio.hpp"
 
 namespace ndcl {
 namespace {
 
-constexpr std::size_t tag_bytes = 8;
+constexpr std::size_t tag_bytes = MatContainer::tag_bytes;
 
 [[noreturn]] void refuse_damaged(const InputFile& file, std::size_t offset) {
   file.refuse(fmt::format("it is damaged at byte {}; copy or save it again", offset));
@@ -122,6 +123,7 @@ void look_into(MatContainer::Variable& variable, const InputFile& file, std::end
         "it is damaged: '{}' has a shape of {} elements, and room for {}; copy or save it again",
         variable.name, count, room));
   }
+  if (!dtype_of_class(matlab_class)) limit_nesting(file, variable, order);
 }
 
 std::vector<MatContainer::Variable> walk_v5(const InputFile& file, std::endian order,

@@ -20,6 +20,7 @@ struct MatContainer {
     std::string name{};
   };
   static constexpr std::size_t header_bytes = 128;
+  static constexpr std::size_t tag_bytes = 8;
 
   /// Throws FileError if the file is not a MAT file or is too short for what it promises.
   explicit MatContainer(const std::filesystem::path& path);

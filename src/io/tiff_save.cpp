@@ -45,7 +45,6 @@ void describe_page(TIFF* tiff, const ArraySpec& spec, std::size_t samples, bool 
   set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   set(TIFFTAG_PHOTOMETRIC, samples > 1 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   set(TIFFTAG_COMPRESSION, compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
-  if (compress) set(TIFFTAG_ZIPQUALITY, deflate_level);
   set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
 }
 
@@ -75,14 +74,22 @@ void save_tiff(const SaveRequest& request) {
   OutputFile file(request.path);
   {
     const TiffFile tiff(file.temporary().path(), needs_big_tiff ? "w8" : "w");
+    // ImageJ takes the pages' values to be one block, so all their tags go first.
     for (std::size_t i = 0; i < pages && tiff.error().empty(); ++i) {
       describe_page(tiff, values.spec, samples, request.compress);
       TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / spacing_at(geometry, order[rows]));
       TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1 / spacing_at(geometry, order[columns]));
       if (i == 0) TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description.c_str());
+      TIFFDeferStrileArrayWriting(tiff);
+      TIFFWriteCheck(tiff, 0, "ndcl");
+      TIFFWriteDirectory(tiff);
+    }
+    for (std::size_t i = 0; i < pages && tiff.error().empty(); ++i) {
+      i == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
+      if (request.compress) TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, deflate_level);
       copy_strided(&values.bytes()[i * page.size()], page.data(), axes, element);
       TIFFWriteEncodedStrip(tiff, 0, page.data(), static_cast<tmsize_t>(page.size()));
-      TIFFWriteDirectory(tiff);
+      TIFFForceStrileArrayWriting(tiff);
     }
     if (!tiff.error().empty()) file.refuse_incomplete(tiff.error());
   }

@@ -1,4 +1,6 @@
 import json
+import struct
+import zlib
 from pathlib import Path
 
 import h5py
@@ -17,11 +19,14 @@ def test_every_array_in_the_real_files_reads_as_in_scipy_and_h5py(ndcl, loaded, 
         assert listing.stderr == ""
         info = json.loads(listing.stdout)
         assert [v for v in info["variables"] if "damaged" in v["kind"]] == [], path
-        expected = arrays_in(path)
+        # That file holds only text, and SciPy fails on it.
+        expected = {} if path.match("v7/char_unicode.mat") else arrays_in(path)
         assert {v["name"] for v in info["variables"] if v["dtype"]} == set(expected), path
         for name, values in expected.items():
             ours = loaded(f"{path}:{name}")
-            assert np.array_equal(ours, values, equal_nan=True), (path, name)
+            # SciPy makes an unset cell 1x0, where MATLAB has 0x0.
+            is_unset = (ours.shape, values.shape) == ((0, 0), (1, 0))
+            assert is_unset or np.array_equal(ours, values, equal_nan=True), (path, name)
         formats.add(info["format"])
         compared += len(expected)
     assert formats == {"MAT v4", "MAT v5", "MAT v7.3"} and compared > 500
@@ -71,6 +76,36 @@ def test_a_cell_that_holds_itself_is_refused(ndcl, phantom):
         cell.attrs["MATLAB_class"] = "cell"
         cell[0, 0] = cell[1, 0] = cell.ref
     assert "deeper than 100" in ndcl("info", "a.mat", status=1).stderr
+
+
+@pytest.mark.parametrize("depth", [101, 200_000])
+@pytest.mark.parametrize("compress", [False, True])
+def test_cells_nested_beyond_the_limit_are_refused(ndcl, depth, compress):
+    cell = np.empty(1, object)
+    cell[0] = np.eye(2)
+    scipy.io.savemat("a.mat", {"c": cell})
+    whole = Path("a.mat").read_bytes()
+    header, cell_head, inside = whole[:128], whole[136:176], whole[176:]
+    variable = b"".join(
+        struct.pack("<II", 14, 48 * level - 8 + len(inside)) + cell_head
+        for level in range(depth, 0, -1)
+    )
+    variable += inside
+    if compress:
+        packed = zlib.compress(variable)
+        variable = struct.pack("<II", 15, len(packed)) + packed
+    Path("a.mat").write_bytes(header + variable)
+    assert "deeper than 100" in ndcl("info", "a.mat", status=1).stderr
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_an_object_in_a_struct_hides_nothing(loaded, compress):
+    thing = scipy.io.matlab.MatlabObject(np.array([(1.0,)], [("value", object)]), "thing")
+    values = random_values((90, 70), "float64")
+    fields = {"before": values, "thing": thing, "after": values.T, "last": np.eye(2)}
+    scipy.io.savemat("a.mat", {"s": fields}, do_compression=compress)
+    for name in ("before", "after", "last"):
+        assert_same(loaded(f"a.mat:s.{name}"), fields[name])
 
 
 def test_names_reach_into_structs_and_cells(ndcl):

@@ -72,7 +72,10 @@ TEST_CASE("every type and awkward shape comes back from every format, or is refu
       // v7.3 has no way to say that an empty array is complex.
       const bool turns_real = shape.count() == 0 && form.options.mat_version == MatVersion::v7_3;
       CHECK(loaded.array().dtype() == (turns_real ? real_of(dtype) : form.stored(dtype)));
-      CHECK(loaded.array().shape() == shape);
+      // A hyperstack of one channel has no axis for it.
+      const bool loses_axis = form.file.starts_with("a.tif") && shape.rank() == 5 && shape[2] == 1;
+      CHECK(loaded.array().shape() ==
+            (loses_axis ? Shape{shape[0], shape[1], shape[3], shape[4]} : shape));
       CHECK((widened(loaded.array()) == widened(array)));
     }
   }
