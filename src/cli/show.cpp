@@ -85,7 +85,7 @@ class Panel {
   [[nodiscard]] std::size_t width() const { return columns_ * (tile_[1] + gap) - gap; }
 
   [[nodiscard]] std::string describe() const {
-    std::vector<std::string> words = slices_.place;
+    std::vector<std::string> words = slices_.captions;
     if (slices_.part != Part::real) words.emplace_back(name_of(slices_.part));
     words.push_back(fmt::format("window {:.4g},{:.4g}", window.low, window.high));
     return fmt::format("{}", fmt::join(words, "  "));

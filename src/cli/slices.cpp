@@ -114,13 +114,14 @@ Slices::Slices(const XData& data, const Arguments& arguments)
   const Position corner = position_of(data, arguments, shown);
   for (std::size_t axis = 0; axis < whole.rank(); ++axis) {
     if (whole[axis] > 1 && std::ranges::count(shown, axis) == 0)
-      place.push_back(label(data, axis, corner[axis]));
+      captions.push_back(label(data, axis, corner[axis]));
   }
 
   shape = {whole[down], whole[across], std::min(whole[montage], max_slices)};
   aspect = spacing_at(data.geometry(), down) / spacing_at(data.geometry(), across);
   const bool runs_up = bearing(data.geometry(), down) > 0;
   const bool is_log = arguments.has("--log");
+  if (is_log) captions.emplace_back("log10");
   values.reserve(shape.count());
   dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
     const auto view = array.read<T>();

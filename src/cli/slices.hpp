@@ -24,8 +24,8 @@ struct Slices {
   double aspect = 1;
   /// For each slice of a montage, such as "z=3".
   std::vector<std::string> labels;
-  /// Where on the other axes they lie.
-  std::vector<std::string> place;
+  /// Where on the other axes they lie, and whether they are logarithms.
+  std::vector<std::string> captions;
   Part part;
 };
 
