@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "cli/file_options.hpp"
 #include "cli/json.hpp"
 #include "cli/table.hpp"

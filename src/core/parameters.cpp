@@ -1,6 +1,7 @@
 #include "ndcl/core/parameters.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <cmath>

@@ -20,9 +20,9 @@ bool set_attribute(hid_t object, const char* name, hid_t type, const void* value
 /// Neighbouring elements that fit HDF5's cache of chunks.
 std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype) {
   std::size_t room = (std::size_t{1} << 20) / size_of(dtype);
-  for (auto length = lengths.rbegin(); length != lengths.rend(); ++length) {
-    *length = even_piece(*length, room);
-    room /= *length;
+  for (std::size_t axis = lengths.size(); axis-- > 0;) {
+    lengths[axis] = even_piece(lengths[axis], room);
+    room /= lengths[axis];
   }
   return lengths;
 }

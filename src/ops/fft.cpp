@@ -1,6 +1,7 @@
 #include "ndcl/ops/fft.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

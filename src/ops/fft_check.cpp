@@ -1,6 +1,7 @@
 #include "ops/fft_check.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <complex>

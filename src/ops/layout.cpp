@@ -1,6 +1,7 @@
 #include "ndcl/ops/layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

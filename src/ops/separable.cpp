@@ -1,6 +1,7 @@
 #include "ops/separable.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,7 @@
 #include "ndcl/process/plan_builder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ndcl/core/error.hpp"
 #include "process/broadcast.hpp"

@@ -3,6 +3,7 @@
 // picks one.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.hpp"
 #include "reference/common.hpp"
@@ -77,7 +78,7 @@ class Drawer {
   }
 
   std::string file_of(const Shape& shape) {
-    const std::string path = folder_ / "operand.mat";
+    std::string path = folder_ / "operand.mat";
     save(path, random_array(random_, shape,
                             pick_from(random_, {DType::float32, DType::int8, DType::complex64})));
     return path;

@@ -1,6 +1,7 @@
 #include "reference/common.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -203,7 +203,8 @@ Expected reference(const NDArray& input, const OrderOptions<Kind>& options) {
 
 template <WeightingKind Kind>
 Expected reference(const NDArray& input, const WeightingOptions<Kind>& options) {
-  const auto& [numbers, array] = std::tie(options.weights.numbers(), options.weights.array());
+  const auto& numbers = options.weights.numbers();
+  const auto& array = options.weights.array();
   const std::vector<Wide> weights =
       array ? widened(*array) : std::vector<Wide>(numbers.begin(), numbers.end());
   const Shape shape = array && !options.axis

@@ -10,7 +10,7 @@
 // nothing here is separable.
 
 #define CHECK_CLOSE(result, expected) \
-  CHECK(::ndcl::test::first_mismatch(result, expected) == std::string())
+  CHECK_THAT(::ndcl::test::first_mismatch(result, expected), Catch::Matchers::Equals(""))
 
 namespace ndcl::test {
 
