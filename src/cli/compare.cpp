@@ -1,17 +1,10 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "cli/file_options.hpp"
 #include "data/difference.hpp"
 
 namespace ndcl::cli {
 namespace {
-
-std::string format_value(Difference::Value value, DType dtype) {
-  const int digits = real_of(dtype) == DType::float32 ? 9 : is_integer(dtype) ? 20 : 17;
-  const std::string real = fmt::format("{:.{}g}", value.real(), digits);
-  return is_complex(dtype) ? fmt::format("{}{:+.{}g}i", real, value.imag(), digits) : real;
-}
 
 /// Formats whose axes have fixed meanings add axes of length 1 in between.
 bool have_one_shape(const XData& a, const XData& b) {
@@ -37,7 +30,7 @@ ExitStatus compare_files(const Arguments& arguments) {
   }
 
   const Difference difference(a, b, tolerance);
-  if (difference.largest == 0) {
+  if (difference.worst.empty()) {
     fmt::print("equal: {} elements\n", a.count());
     return done;
   }
@@ -46,11 +39,7 @@ ExitStatus compare_files(const Arguments& arguments) {
   } else {
     fmt::print("differ: {} of {} elements\n", difference.count, a.count());
   }
-  fmt::print(
-      "largest difference {:.3g}, or {:.3g} of B's largest magnitude, at ({}): {} against {}\n",
-      difference.largest, difference.largest / difference.scale,
-      fmt::join(a.shape().position_of(difference.index), ","),
-      format_value(difference.value, a.dtype()), format_value(difference.expected, b.dtype()));
+  fmt::print("{}\n", difference.worst);
   return difference.count == 0 ? done : failed;
 }
 

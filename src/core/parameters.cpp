@@ -67,6 +67,10 @@ std::string describe_choices(std::span<const std::string_view> choices) {
 void Parameters::set(std::string_view name, std::string_view text) const {
   const auto found = std::ranges::find(list_, name, &Parameter::name);
   if (found == list_.end()) {
+    for (const Family& family : families_) {
+      if (name.starts_with(family.prefix))
+        return family.set(std::string(name.substr(family.prefix.size())), text);
+    }
     std::vector<std::string> names;
     for (const Parameter& parameter : list_) names.push_back(parameter.name);
     throw UsageError(
@@ -96,6 +100,10 @@ std::string Parameters::text() const {
   for (const Parameter& parameter : list_) {
     const std::string value = parameter.get();
     if (!value.empty()) text += fmt::format(" {}={}", parameter.name, quote_word(value));
+  }
+  for (const Family& family : families_) {
+    for (const auto& [name, value] : family.get())
+      text += fmt::format(" {}{}={}", family.prefix, name, quote_word(value));
   }
   return text;
 }

@@ -55,6 +55,21 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+std::string user_folder(const char* variable, const std::string& in_home) {
+  if (const std::string base = environment(variable); !base.empty()) return base + "/ndcl";
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : fmt::format("{}/{}/ndcl", home, in_home);
+}
+
+bool is_word_part(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
+         std::ranges::all_of(text, is_word_part);
+}
+
 std::string format_bytes(std::size_t bytes) {
   if (bytes < 1024) return fmt::format("{} B", bytes);
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

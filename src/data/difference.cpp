@@ -1,14 +1,22 @@
 #include "data/difference.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <optional>
 #include <vector>
+
+#include "data/statistics.hpp"
 
 namespace ndcl {
 namespace {
 
-using Value = Difference::Value;
+/// Wide enough for every 64-bit integer on x86 and Arm Linux.
+using Value = std::complex<long double>;
 constexpr std::size_t block = 4096;
 
 std::vector<Value> widen(const NDArray& array, const std::byte* bytes, std::size_t first) {
@@ -27,31 +35,52 @@ long double gap(long double a, long double b) {
   return std::isnan(a - b) ? std::numeric_limits<long double>::infinity() : a - b;
 }
 
+double largest_magnitude(const NDArray& array) {
+  const Statistics statistics(array);
+  return std::isnan(statistics.max) ? 0 : std::max(-statistics.min, statistics.max);
+}
+
+std::string format_value(Value value, DType dtype) {
+  const int digits = real_of(dtype) == DType::float32 ? 9 : is_integer(dtype) ? 20 : 17;
+  const std::string real = fmt::format("{:.{}g}", value.real(), digits);
+  return is_complex(dtype) ? fmt::format("{}{:+.{}g}i", real, value.imag(), digits) : real;
+}
+
 }  // namespace
 
 Difference::Difference(const NDArray& array, const NDArray& reference, double tolerance) {
   const auto array_bytes = array.read<std::byte>();
   const auto reference_bytes = reference.read<std::byte>();
+  std::optional<double> scale;
+  double largest = 0;
+  std::size_t index = 0;
+  const std::size_t element_bytes = size_of(reference.dtype());
   for (std::size_t first = 0; first < reference.count(); first += block) {
-    for (const Value element : widen(reference, reference_bytes.data(), first)) {
-      const auto size = static_cast<double>(magnitude(element));
-      if (std::isfinite(size)) scale = std::max(scale, size);
+    if (array.dtype() == reference.dtype() &&
+        std::memcmp(&array_bytes[first * element_bytes], &reference_bytes[first * element_bytes],
+                    std::min(block, reference.count() - first) * element_bytes) == 0) {
+      continue;
     }
-  }
-  for (std::size_t first = 0; first < reference.count(); first += block) {
+    if (!scale) scale = largest_magnitude(reference);
     const std::vector<Value> ours = widen(array, array_bytes.data(), first);
     const std::vector<Value> theirs = widen(reference, reference_bytes.data(), first);
     for (std::size_t i = 0; i < ours.size(); ++i) {
       const auto distance = static_cast<double>(magnitude(
           {gap(ours[i].real(), theirs[i].real()), gap(ours[i].imag(), theirs[i].imag())}));
-      if (distance > tolerance * scale) ++count;
+      if (distance > tolerance * *scale) ++count;
       if (distance <= largest) continue;
       largest = distance;
       index = first + i;
-      value = ours[i];
-      expected = theirs[i];
     }
   }
+  if (largest == 0) return;
+  share = largest / scale.value();
+  worst = fmt::format(
+      "largest difference {:.3g}, or {:.3g} of the reference's largest magnitude, at ({}): {} "
+      "against {}",
+      largest, share, fmt::join(array.shape().position_of(index), ","),
+      format_value(widen(array, array_bytes.data(), index).front(), array.dtype()),
+      format_value(widen(reference, reference_bytes.data(), index).front(), reference.dtype()));
 }
 
 }  // namespace ndcl

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/promotion.hpp"
+#include "data/host_cast.hpp"
 #include "io/mat_reader.hpp"
 #include "io/opencliper.hpp"
 
@@ -14,26 +15,10 @@ const VariableInfo* find_array(const MatReader& file, const std::string& name) {
   return node != nullptr && node->info.dtype ? &node->info : nullptr;
 }
 
-/// Calls `convert` with each value as a complex number.
-template <class To>
-NDArray converted(const NDArray& array, To (*convert)(std::complex<double>)) {
-  NDArray result(array.shape(), dtype_of<To>);
-  dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
-    std::ranges::transform(array.read<T>(), result.overwrite<To>().begin(), [&](T value) {
-      return convert(
-          {static_cast<double>(std::real(value)), static_cast<double>(std::imag(value))});
-    });
-  });
-  return result;
-}
-
 /// MATLAB stores an array as real once its imaginary parts are all zero.
 NDArray as_complex(NDArray array) {
   if (is_complex(array.dtype())) return array;
-  if (complex_type(array.dtype()) == DType::complex128)
-    return converted<std::complex<double>>(array, [](std::complex<double> value) { return value; });
-  return converted<std::complex<float>>(
-      array, [](std::complex<double> value) { return std::complex<float>(value); });
+  return cast_on_host(array, complex_type(array.dtype()));
 }
 
 /// Keeps the first `rank` lengths, and lets the coil axis of length 1 and one axis of frames
@@ -45,7 +30,7 @@ void add_coil_axis(NDArray& array, std::size_t rank, std::size_t coil_axis) {
 }
 
 NDArray mask_from(const NDArray& stored, std::size_t coil_axis) {
-  NDArray mask = converted<bool>(stored, [](std::complex<double> value) { return value != 0.0; });
+  NDArray mask = cast_on_host(stored, DType::boolean);
   add_coil_axis(mask, stored.dtype() == DType::uint32 ? 1 : coil_axis, coil_axis);
   return mask;
 }

@@ -5,15 +5,12 @@
 #include <cctype>
 #include <charconv>
 
+#include "core/text.hpp"
 #include "ops/conversion.hpp"
 #include "runtime/signature.hpp"
 
 namespace ndcl {
 namespace {
-
-bool is_word_part(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
 
 /// Turns 0.5 into 0.5f. As a double it would make pow(x, 0.5) ambiguous, and a GPU slow.
 std::string with_float_literals(std::string_view code) {

@@ -61,9 +61,9 @@ Tile cache_tile(const CLapp& app, const SeparablePass& pass) {
   const std::size_t half_cache_kib =
       std::clamp<std::size_t>(app.device().local_memory_bytes / 2048, 256, 512);
   const std::size_t max_rings =
-      tuned(app, "separable.cpu.cache_kib", half_cache_kib) * 1024 / cpu_vector_bytes;
-  const std::size_t max_plane = tuned(app, "separable.cpu.plane_vectors", 192) *
-                                std::max<std::size_t>(1, halo(pass, Slot::Y) / 2);
+      pass.tuned(app, "cpu.cache_kib", half_cache_kib) * 1024 / cpu_vector_bytes;
+  const std::size_t max_plane =
+      pass.tuned(app, "cpu.plane_vectors", 192) * std::max<std::size_t>(1, halo(pass, Slot::Y) / 2);
   constexpr std::size_t max_depth = 256;
   constexpr std::size_t max_march = std::size_t{1} << 16;
   const auto piece = [&](Slot slot, std::size_t longest) {
@@ -90,8 +90,7 @@ Tile cache_tile(const CLapp& app, const SeparablePass& pass) {
 /// Cuts tiles further, where it costs least, until every core has several.
 Tile shared_tile(const CLapp& app, const SeparablePass& pass) {
   Tile tile = cache_tile(app, pass);
-  const std::size_t wanted =
-      app.device().compute_units * tuned(app, "separable.cpu.tiles_per_core", 4);
+  const std::size_t wanted = app.device().compute_units * pass.tuned(app, "cpu.tiles_per_core", 4);
   while (tile_count(pass, tile) < wanted) {
     Tile best = tile;
     double least = 1.25 * overhead(pass, tile);
@@ -124,7 +123,7 @@ std::size_t scratch_vectors(const SeparablePass& pass, const Tile& tile, std::si
 bool suits_cpu(const CLapp& app, const SeparablePass& given) {
   // Against the overhead that the array's own ends bring, which other passes would have as well.
   const SeparablePass pass = with_rows(given);
-  const double limit = static_cast<double>(tuned(app, "separable.cpu.overhead_percent", 200)) / 100;
+  const double limit = static_cast<double>(pass.tuned(app, "cpu.overhead_percent", 200)) / 100;
   return overhead(pass, cache_tile(app, pass)) <= limit * overhead(pass, pass.length);
 }
 

@@ -19,10 +19,6 @@ struct Tiling {
   std::size_t group;
 };
 
-std::size_t tune(const CLapp& app, const std::string& name, std::size_t fallback) {
-  return tuned(app, "separable.gpu." + name, fallback);
-}
-
 /// Of a few sizes of work group, the one that whole rows fill best.
 std::size_t group_for(std::size_t vectors) {
   static constexpr std::array<std::size_t, 4> groups{128, 96, 160, 192};
@@ -44,21 +40,22 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
   // Even a byte takes a whole register.
   const std::size_t value_bytes = std::max<std::size_t>(4, pass.value_bytes());
   // Larger tiles read less of their neighbours' rows, until registers run short.
-  const std::size_t tile_bytes =
-      std::min(tune(app, "tile_bytes", size_z > 1 ? square_tile_bytes(pass) : 64),
-               tune(app, "partial_bytes", 640) / std::max<std::size_t>(1, march_window - 1));
+  const std::size_t tile_bytes = std::min(
+      pass.tuned(app, "gpu.tile_bytes", size_z > 1 ? square_tile_bytes(pass) : 64),
+      pass.tuned(app, "gpu.partial_bytes", 640) / std::max<std::size_t>(1, march_window - 1));
 
   Tiling tiling{};
   tiling.elements =
       std::max<std::size_t>(1, gpu_vector_bytes / std::max(widest_element, value_bytes));
   const std::size_t least_rows =
-      std::max<std::size_t>(1, (size_y - 1) * tune(app, "rows_per_halo", 2) / 2);
+      std::max<std::size_t>(1, (size_y - 1) * pass.tuned(app, "gpu.rows_per_halo", 2) / 2);
   while (tiling.elements > 1 && (pass.length[Slot::X] % tiling.elements != 0 ||
                                  tiling.elements * value_bytes * least_rows > tile_bytes)) {
     tiling.elements /= 2;
   }
-  tiling.group = std::min(tune(app, "group", group_for(pass.length[Slot::X] / tiling.elements)),
-                          app.device().max_work_group_size);
+  tiling.group =
+      std::min(pass.tuned(app, "gpu.group", group_for(pass.length[Slot::X] / tiling.elements)),
+               app.device().max_work_group_size);
 
   const std::size_t item_bytes =
       std::min(tile_bytes, app.device().local_memory_bytes / (tiling.group + 1));
@@ -66,20 +63,21 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
   // Each row also takes a register for its offset, which tells where values are small.
   constexpr std::size_t most_rows = 10;
   const std::size_t side = rows >= 16 ? 4 : rows >= 4 ? 2 : 1;
-  tiling.y =
-      size_y > 1
-          ? std::min(tune(app, "y", size_z > 1 ? side : std::min({rows, 2 * size_y, most_rows})),
-                     pass.length[Slot::Y])
-          : 1;
-  tiling.z = size_z > 1 ? std::min(tune(app, "z", std::min<std::size_t>(rows / tiling.y, 7)),
-                                   pass.length[Slot::Z])
-                        : 1;
-  tiling.steps =
-      size_y * size_z > 1
-          ? 1
-          : tune(app, "steps",
-                 std::min<std::size_t>(4, app.device().local_memory_bytes / (tiling.group + 1) /
-                                              (tiling.elements * value_bytes)));
+  tiling.y = size_y > 1
+                 ? std::min(pass.tuned(app, "gpu.y",
+                                       size_z > 1 ? side : std::min({rows, 2 * size_y, most_rows})),
+                            pass.length[Slot::Y])
+                 : 1;
+  tiling.z = size_z > 1
+                 ? std::min(pass.tuned(app, "gpu.z", std::min<std::size_t>(rows / tiling.y, 7)),
+                            pass.length[Slot::Z])
+                 : 1;
+  tiling.steps = size_y * size_z > 1
+                     ? 1
+                     : pass.tuned(app, "gpu.steps",
+                                  std::min<std::size_t>(4, app.device().local_memory_bytes /
+                                                               (tiling.group + 1) /
+                                                               (tiling.elements * value_bytes)));
   return tiling;
 }
 
@@ -93,7 +91,7 @@ bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
   const bool has_room = !pass.window[Slot::X].filters() && pass.length[Slot::X] % 2 == 1 &&
                         pass.window[Slot::Z].size() == 1;
   return std::max(across, pass.window[Slot::T].size()) <=
-         tune(app, "max_tile_window", has_room ? 17 : 9);
+         pass.tuned(app, "gpu.max_tile_window", has_room ? 17 : 9);
 }
 
 detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
@@ -111,7 +109,8 @@ detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
   const std::size_t tiles = divide_up(pass.length[Slot::Y], tiling.y) *
                             divide_up(pass.length[Slot::Z], tiling.z) * pass.batch;
   const std::size_t lead_in = std::max<std::size_t>(2, pass.window[Slot::T].size() - 1);
-  const std::size_t march = even_piece(pass.length[Slot::T], lead_in * tune(app, "march", 10));
+  const std::size_t march =
+      even_piece(pass.length[Slot::T], lead_in * pass.tuned(app, "gpu.march", 10));
   const std::size_t groups =
       segments * divide_up(tiles * divide_up(pass.length[Slot::T], march), tiling.group / columns);
 
@@ -125,7 +124,7 @@ detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
                   {"TILE_Z", std::to_string(tiling.z)},
                   {"STEPS", std::to_string(tiling.steps)},
                   {"GROUP", std::to_string(tiling.group)},
-                  {"AHEAD", std::to_string(tune(app, "ahead", 1))}});
+                  {"AHEAD", std::to_string(pass.tuned(app, "gpu.ahead", 1))}});
   return detail::HookedKernel(app, hooks, "ops/separable_gpu.cl", tiling.elements, defines)
       .into_pass(Grid{groups * tiling.group, tiling.group},
                  PassArgument(pass, {columns, tiling.y, tiling.z, march}),

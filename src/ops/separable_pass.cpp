@@ -25,6 +25,15 @@ std::size_t SeparablePass::cpu_elements() const {
   return std::min(max_lanes / channels(), cpu_vector_bytes / value_bytes());
 }
 
+std::size_t SeparablePass::tuned(const CLapp& app, const std::string& name,
+                                 std::size_t fallback) const {
+  return ndcl::tuned(
+      app,
+      fmt::format("separable.{}/{}x{}x{}x{}/{}", name, window[X].size(), window[Y].size(),
+                  window[Z].size(), window[T].size(), value_bytes()),
+      fallback);
+}
+
 Defines SeparablePass::defines(const CLapp& app, std::size_t elements) const {
   Defines defines = vector_defines(real_of(dtype), channels(), elements);
   defines.insert({{"WEIGHTED", flag(is_weighted())},

@@ -44,6 +44,10 @@ struct SeparablePass {
   /// Values in one of a CPU's vectors.
   [[nodiscard]] std::size_t cpu_elements() const;
 
+  /// A tuning value for passes with these windows and this size of value.
+  [[nodiscard]] std::size_t tuned(const CLapp& app, const std::string& name,
+                                  std::size_t fallback) const;
+
   /// The macros that kernels/ops/separable.cl needs.
   [[nodiscard]] Defines defines(const CLapp& app, std::size_t elements) const;
 };

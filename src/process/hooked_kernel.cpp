@@ -39,14 +39,16 @@ HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, std::string_vie
 
 HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, const Program& program)
     : app_(app),
-      kernel_(program.kernel(program.kernel_names().at(0))),
+      name_(program.kernel_names().at(0)),
+      kernel_(program.kernel(name_)),
       source_(program.source()),
       hook_arrays_(hooks.arrays()),
       hook_arguments_(hooks.arguments()) {}
 
 Grid HookedKernel::grid(std::size_t items, std::size_t cpu_group) const {
-  const std::size_t group = std::min(is_cpu(app_) ? cpu_group : tuned(app_, "gpu.group", 128),
-                                     kernel_.max_work_group_size());
+  const std::size_t group =
+      std::min(is_cpu(app_) ? cpu_group : tuned(app_, "gpu.group/" + name_, 128),
+               kernel_.max_work_group_size());
   return {round_up(items, group), group};
 }
 

@@ -44,6 +44,7 @@ class HookedKernel {
   void launch(const Stream& stream, const Grid& grid, std::initializer_list<Argument> own);
 
   CLapp app_;
+  std::string name_;
   Kernel kernel_;
   std::string source_;
   std::vector<std::shared_ptr<const NDArray>> hook_arrays_;

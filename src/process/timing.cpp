@@ -11,8 +11,6 @@
 namespace ndcl {
 namespace {
 
-using Work = std::function<void()>;
-
 constexpr std::size_t min_rounds = 9;
 constexpr std::size_t max_rounds = 51;
 constexpr double enough_seconds = 0.2;
@@ -25,7 +23,8 @@ double time_once(const CLapp& app, const Work& work) {
   return end;
 }
 
-/// The works take turns, so that other load on the machine slows them all alike.
+}  // namespace
+
 std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& works) {
   for (const Work& work : works) time_once(app, work);
   std::vector<std::vector<double>> times(works.size());
@@ -42,8 +41,6 @@ std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& wo
   }
   return medians;
 }
-
-}  // namespace
 
 Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work) {
   NDArray copy = NDArray::like(array);
@@ -75,7 +72,7 @@ Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work
   return {medians.front(), *std::min_element(medians.begin() + 1, medians.end())};
 }
 
-NDArray benchmark_array(const ArraySpec& spec) {
+NDArray benchmark_array(const ArraySpec& spec, std::uint32_t seed) {
   // A prime, so that no two rows or planes are alike.
   constexpr std::size_t period = 4'194'301;
   NDArray array(spec);
@@ -83,11 +80,11 @@ NDArray benchmark_array(const ArraySpec& spec) {
     if constexpr (std::is_arithmetic_v<T>) {
       const auto bytes = array.overwrite<std::byte>();
       const double range = std::is_floating_point_v<T> ? 1 : std::is_same_v<T, bool> ? 2 : 100;
-      std::minstd_rand random(1);  // NOLINT(cert-msc51-cpp): every run times the same data.
+      std::mt19937 random(seed);
       T* const values = reinterpret_cast<T*>(bytes.data());
       const std::size_t count = bytes.size() / sizeof(T);
       std::generate_n(values, std::min(count, period), [&] {
-        const double value = static_cast<double>(random() >> 7) * 0x1p-24 * range;
+        const double value = static_cast<double>(random() >> 8) * 0x1p-24 * range;
         return static_cast<T>(std::is_integral_v<T> ? std::floor(value) : value);
       });
       for (std::size_t i = period; i < count; i += period)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "ndcl/data/ndarray.hpp"
 #include "ndcl/runtime/clapp.hpp"
@@ -9,6 +11,12 @@
 
 namespace ndcl {
 
+using Work = std::function<void()>;
+
+/// Median times on the device, after a warm-up. The works take turns, so that other load on the
+/// machine slows them all alike.
+std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& works);
+
 struct Timing {
   double seconds;
   /// Of the driver's own copy and a few copying kernels, the fastest.
@@ -16,9 +24,9 @@ struct Timing {
 };
 
 /// Median times on the device, after a warm-up, of `work` and of a copy of `array`.
-Timing time_beside_copy(const CLapp& app, const NDArray& array, const std::function<void()>& work);
+Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work);
 
 /// Seeded values that are uniform in [0, 1), or in [0, 100) for integers.
-NDArray benchmark_array(const ArraySpec& spec);
+NDArray benchmark_array(const ArraySpec& spec, std::uint32_t seed = 0);
 
 }  // namespace ndcl

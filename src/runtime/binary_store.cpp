@@ -91,9 +91,7 @@ std::filesystem::path BinaryStore::path_for(const std::string& key) const {
 
 std::filesystem::path default_cache_folder() {
   if (const std::string folder = environment("NDCL_CACHE_DIR"); !folder.empty()) return folder;
-  if (const std::string base = environment("XDG_CACHE_HOME"); !base.empty()) return base + "/ndcl";
-  if (const std::string home = environment("HOME"); !home.empty()) return home + "/.cache/ndcl";
-  return {};
+  return user_folder("XDG_CACHE_HOME", ".cache");
 }
 
 }  // namespace ndcl::detail

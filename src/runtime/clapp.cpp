@@ -52,6 +52,10 @@ const cl::Context& CLapp::context() const {
   return Runtime::of(stream_)->context;
 }
 
+const std::vector<std::string>& CLapp::warnings() const {
+  return Runtime::of(stream_)->warnings;
+}
+
 Stream CLapp::new_stream() const {
   return Runtime::of(stream_)->new_stream();
 }

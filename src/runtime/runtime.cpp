@@ -1,5 +1,7 @@
 #include "runtime/runtime.hpp"
 
+#include "runtime/tuning_table.hpp"
+
 namespace ndcl::detail {
 
 Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue,
@@ -14,6 +16,11 @@ Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue,
       transfers(context, recorder, !device.shares_host_memory),
       programs(device, context, recorder, options.cache_folder.value_or(default_cache_folder())) {
   queues_.push_back(main_queue);
+  TuningTable table(options.tuning_file.value_or(default_tuning_file()));
+  for (const auto& [name, value] : table.values_for(device)) {
+    if (!tuning_candidates(name).empty()) tuning.set(name, value);
+  }
+  if (!table.problem().empty()) warnings.push_back(table.problem());
 }
 
 // A driver's threads must not still be compiling or running when the process exits.

@@ -43,6 +43,7 @@ class Runtime : public std::enable_shared_from_this<Runtime> {
   Transfers transfers;
   ProgramCache programs;
   Tuning tuning;
+  std::vector<std::string> warnings;
 };
 
 }  // namespace ndcl::detail

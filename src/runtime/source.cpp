@@ -61,16 +61,6 @@ std::optional<SourceFile> find_own(std::string_view name) {
   return std::nullopt;
 }
 
-/// What follows `#keyword` if the line is that directive.
-std::optional<std::string_view> directive(std::string_view line, std::string_view keyword) {
-  for (const std::string_view token : {std::string_view("#"), keyword, std::string_view()}) {
-    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-    if (!line.starts_with(token)) return std::nullopt;
-    line.remove_prefix(token.size());
-  }
-  return line;
-}
-
 /// Whether a block comment is open after `line`.
 bool ends_in_comment(std::string_view line, bool in_comment) {
   bool in_string = false;
@@ -103,7 +93,8 @@ std::string c_string(std::string_view text) {
 
 class Expander {
  public:
-  explicit Expander(const Defines& defines) {
+  explicit Expander(const Defines& defines, std::vector<std::string> include_folders = {})
+      : include_folders_(std::move(include_folders)) {
     for (const auto& [name, value] : defines) {
       if ((name + value).find_first_of("\r\n") != std::string::npos) {
         throw UsageError(fmt::format("the macro '{}' must fit on one line", name));
@@ -169,7 +160,8 @@ class Expander {
   }
 
   /// An include that is not found is left to the compiler: it may lie in a branch that is skipped.
-  static std::optional<SourceFile> find_include(const SourceFile& from, std::string_view line) {
+  [[nodiscard]] std::optional<SourceFile> find_include(const SourceFile& from,
+                                                       std::string_view line) const {
     const std::string_view target = directive(line, "include").value_or("");
     const std::size_t close = target.find_first_of("\">", 1);
     if (close == std::string_view::npos || (target[0] != '"' && target[0] != '<'))
@@ -177,13 +169,18 @@ class Expander {
     const std::string_view name = target.substr(1, close - 1);
     if (name.starts_with(own_prefix)) return find_own(name);
     const fs::path beside = fs::path(from.name).parent_path() / name;
-    return is_file(beside) ? std::optional(read_source(beside)) : std::nullopt;
+    if (is_file(beside)) return read_source(beside);
+    for (const fs::path folder : include_folders_) {
+      if (is_file(folder / name)) return read_source(folder / name);
+    }
+    return std::nullopt;
   }
 
   void mark_line(const SourceFile& file, std::size_t number) {
     text_ += fmt::format("#line {} {}\n", number, c_string(file.name));
   }
 
+  std::vector<std::string> include_folders_;
   std::string text_;
   std::vector<std::string> open_;
   std::set<std::string> included_;
@@ -209,13 +206,22 @@ std::vector<SourceFile> read_folder(const fs::path& folder) {
 
 }  // namespace
 
+std::optional<std::string_view> directive(std::string_view line, std::string_view keyword) {
+  for (const std::string_view token : {std::string_view("#"), keyword, std::string_view()}) {
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (!line.starts_with(token)) return std::nullopt;
+    line.remove_prefix(token.size());
+  }
+  return line;
+}
+
 std::string expand_source(std::string_view source, const Defines& defines) {
   Expander expander(defines);
   expander.add({"<source>", "<source>", std::string(source)});
   return expander.text();
 }
 
-std::string locate_errors(std::string_view log, std::string_view expanded) {
+std::vector<std::string> line_places(std::string_view expanded) {
   std::vector<std::string> places;
   std::string_view file = "<macros>";
   std::size_t number = 1;
@@ -226,7 +232,11 @@ std::string locate_errors(std::string_view log, std::string_view expanded) {
     std::from_chars(mark.data(), mark.data() + mark.size(), number);
     file = mark.substr(0, mark.size() - 1).substr(std::min(mark.find('"') + 1, mark.size() - 1));
   }
+  return places;
+}
 
+std::string locate_errors(std::string_view log, std::string_view expanded) {
+  const std::vector<std::string> places = line_places(expanded);
   constexpr std::string_view prefix = "<kernel>:";
   std::string located;
   for (std::string_view line : split(log, '\n')) {
@@ -244,17 +254,18 @@ std::string locate_errors(std::string_view log, std::string_view expanded) {
   return located.substr(0, located.find_last_not_of('\n') + 1);
 }
 
-std::string expand_path(const fs::path& path, const Defines& defines) {
+std::string expand_path(const fs::path& path, const Defines& defines,
+                        const std::vector<std::string>& include_folders) {
   std::error_code ignored;
   const std::vector<SourceFile> files =
       fs::is_directory(path, ignored) ? read_folder(path) : std::vector{read_source(path)};
 
   // A file that another includes is left to that one.
-  Expander survey(defines);
+  Expander survey(defines, include_folders);
   for (const SourceFile& file : files) {
     if (!survey.has_included(file)) survey.add(file);
   }
-  Expander expander(defines);
+  Expander expander(defines, include_folders);
   for (const SourceFile& file : files) {
     if (!survey.has_included(file)) expander.add(file);
   }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ndcl/runtime/clapp.hpp"
 
@@ -23,7 +25,14 @@ std::span<const EmbeddedFile> embedded_kernels();
 std::string expand_source(std::string_view source, const Defines& defines);
 
 /// The same for a file, or for the .cl files of a folder.
-std::string expand_path(const std::filesystem::path& path, const Defines& defines);
+std::string expand_path(const std::filesystem::path& path, const Defines& defines,
+                        const std::vector<std::string>& include_folders = {});
+
+/// What follows `#keyword` if the line is that directive.
+std::optional<std::string_view> directive(std::string_view line, std::string_view keyword);
+
+/// Where each line of an expanded source comes from, as FILE:NUMBER.
+std::vector<std::string> line_places(std::string_view expanded);
 
 /// NVIDIA's compiler ignores #line and reports <kernel>:N. This puts the file and line in its
 /// place.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <initializer_list>
 #include <limits>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -191,6 +192,29 @@ class Parameters {
         .round_trips = !detail::HasNoText<Type>});
   }
 
+  /// Takes each undeclared name that starts with `prefix`, and keeps its value by the rest of the
+  /// name. Declare a longer prefix first.
+  template <class T>
+  void add_family(const std::string& prefix, std::map<std::string, T>& field,
+                  std::string_view help) {
+    using Type = ParameterType<T>;
+    list_.push_back({.name = prefix + "<name>",
+                     .help = std::string(help),
+                     .accepts = Type::describe({}),
+                     .get = [] { return std::string(); },
+                     .set = [](std::string_view /*text*/) {}});
+    families_.push_back({prefix,
+                         [&field] {
+                           Texts texts;
+                           for (const auto& [name, value] : field)
+                             texts[name] = Type::format(value);
+                           return texts;
+                         },
+                         [&field](const std::string& name, std::string_view text) {
+                           field.insert_or_assign(name, Type::parse(text, {}));
+                         }});
+  }
+
   /// Sets a parameter from text. Throws UsageError for an unknown name or an unfit value.
   void set(std::string_view name, std::string_view text) const;
 
@@ -203,8 +227,16 @@ class Parameters {
   [[nodiscard]] const std::vector<Parameter>& list() const { return list_; }
 
  private:
+  using Texts = std::map<std::string, std::string>;
+  struct Family {
+    std::string prefix;
+    std::function<Texts()> get;
+    std::function<void(const std::string&, std::string_view)> set;
+  };
+
   std::string step_;
   std::vector<Parameter> list_;
+  std::vector<Family> families_;
 };
 
 }  // namespace ndcl

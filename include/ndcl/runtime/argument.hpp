@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <variant>
 
@@ -52,6 +53,7 @@ class Argument {
   requires(std::is_trivially_copyable_v<T> && (std::is_class_v<T> || std::is_union_v<T>))
       Argument(const T& value)
       : value_(Bytes{&value, sizeof(T)}) {}
+  explicit Argument(std::span<const std::byte> bytes) : value_(Bytes{bytes.data(), bytes.size()}) {}
 
   /// For an `ndcl_shape` parameter; see <ndcl/core/shape.cl>.
   Argument(const Shape& shape) : value_(&shape) {}

@@ -21,6 +21,10 @@ struct AppOptions {
   /// Where compiled programs are kept; an empty path keeps none. By default NDCL_CACHE_DIR, or else
   /// the folder ndcl in XDG_CACHE_HOME or ~/.cache.
   std::optional<std::filesystem::path> cache_folder{};
+
+  /// The table from `tune_device` that plans consult; an empty path leaves the shipped defaults. By
+  /// default NDCL_TUNING_FILE, or else ndcl/tuning.json in XDG_CONFIG_HOME or ~/.config.
+  std::optional<std::filesystem::path> tuning_file{};
 };
 
 /// Macros for a kernel's source, by name. The values are code.
@@ -39,6 +43,9 @@ class CLapp {
 
   [[nodiscard]] const Device& device() const;
   [[nodiscard]] const cl::Context& context() const;
+
+  /// What went wrong in opening it without stopping the work, such as a damaged tuning table.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   [[nodiscard]] const Stream& stream() const { return stream_; }
   operator const Stream&() const { return stream_; }
