@@ -33,6 +33,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(cereal REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -54,7 +55,7 @@ add_custom_command(
 
 # Shared, so that programs which link ndcl need none of its own dependencies but OpenCL.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|sandbox/worker)/[^/]*$")
 add_library(ndcl SHARED ${library_sources} embedded_kernels.cpp)
 add_library(ndcl::ndcl ALIAS ndcl)
 set_target_properties(ndcl PROPERTIES VERSION ${PROJECT_VERSION}
@@ -70,11 +71,18 @@ target_link_libraries(
   ndcl
   PUBLIC OpenCL::OpenCL
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG TIFF::TIFF
-          ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} Threads::Threads)
+          ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(ndcl PRIVATE ${common_headers})
 # VkFFT is 30000 lines that only write kernels, and optimising them takes minutes.
 set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
                                                          SKIP_PRECOMPILE_HEADERS ON)
+
+# The library finds the sandbox's process beside itself.
+add_executable(ndcl_worker src/sandbox/worker/main.cpp)
+set_target_properties(ndcl_worker PROPERTIES OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY
+                                                                "$<TARGET_FILE_DIR:ndcl>/ndcl")
+target_link_libraries(ndcl_worker PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(ndcl ndcl_worker)
 
 # For the command, tests and benchmarks, which may use the headers in src/.
 add_library(ndcl_internal INTERFACE)

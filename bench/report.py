@@ -6,7 +6,6 @@ NDCL_DEVICE chooses the device.
 import argparse
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,30 +14,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import sandbox
 import scipy.io
 import scipy.ndimage
 from cases import SLAB, Case, Shape, Table, tables
+from common import milliseconds, output_of, print_table
 from files import FORMATS, Format
 from peers import PEERS, Function, Peer, median_seconds
 
 MIB = 1 << 20
-
-
-def output_of(*words: object) -> str:
-    done = subprocess.run(list(map(str, words)), check=False, capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(map(str, words))} failed: {done.stderr}")
-    return done.stdout
-
-
-def print_table(title: str, head: list[str], rows: Iterable[list[str]]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(head)} |\n|{'---|' * len(head)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
-
-
-def milliseconds(seconds: float) -> str:
-    return f"{float(f'{seconds * 1e3:.3g}'):g} ms"
 
 
 def random_array(shape: Shape, dtype: str) -> Any:
@@ -177,9 +161,12 @@ class Report:
         rows = ([name, *map(milliseconds, pair)] for name, pair in pairs.items())
         print_table("Transfers and launches", ["Work", "ndcl", "Yardstick"], rows)
 
+    def sandbox(self) -> None:
+        sandbox.report(self.ndcl, self.input.parent, self.device)
+
 
 def main() -> None:
-    sections = ["filters", "command", "files", "transfers"]
+    sections = ["filters", "command", "files", "transfers", "sandbox"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder of ndcl's programs")
     parser.add_argument("--only", choices=sections, help="time just this section")

@@ -23,6 +23,7 @@ execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, nibabel, PIL, pytest, sc
 set(test_environment
     "NDCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/ndcl"
     "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl"
+    "NDCL_TUNING_FILE=${PROJECT_BINARY_DIR}/test-cache/no-tuning.json"
     "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # A test for each file, so that they run side by side.

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -85,3 +86,27 @@ def real_data():
     folder = ROOT / os.environ["NDCL_TEST_DATA"]
     assert folder.is_dir()
     return folder
+
+
+@pytest.fixture
+def documented():
+    """Runs the `sh` blocks of a page, with smaller sizes, and counts their commands."""
+
+    def run(page, replacements):
+        text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
+        for old, new in replacements.items():
+            text = text.replace(old, new)
+        blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+        commands = [line for block in blocks for line in block.splitlines()]
+        environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+        for command in commands:
+            words = ["sh", "-c", command]
+            done = subprocess.run(
+                words, capture_output=True, text=True, env=environment, check=False
+            )
+            assert done.returncode == command.endswith("# fails"), (
+                command + done.stdout + done.stderr
+            )
+        return len(commands)
+
+    return run

@@ -45,3 +45,7 @@
 #include "ndcl/runtime/profile.hpp"
 #include "ndcl/runtime/program.hpp"
 #include "ndcl/runtime/stream.hpp"
+#include "ndcl/sandbox/kernel_call.hpp"
+#include "ndcl/sandbox/kernel_step.hpp"
+#include "ndcl/sandbox/sandbox.hpp"
+#include "ndcl/sandbox/tuner.hpp"

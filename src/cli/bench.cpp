@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/device.hpp"
 #include "cli/explain.hpp"
 #include "cli/json.hpp"
 #include "cli/steps.hpp"
@@ -14,7 +15,7 @@ ExitStatus time_steps(const Arguments& arguments) {
   const ArraySpec spec{Shape(lengths), arguments.get("--dtype", DType::float32)};
   NDArray output(pipeline.output(spec));
 
-  const CLapp app(select_device(arguments.text("--device")), {.profile = true});
+  const CLapp app = open_device(arguments, {.profile = true});
   Plan plan = pipeline.plan(app, spec);
   if (wants_explanation(arguments)) return explain(plan, arguments);
   // The device refuses an array that is too large before any time goes into making the data.

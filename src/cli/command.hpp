@@ -13,7 +13,8 @@ enum ExitStatus { done = 0, failed = 1, wrong_usage = 2 };
 
 /// A name with dashes is an option, and any other a positional argument.
 struct Option {
-  enum Kind { flag, optional, required, all_remaining };
+  /// `all_remaining` needs at least one word, and `any_remaining` none.
+  enum Kind { flag, optional, required, repeated, all_remaining, any_remaining };
 
   std::string name;
   Kind kind;
@@ -60,9 +61,11 @@ Command compare_command();
 Command convert_command();
 Command devices_command();
 Command info_command();
+Command kernel_command();
 Command ops_command();
 Command run_command();
 Command show_command();
+Command tune_command();
 
 inline Option device_option() {
   return {"--device", Option::optional,

@@ -15,8 +15,12 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::st
     return parser.add_flag_callback(
         option.name, [&words] { words.emplace_back(); }, option.help);
   }
-  if (option.kind == Option::all_remaining)
-    return parser.add_option(option.name, words, option.help)->required();
+  if (option.kind == Option::repeated)
+    return parser.add_option(option.name, words, option.help)->allow_extra_args(false);
+  if (option.kind == Option::all_remaining || option.kind == Option::any_remaining) {
+    return parser.add_option(option.name, words, option.help)
+        ->required(option.kind == Option::all_remaining);
+  }
   return parser
       .add_option_function<std::string>(
           option.name, [&words](const std::string& word) { words = {word}; }, option.help)
@@ -25,7 +29,8 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::st
 
 int dispatch_command(int count, char** words) {
   const std::vector commands{run_command(),     info_command(), convert_command(), show_command(),
-                             compare_command(), ops_command(),  devices_command(), bench_command()};
+                             compare_command(), ops_command(),  devices_command(), bench_command(),
+                             kernel_command(),  tune_command()};
   CLI::App parser("Filters N-dimensional arrays on any OpenCL device.", "ndcl");
   parser.set_version_flag("--version", "ndcl " NDCL_VERSION);
   parser.footer(

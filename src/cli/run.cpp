@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cli/command.hpp"
+#include "cli/device.hpp"
 #include "cli/explain.hpp"
 #include "cli/in_out.hpp"
 #include "cli/steps.hpp"
@@ -83,8 +84,7 @@ ExitStatus run_steps(const Arguments& arguments) {
   XData data = files.load();
   // Steps that cannot take the array say so before a device is opened.
   static_cast<void>(pipeline.output(data.array().spec()));
-  const CLapp app(select_device(arguments.text("--device")),
-                  {.profile = arguments.has("--profile") || trace});
+  const CLapp app = open_device(arguments, {.profile = arguments.has("--profile") || trace});
   if (wants_explanation(arguments))
     return explain(pipeline.plan(app, data.array().spec()), arguments);
   data = apply(pipeline, app, data);

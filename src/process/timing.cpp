@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::size_t min_rounds = 9;
 constexpr std::size_t max_rounds = 51;
-constexpr double enough_seconds = 0.2;
 
 double time_once(const CLapp& app, const Work& work) {
   work();
@@ -25,7 +24,8 @@ double time_once(const CLapp& app, const Work& work) {
 
 }  // namespace
 
-std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& works) {
+std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& works,
+                                   double enough_seconds) {
   for (const Work& work : works) time_once(app, work);
   std::vector<std::vector<double>> times(works.size());
   double total = 0;
@@ -42,7 +42,8 @@ std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& wo
   return medians;
 }
 
-Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work) {
+Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work,
+                        double enough_seconds) {
   NDArray copy = NDArray::like(array);
   const cl::Buffer from = array.buffer(app);
   const cl::Buffer to = copy.buffer(app, Access::overwrite);
@@ -68,7 +69,7 @@ Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work
       copy_from(count * vector_bytes);
     });
   }
-  const std::vector<double> medians = median_seconds(app, works);
+  const std::vector<double> medians = median_seconds(app, works, enough_seconds);
   return {medians.front(), *std::min_element(medians.begin() + 1, medians.end())};
 }
 

@@ -14,8 +14,9 @@ namespace ndcl {
 using Work = std::function<void()>;
 
 /// Median times on the device, after a warm-up. The works take turns, so that other load on the
-/// machine slows them all alike.
-std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& works);
+/// machine slows them all alike. Beyond nine turns they go on until `enough_seconds` are spent.
+std::vector<double> median_seconds(const CLapp& app, const std::vector<Work>& works,
+                                   double enough_seconds = 0.2);
 
 struct Timing {
   double seconds;
@@ -24,7 +25,8 @@ struct Timing {
 };
 
 /// Median times on the device, after a warm-up, of `work` and of a copy of `array`.
-Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work);
+Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work,
+                        double enough_seconds = 0.2);
 
 /// Seeded values that are uniform in [0, 1), or in [0, 100) for integers.
 NDArray benchmark_array(const ArraySpec& spec, std::uint32_t seed = 0);

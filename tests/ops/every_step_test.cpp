@@ -193,8 +193,8 @@ TEST_CASE("every step agrees with its reference, and with itself when it is fuse
   const std::size_t index = GENERATE(range<std::size_t>(0, registry.steps().size()));
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
   const StepInfo& step = registry.steps()[index];
-  // It has no definition to follow but the shifts that align_test.py puts in.
-  if (step.name == "align") return;
+  // They have no definition to follow but the shifts and the kernels that their own tests put in.
+  if (step.name == "align" || step.name == "kernel") return;
   REQUIRE(references.contains(step.name));
 
   std::seed_seq seed{std::atoi(environment("NDCL_TEST_SEED").c_str()), static_cast<int>(index),
@@ -208,8 +208,16 @@ TEST_CASE("every step agrees with its reference, and with itself when it is fuse
 
 TEST_CASE("every step has help, and takes an empty array") {
   const Registry registry = Registry::builtin();
-  const Words needed{{"range", "1"}, {"weights", "2"}, {"to", "int8"}, {"exponent", "2"},
-                     {"code", "x"},  {"value", "2"},   {"op", "sum"},  {"order", "0,1,2"}};
+  const ScratchFolder folder;
+  const Words needed{{"file", folder.write("k.cl", "kernel void k(global short* x) {}")},
+                     {"range", "1"},
+                     {"weights", "2"},
+                     {"to", "int8"},
+                     {"exponent", "2"},
+                     {"code", "x"},
+                     {"value", "2"},
+                     {"op", "sum"},
+                     {"order", "0,1,2"}};
   for (const StepInfo& step : registry.steps()) {
     std::string text = step.name + (step.name == "reduce" ? " axes=0" : "");
     for (const StepInfo::Parameter& parameter : step.parameters) {

@@ -17,6 +17,7 @@
 #include "ndcl/ops/registry.hpp"
 #include "ndcl/ops/resize.hpp"
 #include "ndcl/ops/std.hpp"
+#include "ndcl/sandbox/kernel_step.hpp"
 
 namespace ndcl {
 
@@ -32,6 +33,7 @@ Registry Registry::builtin() {
   registry.add<Reduce>().add<Normalize>();
   registry.add<Crop>().add<Pad>().add<Permute>().add<Flip>().add<Resize>();
   registry.add<Fft>().add<Ifft>().add<FftShift>().add<IfftShift>().add<Align>();
+  registry.add<KernelStep>();
   return registry;
 }
 

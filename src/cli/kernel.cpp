@@ -1,0 +1,181 @@
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "cli/kernel_report.hpp"
+#include "core/text.hpp"
+#include "ndcl/io/files.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+/// NAME=VALUE words. One without `=` gets the value `bare`, if there is such.
+template <class Value>
+std::map<std::string, Value> assignments(const std::vector<std::string>& words,
+                                         const char* bare = nullptr) {
+  std::map<std::string, Value> values;
+  for (const std::string& word : words) {
+    const std::size_t equals = word.find('=');
+    const bool is_bare = equals == std::string::npos;
+    if (equals == 0 || (bare == nullptr && (is_bare || equals + 1 == word.size())))
+      throw UsageError(fmt::format("'{}' is incomplete; write NAME=VALUE without spaces", word));
+    if (!values.emplace(word.substr(0, equals), is_bare ? bare : word.substr(equals + 1)).second)
+      throw UsageError(fmt::format("{} is given twice", word.substr(0, equals)));
+  }
+  return values;
+}
+
+SandboxOptions sandbox_options(const Arguments& arguments) {
+  SandboxOptions options{.device = arguments.text("--device")};
+  options.tolerance = arguments.get("--tol", options.tolerance, {.min = 0});
+  options.timeout_seconds = arguments.get("--timeout", options.timeout_seconds, {.min = 0});
+  for (const std::string& word : arguments.list("--expect")) {
+    const std::size_t equals = word.find('=');
+    const bool is_named = equals != std::string::npos && is_identifier(word.substr(0, equals));
+    if (!options.expect
+             .emplace(is_named ? word.substr(0, equals) : "",
+                      word.substr(is_named ? equals + 1 : 0))
+             .second)
+      throw UsageError("--expect is given twice for one output; write --expect OUTPUT=FILE");
+  }
+  return options;
+}
+
+KernelTuneOptions tune_options(const Arguments& arguments) {
+  KernelTuneOptions options{.constraints = arguments.list("--where"),
+                            .progress = tuning_progress()};
+  options.budget_seconds = arguments.get("--budget", options.budget_seconds, {.min = 0});
+  for (const auto& [name, list] : assignments<std::string>(arguments.list("--tune"))) {
+    for (const std::string_view value : split(list, ',')) options.choices[name].emplace_back(value);
+  }
+  return options;
+}
+
+class Session {
+ public:
+  Session(const Arguments& arguments, KernelCall call)
+      : arguments_(arguments),
+        call_(std::move(call)),
+        options_(sandbox_options(arguments)),
+        sandbox_(options_) {}
+
+  ExitStatus run() {
+    Json json = Json::object();
+    const std::optional<KernelCall> call = arguments_.has("--tune") ? tune(json) : call_;
+    KernelReport report;
+    if (!call) report.faults = {"every variant is rejected"};
+    if (call && arguments_.has("--check")) report.faults = sandbox_.check(*call);
+    if (report.faults.empty()) {
+      if (arguments_.has("--check") && !wants_json()) fmt::print("Oclgrind finds no error\n");
+      report = sandbox_.run(*call);
+    }
+
+    for (const std::string& note : report.notes) fmt::print(stderr, "note: {}\n", note);
+    json.update(to_json(report));
+    wants_json() ? print_json(json) : print_report(report, last_ ? &*last_ : nullptr);
+    std::fflush(stdout);
+    for (const auto& [parameter, location, data] : std::exchange(report.outputs, {})) {
+      if (location.empty()) continue;
+      save(location, data);
+      fmt::print(stderr, "wrote {} ({})\n", location, to_string(data.array().spec()));
+    }
+    const ExitStatus status = report.passed() ? done : failed;
+    if (report.timing) last_ = std::move(report);
+    return status;
+  }
+
+  [[noreturn]] void watch() {
+    SourceWatcher watcher(call_);
+    for (bool is_first = true;; is_first = false) {
+      try {
+        run();
+      } catch (const Error& error) {
+        // No change to the source will bring a missing file.
+        if (is_first && dynamic_cast<const FileError*>(&error) != nullptr) throw;
+        fmt::print(stderr, "ndcl: {}\n", error.what());
+      }
+      fmt::print(stderr, "watching {}; Ctrl-C ends\n", call_.file);
+      watcher.wait();
+    }
+  }
+
+ private:
+  [[nodiscard]] bool wants_json() const { return arguments_.has("--json"); }
+
+  std::optional<KernelCall> tune(Json& json) const {
+    const KernelTuning tuning = tune_kernel(call_, tune_options(arguments_), options_);
+    json = to_json(tuning);
+    if (!wants_json()) print_ranking(tuning);
+    return tuning.best;
+  }
+
+  const Arguments& arguments_;
+  KernelCall call_;
+  SandboxOptions options_;
+  Sandbox sandbox_;
+  std::optional<KernelReport> last_;
+};
+
+ExitStatus start_kernel(std::string file) {
+  if (!file.ends_with(".cl")) file += ".cl";
+  write_starter_kernel(file);
+  fmt::print(stderr, "wrote {}; its first lines say how to run it\n", file);
+  return done;
+}
+
+ExitStatus run_kernel(const Arguments& arguments) {
+  if (arguments.has("--new") == arguments.has("FILE"))
+    throw UsageError(
+        "give a .cl file, or --new NAME for one to start from; see ndcl kernel --help");
+  if (arguments.has("--new")) return start_kernel(arguments.text("--new"));
+  if (!arguments.has("--tune") && (arguments.has("--where") || arguments.has("--budget")))
+    throw UsageError("--where and --budget go with --tune");
+
+  Session session(arguments, {.file = arguments.text("FILE"),
+                              .name = arguments.text("--name"),
+                              .arguments = assignments<KernelValue>(arguments.list("ARG")),
+                              .defines = assignments<std::string>(arguments.list("-D"), "1"),
+                              .include = arguments.list("-I"),
+                              .global = arguments.text("--global"),
+                              .local = arguments.text("--local")});
+  if (arguments.has("--watch")) session.watch();
+  return session.run();
+}
+
+}  // namespace
+
+Command kernel_command() {
+  return {
+      "kernel",
+      "Run, check, time and tune a kernel in a .cl file",
+      {{"FILE", Option::optional, "The .cl file"},
+       {"ARG", Option::any_remaining,
+        "NAME=VALUE for each parameter: src=scan.mat:bold or src=random:64,64, dst=out.mat, "
+        "gain=2.5. An array also takes NAME.shape=, NAME.dtype=, NAME.seed=, and NAME.from= to "
+        "change it in place"},
+       {"--new", Option::optional, "Write NAME.cl, a kernel to start from"},
+       {"--name", Option::optional, "The kernel, if the file has several"},
+       {"-D", Option::repeated, "A macro, as NAME=VALUE or NAME"},
+       {"-I", Option::repeated, "A folder in which to look for an #include"},
+       {"--global", Option::optional,
+        "The work items, as in 'src.0/4,src.1'; by default one for each output element"},
+       {"--local", Option::optional,
+        "The work group, as in TILE,TILE; by default the driver's choice"},
+       {"--expect", Option::repeated,
+        "What an output should hold: [OUTPUT=]PATH[:NAME], or steps on the first input in quotes"},
+       {"--tol", Option::optional,
+        "The difference allowed, as a share of the largest magnitude; by default 1e-5 for float, "
+        "1e-12 for double and 0 for integers"},
+       {"--check", Option::flag, "First look for bad accesses, races and divergence with Oclgrind"},
+       {"--tune", Option::repeated,
+        "Values to try for a macro, an argument or the group: TILE=8,16,32 or local=16x16,32x8"},
+       {"--where", Option::repeated, "What a variant must meet, as in 'X*Y<=256'"},
+       {"--budget", Option::optional, "Start no variant after this many seconds"},
+       {"--timeout", Option::optional,
+        "The seconds that a build or a launch may take; by default 30"},
+       {"--watch", Option::flag, "Run again whenever the source is saved"},
+       device_option(),
+       json_option()},
+      run_kernel};
+}
+
+}  // namespace ndcl::cli

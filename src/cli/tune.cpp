@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cli/command.hpp"
+#include "cli/kernel_report.hpp"
+#include "cli/steps.hpp"
+#include "cli/table.hpp"
+#include "runtime/tuning_table.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+DeviceTuneOptions options_from(const Arguments& arguments) {
+  DeviceTuneOptions options{.device = arguments.text("--device"),
+                            .dtype = arguments.get("--dtype", DType::float32),
+                            .progress = tuning_progress()};
+  options.budget_seconds = arguments.get("--budget", options.budget_seconds, {.min = 0});
+  if (arguments.has("STEP")) options.pipelines = {parse_steps(arguments).text()};
+  if (arguments.has("--shape"))
+    options.shapes = {Shape(arguments.get<std::vector<std::size_t>>("--shape", {}, {.min = 1}))};
+  return options;
+}
+
+ExitStatus tune_filters(const Arguments& arguments) {
+  if (const detail::TuningTable table(detail::default_tuning_file()); !table.problem().empty())
+    fmt::print(stderr, "warning: the tuning table is damaged, and is kept with the ending .old\n");
+  const DeviceTuning tuning = tune_device(options_from(arguments));
+
+  Json json{{"device", tuning.device}, {"file", tuning.file}, {"results", Json::array()}};
+  Table table{{"steps", "shipped", "tuned", "values"}};
+  for (const auto& [pipeline, values, default_seconds, seconds] : tuning.results) {
+    json["results"].push_back({{"steps", pipeline},
+                               {"default_seconds", default_seconds},
+                               {"seconds", seconds},
+                               {"values", values}});
+    std::vector<std::string> words;
+    for (const auto& [name, value] : values)
+      words.push_back(fmt::format("{}={}", name.substr(0, name.find('/')), value));
+    table.push_back({pipeline, fmt::format("{:.3f} ms", default_seconds * 1e3),
+                     fmt::format("{:.3f} ms", seconds * 1e3),
+                     words.empty() ? "as shipped" : fmt::format("{}", fmt::join(words, " "))});
+  }
+  arguments.has("--json") ? print_json(json) : print_table(table);
+  fmt::print(stderr, "wrote {} for {}\n", tuning.file.string(), tuning.device);
+  return done;
+}
+
+}  // namespace
+
+Command tune_command() {
+  return {"tune",
+          "Tune ndcl's own filters for a device, and store the winners",
+          {{"STEP", Option::any_remaining, "The steps to tune; by default the common filters"},
+           {"--shape", Option::optional, "The array to tune on; by default two large 4-D ones"},
+           {"--dtype", Option::optional, "Its type; by default float32"},
+           {"--budget", Option::optional, "Start no variant after this many seconds"},
+           device_option(),
+           json_option()},
+          tune_filters};
+}
+
+}  // namespace ndcl::cli

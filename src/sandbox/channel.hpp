@@ -1,0 +1,35 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+
+#include "ndcl/core/error.hpp"
+#include "sandbox/messages.hpp"
+
+namespace ndcl::detail {
+
+/// The other end is gone, or has been silent for too long.
+struct ChannelLost : Error {
+  explicit ChannelLost(bool timed_out)
+      : Error("the sandbox does not answer"), is_timeout(timed_out) {}
+  bool is_timeout;
+};
+
+/// Carries messages over a socket, which it owns. An array that several requests share travels
+/// once. Every call throws ChannelLost.
+class Channel {
+ public:
+  explicit Channel(int socket);
+  ~Channel();
+
+  void send(const Request& request);
+  void send(const Reply& reply);
+  Request receive_request();
+  Reply receive_reply(double timeout_seconds);
+
+ private:
+  struct Ends;
+  std::unique_ptr<Ends> ends_;
+};
+
+}  // namespace ndcl::detail

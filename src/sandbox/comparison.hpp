@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ndcl/sandbox/sandbox.hpp"
+
+namespace ndcl::detail {
+
+/// Without a tolerance, that of the array's type holds; see `SandboxOptions::tolerance`.
+KernelComparison compare_output(const std::string& name, const NDArray& array,
+                                const NDArray& reference, std::optional<double> tolerance);
+
+}  // namespace ndcl::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ndcl::detail {
+
+struct Number {
+  /// Wide enough for every 64-bit integer on x86 and Arm Linux.
+  long double value = 0;
+  /// Whole numbers divide as in C.
+  bool is_whole = true;
+};
+
+/// The value of a name such as TILE or src.0.
+using Lookup = std::function<Number(const std::string& name)>;
+
+/// Reads expressions with C's operators, and with min, max, div_up and round_up. Commas separate
+/// them, and so does the x in 16x16. Throws UsageError.
+std::vector<Number> evaluate(std::string_view text, const Lookup& lookup);
+
+}  // namespace ndcl::detail

@@ -1,0 +1,89 @@
+#include "sandbox/scope.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/text.hpp"
+#include "ndcl/core/error.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+constexpr std::ptrdiff_t max_open_names = 32;
+
+[[noreturn]] void refuse(const std::string& what, const std::string& text, std::string_view cause) {
+  throw UsageError(fmt::format("{}={:.60}: {}", what, text, cause));
+}
+
+}  // namespace
+
+std::vector<Number> Scope::numbers(const std::string& what, const std::string& text) {
+  try {
+    return evaluate(text, [this](const std::string& name) { return look_up(name); });
+  } catch (const UsageError& error) {
+    refuse(what, text, error.what());
+  }
+}
+
+Number Scope::number(const std::string& what, const std::string& text) {
+  const std::vector<Number> list = numbers(what, text);
+  if (list.size() != 1) refuse(what, text, "give one number");
+  return list.front();
+}
+
+Shape Scope::shape(const std::string& what, const std::string& text) {
+  if (const auto named = is_identifier(text) ? shape_of_(text) : std::nullopt) return *named;
+  std::vector<std::size_t> lengths;
+  for (const auto [value, is_whole] : numbers(what, text)) {
+    if (!(value >= 0 && value <= Shape::max_count) || value != std::trunc(value))
+      refuse(what, text, fmt::format("{} is no length", value));
+    lengths.push_back(static_cast<std::size_t>(value));
+  }
+  return Shape(lengths);
+}
+
+Number Scope::look_up(const std::string& name) {
+  using Limits = std::numeric_limits<long double>;
+  if (name == "true" || name == "false") return {name == "true" ? 1.0L : 0.0L, true};
+  if (to_lower(name) == "inf") return {Limits::infinity(), false};
+  if (to_lower(name) == "nan") return {Limits::quiet_NaN(), false};
+
+  const auto [entry, is_new] = known_.try_emplace(name);
+  if (entry->second) return *entry->second;
+  const auto open = std::ranges::count_if(known_, [](const auto& one) { return !one.second; });
+  if (!is_new || open > max_open_names) {
+    throw UsageError(
+        fmt::format("{} depends on itself, or on a chain of over {} names", name, max_open_names));
+  }
+  const std::size_t dot = name.find('.');
+  return entry->second.emplace(dot == std::string::npos
+                                   ? number(name, definition(name))
+                                   : length(name.substr(0, dot), name.substr(dot + 1)));
+}
+
+Number Scope::length(const std::string& array, const std::string& part) {
+  std::optional<Shape> lengths = shape_of_(array);
+  const std::string& grid = array == "local" ? call_.local : call_.global;
+  if (!lengths && (array == "local" || array == "global") && !grid.empty())
+    lengths = shape(array, grid);
+  if (!lengths) throw UsageError(fmt::format("'{}' has no lengths here", array));
+  if (part == "count") return {static_cast<long double>(lengths->count())};
+  if (part == "rank") return {static_cast<long double>(lengths->significant_rank())};
+  if (part.empty() || part.size() > 2 || part.find_first_not_of("0123456789") != std::string::npos)
+    throw UsageError(fmt::format("write {0}.0 for an axis, {0}.count or {0}.rank", array));
+  return {static_cast<long double>((*lengths)[std::stoul(part)])};
+}
+
+std::string Scope::definition(const std::string& name) const {
+  if (call_.defines.contains(name)) return call_.defines.at(name);
+  if (shape_of_(name))
+    throw UsageError(fmt::format("{0} is an array; write {0}.0 or {0}.count", name));
+  if (call_.arguments.contains(name)) return call_.arguments.at(name).text;
+  if (const auto macro = source_.macro(name)) return *macro;
+  throw UsageError(fmt::format("'{}' is no number, macro or argument", name));
+}
+
+}  // namespace ndcl::detail

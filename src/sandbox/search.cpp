@@ -1,0 +1,39 @@
+#include "sandbox/search.hpp"
+
+#include <algorithm>
+
+#include "ndcl/core/error.hpp"
+
+namespace ndcl::detail {
+
+Search::Search(double budget_seconds, TuneProgress progress)
+    : budget_seconds_(budget_seconds), progress_(std::move(progress)) {}
+
+bool Search::is_spent() const {
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
+  return has_begun_ && spent.count() > budget_seconds_;
+}
+
+std::vector<Variant> Search::rank(const std::vector<VariantValues>& candidates,
+                                  const Trial& trial) {
+  std::vector<Variant> variants;
+  for (const VariantValues& values : candidates) {
+    if (is_spent()) break;
+    has_begun_ = true;
+    Variant& variant = variants.emplace_back(Variant{values});
+    try {
+      variant.timing = trial(values);
+    } catch (const FileError&) {
+      throw;
+    } catch (const Error& error) {
+      variant.rejection = error.what();
+    }
+    if (progress_) progress_(variant, variants.size(), candidates.size());
+  }
+  std::ranges::stable_sort(variants, {}, [](const Variant& variant) {
+    return variant.timing ? variant.timing->seconds : std::numeric_limits<double>::infinity();
+  });
+  return variants;
+}
+
+}  // namespace ndcl::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <vector>
+
+#include "ndcl/sandbox/tuner.hpp"
+
+namespace ndcl::detail {
+
+using VariantValues = std::map<std::string, std::string>;
+
+/// Tries variants while its budget lasts, for users' kernels and for ndcl's own.
+class Search {
+ public:
+  /// Throws an Error to reject the variant.
+  using Trial = std::function<KernelTiming(const VariantValues&)>;
+
+  Search(double budget_seconds, TuneProgress progress);
+
+  /// Returns the fastest first and the rejected last. A FileError ends the search, since no variant
+  /// is the cause of it.
+  std::vector<Variant> rank(const std::vector<VariantValues>& candidates, const Trial& trial);
+
+  [[nodiscard]] bool is_spent() const;
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double budget_seconds_;
+  TuneProgress progress_;
+  bool has_begun_ = false;
+};
+
+}  // namespace ndcl::detail

@@ -1,0 +1,89 @@
+"""Plants each kind of bug, and sees it reported."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.kernels import copier, kernel
+
+needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
+
+
+@pytest.mark.parametrize(
+    ("body", "report"),
+    [
+        (
+            "if (i != 13) dst[i] = src[i];",
+            "1 of 32 elements that are never written, the first at (5,1)",
+        ),
+        ("dst[i] = 1; dst[i + 2] = 1;", "dst is written past its end, at dst[32] to dst[33]"),
+        ("dst[i] = 1; dst[-1] = 1;", "dst is written before its start, at dst[-1]"),
+        ("dst[i] = 1; ((global float*)src)[32] = 1;", "src is written past its end"),
+        ("dst[i] = src[i + 1];", "dst depends on memory that has no value"),
+        ("dst[i] += src[i];", "dst depends on memory that has no value"),
+        ("dst[i + (1L << 44)] = 1;", "the kernel "),
+    ],
+)
+def test_a_fault_fails_and_saves_nothing(ndcl, body, report):
+    done = ndcl("kernel", copier(body), "src=random:8,4", "dst=out.npy", status=1)
+    assert report in done.stdout and done.stdout.startswith("fault: ")
+    assert not Path("out.npy").exists()
+
+
+def test_a_hang_is_stopped(ndcl):
+    copier("while (((volatile global const float*)src)[i] < 2) {} dst[i] = 1;")
+    assert "timeout" in ndcl("kernel", "k.cl", "src=random:4", "--timeout", 3, status=1).stdout
+
+
+def test_an_input_that_lacks_const_is_not_overwritten(ndcl):
+    np.save("b.npy", np.arange(4, dtype=np.float32))
+    kernel("global const float* a, global float* b, global float* sum", "sum[i] = a[i] + b[i];")
+    assert "declare it const" in ndcl("kernel", "k.cl", "a=random:4", "b=b.npy", status=1).stdout
+    assert np.array_equal(np.load("b.npy"), range(4))
+
+
+def test_a_mismatch_shows_the_worst_element(ndcl):
+    x = np.arange(12, dtype=np.float32).reshape(4, 3)
+    np.save("x.npy", x)
+    np.save("twice.npy", 2 * x)
+    words = ("kernel", copier("dst[i] = 2 * src[i] + (i == 6 ? 0.5f : 0);"), "src=x.npy")
+    for reference in ("twice.npy", "dst=twice.npy", "scale by=2"):
+        done = ndcl(*words, "dst=out.npy", "--expect", reference, status=1)
+        assert "1 of 12" in done.stdout and "(2,1): 14.5 against 14" in done.stdout
+    assert np.load("out.npy")[2, 1] == 14.5
+    report = json.loads(ndcl(*words, "--expect", "twice.npy", "--tol", 0.03, "--json").stdout)
+    assert report["passed"] and report["comparisons"][0]["error"] == pytest.approx(0.5 / 22)
+    assert report["bytes_per_second"] == pytest.approx(96 / report["seconds"])
+    assert "its reference 3x4" in ndcl(*words, "--expect", "permute order=1,0", status=1).stdout
+    assert "did you mean 'scale'" in ndcl(*words, "--expect", "scal by=2", status=2).stderr
+
+
+@needs_oclgrind
+@pytest.mark.parametrize(
+    ("body", "report"),
+    [
+        (
+            "dst[i] = 0 * src[i + 1];",
+            "Invalid read of size 4 at global memory, in the work item (7,0,0)",
+        ),
+        ("local float t[2]; t[i] = 1; dst[i] = t[i];", "Invalid write of size 4 at local memory"),
+        ("dst[0] = src[i];", "Write-write data race"),
+        ("local float t[4]; t[i % 4] = src[i]; dst[i] = t[3 - i % 4];", "Read-write data race"),
+        ("if (i % 2) barrier(CLK_GLOBAL_MEM_FENCE); dst[i] = 1;", "divergence"),
+    ],
+)
+def test_oclgrind_names_the_line(ndcl, body, report):
+    copier(body, "#include <ndcl/core/shape.cl>\n")
+    done = ndcl("kernel", "k.cl", "src=random:8", "--local", 4, "--check", "-DA=1", status=1)
+    assert report in done.stdout and f"k.cl:3: {body}" in done.stdout
+    assert done.stdout.count(report) == 1
+
+
+@needs_oclgrind
+def test_oclgrind_passes_a_sound_kernel(ndcl):
+    words = ("kernel", copier("dst[i] = src[i];"), "src=random:7,3", "dst=out.npy", "--check")
+    assert "Oclgrind finds no error" in ndcl(*words).stdout
+    assert np.load("out.npy").shape == (7, 3)
+    assert "oclgrind, which must be installed" in ndcl(*words, env={"PATH": "."}, status=1).stderr
