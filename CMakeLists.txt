@@ -34,6 +34,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(cereal REQUIRED)
+find_package(Eigen3 REQUIRED)
+find_package(ISMRMRD REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -71,7 +73,8 @@ target_link_libraries(
   ndcl
   PUBLIC OpenCL::OpenCL
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG TIFF::TIFF
-          ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Threads::Threads ${CMAKE_DL_LIBS})
+          ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen ISMRMRD::ISMRMRD
+          Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(ndcl PRIVATE ${common_headers})
 # VkFFT is 30000 lines that only write kernels, and optimising them takes minutes.
 set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import sandbox
+import recon
 import scipy.io
 import scipy.ndimage
+import tuning
 from cases import SLAB, Case, Shape, Table, tables
 from common import milliseconds, output_of, print_table
 from files import FORMATS, Format
@@ -162,11 +163,14 @@ class Report:
         print_table("Transfers and launches", ["Work", "ndcl", "Yardstick"], rows)
 
     def sandbox(self) -> None:
-        sandbox.report(self.ndcl, self.input.parent, self.device)
+        tuning.report(self.ndcl, self.input.parent, self.device)
+
+    def recon(self) -> None:
+        recon.report(self.programs, self.input.parent, self.is_gpu)
 
 
 def main() -> None:
-    sections = ["filters", "command", "files", "transfers", "sandbox"]
+    sections = ["filters", "command", "files", "transfers", "sandbox", "recon"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder of ndcl's programs")
     parser.add_argument("--only", choices=sections, help="time just this section")

@@ -1,3 +1,4 @@
+#include "ndcl/mri/methods.hpp"
 #include "ndcl/ops/align.hpp"
 #include "ndcl/ops/arithmetic.hpp"
 #include "ndcl/ops/bilateral.hpp"
@@ -33,6 +34,7 @@ Registry Registry::builtin() {
   registry.add<Reduce>().add<Normalize>();
   registry.add<Crop>().add<Pad>().add<Permute>().add<Flip>().add<Resize>();
   registry.add<Fft>().add<Ifft>().add<FftShift>().add<IfftShift>().add<Align>();
+  registry.add<Rss>().add<Combine>().add<Sense>().add<Cs>();
   registry.add<KernelStep>();
   return registry;
 }

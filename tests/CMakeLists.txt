@@ -33,7 +33,7 @@ foreach(file IN LISTS test_files)
   cmake_path(GET file STEM stem)
   if(file MATCHES "cpp$")
     # "-#" tags each case with its file's name.
-    add_test(NAME ${name} COMMAND ndcl_tests "-#" "[#${stem}]")
+    add_test(NAME ${name} COMMAND ndcl_tests "-#" "[#${stem}]~[.]")
   else()
     add_test(NAME ${name} COMMAND ${NDCL_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})

@@ -28,9 +28,9 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::st
 }
 
 int dispatch_command(int count, char** words) {
-  const std::vector commands{run_command(),     info_command(), convert_command(), show_command(),
-                             compare_command(), ops_command(),  devices_command(), bench_command(),
-                             kernel_command(),  tune_command()};
+  const std::vector commands{run_command(),     recon_command(), maps_command(),    info_command(),
+                             convert_command(), show_command(),  compare_command(), ops_command(),
+                             devices_command(), bench_command(), kernel_command(),  tune_command()};
   CLI::App parser("Filters N-dimensional arrays on any OpenCL device.", "ndcl");
   parser.set_version_flag("--version", "ndcl " NDCL_VERSION);
   parser.footer(

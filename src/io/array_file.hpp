@@ -24,11 +24,12 @@ class ArrayFile {
   /// What OpenCLIPER's layout keeps beside the variable of that name.
   [[nodiscard]] std::vector<XData> companions_of(const std::string& name) const;
 
- private:
+  /// Whether that variable is in OpenCLIPER's layout.
   [[nodiscard]] bool is_laid_out(const std::string& name) const {
     return layout_ && (name.empty() || name == layout_->name);
   }
 
+ private:
   std::filesystem::path path_;
   /// Null unless it is a MAT file.
   std::unique_ptr<MatReader> mat_;

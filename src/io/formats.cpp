@@ -13,12 +13,13 @@ namespace {
 
 using enum Format::Compression;
 
-constexpr std::array<Format, 12> formats{{{".mat", nullptr, nullptr, on_request},
+constexpr std::array<Format, 13> formats{{{".mat", nullptr, nullptr, on_request},
                                           {".nii", open_nifti, save_nifti, never},
                                           {".nii.gz", open_nifti, save_nifti, always},
                                           {".npy", open_npy, save_npy, never},
                                           {".cfl", open_cfl, save_cfl, never},
                                           {".hdr", open_cfl, save_cfl, never},
+                                          {".h5", open_ismrmrd, save_ismrmrd, never},
                                           {".png", open_png, save_png, always},
                                           {".tif", open_tiff, save_tiff, on_request},
                                           {".tiff", open_tiff, save_tiff, on_request},

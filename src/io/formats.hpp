@@ -34,6 +34,7 @@ struct SaveRequest {
 };
 
 StoredArray open_cfl(const std::filesystem::path& path);
+StoredArray open_ismrmrd(const std::filesystem::path& path);
 StoredArray open_nifti(const std::filesystem::path& path);
 StoredArray open_npy(const std::filesystem::path& path);
 StoredArray open_png(const std::filesystem::path& path);
@@ -41,6 +42,7 @@ StoredArray open_raw(const std::filesystem::path& path, const RawLayout& layout)
 StoredArray open_tiff(const std::filesystem::path& path);
 
 void save_cfl(const SaveRequest& request);
+void save_ismrmrd(const SaveRequest& request);
 void save_nifti(const SaveRequest& request);
 void save_npy(const SaveRequest& request);
 void save_png(const SaveRequest& request);

@@ -41,6 +41,15 @@ Geometry Pipeline::geometry(const ArraySpec& input, Geometry geometry) const {
   return geometry;
 }
 
+XData Pipeline::run_on_kspace(const CLapp& app, const KData& input, const Monitor& monitor) const {
+  if (processes_.empty()) return {input.array().clone(), {.axes = input.axes()}};
+  XData image = processes_.front()->run(app, input, monitor);
+  if (processes_.size() == 1) return image;
+  Pipeline rest;
+  rest.processes_.assign(processes_.begin() + 1, processes_.end());
+  return rest.run(app, image);
+}
+
 void Pipeline::build(PlanBuilder& builder) const {
   for (const auto& process : processes_) builder.add(*process);
 }

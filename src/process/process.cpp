@@ -22,4 +22,10 @@ XData Process::run(const CLapp& app, const XData& input) const {
   return {std::move(result), geometry(input.array().spec(), input.geometry()), input.name()};
 }
 
+XData Process::run_on_kspace(const CLapp& app, const KData& input,
+                             const Monitor& /*monitor*/) const {
+  NDArray result = run(app, input.array());
+  return {std::move(result), geometry(input.array().spec(), {.axes = input.axes()})};
+}
+
 }  // namespace ndcl

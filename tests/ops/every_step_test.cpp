@@ -151,6 +151,10 @@ class Mask {
   std::shared_ptr<const NDArray> mask_;
 };
 
+bool takes_kspace(const StepInfo& step) {
+  return step.summary.starts_with("From k-space");
+}
+
 /// False if the step refuses what was drawn.
 bool check_drawn(const StepInfo& step, Treat treat, Random& random) {
   const Shape shape = awkward_shape(random, pick(random, 2, 4), 1200);
@@ -194,7 +198,7 @@ TEST_CASE("every step agrees with its reference, and with itself when it is fuse
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
   const StepInfo& step = registry.steps()[index];
   // They have no definition to follow but the shifts and the kernels that their own tests put in.
-  if (step.name == "align" || step.name == "kernel") return;
+  if (step.name == "align" || step.name == "kernel" || takes_kspace(step)) return;
   REQUIRE(references.contains(step.name));
 
   std::seed_seq seed{std::atoi(environment("NDCL_TEST_SEED").c_str()), static_cast<int>(index),
@@ -226,6 +230,10 @@ TEST_CASE("every step has help, and takes an empty array") {
         text += fmt::format(" {}={}", parameter.name, needed.at(parameter.name));
     }
     INFO(text);
+    if (takes_kspace(step)) {
+      CHECK_REFUSED(registry.parse(text).output({}), UsageError, "ndcl recon");
+      continue;
+    }
     CHECK(registry.parse(registry.parse(text).text())
               .run(test_app(), NDArray({3, 0, 2}, DType::int16))
               .count() == 0);

@@ -42,6 +42,12 @@ class BuildError : public DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// An iteration diverged.
+class SolverError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// An allocation on the host or the device failed. Everything that existed before is still usable.
 class MemoryError : public Error {
  public:

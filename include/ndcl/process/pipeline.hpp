@@ -30,6 +30,8 @@ class Pipeline final : public Process {
   [[nodiscard]] Geometry geometry(const ArraySpec& input, Geometry geometry) const override;
 
  private:
+  [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& input,
+                                    const Monitor& monitor) const override;
   void build(PlanBuilder& builder) const override;
 
   std::vector<std::shared_ptr<const Process>> processes_;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 
+#include "ndcl/data/kdata.hpp"
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/process/plan.hpp"
 
@@ -20,6 +22,17 @@ struct Reach {
   bool operator==(const Reach&) const = default;
 };
 
+/// How far an iterative method has come.
+struct Iteration {
+  std::size_t done = 0;
+  std::size_t total = 0;
+  /// See `Solver::residual`.
+  double residual = 0;
+};
+
+/// Is called after each iteration, and ends the method early by returning false.
+using Monitor = std::function<bool(const Iteration&)>;
+
 /// An operation on arrays. It is immutable and holds parameters, so threads may share it.
 class Process {
  public:
@@ -31,6 +44,11 @@ class Process {
   /// Plans and runs once. The result stays on the device until it is read.
   [[nodiscard]] NDArray run(const CLapp& app, const NDArray& input) const;
   [[nodiscard]] XData run(const CLapp& app, const XData& input) const;
+
+  /// A reconstruction makes an image of k-space. Any other process works on the samples.
+  [[nodiscard]] XData run(const CLapp& app, const KData& input, const Monitor& monitor = {}) const {
+    return run_on_kspace(app, input, monitor);
+  }
 
   /// The process as `Pipeline::parse` reads it.
   [[nodiscard]] virtual std::string text() const = 0;
@@ -54,6 +72,9 @@ class Process {
 
  private:
   friend class PlanBuilder;
+
+  [[nodiscard]] virtual XData run_on_kspace(const CLapp& app, const KData& input,
+                                            const Monitor& monitor) const;
 
   /// Adds the work that turns `builder.spec()` into its `output`.
   virtual void build(PlanBuilder& builder) const = 0;

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "ndcl/process/step.hpp"
+
+// Each takes KData and gives XData without the coil axis, and may start a Pipeline. docs/mri.md has
+// the model and the defaults.
+
+namespace ndcl {
+
+namespace detail {
+[[noreturn]] void refuse_plain_array(std::string_view step);
+}
+
+/// What a reconstruction does depends on the samples themselves, so it has no Plan.
+template <class OptionsType>
+class Reconstruction : public Step<OptionsType> {
+ public:
+  using Step<OptionsType>::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& /*input*/) const final {
+    detail::refuse_plain_array(OptionsType::step);
+  }
+
+ private:
+  void build(PlanBuilder& /*builder*/) const final {
+    detail::refuse_plain_array(OptionsType::step);
+  }
+};
+
+struct RssOptions {
+  static constexpr auto step = "rss";
+  static constexpr auto summary = "From k-space: the root sum of squares of the coil images.";
+
+  bool centered = true;
+
+  void declare(Parameters& parameters);
+};
+
+class Rss final : public Reconstruction<RssOptions> {
+ public:
+  using Reconstruction::Reconstruction;
+
+ private:
+  [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
+                                    const Monitor& monitor) const override;
+};
+
+enum class Convention { unitary, opencliper };
+std::span<const std::string_view> names_of(Convention);
+
+struct CombineOptions {
+  static constexpr auto step = "combine";
+  static constexpr auto summary = "From k-space: the coil images, combined by their maps.";
+
+  Convention convention = Convention::unitary;
+  int sets = 1;
+  bool centered = true;
+
+  void declare(Parameters& parameters);
+};
+
+class Combine final : public Reconstruction<CombineOptions> {
+ public:
+  using Reconstruction::Reconstruction;
+
+ private:
+  [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
+                                    const Monitor& monitor) const override;
+};
+
+struct SenseOptions {
+  static constexpr auto step = "sense";
+  static constexpr auto summary = "From k-space: SENSE, by conjugate gradients.";
+
+  std::optional<double> tikhonov{};
+  int iterations = 30;
+  int sets = 1;
+  bool centered = true;
+
+  void declare(Parameters& parameters);
+};
+
+class Sense final : public Reconstruction<SenseOptions> {
+ public:
+  using Reconstruction::Reconstruction;
+
+ private:
+  [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
+                                    const Monitor& monitor) const override;
+};
+
+struct CsOptions {
+  static constexpr auto step = "cs";
+  static constexpr auto summary =
+      "From k-space: compressed sensing. With no weight given, the priors suit the data.";
+
+  std::optional<double> wavelet{};
+  std::optional<double> tv{};
+  std::optional<double> time_tv{};
+  int iterations = 50;
+  int sets = 1;
+  bool centered = true;
+
+  void declare(Parameters& parameters);
+};
+
+class Cs final : public Reconstruction<CsOptions> {
+ public:
+  using Reconstruction::Reconstruction;
+
+ private:
+  [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
+                                    const Monitor& monitor) const override;
+};
+
+}  // namespace ndcl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ndcl/mri/coils.hpp"
+#include "ndcl/mri/encoding.hpp"
+
+namespace ndcl {
+
+namespace detail {
+struct Samples;
+}
+
+/// K-space made ready for a solver: `encoding()` maps the image to `samples()`. Both are on the
+/// axes of an Encoding, with time as the first axis of frames, and space in the order that is
+/// fastest.
+class SenseModel {
+ public:
+  static constexpr std::size_t time_axis = Encoding::first_frame_axis;
+
+  /// Infers the mask from zeros and estimates maps, unless the KData has them. It shares the
+  /// KData's arrays. Throws UsageError for a trajectory, NaN, or nothing but zeros.
+  SenseModel(const CLapp& app, const KData& kspace, const MapOptions& options = {});
+
+  [[nodiscard]] Encoding encoding() const;
+  [[nodiscard]] const NDArray& samples() const;
+  [[nodiscard]] const NDArray& maps() const { return *maps_; }
+
+  /// The standard deviation of a sample's noise, judged by the edge of k-space.
+  [[nodiscard]] double noise() const;
+  /// The root mean square of the image that the samples give with zeros in between.
+  [[nodiscard]] double signal() const;
+  /// The largest norm over the coils of any map.
+  [[nodiscard]] double gain() const { return gain_; }
+  /// At least the largest eigenvalue of the encoding's normal.
+  [[nodiscard]] double squared_norm() const { return squared_norm_; }
+
+  /// A solution on the KData's axes, without the coil's.
+  [[nodiscard]] XData image(const NDArray& solution) const;
+
+ private:
+  CLapp app_;
+  std::shared_ptr<const detail::Samples> samples_;
+  std::shared_ptr<const NDArray> maps_;
+  double gain_ = 1;
+  double squared_norm_ = 1;
+};
+
+}  // namespace ndcl

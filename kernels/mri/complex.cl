@@ -1,0 +1,47 @@
+// Complex numbers with their parts apart, so that each may be a vector. Macros: REAL, and PART,
+// which is that or a vector of it.
+#pragma once
+#include <ndcl/core/prelude.cl>
+
+typedef VECTOR_OF(REAL, 2) Pair;
+
+typedef struct __attribute__((aligned(2 * sizeof(PART)))) {
+  PART re, im;
+} Complex;
+
+INLINE Complex sum_of(Complex a, Complex b) {
+  return (Complex){a.re + b.re, a.im + b.im};
+}
+INLINE Complex difference(Complex a, Complex b) {
+  return (Complex){a.re - b.re, a.im - b.im};
+}
+INLINE Complex scaled(Complex a, PART by) {
+  return (Complex){a.re * by, a.im * by};
+}
+INLINE Complex add_scaled(Complex sum, Complex a, REAL by) {
+  return (Complex){a.re * by + sum.re, a.im * by + sum.im};
+}
+INLINE Complex times_minus_i(Complex a) {
+  return (Complex){a.im, -a.re};
+}
+INLINE Complex product(Complex a, Complex b) {
+  return (Complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+INLINE Complex turned(Complex a, REAL re, REAL im) {
+  return product(a, (Complex){re, im});
+}
+INLINE Complex add_product(Complex sum, Complex a, Complex b) {
+  return (Complex){a.re * b.re + (-a.im * b.im + sum.re), a.re * b.im + (a.im * b.re + sum.im)};
+}
+INLINE Complex conjugate(Complex a) {
+  return (Complex){a.re, -a.im};
+}
+// The inverse transform is the forward one with the parts swapped before and after.
+INLINE Complex swapped(Complex a) {
+  return (Complex){a.im, a.re};
+}
+
+typedef union {
+  PART all;
+  REAL each[sizeof(PART) / sizeof(REAL)];
+} Lanes;

@@ -1,0 +1,117 @@
+// The line kernel for GPUs; see lines.cl. A work group takes a tile, and a work item one butterfly
+// of a line's first stage, whose values go between memory and its registers directly. Work items
+// are numbered along whichever is contiguous, the tile's rows or its lines.
+
+#define ITEMS (LENGTH / FIRST)
+
+#if IS_CONTIGUOUS
+// The gaps spread the butterflies of the last stage over the banks.
+#define PADDED(slot) ((slot) + (LAST % 2 == 0 ? (slot) / LAST : 0))
+#define TILE(slot) tile[line * PADDED(LENGTH) + PADDED(slot)]
+#define WEIGHT(place) weights[WEIGHTS_VARY ? line * LENGTH + place : place]
+#else
+#define PADDED(slot) ((slot) + (LANES < 16 && LAST % 2 == 0 ? (slot) / LAST : 0))
+#define TILE(slot) tile[PADDED(slot) * LANES + line]
+#define WEIGHT(place) weights[WEIGHTS_VARY ? place * LANES + line : place]
+#endif
+
+#define FOR_BUTTERFLIES(radix)                                        \
+  UNROLL for (int turn = 0; turn < LENGTH / radix;                    \
+              turn += ITEMS) for (int number = turn + item, once = 1; \
+                                  once && number < LENGTH / radix; once = 0)
+
+INLINE Complex load(global const Pair* line, int n, int step) {
+  const Pair value = line[place_of(n) * step];
+  return (Complex){value.x, value.y};
+}
+
+INLINE void store(Complex value, global Pair* line, int n, int step) {
+  line[place_of(n) * step] = (Pair)(value.re, value.im);
+}
+
+#define FIRST_SLOT(r) (item + (r)*ITEMS)
+
+kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
+    global const Pair* src, global Pair* dst, global const Pair* restrict all_maps,
+    global const REAL* restrict weights, global const Pair* restrict roots,
+    global const uint2* restrict frames, long inner, long outer, int coils, long tiles) {
+  local Complex tile[LANES * PADDED(LENGTH)];
+  const long volume = get_group_id(0) / tiles;
+  const int shares = COMBINES ? 1 : coils;
+  const Tile at = locate(get_group_id(0) % tiles, volume % shares, volume / shares, inner, outer,
+                         coils, frames);
+  const int line = IS_CONTIGUOUS ? get_local_id(0) / ITEMS : get_local_id(0) % LANES;
+  const int item = IS_CONTIGUOUS ? get_local_id(0) % ITEMS : get_local_id(0) / LANES;
+  const int step = at.step;
+  // Lines beyond the array repeat its last, and store nothing.
+  const bool is_inside = line < at.lines;
+  const long start = at.start + min(line, at.lines - 1) * at.line_step;
+  weights += at.weights;
+
+  Complex sums[SETS][FIRST] = {0};
+  for (int coil = at.first_coil; coil < at.end_coil; ++coil) {
+    const long own = start + (at.frame * coils + coil) * at.volume;
+    global const Pair* const maps = all_maps + start + at.maps + coil * at.volume;
+    Complex v[FIRST];
+
+#if FORWARD
+    UNROLL for (int r = 0; r < FIRST; ++r) {
+      v[r] = EXPANDS ? (Complex){0, 0} : load(src + own, FIRST_SLOT(r), step);
+      UNROLL for (int set = 0; EXPANDS && set < SETS; ++set) {
+        const Complex image =
+            load(src + start + (at.frame * SETS + set) * at.volume, FIRST_SLOT(r), step);
+        const Complex map = load(maps + set * coils * at.volume, FIRST_SLOT(r), step);
+        v[r] = set == 0 ? product(image, map) : add_product(v[r], image, map);
+      }
+    }
+    DFT(FIRST)(v);
+    TWIDDLE(v, FIRST, item);
+    UNROLL for (int r = 0; r < FIRST; ++r) TILE(FIRST_SLOT(r)) = v[r];
+#if MIDDLE > 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_BUTTERFLIES(MIDDLE) BUTTERFLY(MIDDLE, MIDDLE * LAST, number, false);
+#endif
+#endif
+
+    // In place, every element of a line is read before this and written after it.
+    barrier(CLK_LOCAL_MEM_FENCE | (INVERSE ? 0 : CLK_GLOBAL_MEM_FENCE));
+    FOR_BUTTERFLIES(LAST) {
+      Complex u[LAST];
+      const int lowest = first_frequency(number);
+      UNROLL for (int r = 0; r < LAST; ++r) u[r] =
+          FORWARD ? TILE(number * LAST + r) : load(src + own, lowest + r * (LENGTH / LAST), step);
+      if (FORWARD) DFT(LAST)(u);
+      UNROLL for (int r = 0; r < LAST; ++r) {
+        const int frequency = lowest + r * (LENGTH / LAST);
+        if (WEIGHS) u[r] = scaled(u[r], WEIGHT(place_of(frequency)));
+        if (!INVERSE && is_inside) store(u[r], dst + own, frequency, step);
+        u[r] = swapped(u[r]);
+      }
+      if (INVERSE) DFT(LAST)(u);
+      UNROLL for (int r = 0; INVERSE && r < LAST; ++r) TILE(number * LAST + r) = u[r];
+    }
+
+#if INVERSE
+#if MIDDLE > 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_BUTTERFLIES(MIDDLE) BUTTERFLY(MIDDLE, MIDDLE * LAST, number, true);
+#endif
+    barrier(CLK_LOCAL_MEM_FENCE | (COMBINES ? 0 : CLK_GLOBAL_MEM_FENCE));
+    UNROLL for (int r = 0; r < FIRST; ++r) v[r] = TILE(FIRST_SLOT(r));
+    TWIDDLE(v, FIRST, item);
+    DFT(FIRST)(v);
+    UNROLL for (int r = 0; r < FIRST; ++r) {
+      if (!COMBINES && is_inside) store(swapped(v[r]), dst + own, FIRST_SLOT(r), step);
+      UNROLL for (int set = 0; COMBINES && set < SETS; ++set) {
+        const Complex map = load(maps + set * coils * at.volume, FIRST_SLOT(r), step);
+        sums[set][r] = add_product(sums[set][r], swapped(v[r]), conjugate(map));
+      }
+    }
+#endif
+  }
+
+  UNROLL for (int i = 0; COMBINES && i < SETS * FIRST; ++i) {
+    global Pair* const image = dst + start + (at.frame * SETS + i / FIRST) * at.volume;
+    if (is_inside) store(sums[i / FIRST][i % FIRST], image, FIRST_SLOT(i % FIRST), step);
+  }
+}

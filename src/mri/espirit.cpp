@@ -1,0 +1,196 @@
+// ESPIRiT: Uecker et al., Magnetic Resonance in Medicine 71 (2014), 990. Patches of the calibration
+// region span a subspace, and the projection on it is a small matrix at each pixel.
+
+#include "mri/espirit.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "core/arithmetic.hpp"
+#include "core/parallel.hpp"
+#include "mri/calibration.hpp"
+#include "ndcl/core/error.hpp"
+#include "ndcl/mri/model.hpp"
+#include "process/machine.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+constexpr std::size_t slice_axis = SenseModel::time_axis + 1;
+/// Bounds the eigenproblems. Coils beyond these many principal ones hold little but noise.
+constexpr std::size_t max_principal_coils = 32;
+/// Patterns with less than this share of the strongest one's power are not signal.
+constexpr float least_power = 1e-3F;
+
+Shape patch_for(const Shape& region) {
+  const std::size_t longest = region[2] > 1 ? 4 : 6;
+  const auto side = [&](std::size_t axis) { return std::min(longest, (region[axis] + 1) / 2); };
+  return {side(0), side(1), side(2)};
+}
+
+Shape terms_of(const Shape& patch) {
+  return {2 * patch[0] - 1, 2 * patch[1] - 1, 2 * patch[2] - 1};
+}
+
+/// The index in `whole` of an element of a box that starts at its origin.
+std::size_t index_in(const Shape& whole, const Shape& box, std::size_t index) {
+  return index % box[0] +
+         whole[0] * (index / box[0] % box[1] + whole[1] * (index / box[0] / box[1]));
+}
+
+Matrix patches_of(const Matrix& values, const Shape& region, const Shape& patch) {
+  const Shape starts{region[0] - patch[0] + 1, region[1] - patch[1] + 1, region[2] - patch[2] + 1};
+  Matrix patches(values.rows * patch.count(), starts.count());
+  for (std::size_t start = 0; start < starts.count(); ++start) {
+    for (std::size_t i = 0; i < patch.count(); ++i) {
+      const std::size_t place = index_in(region, starts, start) + index_in(region, patch, i);
+      std::copy_n(&values.values[place * values.rows], values.rows,
+                  &patches(i * values.rows, start));
+    }
+  }
+  return patches;
+}
+
+std::size_t signal_rank(const std::vector<float>& powers, std::size_t coils) {
+  // With enough coils most patterns are noise, whose powers end at a few times their median.
+  const float noise_edge = coils >= 4 ? 4 * powers[powers.size() / 2] : 0;
+  const float least = std::max(least_power, std::min(noise_edge, 0.02F));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(powers, [&](float power) { return power > least; }));
+}
+
+/// What one slice's calibration gives.
+struct Series {
+  Matrix basis{0, 0};
+  /// A column for each shift between two places of a patch, with a lower triangle in it.
+  Matrix terms{0, 0};
+};
+
+Series calibrate(const Matrix& values, const Shape& region) {
+  const std::size_t coils = std::min(values.rows, max_principal_coils);
+  const Matrix basis = PrincipalAxes(values).vectors.first_columns(coils);
+  const Shape patch = patch_for(region);
+  const PrincipalAxes patterns(patches_of(adjoint_times(basis, values), region, patch));
+  const Matrix projection =
+      times_own_adjoint(patterns.vectors.first_columns(signal_rank(patterns.powers, coils)));
+
+  const Shape shifts = terms_of(patch);
+  Matrix terms(coils * (coils + 1) / 2, shifts.count());
+  const float share = 1 / static_cast<float>(patch.count());
+  for (std::size_t a = 0; a < patch.count(); ++a) {
+    for (std::size_t b = 0; b < patch.count(); ++b) {
+      Matrix::Value* entry =
+          &terms(0, shifts.count() / 2 + index_in(shifts, patch, a) - index_in(shifts, patch, b));
+      for (std::size_t row = 0; row < coils; ++row) {
+        for (std::size_t column = 0; column <= row; ++column)
+          *entry++ += share * projection(a * coils + row, b * coils + column);
+      }
+    }
+  }
+  return {basis, terms};
+}
+
+NDArray waves_along(std::size_t length, std::size_t terms, DType dtype) {
+  Matrix waves(terms, length);
+  for (std::size_t i = 0; i < waves.values.size(); ++i) {
+    const auto shift = static_cast<std::ptrdiff_t>(i % terms - terms / 2);
+    const auto place = static_cast<std::ptrdiff_t>(i / terms - length / 2);
+    waves.values[i] = std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(shift * place) /
+                                          static_cast<double>(length));
+  }
+  return waves.as_array(dtype);
+}
+
+class Eigenmaps {
+ public:
+  Eigenmaps(const CLapp& app, const ArraySpec& maps, const Shape& terms, double crop)
+      : app_(app),
+        terms_(terms),
+        crop_(crop),
+        lanes_(is_cpu(app) ? vector_elements(app, size_of(real_of(maps.dtype))) : 1),
+        program_(app.compile("#include <ndcl/mri/espirit.cl>",
+                             {{"REAL", opencl_type(real_of(maps.dtype))},
+                              {"PART", opencl_type(real_of(maps.dtype)) +
+                                           (lanes_ > 1 ? std::to_string(lanes_) : "")},
+                              {"LANES", std::to_string(lanes_)},
+                              {"SETS", std::to_string(maps.shape[Encoding::set_axis])},
+                              {"COILS", std::to_string(std::min(maps.shape[Encoding::coil_axis],
+                                                                max_principal_coils))}})),
+        fold_(program_.kernel("fold_rows")),
+        solve_(program_.kernel("eigenmaps")) {
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      waves_.push_back(waves_along(maps.shape[axis], terms[axis], maps.dtype));
+  }
+
+  void fill(NDArray& maps, std::size_t slice, const Series& series) {
+    const Shape& shape = maps.shape();
+    const NDArray terms = series.terms.as_array(maps.dtype());
+    const NDArray basis = series.basis.as_array(maps.dtype());
+    NDArray rows({series.terms.rows * terms_[0], shape[1]}, maps.dtype());
+    const cl_int4 counts{{static_cast<cl_int>(terms_[0]), static_cast<cl_int>(terms_[1]),
+                          static_cast<cl_int>(terms_[2]), 1}};
+    const std::size_t group = std::min<std::size_t>(32, solve_.max_work_group_size());
+    const auto grid = [&](std::size_t width, std::size_t items) {
+      return Grid({round_up(width, items), shape[1]}, {items, 1});
+    };
+    for (std::size_t z = 0; z < shape[2]; ++z) {
+      fold_.launch(app_, grid(rows.shape()[0], group), terms, waves_[1], waves_[2], counts, z,
+                   overwrite(rows));
+      solve_.launch(app_, grid(divide_up(shape[0], lanes_), is_cpu(app_) ? 1 : group), rows,
+                    waves_[0], terms_[0], shape[0], basis, shape[Encoding::coil_axis], crop_, maps,
+                    slice * shape.stride(slice_axis) + z * shape.stride(2),
+                    shape.stride(Encoding::coil_axis));
+    }
+  }
+
+ private:
+  CLapp app_;
+  Shape terms_;
+  double crop_;
+  std::size_t lanes_;
+  Program program_;
+  Kernel fold_;
+  Kernel solve_;
+  std::vector<NDArray> waves_;
+};
+
+}  // namespace
+
+NDArray espirit_maps(const CLapp& app, const Samples& samples, const MapOptions& options) {
+  const auto& [whole, dtype] = samples.values.spec();
+  const std::size_t coils = whole[Encoding::coil_axis];
+  if (options.sets < 1 || options.sets > std::min<std::size_t>(2, coils))
+    throw UsageError("there are one or two sets of maps, and no more than there are coils");
+  if (!(options.crop >= 0 && options.crop < 1) || options.calibration < 6 ||
+      options.calibration > 64)
+    throw UsageError("the maps' crop is from 0 to below 1, and their calibration from 6 to 64");
+
+  NDArray maps({whole[0], whole[1], whole[2], coils, options.sets, 1, whole[slice_axis]}, dtype);
+  if (coils == 1) {
+    dtype == DType::complex64 ? maps.fill(std::complex<float>(1))
+                              : maps.fill(std::complex<double>(1));
+    return maps;
+  }
+  const CalibrationRegion region(samples, options.calibration);
+  std::vector<Series> slices(whole[slice_axis]);
+  const std::size_t threads =
+      std::min<std::size_t>(slices.size(), std::max(1U, std::thread::hardware_concurrency()));
+  in_parallel(threads, [&](std::size_t first) {
+    for (std::size_t slice = first; slice < slices.size(); slice += threads)
+      slices[slice] = calibrate(region.values(slice), region.shape());
+  });
+  Eigenmaps eigenmaps(app, maps.spec(), terms_of(patch_for(region.shape())), options.crop);
+  for (std::size_t slice = 0; slice < slices.size(); ++slice)
+    eigenmaps.fill(maps, slice, slices[slice]);
+  return maps;
+}
+
+}  // namespace ndcl::detail
+
+ndcl::XData ndcl::estimate_maps(const CLapp& app, const KData& kspace, const MapOptions& options) {
+  const detail::Samples samples = detail::Samples::of(app, kspace, options.centered);
+  XData maps = samples.layout.outward(detail::espirit_maps(app, samples, options), true);
+  maps.set_name("maps");
+  return maps;
+}

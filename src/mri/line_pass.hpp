@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "mri/butterflies.hpp"
+#include "ndcl/data/ndarray.hpp"
+#include "ndcl/runtime/clapp.hpp"
+
+namespace ndcl::detail {
+
+/// What all passes of an Encoding share, on its axes.
+struct Acquisition {
+  CLapp app;
+  ArraySpec kspace;
+  std::shared_ptr<const NDArray> maps;
+  /// Of length 1 wherever it does not vary.
+  NDArray mask;
+  /// For each frame, the number of its maps and of its mask.
+  NDArray frames;
+};
+
+/// What a pass does; see kernels/mri/lines.cl.
+struct LineWork {
+  /// Without one, nothing is transformed.
+  std::optional<std::size_t> axis{};
+  bool expands = false;
+  bool is_forward = false;
+  /// The scale that goes with the mask, if that is applied.
+  std::optional<double> weight{};
+  bool is_inverse = false;
+  bool combines = false;
+};
+
+/// One launch of the line kernel.
+class LinePass {
+ public:
+  /// Whether ndcl's own transform takes this axis on this device.
+  static bool takes(const Acquisition& acquisition, std::size_t axis);
+
+  LinePass(const Acquisition& acquisition, const LineWork& work);
+
+  /// They may be the same array, unless the pass expands or combines.
+  void operator()(const NDArray& from, NDArray& to);
+
+  struct Tiling;
+
+ private:
+  LinePass(const Acquisition& acquisition, const LineWork& work, const Tiling& tiling);
+
+  const Acquisition& acquisition_;
+  std::size_t inner_;
+  std::size_t outer_;
+  std::size_t tiles_;
+  Grid grid_;
+  Kernel kernel_;
+  NDArray weights_;
+  NDArray roots_;
+};
+
+}  // namespace ndcl::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "mri/layout.hpp"
+
+namespace ndcl::detail {
+
+/// Throws UsageError unless the data are Cartesian, have an axis in space, and are not empty.
+void check_reconstructable(const KData& kspace);
+
+/// K-space that has been checked and measured, on the axes of an Encoding.
+struct Samples {
+  /// Throws UsageError for a trajectory, NaN, or nothing but zeros.
+  static Samples of(const CLapp& app, const KData& kspace, bool centered);
+
+  Layout layout;
+  NDArray values;
+  /// Of length 1 wherever it does not vary.
+  NDArray mask;
+  /// As in SenseModel.
+  double noise;
+  double signal;
+};
+
+}  // namespace ndcl::detail

@@ -1,0 +1,127 @@
+#include "ndcl/solve/operator.hpp"
+
+#include <fmt/format.h>
+
+#include "ndcl/core/error.hpp"
+#include "solve/vectors.hpp"
+
+namespace ndcl {
+namespace {
+
+void check_arrays(const NDArray& given, const ArraySpec& takes, const NDArray& result,
+                  const ArraySpec& gives) {
+  if (given.spec() != takes || result.spec() != gives) {
+    throw UsageError(fmt::format("this operator maps {} to {}, not {} to {}", to_string(takes),
+                                 to_string(gives), to_string(given.spec()),
+                                 to_string(result.spec())));
+  }
+  if (given.overlaps(result))
+    throw UsageError("an operator cannot write over its own input; give it another result array");
+}
+
+void scale(Kernel& kernel, const CLapp& app, NDArray& array, double factor) {
+  const std::size_t reals = detail::reals_in(array.spec());
+  kernel.launch(app, detail::lane_grid(app, reals), reals, array, factor);
+}
+
+}  // namespace
+
+Operator::Operator(CLapp app, const ArraySpec& input, const ArraySpec& output)
+    : app_(std::move(app)), input_(input), output_(output), between_(output) {
+  detail::check_floating(app_, input.dtype, "an operator");
+  if (input.dtype != output.dtype) {
+    throw UsageError(fmt::format("an operator keeps its type, and cannot map {} to {}",
+                                 name_of(input.dtype), name_of(output.dtype)));
+  }
+}
+
+void Operator::forward(const NDArray& x, NDArray& result) {
+  check_arrays(x, input_, result, output_);
+  apply_forward(x, result);
+}
+
+void Operator::adjoint(const NDArray& y, NDArray& result) {
+  check_arrays(y, output_, result, input_);
+  apply_adjoint(y, result);
+}
+
+void Operator::normal(const NDArray& x, NDArray& result) {
+  check_arrays(x, input_, result, input_);
+  apply_normal(x, result);
+}
+
+void Operator::apply_normal(const NDArray& x, NDArray& result) {
+  apply_forward(x, between_);
+  apply_adjoint(between_, result);
+}
+
+ProcessOperator::ProcessOperator(const CLapp& app, const ArraySpec& input, const Process& forward,
+                                 const Process& adjoint)
+    : Operator(app, input, forward.output(input)),
+      forward_(forward.plan(app, input)),
+      adjoint_(adjoint.plan(app, output())) {
+  if (adjoint_.output() != input) {
+    throw UsageError(fmt::format("'{}' gives {}, so it is not the adjoint of '{}' on {}",
+                                 adjoint.text(), to_string(adjoint_.output()), forward.text(),
+                                 to_string(input)));
+  }
+}
+
+void ProcessOperator::apply_forward(const NDArray& x, NDArray& result) {
+  forward_.run(app(), x, result);
+}
+
+void ProcessOperator::apply_adjoint(const NDArray& y, NDArray& result) {
+  adjoint_.run(app(), y, result);
+}
+
+ComposedOperator::ComposedOperator(std::unique_ptr<Operator> outer, std::unique_ptr<Operator> inner)
+    : Operator(inner->app(), inner->input(), outer->output()),
+      outer_(std::move(outer)),
+      inner_(std::move(inner)),
+      there_(inner_->output()),
+      back_(inner_->output()) {
+  if (inner_->output() != outer_->input()) {
+    throw UsageError(fmt::format("an operator that takes {} cannot follow one that gives {}",
+                                 to_string(outer_->input()), to_string(inner_->output())));
+  }
+}
+
+void ComposedOperator::apply_forward(const NDArray& x, NDArray& result) {
+  inner_->forward(x, there_);
+  outer_->forward(there_, result);
+}
+
+void ComposedOperator::apply_adjoint(const NDArray& y, NDArray& result) {
+  outer_->adjoint(y, there_);
+  inner_->adjoint(there_, result);
+}
+
+void ComposedOperator::apply_normal(const NDArray& x, NDArray& result) {
+  inner_->forward(x, there_);
+  outer_->normal(there_, back_);
+  inner_->adjoint(back_, result);
+}
+
+ScaledOperator::ScaledOperator(double factor, std::unique_ptr<Operator> inner)
+    : Operator(inner->app(), inner->input(), inner->output()),
+      factor_(factor),
+      inner_(std::move(inner)),
+      scale_(detail::vector_program(app(), input().dtype).kernel("scale")) {}
+
+void ScaledOperator::apply_forward(const NDArray& x, NDArray& result) {
+  inner_->forward(x, result);
+  scale(scale_, app(), result, factor_);
+}
+
+void ScaledOperator::apply_adjoint(const NDArray& y, NDArray& result) {
+  inner_->adjoint(y, result);
+  scale(scale_, app(), result, factor_);
+}
+
+void ScaledOperator::apply_normal(const NDArray& x, NDArray& result) {
+  inner_->normal(x, result);
+  scale(scale_, app(), result, factor_ * factor_);
+}
+
+}  // namespace ndcl

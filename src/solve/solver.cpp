@@ -1,0 +1,120 @@
+#include "ndcl/solve/solver.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "ndcl/core/error.hpp"
+#include "solve/vectors.hpp"
+
+namespace ndcl {
+namespace {
+
+using detail::Vectors;
+
+/// Without a monitor, the device is waited for only this often.
+constexpr std::size_t steps_between_checks = 16;
+/// The residual of conjugate gradients may rise, but by no more than the root of the condition.
+constexpr double diverged_residual = 1e4;
+/// Power iteration ends a little short.
+constexpr double norm_margin = 1.05;
+
+std::size_t checked_problems(const Operator& map, std::size_t problems) {
+  if (problems > 0 && map.input().shape.count() % problems == 0) return problems;
+  throw UsageError(
+      fmt::format("{} values are not {} equal problems", map.input().shape.count(), problems));
+}
+
+}  // namespace
+
+Solver::Solver(Operator& map, const NDArray& data, std::size_t problems)
+    : map_(map),
+      vectors_(std::make_unique<Vectors>(map.app(), map.input(), checked_problems(map, problems))),
+      solution_(map.input()),
+      target_(map.input()),
+      point_(map.input()),
+      mapped_(map.input()),
+      first_squares_(vectors_->parts()) {
+  map.adjoint(data, target_);
+  vectors_->take_unit_from(target_);
+  vectors_->launch("shifted_dot", vectors_->unit(), target_, target_, 0, overwrite(first_squares_));
+  squares_ = first_squares_.clone();
+  first_norm_ = std::sqrt(Vectors::total(first_squares_));
+  if (!std::isfinite(first_norm_)) throw SolverError("the data or the operator hold NaN or Inf");
+}
+
+Solver::~Solver() = default;
+
+void Solver::step() {
+  map_.normal(point_, mapped_);
+  advance();
+  ++steps_;
+}
+
+void Solver::run(std::size_t iterations, const Monitor& monitor) {
+  for (std::size_t done = 1; done <= iterations; ++done) {
+    step();
+    if (!monitor && done % steps_between_checks != 0 && done != iterations) continue;
+    const double now = residual();
+    if (!(now < diverged_residual)) {
+      throw SolverError(
+          fmt::format("the solver diverges: its residual is {:.3g} after {} iterations. Check the "
+                      "operator with "
+                      "adjoint_error, and its norm, or regularise more",
+                      now, steps_));
+    }
+    if (monitor && !monitor({done, iterations, now})) return;
+  }
+}
+
+double Solver::residual() const {
+  const double norm = std::sqrt(Vectors::total(squares_));
+  return first_norm_ > 0 ? norm / first_norm_ : norm;
+}
+
+ConjugateGradients::ConjugateGradients(Operator& map, const NDArray& data,
+                                       const ConjugateGradientsOptions& options)
+    : Solver(map, data, options.problems),
+      tikhonov_(options.tikhonov),
+      remainder_(std::move(target_)),
+      curvatures_(vectors_->parts()),
+      next_squares_(vectors_->parts()) {
+  if (!(tikhonov_ >= 0)) throw UsageError("the Tikhonov weight must not be negative");
+  point_.copy_from(remainder_);
+}
+
+void ConjugateGradients::advance() {
+  const double unit = vectors_->unit();
+  vectors_->launch("shifted_dot", unit, point_, mapped_, tikhonov_, overwrite(curvatures_));
+  vectors_->launch("cg_descend", unit, solution_, remainder_, point_, mapped_, tikhonov_,
+                   first_squares_, squares_, curvatures_, overwrite(next_squares_));
+  vectors_->launch("cg_turn", point_, remainder_, squares_, next_squares_);
+  std::swap(squares_, next_squares_);
+}
+
+Fista::Fista(Operator& map, const NDArray& data, FistaOptions options)
+    : Solver(map, data, 1), options_(std::move(options)) {
+  if (!(options_.squared_norm >= 0 && options_.first_strength > 0))
+    throw UsageError(
+        "the squared norm must not be negative, and the first strength must be positive");
+  if (options_.squared_norm == 0) options_.squared_norm = norm_margin * estimate_squared_norm(map);
+}
+
+void Fista::advance() {
+  const double step = options_.squared_norm > 0 ? 1 / options_.squared_norm : 0;
+  vectors_->launch("fista_descend", vectors_->unit(), mapped_, point_, target_, step,
+                   overwrite(squares_));
+
+  const double eased =
+      steps_ < options_.easing_steps
+          ? static_cast<double>(steps_) / static_cast<double>(options_.easing_steps)
+          : 1;
+  for (const auto& prior : options_.priors)
+    prior->apply(mapped_, step * std::pow(options_.first_strength, 1 - eased));
+
+  const double last_pace = std::exchange(pace_, (1 + std::sqrt(1 + 4 * pace_ * pace_)) / 2);
+  vectors_->launch("fista_lead", overwrite(point_), mapped_, solution_, (last_pace - 1) / pace_);
+  std::swap(solution_, mapped_);
+}
+
+}  // namespace ndcl

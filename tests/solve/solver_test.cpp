@@ -1,0 +1,136 @@
+#include <numeric>
+
+#include "support/arrays.hpp"
+#include "support/catch.hpp"
+#include "support/devices.hpp"
+
+using namespace ndcl;
+using namespace ndcl::test;
+
+namespace {
+
+ProcessOperator diagonal(const CLapp& app, const std::vector<float>& factors) {
+  const Multiply multiply({vector_of(factors)});
+  return {app, {{factors.size()}, DType::float32}, multiply, multiply};
+}
+
+ProcessOperator blur(const CLapp& app, const ArraySpec& spec, bool is_true = true) {
+  const Convolve forward({.weights = {1, 2, -4}, .border = Border::wrap});
+  const Correlate backward({.weights = {1, 2, is_true ? -4.0 : -3.0}, .border = Border::wrap});
+  return {app, spec, forward, backward};
+}
+
+void check_near(const NDArray& array, const std::vector<Wide>& expected, double tolerance) {
+  const std::vector<Wide> got = widened(array);
+  REQUIRE(got.size() == expected.size());
+  long double worst = 0;
+  for (std::size_t i = 0; i < got.size(); ++i) worst += std::norm(got[i] - expected[i]);
+  CHECK(std::sqrt(worst / got.size()) <= tolerance);
+}
+
+long double energy(const NDArray& array) {
+  const std::vector<Wide> values = widened(array);
+  return std::accumulate(values.begin(), values.end(), 0.0L,
+                         [](long double sum, Wide x) { return sum + std::norm(x); });
+}
+
+}  // namespace
+
+TEST_CASE("operators compose and scale, and the adjoint test tells true from false") {
+  const CLapp& app = test_app();
+  const ArraySpec spec{{12}, DType::complex64};
+  const auto fourier = [&] {
+    return ProcessOperator(app, spec, Fft({.norm = FftNorm::ortho}),
+                           Ifft({.norm = FftNorm::ortho}));
+  };
+  auto chain = -3 * (fourier() * blur(app, spec));
+  CHECK(adjoint_error(chain) < 1e-5);
+  auto wrong = blur(app, spec, false);
+  CHECK(adjoint_error(wrong) > 1e-2);
+
+  auto twice = 2 * (diagonal(app, {1, 2, 3}) * diagonal(app, {1, -1, 2}));
+  NDArray result(twice.output());
+  twice.forward(vector_of<float>({1, 1, 1}), result);
+  CHECK(values_of<float>(result) == std::vector<float>{2, -4, 12});
+  CHECK(std::abs(estimate_squared_norm(twice) - 144) < 0.01);
+  CHECK_REFUSED(diagonal(app, {1, 2}) * diagonal(app, {1}), UsageError, "cannot follow");
+}
+
+TEST_CASE("conjugate gradients solve each problem at any scale, and then stay") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  const float scale = GENERATE(1e-25F, 1e25F);
+  // Each half has three distinct eigenvalues, and the first a null space as well.
+  std::vector<float> factors(2 * 20'001);
+  std::vector<float> data(factors.size());
+  std::vector<Wide> expected;
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    factors[i] = static_cast<float>(i % 3 + (i < factors.size() / 2 ? 0 : 4));
+    data[i] = scale * static_cast<float>(i % 7);
+    expected.emplace_back(data[i] * factors[i] / (factors[i] * factors[i] + 0.5));
+  }
+  ProcessOperator map = diagonal(app, factors);
+  ConjugateGradients solver(map, vector_of(data), {.tikhonov = 0.5, .problems = 2});
+  CHECK(solver.residual() == 1);
+  solver.run(3);
+  check_near(solver.solution(), expected, 1e-4 * scale);
+  solver.run(50);
+  check_near(solver.solution(), expected, 1e-5 * scale);
+  CHECK(solver.residual() < 1e-5);
+}
+
+TEST_CASE("a monitor hears each step and can stop, and divergence is an error") {
+  ProcessOperator map = diagonal(test_app(), {1, 2, 3});
+  const NDArray data = vector_of<float>({1, 1, 1});
+  Fista solver(map, data);
+  std::vector<std::size_t> heard;
+  solver.run(9, [&](const Iteration& iteration) { return heard.emplace_back(iteration.done) < 2; });
+  CHECK(heard == std::vector<std::size_t>{1, 2});
+  solver.run(200);
+  check_near(solver.solution(), {1, 0.5, 1 / 3.0}, 1e-4);
+
+  CHECK_REFUSED(Fista(map, data, {.squared_norm = 1}).run(40), SolverError, "diverges");
+  CHECK_REFUSED(Fista(map, vector_of<float>({1, not_a_number, 1})), SolverError, "NaN");
+}
+
+TEST_CASE("total variation moves the sides of a step together by a known amount") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  const std::size_t axis = GENERATE(0, 1);
+  const Shape shape = Shape{7, 7, 3}.with(axis, 5);
+  const std::complex<float> direction(0.6F, -0.8F);
+  std::vector<std::complex<float>> values;
+  std::vector<Wide> expected;
+  for (std::size_t i = 0; i < shape.count(); ++i) {
+    const Position at = shape.position_of(i);
+    const auto level = static_cast<float>(at[2]);
+    values.push_back(level + direction * (at[axis] < 2 ? 0.0F : 10.0F));
+    expected.emplace_back(level + direction * (at[axis] < 2 ? 3.0F / 2 : 10 - 3.0F / 3));
+  }
+  NDArray x(shape, values);
+  TotalVariation(app, x.spec(), {0, 1}, 1.5, 400).apply(x, 2);
+  check_near(x, expected, 1e-4);
+}
+
+TEST_CASE("the wavelet is orthogonal, and leaves a ramp and shrinks noise") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  Random random(1);
+  for (const ArraySpec& spec :
+       {ArraySpec{{19, 14, 9, 2}, DType::complex64}, ArraySpec{{37, 3}, DType::float64}}) {
+    const NDArray original = random_array(random, spec.shape, spec.dtype);
+    WaveletSparsity prior(app, spec, 1);
+    for (int shift = 0; shift < 4; ++shift) {
+      NDArray x = original.clone();
+      prior.apply(x, 1e-6);
+      check_near(x, widened(original), 1e-4);
+    }
+    NDArray x = original.clone();
+    prior.apply(x, 30);
+    CHECK(energy(x) < 0.9 * energy(original));
+  }
+
+  // Two moments vanish, so a ramp has details only where it wraps round.
+  std::vector<double> ramp(256);
+  std::iota(ramp.begin(), ramp.end(), 0);
+  NDArray x = vector_of(ramp);
+  WaveletSparsity(app, x.spec(), 1e6).apply(x, 1);
+  check_near(x.frames(32, 192), {ramp.begin() + 32, ramp.end() - 32}, 1e-9);
+}
