@@ -47,9 +47,9 @@ class Pair:
         seconds = time.perf_counter() - start
         return self.scan.error(read_cfl(self.image)), seconds
 
-    def race(self, title: str, method: str, options: str) -> list[str]:
+    def race(self, title: str, method: str, options: str, count: int = 3) -> list[str]:
         self.ours(method, with_maps=True)
-        rounds = [(*self.ours(method, with_maps=True), *self.barts(options)) for _ in range(3)]
+        rounds = [(*self.ours(method, with_maps=True), *self.barts(options)) for _ in range(count)]
         error, ours, their_error, theirs = map(statistics.median, zip(*rounds, strict=True))
         beside = f"{milliseconds(theirs)} ({theirs / ours:.1f}x)"
         return [title, f"`{method}`", milliseconds(ours), f"{error:.4f}", f"`{options}`", beside, f"{their_error:.4f}"]
@@ -77,9 +77,9 @@ def races(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
     pair = Pair(ndcl, folder, cine(data, 4, size=256))
     title = "256x256, 8 coils, 16 frames, 4x"
     yield pair.race(title, "sense tikhonov=0.003", "-l2 -r 0.003 -i 30")
-    yield pair.race("the same", "cs time_tv=0.5", TEMPORAL[1])
+    yield pair.race("the same", "cs time_tv=0.3 iterations=100", TEMPORAL[1], count=1)
     pair = Pair(ndcl, folder, next(brains(data)))
-    yield pair.race("`und2x2`", "cs", "-R W:7:0:0.005")
+    yield pair.race("`und2x2`", "cs", "-R W:7:0:0.005", count=9)
 
 
 def with_pytorch(shape: tuple[int, ...]) -> float:

@@ -1,4 +1,4 @@
-foreach(name smooth stereo streamed_stack existing_context)
+foreach(name smooth stereo streamed_stack existing_context own_prior)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE ndcl::ndcl)
   target_compile_definitions(example_${name} PRIVATE EXAMPLES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

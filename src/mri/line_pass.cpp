@@ -13,7 +13,7 @@
 namespace ndcl::detail {
 
 struct LinePass::Tiling {
-  Tiling(const Acquisition& acquisition, std::optional<std::size_t> axis, bool combines) {
+  Tiling(const Acquisition& acquisition, std::optional<std::size_t> axis) {
     const CLapp& app = acquisition.app;
     const Shape& shape = acquisition.kspace.shape;
     const std::size_t volume = shape.stride(Encoding::coil_axis);
@@ -27,7 +27,7 @@ struct LinePass::Tiling {
     lanes = vector_elements(app, element_bytes / 2);
     if (!is_cpu(app)) {
       items = length / radices->first;
-      const std::size_t group = tuned(app, combines ? "mri.combining_group" : "mri.group", 128);
+      const std::size_t group = tuned(app, "mri.group", radices->first >= 16 ? 256 : 128);
       lanes = std::max<std::size_t>(is_contiguous() ? 1 : 4, std::bit_floor(group / items));
       while (lanes > 1 && !fits(app.device(), element_bytes)) lanes /= 2;
       if (!fits(app.device(), element_bytes) ||
@@ -158,11 +158,11 @@ Grid grid_for(const Acquisition& acquisition, const LineWork& work, const Tiling
 
 bool LinePass::takes(const Acquisition& acquisition, std::size_t axis) {
   return tuned(acquisition.app, "mri.own_transform", 1) != 0 &&
-         Tiling(acquisition, axis, true).radices;
+         Tiling(acquisition, axis).radices;
 }
 
 LinePass::LinePass(const Acquisition& acquisition, const LineWork& work)
-    : LinePass(acquisition, work, Tiling(acquisition, work.axis, work.combines)) {}
+    : LinePass(acquisition, work, Tiling(acquisition, work.axis)) {}
 
 LinePass::LinePass(const Acquisition& acquisition, const LineWork& work, const Tiling& tiling)
     : acquisition_(acquisition),

@@ -106,7 +106,7 @@ void Weighting<Kind>::build(PlanBuilder& builder) const {
   if (line->size() == weights.size() && !is_complex(options.weights)) {
     line->weights = std::move(weights);
     const double cval = line->border == Border::constant ? options.cval : 0;
-    return add_separable(builder, {step, Combine::weighted_sum, std::move(windows), cval});
+    return add_separable(builder, {step, Combining::weighted_sum, std::move(windows), cval});
   }
   add_stencil(builder, {.name = step,
                         .kernel = "ops/correlate.cl",

@@ -20,14 +20,14 @@ double hermite(int order, double x) {
 }
 
 Separable filter_for(const GaussianOptions& options, const Shape& shape) {
-  Separable filter{GaussianOptions::step, Combine::weighted_mean,
+  Separable filter{GaussianOptions::step, Combining::weighted_mean,
                    gaussian_windows(shape, options.sigma, options.truncate, options.border),
                    options.cval, options.nan};
   const std::vector<double> sigmas = options.sigma.resolve(shape, 0, "sigma");
   const std::vector<int> orders = options.order.resolve(shape, 0, "order");
   for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
     if (orders[axis] == 0 || sigmas[axis] == 0) continue;
-    filter.combine = Combine::weighted_sum;
+    filter.combine = Combining::weighted_sum;
     AxisWindow& window = filter.windows[axis];
     for (std::size_t i = 0; i < window.size(); ++i) {
       const double distance =
@@ -35,7 +35,7 @@ Separable filter_for(const GaussianOptions& options, const Shape& shape) {
       window.weights[i] *= hermite(orders[axis], distance) / std::pow(sigmas[axis], orders[axis]);
     }
   }
-  if (filter.combine == Combine::weighted_sum &&
+  if (filter.combine == Combining::weighted_sum &&
       (options.nan == NanPolicy::omit || shrinks(filter.windows))) {
     throw UsageError(
         "gaussian: a derivative needs every value of its window; use neither border=shrink nor "

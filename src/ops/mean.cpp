@@ -25,7 +25,7 @@ void Mean::build(PlanBuilder& builder) const {
   convert(builder, averaging_type(builder.spec().dtype));
   add_separable(builder,
                 {.name = Options::step,
-                 .combine = Combine::mean,
+                 .combine = Combining::mean,
                  .windows = box_windows(builder.spec().shape, options().size, options().border),
                  .cval = options().cval,
                  .nan = options().nan});

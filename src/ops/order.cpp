@@ -36,8 +36,8 @@ template <OrderKind Kind>
 void OrderFilter<Kind>::build(PlanBuilder& builder) const {
   const OrderOptions<Kind>& options = this->options();
   const Windows windows = box_windows(builder.spec().shape, options.size, options.border);
-  const auto add = [&](Combine combine, const Windows& own) {
-    add_separable(builder, {combine == Combine::min ? "min" : "max", combine, own, options.cval,
+  const auto add = [&](Combining combine, const Windows& own) {
+    add_separable(builder, {combine == Combining::min ? "min" : "max", combine, own, options.cval,
                             options.nan});
   };
   // With one of its two boxes mirrored, an opening or a closing shifts nothing at an even size.
@@ -45,10 +45,10 @@ void OrderFilter<Kind>::build(PlanBuilder& builder) const {
   for (AxisWindow& window : mirrored) std::swap(window.before, window.after);
 
   if (Kind == OrderKind::median) add_median(builder, windows, options.cval, options.nan);
-  if (Kind == OrderKind::max) add(Combine::max, windows);
-  if (Kind == OrderKind::close) add(Combine::max, mirrored);
-  if (Kind != OrderKind::median && Kind != OrderKind::max) add(Combine::min, windows);
-  if (Kind == OrderKind::open) add(Combine::max, mirrored);
+  if (Kind == OrderKind::max) add(Combining::max, windows);
+  if (Kind == OrderKind::close) add(Combining::max, mirrored);
+  if (Kind != OrderKind::median && Kind != OrderKind::max) add(Combining::min, windows);
+  if (Kind == OrderKind::open) add(Combining::max, mirrored);
 }
 
 template struct OrderOptions<OrderKind::median>;

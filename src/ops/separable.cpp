@@ -72,8 +72,8 @@ ArraySpec counted_spec(const ArraySpec& spec) {
 }
 
 bool needs_division(const SeparablePass& pass) {
-  return pass.combine == Combine::mean ||
-         (pass.combine == Combine::weighted_mean && pass.has_border(Border::shrink));
+  return pass.combine == Combining::mean ||
+         (pass.combine == Combining::weighted_mean && pass.has_border(Border::shrink));
 }
 
 /// A NaN is omitted like any other, which leaves nothing outside.

@@ -9,7 +9,7 @@
 namespace ndcl {
 
 /// How the values in a window become one.
-enum class Combine {
+enum class Combining {
   mean,
   /// Weights that add up to 1, and are scaled to do so again where some are left out.
   weighted_mean,
@@ -22,7 +22,7 @@ enum class Combine {
 /// A filter that is one window after another along each axis.
 struct Separable {
   std::string name;
-  Combine combine;
+  Combining combine;
   Windows windows;
   double cval = 0;
   NanPolicy nan = NanPolicy::propagate;

@@ -42,7 +42,7 @@ Defines SeparablePass::defines(const CLapp& app, std::size_t elements) const {
                   {"ADDS_COUNT", flag(adds_count)},
                   {"DIVIDES_BY_COUNT", flag(divides_by_count)},
                   {"AVERAGES", flag(averages)}});
-  if (is_extreme()) defines.merge(extreme_defines(app, dtype, combine == Combine::max, omits_nan));
+  if (is_extreme()) defines.merge(extreme_defines(app, dtype, combine == Combining::max, omits_nan));
   return defines;
 }
 
@@ -77,7 +77,7 @@ void add_window_defines(const SeparablePass& pass, Defines& defines) {
     if (window.filters()) taps += window.weights.size();
   }
   defines.emplace("HEADROOM",
-                  std::to_string(pass.combine == Combine::mean ? std::bit_ceil(volume) : 1));
+                  std::to_string(pass.combine == Combining::mean ? std::bit_ceil(volume) : 1));
 }
 
 }  // namespace ndcl

@@ -19,7 +19,7 @@ struct SeparablePass {
 
   /// The type of the filtered array.
   DType dtype = DType::float32;
-  Combine combine = Combine::mean;
+  Combining combine = Combining::mean;
   bool omits_nan = false;
   /// What lies outside the array. All of the pass's borders that have an outside agree on it.
   double cval = 0;
@@ -30,9 +30,9 @@ struct SeparablePass {
   bool averages = false;
 
   [[nodiscard]] bool is_extreme() const {
-    return combine == Combine::min || combine == Combine::max;
+    return combine == Combining::min || combine == Combining::max;
   }
-  [[nodiscard]] bool is_weighted() const { return combine != Combine::mean && !is_extreme(); }
+  [[nodiscard]] bool is_weighted() const { return combine != Combining::mean && !is_extreme(); }
   [[nodiscard]] bool has_border(Border border) const;
   /// Where sums omit NaNs, each value carries a count of its samples, from the pass that adds it to
   /// the pass that divides by it.

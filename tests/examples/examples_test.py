@@ -37,3 +37,12 @@ def test_streamed_stack_filters_each_frame(program, phantom):
 
 def test_existing_context_filters_the_callers_buffer(program):
     assert program("example_existing_context").stdout.split() == ["0", "3", "3", "3", "2", "3"]
+
+
+def test_own_prior_comes_near_what_cs_gives(program, ndcl):
+    kspace = ROOT / "data/kspace.mat"
+    assert program("example_own_prior", kspace, "own.mat").stdout.count("\n") == 5
+    for method in ("cs", "combine"):
+        ndcl("recon", kspace, f"{method}.mat", "--axes", "x,y,coil", method)
+    own, cs, plain = (read(f"{name}.mat", "image") for name in ("own", "cs", "combine"))
+    assert np.linalg.norm(own - cs) < 0.4 * np.linalg.norm(plain - cs)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.io
-from conftest import BIN
+from conftest import BIN, ROOT
 from support.mri import centred, error, fitted_error, lines, rss, simulated
 
 IMAGE, MAPS, KSPACE = simulated((30, 35), 6)
@@ -174,3 +174,8 @@ def test_the_real_head_of_one_coil(ndcl, loaded, real_data):
     path = real_data / "kspace/larson/se_t1_sag_data.mat"
     ndcl("recon", f"{path}:data", "out.mat", "combine")
     assert error(loaded("out.mat"), centred(np.fft.ifftn, scipy.io.loadmat(path)["data"])) < 1e-12
+
+
+def test_the_manuals_commands_run(documented):
+    Path("data").symlink_to(ROOT / "data")
+    assert documented("mri.md", {}) == 4
