@@ -35,10 +35,14 @@ class Pair:
 
     def ours(self, method: str, *, with_maps: bool = False) -> tuple[float, float]:
         maps = ["--maps", f"{self.maps}.cfl"] if with_maps else []
-        return self.timed(self.ndcl, "recon", f"{self.kspace}.cfl", f"{self.image}.cfl", *maps, method)
+        return self.timed(
+            self.ndcl, "recon", f"{self.kspace}.cfl", f"{self.image}.cfl", *maps, method
+        )
 
     def barts(self, options: str) -> tuple[float, float]:
-        return self.timed("bart", "pics", "-S", *options.split(), self.kspace, self.maps, self.image)
+        return self.timed(
+            "bart", "pics", "-S", *options.split(), self.kspace, self.maps, self.image
+        )
 
     def timed(self, *words: object) -> tuple[float, float]:
         """The error and the seconds."""
@@ -52,7 +56,15 @@ class Pair:
         rounds = [(*self.ours(method, with_maps=True), *self.barts(options)) for _ in range(count)]
         error, ours, their_error, theirs = map(statistics.median, zip(*rounds, strict=True))
         beside = f"{milliseconds(theirs)} ({theirs / ours:.1f}x)"
-        return [title, f"`{method}`", milliseconds(ours), f"{error:.4f}", f"`{options}`", beside, f"{their_error:.4f}"]
+        return [
+            title,
+            f"`{method}`",
+            milliseconds(ours),
+            f"{error:.4f}",
+            f"`{options}`",
+            beside,
+            f"{their_error:.4f}",
+        ]
 
 
 def quality(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
@@ -109,10 +121,18 @@ def operators(programs: Path, is_gpu: bool) -> Iterator[list[str]]:
     own, general = times("256,256,16,32,1", "mri.own_transform=0")
     peer = with_pytorch((32, 16, 256, 256)) if is_gpu else None
     for mask in ("lines", "points"):
-        others = [f"{milliseconds(one)} ({one / own[mask]:.1f}x)" if one else "" for one in (general[mask], peer)]
+        others = [
+            f"{milliseconds(one)} ({one / own[mask]:.1f}x)" if one else ""
+            for one in (general[mask], peer)
+        ]
         yield [f"256x256, 16 coils, 32 frames, a mask of {mask}", milliseconds(own[mask]), *others]
     solve = times("160,160,16,20,12")[0]["solve"]
-    yield ["100 iterations with temporal TV: 160x160, 16 coils, 20 frames, 12 slices", milliseconds(solve), "", ""]
+    yield [
+        "100 iterations with temporal TV: 160x160, 16 coils, 20 frames, 12 slices",
+        milliseconds(solve),
+        "",
+        "",
+    ]
 
 
 def report(programs: Path, folder: Path, is_gpu: bool) -> None:

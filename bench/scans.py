@@ -24,7 +24,9 @@ class Scan:
         inside = self.truth > 0.1 * self.truth.max()
         ours, true = np.abs(image.reshape(self.truth.shape))[inside], self.truth[inside]
         ours = ours.astype(np.float64)
-        return float(np.linalg.norm(ours * (ours @ true) / (ours @ ours) - true) / np.linalg.norm(true))
+        return float(
+            np.linalg.norm(ours * (ours @ true) / (ours @ ours) - true) / np.linalg.norm(true)
+        )
 
 
 def read_cfl(base: Path) -> Any:
@@ -41,11 +43,15 @@ def write_cfl(base: Path, array: Any) -> Path:
 
 
 def centred(transform: Any, array: Any) -> Any:
-    return np.fft.fftshift(transform(np.fft.ifftshift(array, SPACE), axes=SPACE, norm="ortho"), SPACE)
+    return np.fft.fftshift(
+        transform(np.fft.ifftshift(array, SPACE), axes=SPACE, norm="ortho"), SPACE
+    )
 
 
 def rss(kspace: Any) -> Any:
-    return np.linalg.norm(centred(np.fft.ifftn, kspace.astype(np.complex128)), axis=3, keepdims=True)
+    return np.linalg.norm(
+        centred(np.fft.ifftn, kspace.astype(np.complex128)), axis=3, keepdims=True
+    )
 
 
 def noise(random: Any, shape: tuple[int, ...]) -> Any:

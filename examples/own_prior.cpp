@@ -47,7 +47,8 @@ int main(int argc, char** argv) try {
   const ndcl::SenseModel model(app, kspace);
   ndcl::Encoding encoding = model.encoding();
   const auto prior = std::make_shared<PullToMean>(app, encoding.input(), 0.05 * model.noise());
-  ndcl::Fista solver(encoding, model.samples(), {.priors = {prior}, .squared_norm = model.squared_norm()});
+  ndcl::Fista solver(encoding, model.samples(),
+                     {.priors = {prior}, .squared_norm = model.squared_norm()});
   solver.run(100, [](const ndcl::Iteration& iteration) {
     if (iteration.done % 20 == 0) std::cout << iteration.done << ' ' << iteration.residual << '\n';
     return true;

@@ -157,8 +157,7 @@ Grid grid_for(const Acquisition& acquisition, const LineWork& work, const Tiling
 }  // namespace
 
 bool LinePass::takes(const Acquisition& acquisition, std::size_t axis) {
-  return tuned(acquisition.app, "mri.own_transform", 1) != 0 &&
-         Tiling(acquisition, axis).radices;
+  return tuned(acquisition.app, "mri.own_transform", 1) != 0 && Tiling(acquisition, axis).radices;
 }
 
 LinePass::LinePass(const Acquisition& acquisition, const LineWork& work)

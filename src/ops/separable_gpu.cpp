@@ -117,9 +117,9 @@ detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
   Defines defines = pass.defines(app, tiling.elements);
   add_window_defines(pass, defines);
   defines.insert({{"INDEX", index_type(app, hooks.input().shape.count())},
-                  {"SKIPS_ROWS",
-                   detail::flag(pass.combine == Combining::mean || pass.has_border(Border::shrink) ||
-                                pass.has_border(Border::constant))},
+                  {"SKIPS_ROWS", detail::flag(pass.combine == Combining::mean ||
+                                              pass.has_border(Border::shrink) ||
+                                              pass.has_border(Border::constant))},
                   {"TILE_Y", std::to_string(tiling.y)},
                   {"TILE_Z", std::to_string(tiling.z)},
                   {"STEPS", std::to_string(tiling.steps)},

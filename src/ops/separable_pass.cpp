@@ -42,7 +42,8 @@ Defines SeparablePass::defines(const CLapp& app, std::size_t elements) const {
                   {"ADDS_COUNT", flag(adds_count)},
                   {"DIVIDES_BY_COUNT", flag(divides_by_count)},
                   {"AVERAGES", flag(averages)}});
-  if (is_extreme()) defines.merge(extreme_defines(app, dtype, combine == Combining::max, omits_nan));
+  if (is_extreme())
+    defines.merge(extreme_defines(app, dtype, combine == Combining::max, omits_nan));
   return defines;
 }
 

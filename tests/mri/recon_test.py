@@ -41,7 +41,9 @@ def test_sense_solves_the_normal_equations(recon):
     expected = []
     for maps, data in zip(MAPS, hybrid, strict=True):
         a = np.vstack([matrix * one for one in maps.T])
-        expected.append(np.linalg.solve(a.conj().T @ a + 0.01 * np.eye(35), a.conj().T @ data.T.ravel()))
+        expected.append(
+            np.linalg.solve(a.conj().T @ a + 0.01 * np.eye(35), a.conj().T @ data.T.ravel())
+        )
     words = ("sense", "tikhonov=0.01", "iterations=60")
     assert error(recon(KSPACE * MASK, *words, maps=MAPS), expected) < 1e-4
     assert error(recon(KSPACE, *words, maps=MAPS, mask=MASK.ravel()), expected) < 1e-4

@@ -60,7 +60,10 @@ def test_wrong_arguments_get_the_signature_and_the_cause(ndcl, x):
         assert "k(global const float* src, global float* dst, uchar n)" in message
         assert cause in message
     assert "absent.npy" in ndcl("kernel", "k.cl", "src=absent.npy", "n=1", status=1).stderr
-    assert "too large" in ndcl(*["kernel", "k.cl", "src=x.npy", "n=1", "--local", "99999"], status=2).stderr
+    assert (
+        "too large"
+        in ndcl(*["kernel", "k.cl", "src=x.npy", "n=1", "--local", "99999"], status=2).stderr
+    )
 
 
 def test_a_compile_error_names_the_file_and_line(ndcl):
