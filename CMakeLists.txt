@@ -6,6 +6,7 @@ project(
   LANGUAGES C CXX)
 
 option(NDCL_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(NDCL_WITH_MPI "Let the command share work among MPI ranks, if MPI is found" ON)
 option(NDCL_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -99,6 +100,16 @@ target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
 target_include_directories(ndcl_cli SYSTEM PRIVATE ${NDCL_STB_DIR})
 target_link_libraries(ndcl_cli PRIVATE ndcl_internal CLI11::CLI11)
 target_precompile_headers(ndcl_cli PRIVATE ${common_headers} <nlohmann/json.hpp>)
+
+# Only the command links MPI, so a program that uses the library may link any implementation.
+set(MPI_CXX_SKIP_MPICXX ON)
+if(NDCL_WITH_MPI)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(MPI_FOUND)
+  target_link_libraries(ndcl_cli PRIVATE MPI::MPI_CXX)
+endif()
+target_compile_definitions(ndcl_cli PRIVATE NDCL_HAS_MPI=$<BOOL:${MPI_FOUND}>)
 
 include(cmake/package.cmake)
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import recon
+import scaling
 import scipy.io
 import scipy.ndimage
 import tuning
@@ -168,9 +169,12 @@ class Report:
     def recon(self) -> None:
         recon.report(self.programs, self.input.parent, self.is_gpu)
 
+    def scaling(self) -> None:
+        scaling.report(self.programs, self.input.parent, self.is_gpu)
+
 
 def main() -> None:
-    sections = ["filters", "command", "files", "transfers", "sandbox", "recon"]
+    sections = ["filters", "command", "files", "transfers", "sandbox", "recon", "scaling"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder of ndcl's programs")
     parser.add_argument("--only", choices=sections, help="time just this section")

@@ -46,7 +46,8 @@ int main(int argc, char** argv) try {
 
   const ndcl::SenseModel model(app, kspace);
   ndcl::Encoding encoding = model.encoding();
-  const auto prior = std::make_shared<PullToMean>(app, encoding.input(), 0.05 * model.noise());
+  const auto prior =
+      std::make_shared<PullToMean>(app, encoding.input(), 0.05 * model.levels().noise);
   ndcl::Fista solver(encoding, model.samples(),
                      {.priors = {prior}, .squared_norm = model.squared_norm()});
   solver.run(100, [](const ndcl::Iteration& iteration) {

@@ -10,7 +10,7 @@ namespace ndcl::cli {
 namespace {
 
 ExitStatus time_steps(const Arguments& arguments) {
-  const Pipeline pipeline = parse_steps(arguments);
+  const Pipeline pipeline = parse_steps(arguments.list("STEP"));
   const auto lengths = arguments.get<std::vector<std::size_t>>("--shape", {}, {.min = 1});
   const ArraySpec spec{Shape(lengths), arguments.get("--dtype", DType::float32)};
   NDArray output(pipeline.output(spec));

@@ -34,6 +34,16 @@ class Arguments {
     return has(name) ? list(name).front() : fallback;
   }
 
+  /// Equal for equal arguments.
+  [[nodiscard]] std::string all_words() const {
+    std::string all;
+    for (const auto& [name, words] : words_) {
+      for (const std::string& word : words)
+        all.append(name).append(1, '\0').append(word).append(1, '\0');
+    }
+    return all;
+  }
+
   /// Read as a step's parameter of that type is. Throws UsageError.
   template <class T>
   [[nodiscard]] T get(const std::string& name, T fallback, Limits limits = {}) const {

@@ -1,13 +1,16 @@
 #include <fmt/format.h>
 
+#include "cli/file_options.hpp"
 #include "cli/in_out.hpp"
 
 namespace ndcl::cli {
 namespace {
 
 ExitStatus convert_file(const Arguments& arguments) {
-  InOut files(arguments);
-  fmt::print(stderr, "wrote {}\n", files.save(files.load()));
+  const InOut files(arguments.text("IN"), arguments.text("OUT"),
+                    load_options(arguments, arguments.list("IN")), save_options(arguments));
+  files.save(files.input().load_with_geometry());
+  fmt::print(stderr, "wrote {}\n", files.describe(files.input().spec));
   return done;
 }
 

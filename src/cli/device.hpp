@@ -1,17 +1,25 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
 #include "ndcl/runtime/clapp.hpp"
+#include "ndcl/runtime/sharing.hpp"
 
 namespace ndcl::cli {
 
 /// The one that `device_option` names.
-inline CLapp open_device(const Arguments& arguments, const AppOptions& options = {}) {
-  CLapp app(select_device(arguments.text("--device")), options);
-  for (const std::string& warning : app.warnings()) fmt::print(stderr, "warning: {}\n", warning);
-  return app;
-}
+CLapp open_device(const Arguments& arguments, const AppOptions& options = {});
+
+/// Adds the options of a command that can use several devices and ranks, within a budget.
+std::vector<Option> with_sharing_options(std::vector<Option> options);
+
+/// Joins the team, if there is one.
+Sharing sharing_of(const Arguments& arguments);
+
+/// This rank's share of those that the options name.
+std::vector<CLapp> open_devices(const Arguments& arguments, const Team& team,
+                                const AppOptions& options = {});
+
+/// "NAME", or "NAME and NAME, as the first of 4 ranks".
+std::string describe_workers(const std::vector<CLapp>& apps, const Team& team);
 
 }  // namespace ndcl::cli

@@ -14,46 +14,46 @@ std::vector<Option> InOut::around(std::vector<Option> options) {
   return with_save_options(with_load_options(std::move(options)));
 }
 
-InOut::InOut(const Arguments& arguments)
-    : in_(parse_location(arguments.text("IN"))),
-      out_(parse_location(arguments.text("OUT"))),
-      load_options_(load_options(arguments, arguments.list("IN"))),
-      save_options_(save_options(arguments)) {
+InOut::InOut(const std::string& in, const std::string& out, const LoadOptions& load_options,
+             const SaveOptions& save_options)
+    : in_(parse_location(in)), out_(parse_location(out)), save_options_(save_options) {
   check_writable(out_, save_options_);
-}
-
-XData InOut::load() {
-  const ArrayFile file(in_.path, load_options_);
-  XData data = file.load(in_.name);
-  input_shape_ = data.array().shape();
+  const ArrayFile file(in_.path, load_options);
+  input_ = file.open(in_.name);
   companions_ = file.companions_of(in_.name);
 
   // Writing back to the input's file replaces that variable and keeps the others.
   std::error_code absent;
-  if (out_.name.empty() && equivalent(in_.path, out_.path, absent)) {
-    out_.name = data.name();
+  is_in_place_ = equivalent(in_.path, out_.path, absent);
+  if (out_.name.empty() && is_in_place_) {
+    out_.name = input_.name;
     check_writable(out_, save_options_);
   }
-  return data;
 }
 
-std::string InOut::save(const XData& result) {
-  const std::string location = out_.path.string() + (out_.name.empty() ? "" : ":" + out_.name);
-  std::error_code absent;
-  const bool stay_in_file = equivalent(in_.path, out_.path, absent);
-  const bool still_fit = result.array().shape() == input_shape_;
-  if (save_options_.mat_layout == MatLayout::opencliper && still_fit && !companions_.empty()) {
-    opencliper::save(out_, result.array(), result.geometry().axes,
-                     result.name() == opencliper::kdata_name, companions_, save_options_);
-  } else {
-    ndcl::save(location, result, save_options_);
-    if (!companions_.empty() && !stay_in_file) {
-      fmt::print(
-          stderr, "note: the input's maps, masks and trajectories are left out{}\n",
-          still_fit ? "; --mat-layout opencliper keeps them" : ", since the shape has changed");
-    }
+bool InOut::keeps_companions(const Shape& result) const {
+  return !companions_.empty() && save_options_.mat_layout == MatLayout::opencliper &&
+         result == input_.spec.shape;
+}
+
+void InOut::save(const XData& result) const {
+  if (!keeps_companions(result.array().shape()))
+    return ndcl::save(to_string(out_), result, save_options_);
+  std::vector<XData> companions(companions_.size());
+  std::ranges::transform(companions_, companions.begin(), [&](const std::string& name) {
+    return load(to_string(Location{in_.path, name}));
+  });
+  opencliper::save(out_, result.array(), result.geometry().axes,
+                   result.name() == opencliper::kdata_name, companions, save_options_);
+}
+
+std::string InOut::describe(const ArraySpec& result) const {
+  if (!companions_.empty() && !is_in_place_ && !keeps_companions(result.shape)) {
+    fmt::print(stderr, "note: the input's maps, masks and trajectories are left out{}\n",
+               result.shape == input_.spec.shape ? "; --mat-layout opencliper keeps them"
+                                                 : ", since the shape has changed");
   }
-  return fmt::format("{} ({})", location, to_string(result.array().spec()));
+  return fmt::format("{} ({})", to_string(out_), to_string(result));
 }
 
 }  // namespace ndcl::cli

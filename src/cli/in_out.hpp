@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "io/formats.hpp"
 #include "io/location.hpp"
 
 namespace ndcl::cli {
@@ -11,21 +12,27 @@ class InOut {
   /// Puts IN and OUT before a command's own options, and how to read and write them after.
   static std::vector<Option> around(std::vector<Option> options);
 
-  /// Throws, before anything is read, if OUT cannot be written.
-  explicit InOut(const Arguments& arguments);
+  /// Checks that the output can be written, and reads the input's header.
+  InOut(const std::string& in, const std::string& out, const LoadOptions& load_options,
+        const SaveOptions& save_options);
 
-  XData load();
+  [[nodiscard]] const StoredArray& input() const { return input_; }
+  [[nodiscard]] const Location& output() const { return out_; }
 
-  /// Call it after `load`. Returns "OUT (its shape and type)".
-  std::string save(const XData& result);
+  void save(const XData& result) const;
+
+  /// "OUT (its shape and type)", after a note on stderr if the output lacks something.
+  [[nodiscard]] std::string describe(const ArraySpec& result) const;
 
  private:
+  [[nodiscard]] bool keeps_companions(const Shape& result) const;
+
   Location in_;
   Location out_;
-  LoadOptions load_options_;
   SaveOptions save_options_;
-  Shape input_shape_;
-  std::vector<XData> companions_;
+  bool is_in_place_ = false;
+  StoredArray input_;
+  std::vector<std::string> companions_;
 };
 
 }  // namespace ndcl::cli

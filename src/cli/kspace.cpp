@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cli/file_options.hpp"
-#include "core/promotion.hpp"
 #include "data/host_cast.hpp"
 #include "io/arrangement.hpp"
 #include "io/array_file.hpp"
@@ -15,12 +14,6 @@
 namespace ndcl::cli {
 namespace {
 
-/// MATLAB stores an array as real once its imaginary parts are all zero.
-NDArray as_complex(NDArray array) {
-  return is_complex(array.dtype()) ? std::move(array)
-                                   : cast_on_host(array, complex_type(array.dtype()));
-}
-
 std::vector<std::size_t> long_axes(const Shape& shape) {
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
@@ -30,10 +23,10 @@ std::vector<std::size_t> long_axes(const Shape& shape) {
 }
 
 /// The names may leave out the axes of length 1.
-std::vector<Axis> axes_of(const XData& data, std::vector<Axis> given) {
-  const Shape& shape = data.array().shape();
+std::vector<Axis> axes_of(const StoredArray& data, std::vector<Axis> given) {
+  const Shape& shape = data.spec.shape;
   const std::vector<std::size_t> places = long_axes(shape);
-  if (given.empty() && !data.geometry().axes.empty()) return data.geometry().axes;
+  if (given.empty() && !data.geometry.axes.empty()) return data.geometry.axes;
   if (given.empty() && places.size() <= 2) given = {Axis::x, Axis::y};
   if (given.empty()) {
     throw UsageError(fmt::format(
@@ -115,8 +108,7 @@ std::vector<Option> KspaceFiles::around(std::vector<Option> options) {
       {{"--axes", Option::optional,
         "What each axis is, as in x,y,coil; also z, time, slice and echo"},
        {"--mask", Option::optional, "Which samples were acquired; by default those that are not 0"},
-       {"--coils", Option::optional, "First compress the coils to this many"},
-       device_option()});
+       {"--coils", Option::optional, "First compress the coils to this many"}});
   return with_save_options(with_load_options(std::move(options)));
 }
 
@@ -132,15 +124,20 @@ KspaceFiles::KspaceFiles(const Arguments& arguments)
         "OUT would replace the k-space; give another file, or PATH:NAME with a new name");
 }
 
-KData KspaceFiles::load() const {
+KData KspaceFiles::load(PartReader* samples) const {
   const auto given = arguments_.get<std::vector<Axis>>("--axes", {});
   KData kspace = [&] {
     const auto [path, name] = parse_location(arguments_.text("KSPACE"));
     const ArrayFile file(path, load_options(arguments_, arguments_.list("KSPACE")));
     if (given.empty() && file.is_laid_out(name)) return file.load_kdata(name);
-    XData data = file.load(name);
-    const std::vector<Axis> axes = axes_of(data, given);
-    return KData(as_complex(std::move(data.array())), axes);
+    const StoredArray stored = file.open(name);
+    const std::vector<Axis> axes = axes_of(stored, given);
+    const bool has_slices = stored.spec.shape[find_axis(axes, Axis::slice).value_or(no_axis)] > 1;
+    if (samples == nullptr || !stored.read_part || !has_slices || !is_complex(stored.spec.dtype) ||
+        arguments_.has("--coils"))
+      return KData(as_complex(stored.load()), axes);
+    *samples = stored.read_part;
+    return KData(NDArray(stored.spec), axes);
   }();
   if (arguments_.has("--mask")) {
     const NDArray mask =
@@ -174,11 +171,11 @@ KData KspaceFiles::prepare(const CLapp& app, KData kspace, const std::string& ma
   return kspace;
 }
 
-void KspaceFiles::save(const XData& result, const CLapp& app) const {
+void KspaceFiles::save(const XData& result, const std::string& workers) const {
   ndcl::save(arguments_.text("OUT"), result, save_options_);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   fmt::print(stderr, "wrote {} ({}) in {:.2f} s on {}\n", arguments_.text("OUT"),
-             to_string(result.array().spec()), elapsed.count(), app.device().name);
+             to_string(result.array().spec()), elapsed.count(), workers);
 }
 
 }  // namespace ndcl::cli

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "cli/command.hpp"
+#include "data/part.hpp"
 #include "io/location.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
@@ -17,14 +18,15 @@ class KspaceFiles {
   /// Throws, before anything is read, if OUT cannot be written.
   explicit KspaceFiles(const Arguments& arguments);
 
-  /// With its axes and its mask.
-  [[nodiscard]] KData load() const;
+  /// With its axes and its mask. Given `samples`, it may set that, and leave the values in the
+  /// file.
+  [[nodiscard]] KData load(PartReader* samples = nullptr) const;
 
   /// Adds the maps in a file, if one is named, and compresses the coils if that is asked for.
   [[nodiscard]] KData prepare(const CLapp& app, KData kspace, const std::string& maps = "") const;
 
   /// Says on stderr what it wrote.
-  void save(const XData& result, const CLapp& app) const;
+  void save(const XData& result, const std::string& workers) const;
 
  private:
   const Arguments& arguments_;

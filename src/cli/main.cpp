@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cli/command.hpp"
+#include "cli/mpi.hpp"
 #include "cli/signals.hpp"
 #include "core/text.hpp"
 
@@ -72,6 +73,7 @@ int dispatch_command(int count, char** words) {
 
 int report(const char* message, ExitStatus status) {
   std::fprintf(stderr, "ndcl: %s\n", message);
+  abandon_team(status);
   return status;
 }
 
@@ -83,7 +85,9 @@ int main(int count, char** words) {
   try {
     handle_signals();
     const int status = dispatch_command(count, words);
-    return std::fflush(stdout) == 0 ? status : report("cannot write to standard output", failed);
+    if (std::fflush(stdout) != 0) return report("cannot write to standard output", failed);
+    leave_team();
+    return status;
   } catch (const ndcl::UsageError& error) {
     return report(error.what(), wrong_usage);
   } catch (const std::bad_alloc&) {

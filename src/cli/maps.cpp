@@ -14,7 +14,7 @@ ExitStatus write_maps(const Arguments& arguments) {
   const KspaceFiles files(arguments);
   KData kspace = files.load();
   const CLapp app = open_device(arguments);
-  files.save(estimate_maps(app, files.prepare(app, std::move(kspace)), options), app);
+  files.save(estimate_maps(app, files.prepare(app, std::move(kspace)), options), app.device().name);
   return done;
 }
 
@@ -29,7 +29,8 @@ Command maps_command() {
            {"--calibration", Option::optional,
             "The most samples along an axis to take from the centre; by default 24"},
            {"--crop", Option::optional, "The eigenvalue below which a map is 0; by default 0.8"},
-           {"--centered", Option::optional, "false if frequency 0 is the first sample"}}),
+           {"--centered", Option::optional, "false if frequency 0 is the first sample"},
+           device_option()}),
       write_maps};
 }
 

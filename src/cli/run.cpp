@@ -1,49 +1,26 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <cerrno>
-#include <chrono>
-#include <fstream>
-#include <optional>
+#include <numeric>
 
-#include "cli/command.hpp"
 #include "cli/device.hpp"
 #include "cli/explain.hpp"
+#include "cli/file_options.hpp"
 #include "cli/in_out.hpp"
+#include "cli/jobs.hpp"
+#include "cli/profile.hpp"
+#include "cli/progress.hpp"
 #include "cli/steps.hpp"
 #include "cli/table.hpp"
-#include "core/atomic_file.hpp"
-#include "core/text.hpp"
+#include "core/teamwork.hpp"
+#include "stream/runner.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-void print_profile(const std::vector<ProfileEntry>& profile) {
-  struct Total {
-    std::size_t calls = 0;
-    std::size_t bytes = 0;
-    double seconds = 0;
-  };
-  std::vector<std::string> order;
-  std::map<std::string, Total> totals;
-  for (const ProfileEntry& entry : profile) {
-    Total& total = totals[entry.name];
-    if (total.calls == 0) order.push_back(entry.name);
-    total = {total.calls + 1, total.bytes + entry.bytes, total.seconds + entry.seconds};
-  }
-  Table table{{"what", "calls", "ms", "moved", "GB/s"}};
-  for (const std::string& name : order) {
-    const auto [calls, bytes, seconds] = totals[name];
-    table.push_back(
-        {name, std::to_string(calls), fmt::format("{:.3f}", seconds * 1e3),
-         bytes > 0 ? format_bytes(bytes) : "",
-         bytes > 0 ? fmt::format("{:.1f}", static_cast<double>(bytes) / seconds / 1e9) : ""});
-  }
-  print_table(table);
-}
-
 /// A line for each column of each report, such as a frame's shift along each axis.
-void print_reports(const Plan& plan) {
-  for (const auto& [name, array] : plan.reports()) {
+void print_reports(const std::vector<Plan::Report>& reports) {
+  for (const auto& [name, array] : reports) {
     fmt::print("{}:\n", name);
     Table table;
     dispatch(array->dtype(), [&, &values = *array]<class T>(T /*unused*/) {
@@ -57,61 +34,133 @@ void print_reports(const Plan& plan) {
   }
 }
 
-XData apply(const Pipeline& pipeline, const CLapp& app, const XData& input) {
-  Plan plan = pipeline.plan(app, input.array().spec());
-  NDArray result(plan.output());
-  plan.run(app, input.array(), result);
-  print_reports(plan);
-  return {std::move(result), pipeline.geometry(plan.input(), input.geometry()), input.name()};
+std::string describe_slabs(const std::vector<std::size_t>& slabs) {
+  const bool is_whole = std::accumulate(slabs.begin(), slabs.end(), std::size_t{0}) <= 1;
+  return is_whole ? "" : fmt::format(", in {} slabs", fmt::join(slabs, " + "));
 }
 
-void write_trace(AtomicFile& trace, const std::string& path,
-                 const std::vector<ProfileEntry>& profile) {
-  std::ofstream file(trace.path());
-  write_chrome_trace(file, profile);
-  file.close();
-  if (!file) refuse_incomplete(path, std::generic_category().message(errno));
-  trace.commit();
-}
+class Run {
+ public:
+  explicit Run(const Arguments& arguments)
+      : arguments_(arguments),
+        jobs_(arguments),
+        steps_(parse_steps(jobs_.steps)),
+        load_options_(load_options(arguments, jobs_.inputs)),
+        save_options_(save_options(arguments)),
+        profile_(arguments),
+        sharing_(sharing_of(arguments)),
+        team_(sharing_.team) {
+    sharing_.progress = [this](const Progress& progress) { line_.show(progress); };
+  }
 
-ExitStatus run_steps(const Arguments& arguments) {
-  const auto start = std::chrono::steady_clock::now();
-  const Pipeline pipeline = parse_steps(arguments);
-  InOut files(arguments);
-  std::optional<AtomicFile> trace;
-  if (arguments.has("--trace")) trace.emplace(arguments.text("--trace"));
+  ExitStatus run() {
+    if (wants_explanation(arguments_)) return explain_first();
+    ExitStatus status = done;
+    if (jobs_.folder.empty()) {
+      process(0);
+    } else {
+      status = process_all();
+    }
+    if (team_.rank == 0) profile_.report(apps_);
+    return status;
+  }
 
-  XData data = files.load();
-  // Steps that cannot take the array say so before a device is opened.
-  static_cast<void>(pipeline.output(data.array().spec()));
-  const CLapp app = open_device(arguments, {.profile = arguments.has("--profile") || trace});
-  if (wants_explanation(arguments))
-    return explain(pipeline.plan(app, data.array().spec()), arguments);
-  data = apply(pipeline, app, data);
-  // Saving may need room, so the input and the scratch arrays go first.
-  app.trim_pool();
-  const std::string written = files.save(data);
+ private:
+  /// Steps that cannot take the array say so before a device is opened.
+  InOut open_files(std::size_t index, const std::string& output) {
+    InOut files(jobs_.inputs[index], output, load_options_, save_options_);
+    static_cast<void>(steps_.output(files.input().spec));
+    if (!runner_) open_runner();
+    return files;
+  }
 
-  const std::vector<ProfileEntry> profile = app.take_profile();
-  if (arguments.has("--profile")) print_profile(profile);
-  if (trace) write_trace(*trace, arguments.text("--trace"), profile);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  fmt::print(stderr, "wrote {} in {:.2f} s on {}\n", written, elapsed.count(), app.device().name);
-  return done;
-}
+  void open_runner() {
+    apps_ = open_devices(arguments_, team_, profile_.app_options());
+    runner_ = std::make_unique<detail::Runner>(apps_, steps_, sharing_);
+  }
+
+  ExitStatus explain_first() {
+    const std::filesystem::path output = jobs_.outputs.front();
+    const InOut files = open_files(0, jobs_.folder.empty() ? output : output.filename());
+    runner_->explain(files.input(), [&](const detail::Cut* cut, const Plan& plan) {
+      if (team_.rank > 0) return;
+      if (cut != nullptr) {
+        fmt::print("{} slabs of {}, {} at a time:\n", cut->grid().count(), to_string(cut->window()),
+                   cut->lanes);
+      }
+      explain(plan, arguments_);
+    });
+    return done;
+  }
+
+  void process(std::size_t index) {
+    const auto start = std::chrono::steady_clock::now();
+    const InOut files = open_files(index, jobs_.outputs[index]);
+    line_.restart();
+    const SlabSummary summary = runner_->run(
+        files.input(), {files.output(), save_options_, std::bind_front(&InOut::save, &files)});
+    line_.show("");
+    if (sharing_.team.rank > 0) return;
+    print_reports(summary.reports);
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    fmt::print(stderr, "wrote {} in {:.2f} s on {}{}\n", files.describe(summary.output),
+               elapsed.count(), describe_workers(apps_, sharing_.team),
+               describe_slabs(summary.slabs));
+  }
+
+  /// Each rank takes whole files, so that a bad one concerns no other rank.
+  ExitStatus process_all() {
+    std::error_code error;
+    std::filesystem::create_directories(jobs_.folder, error);
+    if (error) refuse_write(jobs_.folder, error.message());
+    sharing_.team = {.local_rank = team_.local_rank, .local_size = team_.local_size};
+    open_runner();
+
+    std::vector<std::size_t> failures;
+    for (std::size_t index = team_.rank; index < jobs_.inputs.size(); index += team_.size) {
+      try {
+        process(index);
+      } catch (const BuildError&) {
+        throw;  // The steps are at fault, and would fail every file.
+      } catch (const Error& failure) {
+        line_.show("");
+        fmt::print(stderr, "ndcl: {}: {}\n", jobs_.inputs[index], failure.what());
+        failures.push_back(index);
+      }
+    }
+    failures = gather(team_, failures);
+    std::ranges::sort(failures);
+    if (team_.rank > 0) return done;
+    fmt::print(stderr, "wrote {} of {} files to {}\n", jobs_.inputs.size() - failures.size(),
+               jobs_.inputs.size(), jobs_.folder);
+    for (const std::size_t index : failures)
+      fmt::print(stderr, "failed: {}\n", jobs_.inputs[index]);
+    return failures.empty() ? done : failed;
+  }
+
+  const Arguments& arguments_;
+  Jobs jobs_;
+  Pipeline steps_;
+  LoadOptions load_options_;
+  SaveOptions save_options_;
+  Profile profile_;
+  /// Its team shares each array, and `team_` the command.
+  Sharing sharing_;
+  Team team_;
+  ProgressLine line_;
+  std::vector<CLapp> apps_;
+  std::unique_ptr<detail::Runner> runner_;
+};
 
 }  // namespace
 
 Command run_command() {
-  return {"run", "Apply steps to an array in a file",
-          InOut::around(
-              {steps_option(),
-               device_option(),
-               explain_option(),
-               source_option(),
-               {"--profile", Option::flag, "Print the time of each kernel and transfer"},
-               {"--trace", Option::optional, "Write those times to this file as a Chrome trace"}}),
-          run_steps};
+  std::vector<Option> options = InOut::around(Profile::with_options(
+      with_sharing_options({steps_option(), explain_option(), source_option()})));
+  options[0].help += "; or several, before a folder";
+  options[1].help += ". A folder, such as out/, gets the inputs' names";
+  return {"run", "Apply steps to an array in a file, of any size", options,
+          [](const Arguments& arguments) { return Run(arguments).run(); }};
 }
 
 }  // namespace ndcl::cli

@@ -11,8 +11,7 @@ inline Option steps_option() {
 }
 
 /// A single word may hold the whole text, as when a script passes it on in quotes.
-inline Pipeline parse_steps(const Arguments& arguments) {
-  const std::vector<std::string>& words = arguments.list("STEP");
+inline Pipeline parse_steps(const std::vector<std::string>& words) {
   const Registry registry = Registry::builtin();
   return words.size() == 1 ? registry.parse(words.front()) : registry.parse(words);
 }

@@ -15,7 +15,7 @@ DeviceTuneOptions options_from(const Arguments& arguments) {
                             .dtype = arguments.get("--dtype", DType::float32),
                             .progress = tuning_progress()};
   options.budget_seconds = arguments.get("--budget", options.budget_seconds, {.min = 0});
-  if (arguments.has("STEP")) options.pipelines = {parse_steps(arguments).text()};
+  if (arguments.has("STEP")) options.pipelines = {parse_steps(arguments.list("STEP")).text()};
   if (arguments.has("--shape"))
     options.shapes = {Shape(arguments.get<std::vector<std::size_t>>("--shape", {}, {.min = 1}))};
   return options;

@@ -54,6 +54,12 @@ AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) 
   temporaries.insert(temporary_);
 }
 
+AtomicFile::AtomicFile(fs::path destination, fs::path temporary)
+    : destination_(std::move(destination)), temporary_(std::move(temporary)) {
+  const std::scoped_lock lock(temporaries_mutex);
+  temporaries.insert(temporary_);
+}
+
 AtomicFile::~AtomicFile() {
   std::error_code ignored;
   fs::remove(temporary_, ignored);

@@ -14,6 +14,8 @@ class AtomicFile {
  public:
   /// Creates the empty temporary file, or throws FileError.
   explicit AtomicFile(const std::filesystem::path& destination);
+  /// Joins the one that another process made, and will commit. Either removes it on a failure.
+  AtomicFile(std::filesystem::path destination, std::filesystem::path temporary);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();

@@ -9,6 +9,8 @@
 
 #include "ndcl/core/error.hpp"
 
+#include "core/promotion.hpp"
+
 namespace ndcl {
 namespace {
 
@@ -50,6 +52,11 @@ NDArray cast_on_host(const NDArray& array, DType to) {
     });
   });
   return result;
+}
+
+NDArray as_complex(NDArray array) {
+  if (is_complex(array.dtype())) return array;
+  return cast_on_host(array, complex_type(array.dtype()));
 }
 
 }  // namespace ndcl

@@ -8,4 +8,7 @@ namespace ndcl {
 /// A complex array turns only into a complex one, or into bool.
 NDArray cast_on_host(const NDArray& array, DType to);
 
+/// MATLAB stores an array as real once its imaginary parts are all zero.
+NDArray as_complex(NDArray array);
+
 }  // namespace ndcl

@@ -81,6 +81,12 @@ void KData::set_maps(std::optional<NDArray> maps) {
   maps_ = std::move(maps);
 }
 
+void KData::set_levels(std::optional<Levels> levels) {
+  if (levels && !(levels->noise > 0 && levels->signal > 0 && levels->gain > 0))
+    throw UsageError("the levels of noise, signal and gain must be positive");
+  levels_ = levels;
+}
+
 void KData::set_trajectory(std::optional<NDArray> trajectory) {
   if (trajectory) {
     const DType dtype = trajectory->dtype();

@@ -50,6 +50,10 @@ NDArray NDArray::pinned(const Stream& stream, const Shape& shape, DType dtype) {
   return array;
 }
 
+bool NDArray::is_pinned(const Stream& stream) const {
+  return storage_ && storage_->is_pinned(stream);
+}
+
 void NDArray::adopt(std::shared_ptr<std::byte> values) {
   if (storage_)
     storage_ = std::make_shared<Storage>(bytes(), std::move(values), Storage::HostKind::owned);

@@ -32,6 +32,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   /// Gives a new storage a pinned host mirror.
   void pin(const Stream& stream);
+  [[nodiscard]] bool is_pinned(const Stream& stream) const {
+    return pinned_for_ == Runtime::of(stream)->context();
+  }
 
   /// The host's copy of `range`. While the pointer lives, conflicting device access is refused.
   HostMemory open_host(Range range, Access access);

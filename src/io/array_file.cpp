@@ -52,14 +52,15 @@ FileInfo ArrayFile::list() const {
   return info;
 }
 
-XData ArrayFile::load(const std::string& name) const {
+StoredArray ArrayFile::open(const std::string& name) const {
   if (!mat_) {
     if (!name.empty()) refuse_read(path_, "it holds one array without a name; leave the name out");
-    return {only_array_.load(), only_array_.geometry};
+    return only_array_;
   }
-  if (is_laid_out(name)) return {mat_->read(layout_->name), {.axes = layout_->axes}, layout_->name};
-  const std::string chosen = name.empty() ? mat_->default_name() : name;
-  return {mat_->read(chosen), {}, chosen};
+  if (!is_laid_out(name)) return mat_->open(name.empty() ? mat_->default_name() : name);
+  StoredArray stored = mat_->open(layout_->name);
+  stored.geometry.axes = layout_->axes;
+  return stored;
 }
 
 KData ArrayFile::load_kdata(const std::string& name) const {
@@ -74,8 +75,8 @@ KData ArrayFile::load_kdata(const std::string& name) const {
   return blaming(path_, [&] { return KData(std::move(data.array()), data.geometry().axes); });
 }
 
-std::vector<XData> ArrayFile::companions_of(const std::string& name) const {
-  return is_laid_out(name) ? opencliper::read_companions(*mat_) : std::vector<XData>();
+std::vector<std::string> ArrayFile::companions_of(const std::string& name) const {
+  return is_laid_out(name) ? opencliper::companions_in(*mat_) : std::vector<std::string>();
 }
 
 }  // namespace ndcl

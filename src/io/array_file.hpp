@@ -8,7 +8,7 @@
 
 namespace ndcl {
 
-/// An open file of any format. It may hold a library's lock, so save nothing while it exists.
+/// An open file of any format. It may hold a library's lock, which other threads then wait for.
 /// Whatever fails throws FileError.
 class ArrayFile {
  public:
@@ -17,12 +17,15 @@ class ArrayFile {
 
   [[nodiscard]] FileInfo list() const;
 
-  /// An empty name means the default variable. A file of one array is read only once.
-  [[nodiscard]] XData load(const std::string& name) const;
+  /// An empty name means the default variable. The result may outlive the file.
+  [[nodiscard]] StoredArray open(const std::string& name) const;
+  [[nodiscard]] XData load(const std::string& name) const {
+    return open(name).load_with_geometry();
+  }
   [[nodiscard]] KData load_kdata(const std::string& name) const;
 
   /// What OpenCLIPER's layout keeps beside the variable of that name.
-  [[nodiscard]] std::vector<XData> companions_of(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> companions_of(const std::string& name) const;
 
   /// Whether that variable is in OpenCLIPER's layout.
   [[nodiscard]] bool is_laid_out(const std::string& name) const {

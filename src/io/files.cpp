@@ -7,31 +7,10 @@
 
 #include "io/array_file.hpp"
 #include "io/mat_write.hpp"
-#include "io/variable_path.hpp"
+#include "io/saving.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
-namespace {
-
-void save_as(const std::string& text, const NDArray& array, const Geometry& geometry,
-             std::string_view own_name, const SaveOptions& options) {
-  const Location location = parse_location(text);
-  const Format& format = check_writable(location, options);
-  if (!format.is_mat()) {
-    return format.save({location.path, array, geometry,
-                        options.compress || format.compression == Format::Compression::always});
-  }
-  const bool is_named = !location.name.empty();
-  const std::string name = is_named ? location.name : variable_name_for(own_name);
-  if (options.mat_layout == MatLayout::opencliper)
-    return opencliper::save(location, array, geometry.axes, name == opencliper::kdata_name, {},
-                            options);
-  std::vector<NamedValues> variables;
-  variables.push_back({name, values_in(array)});
-  save_mat(location.path, variables, is_named, options);
-}
-
-}  // namespace
 
 std::span<const std::string_view> names_of(MatVersion /*unused*/) {
   static constexpr std::array<std::string_view, 3> names{"auto", "5", "7.3"};
@@ -58,11 +37,11 @@ KData load_kdata(const std::string& location) {
 }
 
 void save(const std::string& location, const XData& data, const SaveOptions& options) {
-  save_as(location, data.array(), data.geometry(), data.name(), options);
+  save_as(parse_location(location), data.array(), data.geometry(), data.name(), options);
 }
 
 void save(const std::string& location, const NDArray& array, const SaveOptions& options) {
-  save_as(location, array, {}, "", options);
+  save_as(parse_location(location), array, {}, "", options);
 }
 
 void save(const std::string& location, const KData& data, const SaveOptions& options) {
@@ -76,7 +55,7 @@ void save(const std::string& location, const KData& data, const SaveOptions& opt
                  "only a .mat file with MatLayout::opencliper holds a mask, maps and a trajectory; "
                  "use that, or save the arrays one by one");
   }
-  save_as(location, data.array(), {.axes = data.axes()}, "", options);
+  save_as(parsed, data.array(), {.axes = data.axes()}, "", options);
 }
 
 void save(const std::string& path, const std::vector<NamedArray>& variables,

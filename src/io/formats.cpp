@@ -13,19 +13,20 @@ namespace {
 
 using enum Format::Compression;
 
-constexpr std::array<Format, 13> formats{{{".mat", nullptr, nullptr, on_request},
-                                          {".nii", open_nifti, save_nifti, never},
-                                          {".nii.gz", open_nifti, save_nifti, always},
-                                          {".npy", open_npy, save_npy, never},
-                                          {".cfl", open_cfl, save_cfl, never},
-                                          {".hdr", open_cfl, save_cfl, never},
-                                          {".h5", open_ismrmrd, save_ismrmrd, never},
-                                          {".png", open_png, save_png, always},
-                                          {".tif", open_tiff, save_tiff, on_request},
-                                          {".tiff", open_tiff, save_tiff, on_request},
-                                          {".raw", nullptr, save_raw, never},
-                                          {".bin", nullptr, save_raw, never},
-                                          {".dat", nullptr, save_raw, never}}};
+constexpr std::array<Format, 13> formats{
+    {{".mat", nullptr, nullptr, nullptr, on_request},
+     {".nii", open_nifti, begin_nifti, nullptr, never},
+     {".nii.gz", open_nifti, nullptr, save_gzipped_nifti, always},
+     {".npy", open_npy, begin_npy, nullptr, never},
+     {".cfl", open_cfl, begin_cfl, nullptr, never},
+     {".hdr", open_cfl, begin_cfl, nullptr, never},
+     {".h5", open_ismrmrd, nullptr, save_ismrmrd, never},
+     {".png", open_png, nullptr, save_png, always},
+     {".tif", open_tiff, nullptr, save_tiff, on_request},
+     {".tiff", open_tiff, nullptr, save_tiff, on_request},
+     {".raw", nullptr, begin_raw, nullptr, never},
+     {".bin", nullptr, begin_raw, nullptr, never},
+     {".dat", nullptr, begin_raw, nullptr, never}}};
 
 }  // namespace
 
@@ -33,11 +34,14 @@ NDArray StoredArray::load() const {
   NDArray array(spec);
   if (array.count() == 0) return array;
   const auto bytes = array.overwrite<std::byte>();
-  read({bytes.data(), bytes.size()});
-  if (spec.dtype == DType::boolean) {
-    for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});
-  }
+  read ? read({bytes.data(), bytes.size()}) : read_part({spec.shape}, bytes.data());
+  tidy_flags(spec.dtype, {bytes.data(), bytes.size()});
   return array;
+}
+
+void tidy_flags(DType dtype, std::span<std::byte> bytes) {
+  if (dtype != DType::boolean) return;
+  for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});
 }
 
 void SaveRequest::refuse(std::string_view what_it_holds, std::string_view advice) const {
@@ -54,7 +58,7 @@ const Format* format_of(const std::filesystem::path& path) {
 
 bool is_headerless(const std::filesystem::path& path) {
   const Format* const format = format_of(path);
-  return format == nullptr || format->save == save_raw;
+  return format == nullptr || format->begin == begin_raw;
 }
 
 std::string unknown_format() {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "io/blank.hpp"
 #include "ndcl/io/files.hpp"
 
 // The formats that hold one array. Each has a file of its own; MAT has several.
@@ -16,11 +17,20 @@ struct StoredArray {
   std::string format;
   ArraySpec spec;
   Geometry geometry;
-  std::function<void(std::span<std::byte>)> read;
+  /// One of these two is set: the first if the format can only be read whole, and only once.
+  std::function<void(std::span<std::byte>)> read{};
+  PartReader read_part{};
+  AxisOrder order{};
+  /// Of a MAT variable.
+  std::string name{};
 
   /// Allocates and reads.
   [[nodiscard]] NDArray load() const;
+  [[nodiscard]] XData load_with_geometry() const { return {load(), geometry, name}; }
 };
+
+/// A file may have any byte but 0 for true, and an array only 1.
+void tidy_flags(DType dtype, std::span<std::byte> bytes);
 
 /// What to save, and where.
 struct SaveRequest {
@@ -41,12 +51,15 @@ StoredArray open_png(const std::filesystem::path& path);
 StoredArray open_raw(const std::filesystem::path& path, const RawLayout& layout);
 StoredArray open_tiff(const std::filesystem::path& path);
 
-void save_cfl(const SaveRequest& request);
+/// These take only the array's shape and type.
+Blank begin_cfl(const SaveRequest& request);
+Blank begin_nifti(const SaveRequest& request);
+Blank begin_npy(const SaveRequest& request);
+Blank begin_raw(const SaveRequest& request);
+
+void save_gzipped_nifti(const SaveRequest& request);
 void save_ismrmrd(const SaveRequest& request);
-void save_nifti(const SaveRequest& request);
-void save_npy(const SaveRequest& request);
 void save_png(const SaveRequest& request);
-void save_raw(const SaveRequest& request);
 void save_tiff(const SaveRequest& request);
 
 struct Format {
@@ -54,11 +67,12 @@ struct Format {
   std::string_view extension;
   /// Null for MAT and for raw, which need more than a path.
   StoredArray (*open)(const std::filesystem::path&);
-  /// Null for MAT.
+  /// The first is set if the values can be written in parts, and else the second. MAT has neither.
+  Blank (*begin)(const SaveRequest&);
   void (*save)(const SaveRequest&);
   enum class Compression { never, on_request, always } compression;
 
-  [[nodiscard]] bool is_mat() const { return save == nullptr; }
+  [[nodiscard]] bool is_mat() const { return begin == nullptr && save == nullptr; }
 };
 
 /// Null if the extension is none that ndcl knows.

@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "ndcl/core/shape.hpp"
-
 namespace ndcl {
 
 /// zlib packs at most this many bytes into one.
@@ -26,9 +24,6 @@ class InputFile {
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void read(std::size_t offset, std::span<std::byte> into) const;
-
-  /// Reads an array that is stored with its last axis varying fastest.
-  void read_row_major(std::size_t offset, const ArraySpec& spec, std::span<std::byte> into) const;
 
   /// For headers. These two read zeros past the end.
   [[nodiscard]] std::string text(std::size_t offset, std::size_t count) const;

@@ -36,6 +36,10 @@ Location parse_location(const std::string& text) {
   return splits ? location : Location{text, ""};
 }
 
+std::string to_string(const Location& location) {
+  return location.path.string() + (location.name.empty() ? "" : ":" + location.name);
+}
+
 void check_readable(const fs::path& path) {
   std::error_code ignored;
   if (fs::status(path, ignored).type() == fs::file_type::not_found) {

@@ -19,6 +19,8 @@ struct Location {
 /// Splits PATH:NAME. A colon belongs to the path unless what precedes it is a file's name.
 Location parse_location(const std::string& text);
 
+std::string to_string(const Location& location);
+
 /// Throws FileError unless the path is a file that can be opened.
 void check_readable(const std::filesystem::path& path);
 

@@ -48,19 +48,21 @@ VariableInfo describe(const matvar_t& variable) {
 }
 
 /// Reads into the caller's memory, or into a mat_complex_split_t. matio counts in int.
-bool read_values(mat_t* file, matvar_t* variable, std::size_t count, void* into) {
-  return count <= INT_MAX &&
-         Mat_VarReadDataLinear(file, variable, into, 0, 1, static_cast<int>(count)) == 0;
+bool read_values(mat_t* file, matvar_t* variable, std::size_t first, std::size_t count,
+                 void* into) {
+  return first + count <= INT_MAX &&
+         Mat_VarReadDataLinear(file, variable, into, static_cast<int>(first), 1,
+                               static_cast<int>(count)) == 0;
 }
 
 /// These files keep real and imaginary parts apart. The real ones are read into the array itself.
 template <class Real, class Stored>
-bool read_complex(mat_t* file, matvar_t* variable, std::span<std::byte> bytes) {
+bool read_complex(mat_t* file, matvar_t* variable, std::size_t first, std::span<std::byte> bytes) {
   const std::size_t count = bytes.size() / (2 * sizeof(Real));
   const detail::HostMemory imaginary = detail::allocate_host(count * sizeof(Stored));
   std::byte* const real = bytes.last(count * sizeof(Stored)).data();
   mat_complex_split_t parts{real, imaginary.get()};
-  if (!read_values(file, variable, count, &parts)) return false;
+  if (!read_values(file, variable, first, count, &parts)) return false;
 
   const auto* const others = reinterpret_cast<const Stored*>(imaginary.get());
   widen_in_place<Stored>(bytes, [others](Stored part, std::size_t index) {
@@ -97,32 +99,66 @@ bool read_sparse(mat_t* file, matvar_t* variable, DType dtype, std::span<std::by
   return columns.expand({{variable->dims[0], variable->dims[1]}, dtype}, bytes);
 }
 
-bool read_array(mat_t* file, matvar_t* variable, DType dtype, std::span<std::byte> bytes) {
-  if (variable->class_type == MAT_C_SPARSE) return read_sparse(file, variable, dtype, bytes);
+bool read_dense(mat_t* file, matvar_t* variable, DType dtype, std::size_t first,
+                std::span<std::byte> bytes) {
   if (!is_complex(dtype))
-    return read_values(file, variable, bytes.size() / size_of(dtype), bytes.data());
-  return dispatch(
-      dtype_of_class(variable->class_type).value(), [&]<class Stored>(Stored /*unused*/) {
-        if constexpr (std::is_arithmetic_v<Stored>) {
-          return dtype == DType::complex64 ? read_complex<float, Stored>(file, variable, bytes)
-                                           : read_complex<double, Stored>(file, variable, bytes);
-        }
-        return false;
-      });
+    return read_values(file, variable, first, bytes.size() / size_of(dtype), bytes.data());
+  return dispatch(dtype_of_class(variable->class_type).value(),
+                  [&]<class Stored>(Stored /*unused*/) {
+                    if constexpr (std::is_arithmetic_v<Stored>) {
+                      return dtype == DType::complex64
+                                 ? read_complex<float, Stored>(file, variable, first, bytes)
+                                 : read_complex<double, Stored>(file, variable, first, bytes);
+                    }
+                    return false;
+                  });
 }
 
-/// `room` is the length of the whole variable, in which an element takes at least a byte.
-MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable, std::size_t room,
-                MatLimits& limits, std::size_t depth) {
+bool read_part(mat_t* file, matvar_t* variable, const ArraySpec& spec, const Part& part,
+               std::byte* slab) {
+  // Imaginary parts pass through a buffer, which this keeps small.
+  constexpr std::size_t chunk = std::size_t{1} << 17;
+  const std::size_t element = size_of(spec.dtype);
+  bool is_read = true;
+  for_each_run(spec.shape, part, [&](Run run) {
+    const std::size_t most = is_complex(spec.dtype) ? chunk : run.length;
+    for (std::size_t at = 0; is_read && at < run.length; at += most) {
+      is_read = read_dense(
+          file, variable, spec.dtype, run.in_array + at,
+          {slab + (run.in_slab + at) * element, std::min(most, run.length - at) * element});
+    }
+  });
+  return is_read;
+}
+
+/// What the nodes of one variable have in common.
+struct Root {
+  std::shared_ptr<OpenFile> open;
+  /// Its length, in which an element takes at least a byte.
+  std::size_t room;
+  bool is_compressed;
+};
+
+void add_reader(MatNode& node, const Root& root, matvar_t* variable, const ArraySpec& spec) {
+  const bool is_sparse = variable->class_type == MAT_C_SPARSE;
+  node.promises_too_much = !is_sparse && spec.shape.count() > root.room;
+  if (is_sparse || root.is_compressed) {
+    node.read = [=, open = root.open](std::span<std::byte> bytes) {
+      return is_sparse ? read_sparse(open->file.get(), variable, spec.dtype, bytes)
+                       : read_dense(open->file.get(), variable, spec.dtype, 0, bytes);
+    };
+    return;
+  }
+  node.read_part = [=, open = root.open](const Part& part, std::byte* slab) {
+    return read_part(open->file.get(), variable, spec, part, slab);
+  };
+}
+
+MatNode node_of(const Root& root, matvar_t* variable, MatLimits& limits, std::size_t depth) {
   if (variable == nullptr) return {describe_other({}, unreadable_kind)};
   limits.admit(1, depth);
   MatNode node{describe(*variable)};
-  if (const auto dtype = node.info.dtype) {
-    node.read = [=](std::span<std::byte> bytes) {
-      return read_array(open->file.get(), variable, *dtype, bytes);
-    };
-    node.promises_too_much = variable->class_type != MAT_C_SPARSE && node.info.shape.count() > room;
-  }
+  if (node.info.dtype) add_reader(node, root, variable, {node.info.shape, *node.info.dtype});
   if (variable->class_type == MAT_C_STRUCT) {
     for (const char* field :
          std::span(Mat_VarGetStructFieldnames(variable), Mat_VarGetNumberOfFields(variable))) {
@@ -132,7 +168,7 @@ MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable, std::
   if ((variable->class_type == MAT_C_CELL || !node.fields.empty()) && variable->data != nullptr) {
     for (matvar_t* child :
          std::span(static_cast<matvar_t**>(variable->data), variable->nbytes / sizeof(void*))) {
-      node.children.push_back(node_of(open, child, room, limits, depth + 1));
+      node.children.push_back(node_of(root, child, limits, depth + 1));
     }
   }
   return node;
@@ -158,7 +194,9 @@ std::vector<MatNode> read_classic_nodes(const std::filesystem::path& path,
     if (is_v4 && root->class_type == MAT_C_SPARSE) Mat_VarReadDataAll(open->file.get(), root.get());
     const auto stored =
         is_v4 ? MatContainer::Variable{0, 0, SIZE_MAX} : container.variables[nodes.size()];
-    nodes.push_back(node_of(open, root.get(), stored.unpacked_bytes, limits, 0));
+    nodes.push_back(
+        node_of({open, stored.unpacked_bytes, root->compression != MAT_COMPRESSION_NONE},
+                root.get(), limits, 0));
     nodes.back().info.name = root->name == nullptr ? stored.name : root->name;
   }
   return nodes;

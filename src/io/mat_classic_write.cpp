@@ -6,13 +6,14 @@
 
 #include "core/arithmetic.hpp"
 #include "io/elements.hpp"
+#include "io/mat_container.hpp"
 #include "io/mat_write.hpp"
 #include "io/matio.hpp"
 
 namespace ndcl {
 namespace {
 
-constexpr std::size_t tag_bytes = 8;
+constexpr std::size_t tag_bytes = MatContainer::tag_bytes;
 
 template <class Range>
 std::string words(const Range& numbers) {
@@ -47,11 +48,13 @@ void emit_parts(const Sink& sink, const Values& values, std::size_t part) {
   }
 }
 
-void emit_matrix(const Sink& sink, const NamedValues& variable) {
-  const DType dtype = variable.values.spec.dtype;
+/// `emit_values` gets the number of the part, and its length in bytes.
+void emit_matrix(const Sink& sink, const NamedSpec& variable,
+                 const std::function<void(std::size_t, std::size_t)>& emit_values) {
+  const DType dtype = variable.spec.dtype;
   const MatType type = mat_type_of(dtype);
   const std::size_t parts = is_complex(dtype) ? 2 : 1;
-  const std::size_t part_bytes = variable.values.spec.bytes() / parts;
+  const std::size_t part_bytes = variable.spec.bytes() / parts;
   std::array<std::size_t, 2> flags{type.matlab_class, 0};
   if (dtype == DType::boolean) flags[0] |= MAT_F_LOGICAL;
   if (is_complex(dtype)) flags[0] |= MAT_F_COMPLEX;
@@ -63,9 +66,20 @@ void emit_matrix(const Sink& sink, const NamedValues& variable) {
   sink(bytes_of(tag(MAT_T_MATRIX, bytes) + head));
   for (std::size_t part = 0; part < parts; ++part) {
     sink(bytes_of(tag(type.stored_as, part_bytes)));
-    is_complex(dtype) ? emit_parts(sink, variable.values, part) : sink(variable.values.bytes());
+    emit_values(part, part_bytes);
     sink(bytes_of(padding(part_bytes)));
   }
+}
+
+void emit_matrix(const Sink& sink, const NamedValues& variable) {
+  const Values& values = variable.values;
+  emit_matrix(sink, variable.declared(), [&](std::size_t part, std::size_t /*bytes*/) {
+    is_complex(values.spec.dtype) ? emit_parts(sink, values, part) : sink(values.bytes());
+  });
+}
+
+Sink appending_to(OutputFile& file) {
+  return [&file](std::span<const std::byte> bytes) { file.append(bytes); };
 }
 
 }  // namespace
@@ -80,13 +94,21 @@ bool fits_v5(const ArraySpec& spec) {
 void append_v5(OutputFile& file, const NamedValues& variable, bool compress) {
   if (!compress) {
     file.reserve(variable.values.spec.bytes());
-    return emit_matrix([&](std::span<const std::byte> bytes) { file.append(bytes); }, variable);
+    return emit_matrix(appending_to(file), variable);
   }
   const std::size_t start = file.size();
   file.append(bytes_of(tag(MAT_T_COMPRESSED, 0)));
   file.append_deflated(OutputFile::Wrapper::zlib,
                        [&](const Sink& sink) { emit_matrix(sink, variable); });
   file.write_at(start, bytes_of(tag(MAT_T_COMPRESSED, file.size() - start - tag_bytes)));
+}
+
+Room leave_room_v5(OutputFile& file, const NamedSpec& variable) {
+  Room room;
+  emit_matrix(appending_to(file), variable, [&](std::size_t part, std::size_t bytes) {
+    (part == 0 ? room.offset : room.imaginary_offset) = file.leave_room(bytes);
+  });
+  return room;
 }
 
 }  // namespace ndcl

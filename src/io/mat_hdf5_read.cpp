@@ -99,15 +99,41 @@ bool promises_too_much(hid_t dataset) {
          count_of(dataset) / best_deflation > H5Dget_storage_size(dataset) / size;
 }
 
-bool read_values(hid_t dataset, DType dtype, std::span<std::byte> bytes) {
+bool read_selection(hid_t dataset, DType dtype, hid_t in_memory, hid_t in_file, void* into) {
   if (is_complex(dtype)) {
     const Id stored = H5Dget_type(dataset);
     if (H5Tget_member_index(stored, "real") < 0 || H5Tget_member_index(stored, "imag") < 0)
       return false;
   }
-  return count_of(dataset) == bytes.size() / size_of(dtype) &&
-         H5Dread(dataset, Id(hdf5::new_type(dtype)), H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()) >=
-             0;
+  return H5Dread(dataset, Id(hdf5::new_type(dtype)), in_memory, in_file, H5P_DEFAULT, into) >= 0;
+}
+
+bool read_part(hid_t dataset, const ArraySpec& spec, const Part& part, std::byte* slab) {
+  if (count_of(dataset) != spec.shape.count()) return false;
+  if (part.shape == spec.shape && part.slab == spec.shape)
+    return read_selection(dataset, spec.dtype, H5S_ALL, H5S_ALL, slab);
+  const Id in_file = H5Dget_space(dataset);
+  const int rank = H5Sget_simple_extent_ndims(in_file);
+  const auto reversed = [rank](const auto& of_axis) {
+    std::vector<hsize_t> values;
+    for (std::size_t axis = rank; axis-- > 0;) values.push_back(of_axis(axis));
+    return values;
+  };
+  const auto select = [&](hid_t space, const std::vector<hsize_t>& start) {
+    const auto lengths = reversed([&](std::size_t axis) { return part.shape[axis]; });
+    return H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, lengths.data(),
+                               nullptr) >= 0;
+  };
+  const Id in_memory = H5Screate_simple(
+      rank, reversed([&](std::size_t axis) { return part.slab[axis]; }).data(), nullptr);
+  const auto in_array = [&](std::size_t axis) {
+    return axis < Shape::max_rank ? part.start[axis] : 0;
+  };
+  const auto in_slab = [&](std::size_t axis) {
+    return part.offset / part.slab.stride(axis) % part.slab[axis];
+  };
+  return select(in_file, reversed(in_array)) && select(in_memory, reversed(in_slab)) &&
+         read_selection(dataset, spec.dtype, in_memory, in_file, slab);
 }
 
 /// Empty if it is absent, as a matrix of zeros has it, or cannot be read.
@@ -117,7 +143,7 @@ std::vector<T> read_member(hid_t group, const char* name) {
   const Id dataset = H5Dopen2(group, name, H5P_DEFAULT);
   if (promises_too_much(dataset)) return {};
   std::vector<T> values(count_of(dataset));
-  if (!read_values(dataset, dtype_of<T>, std::as_writable_bytes(std::span(values)))) return {};
+  if (!read_selection(dataset, dtype_of<T>, H5S_ALL, H5S_ALL, values.data())) return {};
   return values;
 }
 
@@ -191,12 +217,17 @@ class Walker {
     if (!node.info.dtype) return node;
     hobj_ref_t reference{};
     H5Rcreate(&reference, object, ".", H5R_OBJECT, -1);
-    node.read = [file = file_, reference,
-                 spec = ArraySpec{node.info.shape, *node.info.dtype}](std::span<std::byte> bytes) {
-      const Id found = H5Rdereference2(*file, H5P_DEFAULT, H5R_OBJECT, &reference);
-      return H5Iget_type(found) == H5I_GROUP ? read_sparse(found, spec, bytes)
-                                             : read_values(found, spec.dtype, bytes);
+    const auto find = [file = file_, reference] {
+      return H5Rdereference2(*file, H5P_DEFAULT, H5R_OBJECT, &reference);
     };
+    const ArraySpec spec{node.info.shape, *node.info.dtype};
+    if (H5Iget_type(object) == H5I_GROUP) {
+      node.read = [=](std::span<std::byte> bytes) { return read_sparse(Id(find()), spec, bytes); };
+    } else {
+      node.read_part = [=](const Part& part, std::byte* slab) {
+        return read_part(Id(find()), spec, part, slab);
+      };
+    }
     return node;
   }
 

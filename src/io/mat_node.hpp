@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "data/part.hpp"
 #include "io/mat_container.hpp"
 #include "ndcl/io/files.hpp"
 
@@ -18,8 +19,10 @@ struct MatNode {
   std::vector<std::string> fields{};
   /// A cell's contents, or each struct element's fields in turn.
   std::vector<MatNode> children{};
-  /// Reads a numeric node's elements and says whether it could. It keeps the file open.
+  /// A numeric node has one of these, as a StoredArray does. They say whether they could read, and
+  /// keep the file open.
   std::function<bool(std::span<std::byte>)> read{};
+  std::function<bool(const Part&, std::byte* slab)> read_part{};
   /// Whether the file is too small for the shape that it gives.
   bool promises_too_much = false;
 };

@@ -2,11 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "io/formats.hpp"
 #include "io/location.hpp"
 #include "io/variable_choice.hpp"
 
 namespace ndcl {
+namespace {
+
+[[noreturn]] void refuse_values(const std::filesystem::path& path, const std::string& name,
+                                const std::string& detail) {
+  refuse_read(path,
+              fmt::format("the values of '{}' are truncated or damaged{}; copy or save it again",
+                          name, detail.empty() ? "" : " (" + detail + ")"));
+}
+
+}  // namespace
 
 std::string MatReader::default_name() const {
   if (tree_.is_partial())
@@ -15,7 +24,7 @@ std::string MatReader::default_name() const {
   return default_variable(path_, tree_.list());
 }
 
-NDArray MatReader::read(const std::string& name) const {
+StoredArray MatReader::open(const std::string& name) const {
   const MatNode* const variable = tree_.find(name);
   if (variable == nullptr)
     refuse_variable(path_, fmt::format("it has no variable '{}'", name), tree_.list());
@@ -25,21 +34,29 @@ NDArray MatReader::read(const std::string& name) const {
                     tree_.list());
   }
 
-  const auto refuse = [&](const std::string& detail) {
-    refuse_read(path_,
-                fmt::format("the values of '{}' are truncated or damaged{}; copy or save it again",
-                            name, detail.empty() ? "" : " (" + detail + ")"));
+  if (variable->promises_too_much) {
+    refuse_values(path_, name,
+                  fmt::format("the file is too small for {} elements", to_string(info.shape)));
+  }
+
+  // The last copy of a node closes the file.
+  const std::shared_ptr<const MatNode> node(new MatNode(*variable), [](const MatNode* own) {
+    const MatioScope scope;
+    delete own;
+  });
+  const auto checked = [&](auto reader) {
+    return [node, reader, name, path = path_](const auto&... arguments) {
+      MatioScope scope;
+      const bool is_read = ((*node).*reader)(arguments...);
+      if (const std::string error = scope.take_error(); !is_read || !error.empty())
+        refuse_values(path, name, error);
+    };
   };
-  if (variable->promises_too_much)
-    refuse(fmt::format("the file is too small for {} elements", to_string(info.shape)));
-  const auto read_values = [&](std::span<std::byte> bytes) {
-    const bool is_read = variable->read(bytes);
-    if (const std::string error = scope_.take_error(); !is_read || !error.empty()) refuse(error);
-  };
-  StoredArray stored;
-  stored.spec = {info.shape, *info.dtype};
-  stored.read = read_values;
-  return stored.load();
+  StoredArray stored{std::string(tree_.container().format()), {info.shape, *info.dtype}, {}};
+  stored.name = name;
+  if (node->read) stored.read = checked(&MatNode::read);
+  if (node->read_part) stored.read_part = checked(&MatNode::read_part);
+  return stored;
 }
 
 }  // namespace ndcl

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "io/formats.hpp"
 #include "io/mat_tree.hpp"
 
 namespace ndcl {
 
-/// Reads the arrays of a MAT file. It holds matio's lock, so save nothing while it exists.
+/// Reads the arrays of a MAT file. It holds matio's lock, so no other thread can use a MAT file
+/// while it exists.
 class MatReader {
  public:
   /// Throws FileError, as do the other members.
@@ -15,11 +17,13 @@ class MatReader {
   /// The variable that a location without a name means.
   [[nodiscard]] std::string default_name() const;
 
-  [[nodiscard]] NDArray read(const std::string& name) const;
+  /// The result may outlive the reader, and holds the lock only while it reads.
+  [[nodiscard]] StoredArray open(const std::string& name) const;
+  [[nodiscard]] NDArray read(const std::string& name) const { return open(name).load(); }
 
  private:
   std::filesystem::path path_;
-  mutable MatioScope scope_;
+  MatioScope scope_;
   MatTree tree_;
 };
 

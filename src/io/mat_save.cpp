@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 namespace {
 
 using Version = MatContainer::Version;
-using Variables = std::vector<NamedValues>;
+using Variables = std::vector<NamedSpec>;
 
 std::string header_of(bool is_v5) {
   std::string header =
@@ -54,65 +54,88 @@ bool copy_others(const fs::path& path, const Variables& variables, MatVersion wa
   refuse_if(old.is_partial(), "part of it is damaged or of a kind that ndcl cannot read");
   refuse_if(wanted == (is_v5 ? MatVersion::v7_3 : MatVersion::v5),
             "it has another MAT version than was asked for");
-  for (const NamedValues& variable : variables)
-    refuse_if(is_v5 && !fits_v5(variable.values.spec), "it is a v5 file and the array needs v7.3");
+  for (const NamedSpec& variable : variables)
+    refuse_if(is_v5 && !fits_v5(variable.spec), "it is a v5 file and the array needs v7.3");
 
   const InputFile from(path);
   copy_bytes(from, 0, is_v5 ? MatContainer::header_bytes : from.size(), to);
   for (std::size_t i = 0; i < container.variables.size(); ++i) {
-    if (std::ranges::count(variables, old.roots().at(i).info.name, &NamedValues::name) == 0)
+    if (std::ranges::count(variables, old.roots().at(i).info.name, &NamedSpec::name) == 0)
       copy_bytes(from, container.variables[i].offset, container.variables[i].bytes, to);
   }
   return is_v5;
 }
 
 bool chooses_v5(const fs::path& path, const Variables& variables, MatVersion wanted) {
-  for (const auto& [name, values] : variables) {
-    if (fits_v5(values.spec)) continue;
+  for (const auto& [name, spec] : variables) {
+    if (fits_v5(spec)) continue;
     if (wanted != MatVersion::v5) return false;
     refuse_write(path,
                  fmt::format("MAT v5 holds less than 2 GiB in a variable, and '{}' is {}; use v7.3",
-                             name, to_string(values.spec)));
+                             name, to_string(spec)));
   }
   return wanted != MatVersion::v7_3;
 }
 
-void add_v7_3(OutputFile& file, const Variables& variables, bool compress) {
+void add_v7_3(OutputFile& file, const Variables& variables,
+              const std::function<bool(const fs::path&)>& write) {
   // HDF5 cannot close a file whose write failed, and then crashes when the program exits.
   constexpr std::size_t room_for_metadata = std::size_t{64} << 10;
   std::size_t bytes = room_for_metadata;
-  for (const auto& [name, values] : variables)
-    bytes += values.spec.bytes() + values.spec.bytes() / 512 + 1024;
+  for (const auto& [name, spec] : variables) bytes += spec.bytes() + spec.bytes() / 512 + 1024;
   file.temporary().check_room(bytes);
 
   MatioScope scope;
   errno = 0;
-  const bool is_written = write_v7_3(file.temporary().path(), variables, compress);
+  const bool is_written = write(file.temporary().path());
   if (const std::string error = scope.take_error(); !is_written || !error.empty())
     file.refuse_incomplete(errno != 0 ? std::generic_category().message(errno) : error);
 }
 
+/// Writes all but the variables of a v5 file, and says whether it is one.
+bool start_file(OutputFile& file, const fs::path& path, const Variables& variables,
+                bool keep_others, MatVersion wanted,
+                const std::function<bool(const fs::path&)>& write_hdf5) {
+  bool is_v5 = chooses_v5(path, variables, wanted);
+  const bool adds = keep_others && fs::exists(path) && !fs::is_empty(path);
+  if (adds) is_v5 = copy_others(path, variables, wanted, file);
+  if (!is_v5) add_v7_3(file, variables, write_hdf5);
+  if (!adds) file.append(bytes_of(header_of(is_v5)));
+  return is_v5;
+}
+
 }  // namespace
 
-std::vector<std::size_t> NamedValues::lengths() const {
-  const Shape& shape = values.spec.shape;
+std::vector<std::size_t> NamedSpec::lengths() const {
+  const Shape& shape = spec.shape;
   std::vector<std::size_t> list(shape.begin(), shape.end());
   list.resize(std::max<std::size_t>(2, shape.significant_rank()), 1);
   return list;
 }
 
-void save_mat(const fs::path& path, const Variables& variables, bool keep_others,
+void save_mat(const fs::path& path, const std::vector<NamedValues>& variables, bool keep_others,
               const SaveOptions& options) {
-  bool is_v5 = chooses_v5(path, variables, options.mat_version);
+  Variables declared(variables.size());
+  std::ranges::transform(variables, declared.begin(), &NamedValues::declared);
+  const auto write_hdf5 = [&](const fs::path& temporary) {
+    return write_v7_3(temporary, variables, options.compress);
+  };
   OutputFile file(path);
-  const bool adds = keep_others && fs::exists(path) && !fs::is_empty(path);
-  if (adds) is_v5 = copy_others(path, variables, options.mat_version, file);
-  if (!is_v5) add_v7_3(file, variables, options.compress);
-  if (!adds) file.append(bytes_of(header_of(is_v5)));
-  if (is_v5) {
+  if (start_file(file, path, declared, keep_others, options.mat_version, write_hdf5)) {
     for (const NamedValues& variable : variables) append_v5(file, variable, options.compress);
   }
   file.commit();
+}
+
+Blank begin_mat(const fs::path& path, const NamedSpec& variable, bool keep_others,
+                MatVersion version) {
+  Blank blank{std::make_unique<OutputFile>(path)};
+  const auto write_hdf5 = [&](const fs::path& temporary) {
+    return leave_room_v7_3(temporary, variable, blank.room);
+  };
+  if (start_file(*blank.file, path, {variable}, keep_others, version, write_hdf5))
+    blank.room = leave_room_v5(*blank.file, variable);
+  return blank;
 }
 
 }  // namespace ndcl

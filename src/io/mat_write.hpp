@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/arrangement.hpp"
-#include "io/output_file.hpp"
+#include "io/blank.hpp"
 #include "ndcl/io/files.hpp"
 
 // matio is not used for writing: it needs a second copy of a complex array, and does not notice a
@@ -12,25 +11,39 @@
 
 namespace ndcl {
 
+/// A variable without its values.
+struct NamedSpec {
+  std::string name;
+  ArraySpec spec;
+
+  /// At least two, as MATLAB has them.
+  [[nodiscard]] std::vector<std::size_t> lengths() const;
+};
+
 struct NamedValues {
   std::string name;
   Values values;
 
-  /// At least two, as MATLAB has them.
-  [[nodiscard]] std::vector<std::size_t> lengths() const;
+  [[nodiscard]] NamedSpec declared() const { return {name, values.spec}; }
 };
 
 /// With `keep_others`, an existing file's other variables stay as they are.
 void save_mat(const std::filesystem::path& path, const std::vector<NamedValues>& variables,
               bool keep_others, const SaveOptions& options);
 
+/// The same for one variable that is neither compressed nor empty.
+Blank begin_mat(const std::filesystem::path& path, const NamedSpec& variable, bool keep_others,
+                MatVersion version);
+
 /// Whether MATLAB could read it from a v5 file.
 bool fits_v5(const ArraySpec& spec);
 void append_v5(OutputFile& file, const NamedValues& variable, bool compress);
+Room leave_room_v5(OutputFile& file, const NamedSpec& variable);
 
-/// Replaces or adds the variables in a v7.3 file, or makes one with room for its header if the file
-/// is empty. Hold a MatioScope. Says whether it could.
+/// Replace or add variables in a v7.3 file, or make one with room for its header if the file is
+/// empty. Hold a MatioScope. They say whether they could.
 bool write_v7_3(const std::filesystem::path& path, const std::vector<NamedValues>& variables,
                 bool compress);
+bool leave_room_v7_3(const std::filesystem::path& path, const NamedSpec& variable, Room& room);
 
 }  // namespace ndcl

@@ -20,7 +20,7 @@ constexpr std::array<MatType, 10> mat_types{{{DType::int8, MAT_C_INT8, MAT_T_INT
                                              {DType::float64, MAT_C_DOUBLE, MAT_T_DOUBLE}}};
 
 // matio's callback takes no context, so these two are as global as matio is.
-std::mutex matio_mutex;
+std::recursive_mutex matio_mutex;
 std::string* first_error = nullptr;
 
 void note_message(int level, char* message) {  // NOLINT(readability-non-const-parameter)
@@ -35,14 +35,13 @@ void note_message(int level, char* message) {  // NOLINT(readability-non-const-p
 
 }  // namespace
 
-MatioScope::MatioScope() : lock_(matio_mutex) {
+MatioScope::MatioScope() : lock_(matio_mutex), outer_error_(std::exchange(first_error, &error_)) {
   H5Eget_auto2(H5E_DEFAULT, &hdf5_handler_, &hdf5_handler_data_);
-  first_error = &error_;
   Mat_LogInitFunc("ndcl", note_message);
 }
 
 MatioScope::~MatioScope() {
-  first_error = nullptr;
+  first_error = outer_error_;
   H5Eset_auto2(H5E_DEFAULT, hdf5_handler_, hdf5_handler_data_);
 }
 

@@ -13,7 +13,7 @@
 namespace ndcl {
 
 /// matio and HDF5 have global state. Hold one of these around every use of them: it takes the one
-/// lock and gathers what they would print.
+/// lock and gathers what they would print. A thread may nest them.
 class MatioScope {
  public:
   MatioScope();
@@ -25,8 +25,9 @@ class MatioScope {
   std::string take_error();
 
  private:
-  std::scoped_lock<std::mutex> lock_;
+  std::scoped_lock<std::recursive_mutex> lock_;
   std::string error_;
+  std::string* outer_error_;
   H5E_auto2_t hdf5_handler_ = nullptr;
   void* hdf5_handler_data_ = nullptr;
 };

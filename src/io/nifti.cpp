@@ -10,7 +10,6 @@
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
 #include "io/nifti_header.hpp"
-#include "io/output_file.hpp"
 
 namespace ndcl {
 namespace {
@@ -22,9 +21,10 @@ class Unpacked {
       : file_(path), stream_(gzopen(path.c_str(), "rbe"), gzclose) {
     if (!stream_) file_.refuse("zlib cannot open it");
     gzbuffer(stream_.get(), 256 << 10);
+    is_gzipped_ = gzdirect(stream_.get()) == 0;
   }
 
-  [[nodiscard]] bool is_gzipped() const { return gzdirect(stream_.get()) == 0; }
+  [[nodiscard]] bool is_gzipped() const { return is_gzipped_; }
 
   std::string head(std::size_t count) {
     std::string bytes(count, '\0');
@@ -61,6 +61,7 @@ class Unpacked {
 
   InputFile file_;
   std::unique_ptr<gzFile_s, decltype(&gzclose)> stream_;
+  bool is_gzipped_ = false;
 };
 
 /// The stored components lie at the end of `bytes`.
@@ -78,6 +79,13 @@ void scale(std::span<std::byte> bytes, const NiftiHeader& header, DType result) 
   });
 }
 
+AxisOrder order_for(const SaveRequest& request) {
+  const auto order = order_by_role(request.array.shape(), request.geometry.axes, nifti_roles());
+  if (!order || request.array.count() == 0)
+    request.refuse("NIfTI holds up to 7 axes, none of them empty", "use .mat or .npy");
+  return *order;
+}
+
 }  // namespace
 
 StoredArray open_nifti(const std::filesystem::path& path) {
@@ -88,34 +96,40 @@ StoredArray open_nifti(const std::filesystem::path& path) {
 
   const bool is_scaled = header.slope != 1 || header.intercept != 0;
   const ArraySpec spec{stored.shape, is_scaled ? averaging_type(stored.dtype) : stored.dtype};
-  return {fmt::format("NIfTI-{}", header.version), spec, header.geometry,
-          [=](std::span<std::byte> bytes) {
-            const std::span<std::byte> own = bytes.last(header.stored.bytes());
-            file->read(header.offset, own);
-            to_native_order(own, size_of(real_of(header.stored.dtype)), header.order);
-            if (is_scaled) scale(bytes, header, spec.dtype);
-          }};
+  const auto read = [=](std::size_t first, std::span<std::byte> bytes) {
+    const DType dtype = header.stored.dtype;
+    const std::span<std::byte> own =
+        bytes.last(bytes.size() / size_of(spec.dtype) * size_of(dtype));
+    file->read(header.offset + first * size_of(dtype), own);
+    to_native_order(own, size_of(real_of(dtype)), header.order);
+    if (is_scaled) scale(bytes, header, spec.dtype);
+  };
+  StoredArray array{fmt::format("NIfTI-{}", header.version), spec, header.geometry};
+  if (file->is_gzipped()) {
+    array.read = std::bind_front(read, 0);
+  } else {
+    array.read_part = reading_ranges(spec, {}, read);
+  }
+  return array;
 }
 
-void save_nifti(const SaveRequest& request) {
-  const NDArray& array = request.array;
-  const auto order = order_by_role(array.shape(), request.geometry.axes, nifti_roles());
-  if (!order || array.count() == 0)
-    request.refuse("NIfTI holds up to 7 axes, none of them empty", "use .mat or .npy");
-  const std::string header = format_nifti_header(array.spec(), request.geometry, *order);
-  const Values values = rearranged(array, *order, reordered(array.shape(), *order));
+Blank begin_nifti(const SaveRequest& request) {
+  const ArraySpec& spec = request.array.spec();
+  const AxisOrder order = order_for(request);
+  Blank blank = Blank::with_header(request.path, format_nifti_header(spec, request.geometry, order),
+                                   spec.bytes());
+  blank.room.order = order;
+  return blank;
+}
 
+void save_gzipped_nifti(const SaveRequest& request) {
+  const NDArray& array = request.array;
+  const AxisOrder order = order_for(request);
   OutputFile file(request.path);
-  if (request.compress) {
-    file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
-      sink(bytes_of(header));
-      sink(values.bytes());
-    });
-  } else {
-    file.reserve(header.size() + array.bytes());
-    file.append(bytes_of(header));
-    file.append(values.bytes());
-  }
+  file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
+    sink(bytes_of(format_nifti_header(array.spec(), request.geometry, order)));
+    sink(rearranged(array, order, reordered(array.shape(), order)).bytes());
+  });
   file.commit();
 }
 

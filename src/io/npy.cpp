@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <memory>
+#include <numeric>
 
 #include "core/arithmetic.hpp"
-#include "io/arrangement.hpp"
 #include "io/elements.hpp"
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
-#include "io/output_file.hpp"
 #include "io/text_headers.hpp"
 
 namespace ndcl {
@@ -17,7 +16,6 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t length_offset = 8;
-constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
 
 }  // namespace
 
@@ -37,16 +35,18 @@ StoredArray open_npy(const std::filesystem::path& path) {
   const ArraySpec stored{header.spec.shape, header.is_half ? DType::uint16 : header.spec.dtype};
   const std::size_t offset = text_offset + length;
   file->require(offset, stored.bytes());
-  return {"NumPy", header.spec, {}, [=](std::span<std::byte> bytes) {
-            const std::span<std::byte> own = bytes.last(stored.bytes());
-            header.is_fortran_order ? file->read(offset, own)
-                                    : file->read_row_major(offset, stored, own);
-            to_native_order(own, size_of(real_of(stored.dtype)), header.order);
-            if (header.is_half) widen_halves(bytes);
-          }};
+  const auto read = [=](std::size_t first, std::span<std::byte> bytes) {
+    const std::span<std::byte> own = bytes.last(bytes.size() / (header.is_half ? 2 : 1));
+    file->read(offset + first * size_of(stored.dtype), own);
+    to_native_order(own, size_of(real_of(stored.dtype)), header.order);
+    if (header.is_half) widen_halves(bytes);
+  };
+  AxisOrder order(header.is_fortran_order ? 0 : stored.shape.rank());
+  std::iota(order.rbegin(), order.rend(), 0);
+  return {"NumPy", header.spec, {}, {}, reading_ranges(header.spec, order, read), order};
 }
 
-void save_npy(const SaveRequest& request) {
+Blank begin_npy(const SaveRequest& request) {
   constexpr std::size_t text_offset = length_offset + 2;
   constexpr std::size_t alignment = 64;
   const std::string text = format_npy_header(request.array.spec());
@@ -54,12 +54,7 @@ void save_npy(const SaveRequest& request) {
   const std::string header =
       fmt::format("{}\x01{}{}{}{:{}}\n", magic, '\0', static_cast<char>(length % 256),
                   static_cast<char>(length / 256), text, length - 1);
-
-  OutputFile file(request.path);
-  file.reserve(header.size() + request.array.bytes());
-  file.append(bytes_of(header));
-  file.append(values_in(request.array).bytes());
-  file.commit();
+  return Blank::with_header(request.path, header, request.array.bytes());
 }
 
 }  // namespace ndcl

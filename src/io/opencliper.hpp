@@ -35,8 +35,8 @@ std::optional<Layout> recognise(const MatReader& file);
 /// Throws UsageError if the maps, masks or trajectories do not fit the samples.
 KData read_kdata(const MatReader& file, const Layout& layout);
 
-/// The file's maps, masks and trajectories, as they are stored.
-std::vector<XData> read_companions(const MatReader& file);
+/// The names of the file's maps, masks and trajectories.
+std::vector<std::string> companions_in(const MatReader& file);
 
 /// Data with a coil axis is k-space in any case. The companions are written as they are.
 void save(const Location& location, const NDArray& array, const std::vector<Axis>& axes,

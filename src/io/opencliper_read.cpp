@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "core/promotion.hpp"
 #include "data/host_cast.hpp"
 #include "io/mat_reader.hpp"
 #include "io/opencliper.hpp"
@@ -13,12 +12,6 @@ constexpr std::size_t fixed_dims = 4;
 const VariableInfo* find_array(const MatReader& file, const std::string& name) {
   const MatNode* const node = file.tree().find(name);
   return node != nullptr && node->info.dtype ? &node->info : nullptr;
-}
-
-/// MATLAB stores an array as real once its imaginary parts are all zero.
-NDArray as_complex(NDArray array) {
-  if (is_complex(array.dtype())) return array;
-  return cast_on_host(array, complex_type(array.dtype()));
 }
 
 /// Keeps the first `rank` lengths, and lets the coil axis of length 1 and one axis of frames
@@ -89,11 +82,11 @@ KData read_kdata(const MatReader& file, const Layout& layout) {
   samples.reshape(layout.space.with(coil_axis, layout.coils).with(coil_axis + 1, layout.frames));
 
   KData data(std::move(samples), axes);
-  for (XData& companion : read_companions(file)) {
-    NDArray& array = companion.array();
-    if (companion.name() == trajectories_name)
+  for (const std::string& name : companions_in(file)) {
+    NDArray array = file.read(name);
+    if (name == trajectories_name)
       data.set_trajectory(trajectory_from(std::move(array), coil_axis));
-    else if (companion.name() == masks_name)
+    else if (name == masks_name)
       data.set_mask(mask_from(array, coil_axis));
     else
       data.set_maps(as_complex(std::move(array)));
@@ -101,15 +94,14 @@ KData read_kdata(const MatReader& file, const Layout& layout) {
   return data;
 }
 
-std::vector<XData> read_companions(const MatReader& file) {
-  std::vector<XData> companions;
+std::vector<std::string> companions_in(const MatReader& file) {
   // KData takes the trajectory before the maps.
-  for (const char* name : {trajectories_name, masks_name, maps_name}) {
+  std::vector<std::string> names{trajectories_name, masks_name, maps_name};
+  std::erase_if(names, [&](const std::string& name) {
     const VariableInfo* const listed = find_array(file, name);
-    if (listed != nullptr && listed->shape.count() > 0)
-      companions.emplace_back(file.read(name), Geometry{}, name);
-  }
-  return companions;
+    return listed == nullptr || listed->shape.count() == 0;
+  });
+  return names;
 }
 
 }  // namespace ndcl::opencliper

@@ -21,15 +21,25 @@ OutputFile::OutputFile(const std::filesystem::path& destination)
   if (descriptor_ < 0) refuse_write(destination, std::generic_category().message(errno));
 }
 
+OutputFile::OutputFile(const std::filesystem::path& destination,
+                       const std::filesystem::path& temporary)
+    : destination_(destination),
+      file_(destination, temporary),
+      descriptor_(open(temporary.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ >= 0) return;
+  refuse_write(destination, std::generic_category().message(errno) +
+                                "; every rank must see the output's folder under that name");
+}
+
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
 void OutputFile::reserve(std::size_t bytes) {
-  const int error =
-      posix_fallocate(descriptor_, static_cast<off_t>(size_), static_cast<off_t>(bytes));
-  if (error == ENOSPC || error == EFBIG || error == EDQUOT)
-    refuse_incomplete(std::generic_category().message(error));
+  // posix_fallocate would write to every block where the file system cannot reserve them.
+  if (fallocate(descriptor_, 0, static_cast<off_t>(size_), static_cast<off_t>(bytes)) == 0) return;
+  if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)
+    refuse_incomplete(std::generic_category().message(errno));
 }
 
 void OutputFile::append(std::span<const std::byte> bytes) {
@@ -37,7 +47,12 @@ void OutputFile::append(std::span<const std::byte> bytes) {
   size_ += bytes.size();
 }
 
-void OutputFile::write_at(std::size_t offset, std::span<const std::byte> bytes) {
+std::size_t OutputFile::leave_room(std::size_t bytes) {
+  reserve(bytes);
+  return std::exchange(size_, size_ + bytes);
+}
+
+void OutputFile::write_at(std::size_t offset, std::span<const std::byte> bytes) const {
   while (!bytes.empty()) {
     const ssize_t count =
         pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));

@@ -19,6 +19,8 @@ inline std::span<const std::byte> bytes_of(std::string_view text) {
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& destination);
+  /// Joins the one that another process made, and will commit.
+  OutputFile(const std::filesystem::path& destination, const std::filesystem::path& temporary);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -32,7 +34,10 @@ class OutputFile {
   /// Takes the room for bytes that will be appended, which makes that faster or fails it early.
   void reserve(std::size_t bytes);
   void append(std::span<const std::byte> bytes);
-  void write_at(std::size_t offset, std::span<const std::byte> bytes);
+  /// Appends bytes that `write_at` will give their values, and returns their offset.
+  std::size_t leave_room(std::size_t bytes);
+  /// Threads may call it at once.
+  void write_at(std::size_t offset, std::span<const std::byte> bytes) const;
 
   /// Appends, deflated, all that `produce` gives to the sink.
   enum class Wrapper { zlib, gzip };

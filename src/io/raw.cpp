@@ -4,10 +4,8 @@
 
 #include <memory>
 
-#include "io/arrangement.hpp"
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
-#include "io/output_file.hpp"
 
 namespace ndcl {
 
@@ -23,14 +21,14 @@ StoredArray open_raw(const std::filesystem::path& path, const RawLayout& layout)
         "type or offset is wrong",
         file->size(), to_string(spec), spec.bytes(), layout.offset));
   }
-  return {"raw", spec, {}, [=](std::span<std::byte> bytes) { file->read(layout.offset, bytes); }};
+  const auto read = [=](std::size_t first, std::span<std::byte> bytes) {
+    file->read(layout.offset + first * size_of(spec.dtype), bytes);
+  };
+  return {"raw", spec, {}, {}, reading_ranges(spec, {}, read)};
 }
 
-void save_raw(const SaveRequest& request) {
-  OutputFile file(request.path);
-  file.reserve(request.array.bytes());
-  file.append(values_in(request.array).bytes());
-  file.commit();
+Blank begin_raw(const SaveRequest& request) {
+  return Blank::with_header(request.path, "", request.array.bytes());
 }
 
 }  // namespace ndcl

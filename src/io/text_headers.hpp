@@ -10,6 +10,8 @@
 
 namespace ndcl {
 
+constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
+
 struct NpyHeader {
   ArraySpec spec;
   /// float16, which `spec` gives as float32.

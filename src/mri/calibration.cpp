@@ -83,7 +83,7 @@ Matrix CalibrationRegion::values(std::size_t slice) const {
       for (std::size_t coil = 0; coil < means.rows; ++coil) {
         std::complex<double> sum;
         for (const std::size_t index : indices) sum += values[index + coil * volume];
-        means(coil, column) = sum / (static_cast<double>(indices.size()) * samples_.signal);
+        means(coil, column) = sum / (static_cast<double>(indices.size()) * samples_.levels.signal);
       }
     }
   };

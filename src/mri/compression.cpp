@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/arithmetic.hpp"
+#include "mri/batches.hpp"
 #include "mri/matrix.hpp"
 #include "mri/samples.hpp"
 #include "ndcl/core/error.hpp"
@@ -57,6 +58,23 @@ NDArray project(const CLapp& app, const NDArray& array, std::size_t axis, const 
   return result;
 }
 
+/// A device need hold only one slice.
+NDArray project_slices(const CLapp& app, const NDArray& array, const std::vector<Axis>& axes,
+                       std::size_t axis, const Matrix& basis) {
+  const std::size_t slices =
+      array.count() / detail::slices_of(array.shape(), axes, 0, 1).shape.count();
+  if (slices == 1) return project(app, array, axis, basis);
+  NDArray result(array.shape().with(axis, basis.columns), array.dtype());
+  const PartWriter write = writing_to(result);
+  for (std::size_t slice = 0; slice < slices; ++slice) {
+    const NDArray one = read_part(reading_from(array),
+                                  detail::slices_of(array.shape(), axes, slice, 1), array.dtype());
+    write(detail::slices_of(result.shape(), axes, slice, 1),
+          project(app, one, axis, basis).read<std::byte>().data());
+  }
+  return result;
+}
+
 }  // namespace
 
 KData compress_coils(const CLapp& app, const KData& kspace, std::size_t coils) {
@@ -72,9 +90,10 @@ KData compress_coils(const CLapp& app, const KData& kspace, std::size_t coils) {
                                 : strongest_columns(samples.read<std::complex<double>>(), axis))
           .vectors.first_columns(coils);
 
-  KData compressed(project(app, samples, axis, basis), kspace.axes());
+  KData compressed(project_slices(app, samples, kspace.axes(), axis, basis), kspace.axes());
   if (kspace.mask()) compressed.set_mask(kspace.mask()->clone());
-  if (kspace.maps()) compressed.set_maps(project(app, *kspace.maps(), axis, basis));
+  if (kspace.maps())
+    compressed.set_maps(project_slices(app, *kspace.maps(), kspace.axes(), axis, basis));
   return compressed;
 }
 

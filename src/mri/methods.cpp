@@ -140,9 +140,10 @@ XData Sense::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor&
   Encoding encoding = model.encoding();
   const Shape& shape = encoding.input().shape;
   const double tikhonov = options().tikhonov.value_or(std::min(
-      most_tikhonov, tikhonov_per_noise_power * std::pow(model.noise() / model.signal(), 2)));
+      most_tikhonov,
+      tikhonov_per_noise_power * std::pow(model.levels().noise / model.levels().signal, 2)));
   ConjugateGradients solver(encoding, model.samples(),
-                            {.tikhonov = tikhonov * model.gain() * model.gain(),
+                            {.tikhonov = tikhonov * model.levels().gain * model.levels().gain,
                              .problems = shape.count() / shape.stride(Encoding::first_frame_axis)});
   solver.run(static_cast<std::size_t>(options().iterations), monitor);
   if (options().tikhonov) return model.image(solver.solution());
@@ -166,9 +167,10 @@ XData Cs::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& mo
   const CsOptions weights = weights_for(options(), encoding.input().shape);
   Fista solver(
       encoding, model.samples(),
-      {.priors = priors_for(app, weights, encoding.input(), model.noise() * model.gain()),
+      {.priors =
+           priors_for(app, weights, encoding.input(), model.levels().noise * model.levels().gain),
        .squared_norm = model.squared_norm(),
-       .first_strength = std::max(1.0, model.signal() / model.noise()),
+       .first_strength = std::max(1.0, model.levels().signal / model.levels().noise),
        .easing_steps = static_cast<std::size_t>(static_cast<double>(iterations) * easing_share)});
   solver.run(iterations, monitor);
   return model.image(solver.solution());

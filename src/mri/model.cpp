@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "data/statistics.hpp"
+#include <cmath>
+
 #include "mri/espirit.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/cast.hpp"
-#include "ndcl/ops/reduce.hpp"
 
 namespace ndcl {
 
@@ -20,12 +20,8 @@ SenseModel::SenseModel(const CLapp& app, const KData& kspace, const MapOptions& 
   }
   NDArray maps = samples_->layout.inward(*kspace.maps());
   if (maps.dtype() != samples().dtype()) maps = Cast({samples().dtype()}).run(app, maps);
-  const Statistics norms(Reduce({Reduction::rss, {Encoding::coil_axis}}).run(app, maps));
-  if (norms.nan_count + norms.inf_count > 0)
-    throw UsageError("the coil maps hold NaN or Inf; make them 0 outside the object");
-  if (!(norms.max > 0)) throw UsageError("the coil maps are all zeros");
-  gain_ = norms.max;
-  squared_norm_ = gain_ * gain_ * static_cast<double>(maps.shape()[Encoding::set_axis]);
+  squared_norm_ =
+      std::pow(levels().gain, 2) * static_cast<double>(maps.shape()[Encoding::set_axis]);
   maps_ = std::make_shared<NDArray>(std::move(maps));
 }
 
@@ -37,12 +33,8 @@ const NDArray& SenseModel::samples() const {
   return samples_->values;
 }
 
-double SenseModel::noise() const {
-  return samples_->noise;
-}
-
-double SenseModel::signal() const {
-  return samples_->signal;
+const KData::Levels& SenseModel::levels() const {
+  return samples_->levels;
 }
 
 XData SenseModel::image(const NDArray& solution) const {

@@ -7,26 +7,13 @@
 #include <cmath>
 
 #include "data/axes.hpp"
+#include "mri/levels.hpp"
 #include "mri/mask.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/mri/encoding.hpp"
 #include "ndcl/ops/arithmetic.hpp"
-#include "ndcl/ops/elementary.hpp"
-#include "ndcl/ops/reduce.hpp"
-#include "ndcl/process/pipeline.hpp"
 
 namespace ndcl::detail {
 namespace {
-
-constexpr std::size_t noise_probes = 50'000;
-/// The outermost share of the acquired samples, in which noise outweighs the signal.
-constexpr double edge_share = 0.15;
-
-NDArray norms_over_coils(const CLapp& app, const KData& kspace) {
-  if (kspace.length(Axis::coil) == 1) return Abs().run(app, kspace.array());
-  const auto coil = static_cast<int>(find_axis(kspace.axes(), Axis::coil).value());
-  return Reduce({Reduction::rss, {coil}}).run(app, kspace.array());
-}
 
 template <class Real>
 NDArray nonzero(const HostView<const Real>& norms) {
@@ -44,46 +31,32 @@ NDArray nonzero(const HostView<const Real>& norms) {
   return mask;
 }
 
-template <class Real>
-double root_mean_square(const HostView<const Real>& norms) {
-  double sum = 0;
-  for (const double norm : norms) sum += norm * norm;
-  return std::sqrt(sum / static_cast<double>(norms.size()));
-}
-
-template <class Real>
-double edge_level(const HostView<const Real>& norms) {
-  const Shape& shape = norms.shape();
-  std::vector<std::pair<double, double>> probes;
-  // The golden ratio's steps fall on no pattern of sampling.
-  const std::size_t count = std::min(noise_probes, norms.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
-    const std::size_t index =
-        count == norms.size() ? i
-                              : static_cast<std::size_t>(share * static_cast<double>(norms.size()));
-    if (norms[index] == 0) continue;
-    double radius = 0;
-    for (std::size_t axis = 0, rest = index; axis < Encoding::coil_axis; rest /= shape[axis++]) {
-      const auto offset = static_cast<std::ptrdiff_t>(rest % shape[axis] - shape[axis] / 2);
-      radius += std::pow(static_cast<double>(offset) / static_cast<double>(shape[axis]), 2);
-    }
-    probes.emplace_back(-radius, norms[index]);
+/// The sampling of some k-space, and what is measured where it was sampled.
+struct Survey {
+  Survey(const CLapp& app, const KData& kspace, bool centered)
+      : norms(norms_over_coils(app, kspace, kspace.array())),
+        mask(mask_for(norms, kspace.mask())),
+        layout(app, kspace, mask.shape(), centered) {
+    if (kspace.mask()) norms = Multiply({mask.clone()}).run(app, norms);
   }
-  if (probes.empty()) return 0;
-  const auto end = probes.begin() + static_cast<std::ptrdiff_t>(
-                                        std::ceil(edge_share * static_cast<double>(probes.size())));
-  std::nth_element(probes.begin(), end - 1, probes.end());
-  const auto middle = probes.begin() + (end - probes.begin()) / 2;
-  std::ranges::nth_element(probes.begin(), middle, end, {}, &std::pair<double, double>::second);
-  return middle->second;
-}
 
-template <class Function>
-auto with_values(const NDArray& reals, Function function) {
-  return reals.dtype() == DType::float32 ? function(reals.read<float>())
-                                         : function(reals.read<double>());
-}
+  static NDArray mask_for(const NDArray& norms, const std::optional<NDArray>& given) {
+    const NDArray inferred = with_values(norms, [](const auto& values) { return nonzero(values); });
+    return compact_mask(given ? *given : inferred);
+  }
+
+  [[nodiscard]] std::vector<KData::Levels> levels(const CLapp& app, const KData& kspace) const {
+    std::vector<KData::Levels> slices =
+        slice_levels(layout.inward(norms), kspace.length(Axis::coil));
+    const double gain = gain_of_maps(app, kspace);
+    for (KData::Levels& slice : slices) slice.gain = gain;
+    return slices;
+  }
+
+  NDArray norms;
+  NDArray mask;
+  Layout layout;
+};
 
 }  // namespace
 
@@ -100,23 +73,14 @@ void check_reconstructable(const KData& kspace) {
 
 Samples Samples::of(const CLapp& app, const KData& kspace, bool centered) {
   check_reconstructable(kspace);
-  NDArray norms = norms_over_coils(app, kspace);
-  const NDArray inferred = with_values(norms, [](const auto& values) { return nonzero(values); });
-  const NDArray mask = compact_mask(kspace.mask() ? *kspace.mask() : inferred);
-  if (kspace.mask()) norms = Multiply({mask.clone()}).run(app, norms);
+  const Survey survey(app, kspace, centered);
+  const auto& given = kspace.levels();
+  return {survey.layout, survey.layout.inward(kspace.array()), survey.layout.inward(survey.mask),
+          given ? *given : overall_levels(survey.levels(app, kspace), kspace)};
+}
 
-  const double signal =
-      with_values(norms, [](const auto& values) { return root_mean_square(values); });
-  if (signal == 0)
-    throw UsageError(kspace.mask() ? "the k-space is zero wherever the mask is true"
-                                   : "the k-space is all zeros");
-  const Layout layout(app, kspace, mask.shape(), centered);
-  const double edge =
-      with_values(layout.inward(norms), [](const auto& values) { return edge_level(values); });
-  // The median of a sum of n squared complex normal values is about n - 1/3.
-  const double noise = edge / std::sqrt(static_cast<double>(kspace.length(Axis::coil)) - 1.0 / 3);
-  return {layout, layout.inward(kspace.array()), layout.inward(mask),
-          std::max(noise, 1e-6 * signal), signal};
+std::vector<KData::Levels> Samples::measure(const CLapp& app, const KData& kspace, bool centered) {
+  return Survey(app, kspace, centered).levels(app, kspace);
 }
 
 }  // namespace ndcl::detail

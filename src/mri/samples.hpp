@@ -11,14 +11,14 @@ void check_reconstructable(const KData& kspace);
 struct Samples {
   /// Throws UsageError for a trajectory, NaN, or nothing but zeros.
   static Samples of(const CLapp& app, const KData& kspace, bool centered);
+  /// Just the levels of each slice, any of which may be zero.
+  static std::vector<KData::Levels> measure(const CLapp& app, const KData& kspace, bool centered);
 
   Layout layout;
   NDArray values;
   /// Of length 1 wherever it does not vary.
   NDArray mask;
-  /// As in SenseModel.
-  double noise;
-  double signal;
+  KData::Levels levels;
 };
 
 }  // namespace ndcl::detail

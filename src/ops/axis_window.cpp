@@ -66,7 +66,7 @@ Reach reach_of(const AxisWindow& window) {
   // Mirrored at the end of the axis, the longer side of an even window lands on the shorter one.
   const bool folds = window.border == Border::mirror || window.border == Border::reflect;
   if (folds) return {std::max(window.before, window.after), std::max(window.before, window.after)};
-  return {window.before, window.after, window.border == Border::wrap && window.filters()};
+  return {window.before, window.after, false, window.border == Border::wrap && window.filters()};
 }
 
 }  // namespace ndcl

@@ -59,7 +59,10 @@ ArraySpec Gaussian::output(const ArraySpec& input) const {
 }
 
 Reach Gaussian::reach(const ArraySpec& input, std::size_t axis) const {
-  return reach_of(filter_for(options(), input.shape).windows.at(axis));
+  const AxisWindow window = filter_for(options(), input.shape).windows.at(axis);
+  // A derivative scales even a window of one place, but only while the axis is longer than 1.
+  const bool scales = !window.filters() && window.weights.front() != 1;
+  return scales ? Reach{1, 1} : reach_of(window);
 }
 
 void Gaussian::build(PlanBuilder& builder) const {

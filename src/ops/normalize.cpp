@@ -2,13 +2,38 @@
 
 #include <array>
 
+#include "ndcl/ops/cast.hpp"
 #include "ndcl/ops/elementary.hpp"
 #include "ndcl/ops/reduce.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "ops/conversion.hpp"
 #include "ops/declarations.hpp"
+#include "process/combination.hpp"
+#include "process/function.hpp"
 
 namespace ndcl {
+namespace {
+
+Pointwise function_for(const NormalizeOptions& options, DType dtype,
+                       const detail::Summarise& summarise) {
+  const auto reduce = [&](Reduction op) { return Reduce({op, options.axes, options.nan}); };
+  Pointwise function{NormalizeOptions::step, dtype, ""};
+  if (options.method == Normalization::range) {
+    function.expression.append("(x - low) / (high == low ? 1 : high - low)");
+    function.arrays = {{"low", summarise(reduce(Reduction::min))},
+                       {"high", summarise(reduce(Reduction::max))}};
+  } else if (options.method == Normalization::zscore) {
+    function.expression.append("spread == 0 ? x - x : (x - mean) / spread");
+    function.arrays = {{"mean", summarise(reduce(Reduction::mean))},
+                       {"spread", summarise(reduce(Reduction::std))}};
+  } else {
+    function.expression.append("x / (peak == 0 ? 1 : peak)");
+    function.arrays = {{"peak", summarise(Abs() | reduce(Reduction::max))}};
+  }
+  return function;
+}
+
+}  // namespace
 
 std::span<const std::string_view> names_of(Normalization /*unused*/) {
   static constexpr std::array<std::string_view, 3> names{"range", "zscore", "peak"};
@@ -36,22 +61,21 @@ void Normalize::build(PlanBuilder& builder) const {
   const DType dtype = averaging_type(builder.spec().dtype);
   convert(builder, dtype);
   if (builder.spec().shape.count() == 0) return;
+  builder.add(
+      function_for(options(), dtype, [&](const Pipeline& steps) { return builder.branch(steps); }));
+}
 
-  const auto reduce = [this](Reduction op) { return Reduce({op, options().axes, options().nan}); };
-  Pointwise function{Options::step, dtype, ""};
-  if (options().method == Normalization::range) {
-    function.expression.append("(x - low) / (high == low ? 1 : high - low)");
-    function.arrays = {{"low", builder.branch(reduce(Reduction::min))},
-                       {"high", builder.branch(reduce(Reduction::max))}};
-  } else if (options().method == Normalization::zscore) {
-    function.expression.append("spread == 0 ? x - x : (x - mean) / spread");
-    function.arrays = {{"mean", builder.branch(reduce(Reduction::mean))},
-                       {"spread", builder.branch(reduce(Reduction::std))}};
-  } else {
-    function.expression.append("x / (peak == 0 ? 1 : peak)");
-    function.arrays = {{"peak", builder.branch(Abs() | reduce(Reduction::max))}};
-  }
-  builder.add(std::move(function));
+std::shared_ptr<const detail::Combination> Normalize::combination(const ArraySpec& input) const {
+  const auto restate = [own = options(),
+                        dtype = averaging_type(input.dtype)](const detail::Summarise& summarise) {
+    const Cast cast({dtype});
+    return cast | detail::Function(function_for(
+                      own, dtype, [&](const Pipeline& steps) { return summarise(cast | steps); }));
+  };
+  return std::make_shared<detail::Combination>(
+      detail::Combination{.axes = chosen_axes(options().axes, input.shape),
+                          .merge = Reduce({Reduction::sum, options().axes}),
+                          .restate = restate});
 }
 
 }  // namespace ndcl

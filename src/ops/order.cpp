@@ -29,7 +29,8 @@ Reach OrderFilter<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
   const Reach once =
       reach_of(box_windows(input.shape, this->options().size, this->options().border).at(axis));
   const bool is_twice = Kind == OrderKind::open || Kind == OrderKind::close;
-  return is_twice ? Reach{once.before + once.after, once.before + once.after, once.whole} : once;
+  return is_twice ? Reach{once.before + once.after, once.before + once.after, false, once.wraps}
+                  : once;
 }
 
 template <OrderKind Kind>

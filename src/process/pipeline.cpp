@@ -4,9 +4,14 @@
 
 namespace ndcl {
 
+Pipeline& Pipeline::append(Pipeline next) {
+  std::ranges::move(next.steps_, std::back_inserter(steps_));
+  return *this;
+}
+
 std::string Pipeline::text() const {
   std::string text;
-  for (const auto& process : processes_) {
+  for (const auto& process : steps_) {
     const std::string part = process->text();
     text += text.empty() || part.empty() ? part : " " + part;
   }
@@ -15,16 +20,20 @@ std::string Pipeline::text() const {
 
 ArraySpec Pipeline::output(const ArraySpec& input) const {
   ArraySpec spec = input;
-  for (const auto& process : processes_) spec = process->output(spec);
+  for (const auto& process : steps_) spec = process->output(spec);
   return spec;
 }
 
 Reach Pipeline::reach(const ArraySpec& input, std::size_t axis) const {
   Reach total;
   ArraySpec spec = input;
-  for (const auto& process : processes_) {
+  for (const auto& process : steps_) {
     const Reach own = process->reach(spec, axis);
-    if (own.whole) return {.whole = true};
+    const bool spreads = own.before + own.after > 0;
+    // A window cannot both end at the array's border and go on round it.
+    if (own.whole || (spreads && total.before + total.after > 0 && own.wraps != total.wraps))
+      return {.whole = true};
+    if (spreads) total.wraps = own.wraps;
     total.before += own.before;
     total.after += own.after;
     spec = process->output(spec);
@@ -34,7 +43,7 @@ Reach Pipeline::reach(const ArraySpec& input, std::size_t axis) const {
 
 Geometry Pipeline::geometry(const ArraySpec& input, Geometry geometry) const {
   ArraySpec spec = input;
-  for (const auto& process : processes_) {
+  for (const auto& process : steps_) {
     geometry = process->geometry(spec, std::move(geometry));
     spec = process->output(spec);
   }
@@ -42,16 +51,14 @@ Geometry Pipeline::geometry(const ArraySpec& input, Geometry geometry) const {
 }
 
 XData Pipeline::run_on_kspace(const CLapp& app, const KData& input, const Monitor& monitor) const {
-  if (processes_.empty()) return {input.array().clone(), {.axes = input.axes()}};
-  XData image = processes_.front()->run(app, input, monitor);
-  if (processes_.size() == 1) return image;
-  Pipeline rest;
-  rest.processes_.assign(processes_.begin() + 1, processes_.end());
-  return rest.run(app, image);
+  if (steps_.empty()) return {input.array().clone(), {.axes = input.axes()}};
+  XData image = steps_.front()->run(app, input, monitor);
+  if (steps_.size() == 1) return image;
+  return Pipeline(Steps(steps_.begin() + 1, steps_.end())).run(app, image);
 }
 
 void Pipeline::build(PlanBuilder& builder) const {
-  for (const auto& process : processes_) builder.add(*process);
+  for (const auto& process : steps_) builder.add(*process);
 }
 
 }  // namespace ndcl

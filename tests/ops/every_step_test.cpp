@@ -1,17 +1,18 @@
 // Every step in the registry, on seeded awkward shapes, types and parameters: against its
-// reference, and fused against unfused. NDCL_TEST_SEED=N draws other cases, and -c 'mean as a GPU'
-// picks one.
+// reference, in slabs against whole, and fused against unfused. NDCL_TEST_SEED=N draws other cases,
+// and -c 'mean as a GPU' picks one.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
+#include "process/function.hpp"
 #include "reference/common.hpp"
-#include "support/pointwise.hpp"
 #include "support/steps.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
+using ndcl::detail::Function;
 
 namespace {
 
@@ -155,6 +156,20 @@ bool takes_kspace(const StepInfo& step) {
   return step.summary.starts_with("From k-space");
 }
 
+/// Within a random budget, or failing that the least that the step can do with.
+NDArray in_slabs(const CLapp& app, const Pipeline& steps, const NDArray& input, Random& random) {
+  NDArray result(steps.output(input.spec()));
+  for (std::size_t memory = pick(random, 1, input.bytes());;) {
+    try {
+      SlabRunner({app}, steps, {.memory = memory}).run(input, result);
+      return result;
+    } catch (const MemoryError& error) {
+      REQUIRE(error.bytes_needed() > memory);
+      memory = error.bytes_needed();
+    }
+  }
+}
+
 /// False if the step refuses what was drawn.
 bool check_drawn(const StepInfo& step, Treat treat, Random& random) {
   const Shape shape = awkward_shape(random, pick(random, 2, 4), 1200);
@@ -177,7 +192,11 @@ bool check_drawn(const StepInfo& step, Treat treat, Random& random) {
   NDArray input = random_array(random, shape, spec.dtype);
   if (words.contains("border") || words.contains("nan")) sprinkle(random, input, {not_a_number});
   const NDArray result = pipeline.run(app, input);
-  CHECK_CLOSE(result, references.at(step.name)(input, words));
+  const Expected expected = references.at(step.name)(input, words);
+  CHECK_CLOSE(result, expected);
+  const NDArray joined = in_slabs(app, pipeline, input, random);
+  CHECK_CLOSE(joined, expected);
+  if (step.name != "reduce" && step.name != "normalize") CHECK(identical(joined, result));
 
   const Mask before(random, spec);
   const Mask after(random, result.spec());
@@ -192,7 +211,7 @@ bool check_drawn(const StepInfo& step, Treat treat, Random& random) {
 
 }  // namespace
 
-TEST_CASE("every step agrees with its reference, and with itself when it is fused") {
+TEST_CASE("every step agrees with its reference, and with itself in slabs and fused") {
   static const Registry registry = Registry::builtin();
   const std::size_t index = GENERATE(range<std::size_t>(0, registry.steps().size()));
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);

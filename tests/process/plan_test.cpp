@@ -1,13 +1,14 @@
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/mean.hpp"
 #include "ndcl/process/pipeline.hpp"
+#include "process/function.hpp"
 #include "reference/reference.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
-#include "support/pointwise.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
+using ndcl::detail::Function;
 
 namespace {
 
@@ -87,6 +88,8 @@ TEST_CASE("reaches add along a pipeline") {
   CHECK(pipeline.reach(spec, 0) == Reach{3, 2});
   CHECK(pipeline.reach(spec, 1) == Reach{1, 1});
   CHECK(pipeline.reach(spec, 2).whole);
+  const Mean wrapping{{.border = Border::wrap}};
+  CHECK((wrapping | times(2) | wrapping).reach(spec, 0) == Reach{2, 2, false, true});
 }
 
 TEST_CASE("an empty pipeline copies, and XData keeps its name and geometry") {

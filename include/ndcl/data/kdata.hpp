@@ -12,6 +12,16 @@ namespace ndcl {
 /// setter throw UsageError, and change nothing, if what they get does not fit the rest.
 class KData {
  public:
+  /// What the weights of a reconstruction are relative to.
+  struct Levels {
+    /// The standard deviation of a sample's noise.
+    double noise;
+    /// The root mean square of the image that the samples give with zeros in between.
+    double signal;
+    /// The largest norm over the coils of any map.
+    double gain = 1;
+  };
+
   /// Every axis longer than 1 needs a name.
   KData(NDArray samples, std::vector<Axis> axes);
 
@@ -39,12 +49,18 @@ class KData {
   [[nodiscard]] const std::optional<NDArray>& trajectory() const { return trajectory_; }
   void set_trajectory(std::optional<NDArray> trajectory);
 
+  /// Positive. Unless they are set, a reconstruction measures them; set those of a whole scan to
+  /// reconstruct a part of it alike.
+  [[nodiscard]] const std::optional<Levels>& levels() const { return levels_; }
+  void set_levels(std::optional<Levels> levels);
+
  private:
   NDArray array_;
   std::vector<Axis> axes_;
   std::optional<NDArray> mask_;
   std::optional<NDArray> maps_;
   std::optional<NDArray> trajectory_;
+  std::optional<Levels> levels_;
 };
 
 }  // namespace ndcl

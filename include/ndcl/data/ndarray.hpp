@@ -144,6 +144,9 @@ class NDArray {
   /// others are zero. Frames taken earlier keep the old storage.
   void resize(const Shape& shape);
 
+  /// Whether it was made by `pinned`, for the device of this stream.
+  [[nodiscard]] bool is_pinned(const Stream& stream) const;
+
   /// Whether any element is also the other array's.
   [[nodiscard]] bool overlaps(const NDArray& other) const;
 

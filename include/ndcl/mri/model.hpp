@@ -27,12 +27,8 @@ class SenseModel {
   [[nodiscard]] const NDArray& samples() const;
   [[nodiscard]] const NDArray& maps() const { return *maps_; }
 
-  /// The standard deviation of a sample's noise, judged by the edge of k-space.
-  [[nodiscard]] double noise() const;
-  /// The root mean square of the image that the samples give with zeros in between.
-  [[nodiscard]] double signal() const;
-  /// The largest norm over the coils of any map.
-  [[nodiscard]] double gain() const { return gain_; }
+  /// The KData's own, or else measured.
+  [[nodiscard]] const KData::Levels& levels() const;
   /// At least the largest eigenvalue of the encoding's normal.
   [[nodiscard]] double squared_norm() const { return squared_norm_; }
 
@@ -43,7 +39,6 @@ class SenseModel {
   CLapp app_;
   std::shared_ptr<const detail::Samples> samples_;
   std::shared_ptr<const NDArray> maps_;
-  double gain_ = 1;
   double squared_norm_ = 1;
 };
 

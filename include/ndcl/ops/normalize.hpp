@@ -32,6 +32,8 @@ class Normalize final : public Step<NormalizeOptions> {
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
 
  private:
+  [[nodiscard]] std::shared_ptr<const detail::Combination> combination(
+      const ArraySpec& input) const override;
   void build(PlanBuilder& builder) const override;
 };
 

@@ -35,6 +35,8 @@ class Reduce final : public Step<ReduceOptions> {
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
 
  private:
+  [[nodiscard]] std::shared_ptr<const detail::Combination> combination(
+      const ArraySpec& input) const override;
   void build(PlanBuilder& builder) const override;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "ndcl/data/kdata.hpp"
@@ -12,12 +13,19 @@ namespace ndcl {
 
 class PlanBuilder;
 
-/// Which input elements along one axis an output element depends on.
+namespace detail {
+struct Combination;
+}
+
+/// Which input elements along one axis an output element depends on. Unless that is all of them,
+/// the process may be given slabs, which are shorter along the axis.
 struct Reach {
   std::size_t before = 0;
   std::size_t after = 0;
   /// Any of them; `before` and `after` then mean nothing.
   bool whole = false;
+  /// Whether it goes on at the other end of the axis.
+  bool wraps = false;
 
   bool operator==(const Reach&) const = default;
 };
@@ -72,6 +80,12 @@ class Process {
 
  private:
   friend class PlanBuilder;
+  friend struct detail::Combination;
+
+  [[nodiscard]] virtual std::shared_ptr<const detail::Combination> combination(
+      const ArraySpec& /*input*/) const {
+    return nullptr;
+  }
 
   [[nodiscard]] virtual XData run_on_kspace(const CLapp& app, const KData& input,
                                             const Monitor& monitor) const;

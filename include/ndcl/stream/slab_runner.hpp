@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ndcl/io/files.hpp"
+#include "ndcl/process/pipeline.hpp"
+#include "ndcl/runtime/sharing.hpp"
+
+namespace ndcl {
+
+namespace detail {
+class Runner;
+}
+
+struct SlabSummary {
+  ArraySpec output;
+  /// How many slabs each device of this process took. A whole array is one.
+  std::vector<std::size_t> slabs{};
+  /// As `Plan::reports`, on the first rank.
+  std::vector<Plan::Report> reports{};
+};
+
+/// Runs a pipeline on arrays of any size: whole where that fits, and else in slabs, which its
+/// devices and its team share. It belongs to one thread, and keeps its plans from one array to the
+/// next of that shape. docs/scaling.md has the rest.
+class SlabRunner {
+ public:
+  /// List the best device first. Every rank of a team makes one at the same time.
+  SlabRunner(std::vector<CLapp> apps, Pipeline steps, Sharing sharing = {});
+  SlabRunner(SlabRunner&&) noexcept;
+  SlabRunner& operator=(SlabRunner&&) noexcept;
+  ~SlabRunner();
+
+  /// From file to file, as `load` and `save` would. Throws MemoryError, before any work, if not
+  /// even the smallest slab fits. On any failure the old output stays as it was.
+  SlabSummary run(const std::string& input, const std::string& output,
+                  const LoadOptions& load_options = {}, const SaveOptions& save_options = {});
+
+  /// For arrays in host memory, which do not count towards `Sharing::memory`; pinned ones are the
+  /// fastest. Throws UsageError in a team, and unless `output` is as the steps give it.
+  SlabSummary run(const NDArray& input, NDArray& output);
+
+ private:
+  std::unique_ptr<detail::Runner> runner_;
+};
+
+}  // namespace ndcl

@@ -1,0 +1,67 @@
+#include "cli/jobs.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "io/formats.hpp"
+#include "io/location.hpp"
+#include "ndcl/ops/registry.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_folder(const std::string& word) {
+  std::error_code absent;
+  return word.ends_with('/') || fs::is_directory(word, absent);
+}
+
+/// Where the steps begin, after at least two files.
+std::size_t count_files(const std::vector<std::string>& words) {
+  const Registry registry = Registry::builtin();
+  for (std::size_t count = 2; count < words.size(); ++count) {
+    const std::string name = words[count].substr(0, words[count].find(' '));
+    if (is_folder(words[count - 1])) return count;
+    if (std::ranges::count(registry.steps(), name, &StepInfo::name) > 0) break;
+  }
+  if (is_folder(words.back()) && words.back().find('=') == std::string::npos &&
+      std::ranges::count(registry.steps(), words.back(), &StepInfo::name) == 0)
+    throw UsageError("steps are required after the output folder; see ndcl ops");
+  if (words[2].find('=') == std::string::npos &&
+      format_of(parse_location(words[2]).path) != nullptr)
+    throw UsageError("several inputs need a folder as the output, as in: a.mat b.mat out/ STEP...");
+  return 2;
+}
+
+}  // namespace
+
+Jobs::Jobs(const Arguments& arguments) {
+  std::vector<std::string> words{arguments.text("IN"), arguments.text("OUT")};
+  std::ranges::copy(arguments.list("STEP"), std::back_inserter(words));
+  const auto last_file = words.begin() + static_cast<std::ptrdiff_t>(count_files(words)) - 1;
+  inputs.assign(words.begin(), last_file);
+  steps.assign(last_file + 1, words.end());
+  if (!is_folder(*last_file)) {
+    outputs = {*last_file};
+    return;
+  }
+
+  folder = *last_file;
+  std::map<fs::path, std::string> taken;
+  for (const std::string& input : inputs) {
+    const fs::path path = parse_location(input).path;
+    const fs::path output = folder / path.filename();
+    std::error_code absent;
+    if (fs::equivalent(path, output, absent))
+      throw UsageError(fmt::format("the result would replace '{}'; choose another folder", input));
+    if (const auto [other, is_new] = taken.emplace(output, input); !is_new) {
+      throw UsageError(fmt::format("'{}' and '{}' would both be written to '{}'; run them apart",
+                                   other->second, input, output.string()));
+    }
+    outputs.push_back(output);
+  }
+}
+
+}  // namespace ndcl::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "io/output_file.hpp"
+#include "io/ranges.hpp"
+
+// A file that is complete but for its values, which any threads and processes then write in parts.
+
+namespace ndcl {
+
+/// Where a file keeps the values.
+struct Room {
+  std::size_t offset = 0;
+  /// Not 0 if the imaginary parts lie apart from the real ones.
+  std::size_t imaginary_offset = 0;
+  /// Whether real values are stored as complex64.
+  bool widens = false;
+  AxisOrder order{};
+};
+
+struct Blank {
+  /// Makes the file with that header, and takes room for `bytes` after it.
+  static Blank with_header(const std::filesystem::path& path, std::string_view header,
+                           std::size_t bytes);
+
+  /// Writes all values, and commits.
+  void fill(const NDArray& array) const;
+  void commit() const;
+
+  std::unique_ptr<OutputFile> file;
+  Room room{};
+  /// Null unless the format has its header in a file of its own.
+  std::unique_ptr<OutputFile> sidecar{};
+};
+
+/// The file must outlive the writer.
+PartWriter writing_into(const OutputFile& file, const ArraySpec& spec, const Room& room);
+
+}  // namespace ndcl

@@ -1,0 +1,46 @@
+#include "io/saving.hpp"
+
+#include "io/formats.hpp"
+#include "io/mat_write.hpp"
+#include "io/opencliper.hpp"
+#include "io/variable_path.hpp"
+
+namespace ndcl {
+namespace {
+
+std::string name_at(const Location& location, std::string_view own_name) {
+  return location.name.empty() ? variable_name_for(own_name) : location.name;
+}
+
+}  // namespace
+
+void save_as(const Location& location, const NDArray& array, const Geometry& geometry,
+             std::string_view own_name, const SaveOptions& options) {
+  const Format& format = check_writable(location, options);
+  const SaveRequest request{location.path, array, geometry, options.compress};
+  if (format.begin != nullptr) return format.begin(request).fill(array);
+  if (format.save != nullptr) return format.save(request);
+
+  const std::string name = name_at(location, own_name);
+  if (options.mat_layout == MatLayout::opencliper)
+    return opencliper::save(location, array, geometry.axes, name == opencliper::kdata_name, {},
+                            options);
+  std::vector<NamedValues> variables;
+  variables.push_back({name, values_in(array)});
+  save_mat(location.path, variables, !location.name.empty(), options);
+}
+
+bool is_written_in_parts(const Location& location, const SaveOptions& options) {
+  return check_writable(location, options).save == nullptr && !options.compress &&
+         options.mat_layout == MatLayout::plain;
+}
+
+Blank begin_saving(const Location& location, const ArraySpec& spec, const Geometry& geometry,
+                   std::string_view own_name, const SaveOptions& options) {
+  const Format& format = check_writable(location, options);
+  if (format.begin != nullptr) return format.begin({location.path, NDArray(spec), geometry, false});
+  return begin_mat(location.path, {name_at(location, own_name), spec}, !location.name.empty(),
+                   options.mat_version);
+}
+
+}  // namespace ndcl

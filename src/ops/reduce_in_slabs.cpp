@@ -1,0 +1,93 @@
+// Reductions along axes that slabs divide. Sums and extremes merge, and the rest follow from those.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/promotion.hpp"
+#include "ndcl/ops/reduce.hpp"
+#include "ops/declarations.hpp"
+#include "process/combination.hpp"
+#include "process/function.hpp"
+
+namespace ndcl {
+namespace {
+
+using detail::Function;
+using detail::Summarise;
+
+class Restatement {
+ public:
+  Restatement(ReduceOptions options, const ArraySpec& input, const Summarise& summarise)
+      : options_(std::move(options)),
+        input_(input),
+        dtype_(averaging_type(input.dtype)),
+        summarise_(summarise) {}
+
+  [[nodiscard]] Pipeline mean() const {
+    return Reduce({Reduction::sum, options_.axes, options_.nan}) | with_count(dtype_, "x / n");
+  }
+
+  [[nodiscard]] Pipeline deviation() const {
+    const Function centre({.description = "subtract mean",
+                           .output = dtype_,
+                           .expression = fmt::format("{} ? 0 : x - mean", is_omitted()),
+                           .arrays = {{"mean", summarise_(mean())}},
+                           .input = dtype_});
+    return centre | Reduce({Reduction::rss, options_.axes}) |
+           with_count(real_of(dtype_), "x / sqrt(n > 1 ? n - 1 : n)");
+  }
+
+ private:
+  [[nodiscard]] std::string is_omitted() const {
+    if (options_.nan == NanPolicy::propagate) return "false";
+    return is_complex(dtype_) ? "(isnan(x.x) || isnan(x.y))" : "isnan(x)";
+  }
+
+  /// `n` is the number of elements that count.
+  [[nodiscard]] Function with_count(DType dtype, std::string expression) const {
+    Pointwise function{"divide by count", dtype, std::move(expression)};
+    if (options_.nan == NanPolicy::omit) {
+      const Function counts({.description = "count",
+                             .output = real_of(dtype_),
+                             .expression = is_omitted() + " ? 0 : 1",
+                             .input = dtype_});
+      function.arrays = {{"n", summarise_(counts | Reduce({Reduction::sum, options_.axes}))}};
+    } else {
+      double count = 1;
+      for (const std::size_t axis : chosen_axes(options_.axes, input_.shape))
+        count *= static_cast<double>(input_.shape[axis]);
+      function.scalars = {{"n", real_of(dtype_), count}};
+    }
+    return Function(std::move(function));
+  }
+
+  ReduceOptions options_;
+  ArraySpec input_;
+  DType dtype_;
+  const Summarise& summarise_;
+};
+
+}  // namespace
+
+std::shared_ptr<const detail::Combination> Reduce::combination(const ArraySpec& input) const {
+  detail::Combination combination{chosen_axes(options().axes, input.shape)};
+  const Reduction op = options().op.value();
+  if (op == Reduction::mean || op == Reduction::std) {
+    combination.merge = *this;
+    combination.restate = [own = options(), input](const Summarise& summarise) {
+      const Restatement restatement(own, input, summarise);
+      return own.op == Reduction::mean ? restatement.mean() : restatement.deviation();
+    };
+  } else if (op == Reduction::min || op == Reduction::max) {
+    const bool omits = options().nan == NanPolicy::omit && is_floating(input.dtype);
+    combination.neutral = omits ? NAN : op == Reduction::min ? INFINITY : -INFINITY;
+    combination.merge = *this;
+  } else {
+    // A NaN among the slabs' results comes of Inf - Inf, and stays.
+    combination.merge = Reduce({op, options().axes});
+  }
+  return std::make_shared<detail::Combination>(std::move(combination));
+}
+
+}  // namespace ndcl

@@ -1,0 +1,75 @@
+#include "runtime/allowance.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+
+#include "core/teamwork.hpp"
+#include "core/text.hpp"
+#include "ndcl/core/error.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The rest is for drivers, libraries and other programs.
+constexpr std::size_t usable(std::size_t bytes) {
+  return bytes / 5 * 4;
+}
+
+/// What follows `key` on the first line that starts with it.
+std::string field_in(const fs::path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) return line.substr(key.size());
+  }
+  return "";
+}
+
+/// What Linux has free, or the limit of a container or a batch job if that is less.
+std::size_t host_bytes() {
+  std::size_t bytes = SIZE_MAX;
+  const auto limit_to = [&](const std::string& number, std::size_t unit) {
+    if (const std::size_t count = std::strtoull(number.c_str(), nullptr, 10); count > 0)
+      bytes = std::min(bytes, count * unit);
+  };
+  limit_to(field_in("/proc/meminfo", "MemAvailable:"), 1024);
+  fs::path group = "/sys/fs/cgroup";
+  limit_to(field_in(group / "memory.max", ""), 1);
+  for (const fs::path& name : fs::path(field_in("/proc/self/cgroup", "0::/")))
+    limit_to(field_in((group /= name) / "memory.max", ""), 1);
+  return bytes;
+}
+
+}  // namespace
+
+Allowance::Allowance(const std::vector<CLapp>& apps, const Sharing& sharing)
+    : own_workers(apps.size()) {
+  if (apps.empty()) throw UsageError("a job needs at least one device");
+  const Team& team = sharing.team;
+  bytes =
+      (sharing.memory > 0 ? sharing.memory : usable(host_bytes()) / team.local_size) / apps.size();
+  for (const CLapp& app : apps) {
+    bytes = std::min(bytes, usable(app.device().memory_bytes));
+    array_bytes = std::min(array_bytes, app.device().max_allocation_bytes);
+  }
+  bytes = least_of(team, bytes);
+  array_bytes = least_of(team, array_bytes);
+  for (const std::size_t count : gather(team, std::vector{apps.size()})) workers += count;
+}
+
+void Allowance::refuse(const std::string& work, std::size_t needed, std::size_t largest,
+                       const std::string& advice) const {
+  const bool is_one_array = largest > array_bytes;
+  const std::size_t missing = is_one_array ? largest : needed * own_workers;
+  throw MemoryError(
+      fmt::format("{} needs at least {} bytes ({}){}, and {} may be used; {}", work, missing,
+                  format_bytes(missing), is_one_array ? " in one allocation" : "",
+                  format_bytes(is_one_array ? array_bytes : bytes * own_workers), advice),
+      missing);
+}
+
+}  // namespace ndcl::detail

@@ -1,0 +1,138 @@
+"""Several ranks under mpirun, and slices of k-space in batches."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.io
+import scipy.ndimage
+from conftest import BIN
+from support.mri import error, lines, rss, simulated
+from support.peers import assert_close, read, shrinking_mean
+
+VALUES = np.random.default_rng(1).random((16, 21, 13, 17), np.float32)
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+}
+
+
+def launch(ranks, *words, program="ndcl"):
+    if not shutil.which("mpirun"):
+        pytest.skip("MPI is not installed")
+    return subprocess.Popen(
+        ["mpirun", "-n", str(ranks), BIN / program, *map(str, words)],
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | OPEN_MPI,
+    )
+
+
+def mpirun(ranks, *words, fails=False, **options):
+    job = launch(ranks, *words, **options)
+    messages = job.communicate(timeout=300)[1]
+    assert (job.returncode != 0) == fails, messages
+    return messages
+
+
+def test_one_two_and_three_ranks_agree():
+    np.save("in.npy", VALUES)
+    for ranks, name in ((1, "1.mat"), (2, "2.mat"), (3, "3.mat")):
+        steps = ("gaussian", "sigma=0.5", "border=wrap", "--memory", "150K")
+        assert mpirun(ranks, "run", "in.npy", name, *steps).count("wrote") == 1
+    assert Path("1.mat").read_bytes() == Path("2.mat").read_bytes() == Path("3.mat").read_bytes()
+    assert_close(read("3.mat", "data"), scipy.ndimage.gaussian_filter(VALUES, 0.5, mode="wrap"))
+    assert not list(Path().glob(".*"))
+
+
+def test_ranks_share_sums_stashes_and_compressed_outputs():
+    np.save("in.npy", VALUES)
+    steps = "flip axes=0,1 flip axes=2,3 normalize method=zscore"
+    mpirun(3, "run", "in.npy", "out.mat", steps, "--memory", "40K", "--compress")
+    wanted = (np.flip(VALUES) - VALUES.mean(dtype=float)) / VALUES.std(ddof=1, dtype=float)
+    assert np.allclose(read("out.mat", "data"), wanted, atol=1e-5)
+    mpirun(2, "run", "in.npy", "whole.npy", "flip")
+    assert np.array_equal(np.load("whole.npy"), np.flip(VALUES))
+    assert not list(Path().glob(".*"))
+
+
+def test_ranks_share_many_files():
+    for name in "abc":
+        np.save(name, VALUES)
+    messages = mpirun(2, "run", "a.npy", "absent.npy", "b.npy", "c.npy", "o/", "negate", fails=True)
+    assert "wrote 3 of 4 files to o/\nfailed: absent.npy" in messages
+    assert all(np.array_equal(np.load(f"o/{name}.npy"), -VALUES) for name in "abc")
+
+
+def test_ranks_with_different_commands_need_alone():
+    np.save("in.npy", VALUES)
+    first, second = (["run", "in.npy", name, "negate"] for name in ("a.npy", "b.npy"))
+    between = [":", "-n", 1, BIN / "ndcl"]
+    assert "--alone" in mpirun(1, *first, *between, *second, fails=True)
+    mpirun(1, *first, "--alone", *between, *second, "--alone")
+    assert np.array_equal(np.load("a.npy"), np.load("b.npy"))
+
+
+@pytest.mark.parametrize("victim", [0, 1])
+def test_a_lost_rank_ends_the_job_and_leaves_nothing(victim):
+    with open("in.raw", "wb") as file:
+        file.truncate(1 << 28)
+    layout = ("--shape", 1 << 28, "--dtype", "uint8")
+    job = launch(2, "run", "in.raw", "out.raw", *layout, "--memory", "100", "abs")
+
+    def has_output(rank):
+        try:
+            return any(".part" in os.readlink(fd) for fd in Path(f"/proc/{rank}/fd").iterdir())
+        except OSError:
+            return False
+
+    def descendants(pid):
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        children = [int(child) for path in lists for child in path.read_text().split()]
+        return children + [other for child in children for other in descendants(child)]
+
+    ranks = []
+    while len(ranks) < 2:
+        assert job.poll() is None
+        time.sleep(0.05)
+        ranks = sorted(filter(has_output, descendants(job.pid)))
+    os.kill(ranks[victim], signal.SIGKILL)
+    job.communicate(timeout=60)
+    assert job.returncode != 0
+    assert all(name == "in.raw" or name.endswith(".part") for name in os.listdir())
+
+
+def test_the_example_shares_a_file(phantom):
+    mpirun(2, phantom, "out.mat", program="example_cluster")
+    assert_close(read("out.mat", "phantom"), shrinking_mean(read(phantom, "phantom"), 3))
+    assert "absent.mat" in mpirun(2, "absent.mat", "o.mat", program="example_cluster", fails=True)
+
+
+def test_slices_in_batches_and_on_ranks_agree_with_all_at_once(ndcl):
+    random = np.random.default_rng(3)
+    kspace = simulated((30, 35), 6)[2][..., None] * np.array([1, 3, 0.5, 2, 1])
+    kspace += 0.02 * random.normal(size=kspace.shape) * np.array([1, 2, 1, 3, 1])
+    kspace = (kspace * lines(35, 2, 12)[:, None, None]).astype(np.complex64)
+    scipy.io.savemat("k.mat", {"k": kspace})
+
+    def words(name, *method):
+        return ("recon", "k.mat", name, "--axes", "x,y,coil,slice", *method)
+
+    ndcl(*words("rss.npy", "rss", "--memory", "600K"))
+    assert error(np.load("rss.npy"), rss(kspace)) < 1e-5
+    for method in ("sense", "cs abs max size=1,1,3"):
+        ndcl(*words("all.npy", method))
+        assert "last batch" in ndcl(*words("batches.npy", method, "--memory", "1.2M")).stderr
+        mpirun(3, *words("ranks.npy", method))
+        assert error(np.load("batches.npy"), np.load("all.npy")) < 1e-4
+        assert error(np.load("ranks.npy"), np.load("all.npy")) < 1e-4
+    assert "one slice" in ndcl(*words("no.npy", "cs", "--memory", "100K"), status=1).stderr
