@@ -7,6 +7,7 @@ project(
 
 option(NDCL_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(NDCL_WITH_MPI "Let the command share work among MPI ranks, if MPI is found" ON)
+option(NDCL_UNITY "Compile each module as one file, which makes a clean build much faster" ON)
 option(NDCL_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -22,9 +23,15 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                     $<$<BOOL:${NDCL_WERROR}>:-Werror>)
 
-# Most of a build's time would otherwise go into parsing these again and again.
-set(common_headers ${PROJECT_SOURCE_DIR}/include/ndcl/runtime/opencl.hpp <fmt/format.h> <algorithm>
-                   <complex> <filesystem> <functional> <map> <memory> <mutex> <optional> <variant>)
+# So the names that are private to a file must differ within its folder.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${NDCL_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
 
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
@@ -76,10 +83,10 @@ target_link_libraries(
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG TIFF::TIFF
           ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen ISMRMRD::ISMRMRD
           Threads::Threads ${CMAKE_DL_LIBS})
-target_precompile_headers(ndcl PRIVATE ${common_headers})
+
+compile_by_folder(ndcl ${library_sources})
 # VkFFT is 30000 lines that only write kernels, and optimising them takes minutes.
-set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
-                                                         SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The library finds the sandbox's process beside itself.
 add_executable(ndcl_worker src/sandbox/worker/main.cpp)
@@ -99,7 +106,9 @@ set_target_properties(ndcl_cli PROPERTIES OUTPUT_NAME ndcl)
 target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
 target_include_directories(ndcl_cli SYSTEM PRIVATE ${NDCL_STB_DIR})
 target_link_libraries(ndcl_cli PRIVATE ndcl_internal CLI11::CLI11)
-target_precompile_headers(ndcl_cli PRIVATE ${common_headers} <nlohmann/json.hpp>)
+target_compile_options(ndcl_cli PRIVATE -O1)
+compile_by_folder(ndcl_cli ${command_sources})
+set_source_files_properties(src/cli/main.cpp src/builtin_steps.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Only the command links MPI, so a program that uses the library may link any implementation.
 set(MPI_CXX_SKIP_MPICXX ON)

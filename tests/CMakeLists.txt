@@ -7,12 +7,8 @@ target_link_libraries(ndcl_tests PRIVATE ndcl_internal Catch2::Catch2)
 target_compile_definitions(ndcl_tests PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # The tests' own code is not what is being timed, and compiles much faster this way.
 target_compile_options(ndcl_tests PRIVATE -O0)
-target_precompile_headers(ndcl_tests PRIVATE ${common_headers} support/catch.hpp <random>
-                          ${PROJECT_SOURCE_DIR}/include/ndcl/ndcl.hpp)
-file(GLOB reference_sources reference/*.cpp)
-set_source_files_properties(${reference_sources} PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(${reference_sources} support/main.cpp
-                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+compile_by_folder(ndcl_tests ${test_sources})
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(fuzz)
 

@@ -30,7 +30,7 @@ std::vector<std::string_view> axis_names(const Geometry& geometry) {
   return names;
 }
 
-Json to_json(const VariableInfo& variable, const std::optional<Statistics>& statistics) {
+Json variable_json(const VariableInfo& variable, const std::optional<Statistics>& statistics) {
   const auto& [name, shape, dtype, kind, geometry] = variable;
   Json json{{"name", name},
             {"kind", kind},
@@ -97,7 +97,7 @@ ExitStatus show_info(const Arguments& arguments) {
     std::optional<Statistics> statistics;
     if (arguments.has("--stats") && variable.dtype)
       statistics.emplace(file.load(variable.name).array());
-    arguments.has("--json") ? variables.push_back(to_json(variable, statistics))
+    arguments.has("--json") ? variables.push_back(variable_json(variable, statistics))
                             : table.push_back(to_row(variable, statistics));
   }
   if (arguments.has("--json")) {

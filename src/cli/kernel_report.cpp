@@ -37,7 +37,7 @@ std::string_view gist(const std::string& message) {
   return line.substr(std::min(line.find_first_not_of(' '), line.size()));
 }
 
-Json to_json(const KernelTiming& timing) {
+Json timing_json(const KernelTiming& timing) {
   return {{"seconds", timing.seconds},
           {"spread_seconds", timing.spread_seconds},
           {"runs", timing.runs},
@@ -102,7 +102,7 @@ Json to_json(const KernelReport& report) {
                                    {"error", error},
                                    {"description", description}});
   }
-  if (report.timing) json.update(to_json(*report.timing));
+  if (report.timing) json.update(timing_json(*report.timing));
   return json;
 }
 
@@ -129,7 +129,7 @@ Json to_json(const KernelTuning& tuning) {
   Json json{{"variants", Json::array()}, {"untried", tuning.untried}};
   for (const Variant& variant : tuning.variants) {
     Json entry{{"values", variant.values}};
-    entry.update(variant.timing ? to_json(*variant.timing)
+    entry.update(variant.timing ? timing_json(*variant.timing)
                                 : Json{{"rejection", variant.rejection}});
     json["variants"].push_back(entry);
   }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t time_axis = 10;
 
-constexpr auto roles = [] {
+constexpr auto bart_roles = [] {
   std::array<Axis, Shape::max_rank> axes{Axis::x,    Axis::y,   Axis::z,
                                          Axis::coil, Axis::map, Axis::echo};
   axes[time_axis] = Axis::time;
@@ -62,7 +62,7 @@ StoredArray open_cfl(const fs::path& path) {
   const AxisOrder kept = kept_axes(shape);
   StoredArray stored = open_raw(values_path, {reordered(shape, kept), DType::complex64});
   stored.format = "BART CFL";
-  for (const std::size_t axis : kept) stored.geometry.axes.push_back(roles.at(axis));
+  for (const std::size_t axis : kept) stored.geometry.axes.push_back(bart_roles.at(axis));
   return stored;
 }
 
@@ -75,7 +75,7 @@ Blank begin_cfl(const SaveRequest& request) {
   Blank blank = Blank::with_header(member(request.path, ".cfl", ".CFL"), "",
                                    shape.count() * size_of(DType::complex64));
   blank.room.widens = !is_complex(dtype);
-  blank.room.order = order_by_role(shape, request.geometry.axes, roles).value();
+  blank.room.order = order_by_role(shape, request.geometry.axes, bart_roles).value();
   blank.sidecar = std::make_unique<OutputFile>(member(request.path, ".hdr", ".HDR"));
   blank.sidecar->append(bytes_of(format_cfl_header(reordered(shape, blank.room.order))));
   return blank;

@@ -19,18 +19,18 @@ struct Spelling {
 };
 
 // The first spelling of a unit is the one to write.
-constexpr std::array<Spelling<SpaceUnit>, 7> space_units{{{"meter", SpaceUnit::m},
-                                                          {"m", SpaceUnit::m},
-                                                          {"mm", SpaceUnit::mm},
-                                                          {"micron", SpaceUnit::um},
-                                                          {"microns", SpaceUnit::um},
-                                                          {"um", SpaceUnit::um},
-                                                          {"\\u00B5m", SpaceUnit::um}}};
-constexpr std::array<Spelling<TimeUnit>, 5> time_units{{{"sec", TimeUnit::s},
-                                                        {"s", TimeUnit::s},
-                                                        {"ms", TimeUnit::ms},
-                                                        {"msec", TimeUnit::ms},
-                                                        {"us", TimeUnit::us}}};
+constexpr std::array<Spelling<SpaceUnit>, 7> space_spellings{{{"meter", SpaceUnit::m},
+                                                              {"m", SpaceUnit::m},
+                                                              {"mm", SpaceUnit::mm},
+                                                              {"micron", SpaceUnit::um},
+                                                              {"microns", SpaceUnit::um},
+                                                              {"um", SpaceUnit::um},
+                                                              {"\\u00B5m", SpaceUnit::um}}};
+constexpr std::array<Spelling<TimeUnit>, 5> time_spellings{{{"sec", TimeUnit::s},
+                                                            {"s", TimeUnit::s},
+                                                            {"ms", TimeUnit::ms},
+                                                            {"msec", TimeUnit::ms},
+                                                            {"us", TimeUnit::us}}};
 
 template <class Unit, std::size_t Count>
 Unit unit_named(const std::array<Spelling<Unit>, Count>& units, std::string_view word) {
@@ -64,10 +64,10 @@ std::optional<Hyperstack> parse_hyperstack(std::string_view description) {
 
   Hyperstack stack{count("channels"),     count("slices"),
                    count("frames"),       distance("spacing"),
-                   distance("finterval"), unit_named(space_units, values["unit"])};
+                   distance("finterval"), unit_named(space_spellings, values["unit"])};
   if (values.contains("finterval"))
     stack.time_unit =
-        values.contains("tunit") ? unit_named(time_units, values["tunit"]) : TimeUnit::s;
+        values.contains("tunit") ? unit_named(time_spellings, values["tunit"]) : TimeUnit::s;
   if (stack.channels == 1 && stack.slices == 1 && stack.frames == 1) stack.slices = count("images");
   return stack;
 }
@@ -77,10 +77,10 @@ std::string format_hyperstack(const Hyperstack& stack) {
       "ImageJ=1.11a\nimages={}\nchannels={}\nslices={}\nframes={}\nhyperstack=true\n"
       "mode=grayscale\nspacing={}\n{}",
       stack.channels * stack.slices * stack.frames, stack.channels, stack.slices, stack.frames,
-      stack.slice_spacing, unit_line("unit", space_units, stack.space_unit));
+      stack.slice_spacing, unit_line("unit", space_spellings, stack.space_unit));
   if (stack.time_unit != TimeUnit::unknown || stack.frame_interval != 1) {
     text += fmt::format("finterval={}\n{}", stack.frame_interval,
-                        unit_line("tunit", time_units, stack.time_unit));
+                        unit_line("tunit", time_spellings, stack.time_unit));
   }
   return text;
 }

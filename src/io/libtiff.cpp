@@ -8,13 +8,13 @@ namespace ndcl {
 namespace {
 
 std::mutex tiff_mutex;
-thread_local std::string* first_error = nullptr;
+thread_local std::string* first_tiff_error = nullptr;
 
 void note_error(const char* /*module*/, const char* format, va_list arguments) {
-  if (first_error == nullptr || !first_error->empty()) return;
+  if (first_tiff_error == nullptr || !first_tiff_error->empty()) return;
   std::array<char, 200> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
-  *first_error = text.data();
+  *first_tiff_error = text.data();
 }
 
 /// libtiff only warns of a tag that the file's end has cut off.
@@ -28,13 +28,13 @@ TiffFile::TiffFile(const std::filesystem::path& path, const char* mode)
     : lock_(tiff_mutex),
       old_errors_(TIFFSetErrorHandler(note_error)),
       old_warnings_(TIFFSetWarningHandler(note_warning)) {
-  first_error = &error_;
+  first_tiff_error = &error_;
   handle_ = TIFFOpen(path.c_str(), mode);
 }
 
 TiffFile::~TiffFile() {
   if (handle_ != nullptr) TIFFClose(handle_);
-  first_error = nullptr;
+  first_tiff_error = nullptr;
   TIFFSetErrorHandler(old_errors_);
   TIFFSetWarningHandler(old_warnings_);
 }

@@ -114,7 +114,7 @@ bool read_dense(mat_t* file, matvar_t* variable, DType dtype, std::size_t first,
                   });
 }
 
-bool read_part(mat_t* file, matvar_t* variable, const ArraySpec& spec, const Part& part,
+bool read_runs(mat_t* file, matvar_t* variable, const ArraySpec& spec, const Part& part,
                std::byte* slab) {
   // Imaginary parts pass through a buffer, which this keeps small.
   constexpr std::size_t chunk = std::size_t{1} << 17;
@@ -150,7 +150,7 @@ void add_reader(MatNode& node, const Root& root, matvar_t* variable, const Array
     return;
   }
   node.read_part = [=, open = root.open](const Part& part, std::byte* slab) {
-    return read_part(open->file.get(), variable, spec, part, slab);
+    return read_runs(open->file.get(), variable, spec, part, slab);
   };
 }
 

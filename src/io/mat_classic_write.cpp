@@ -13,8 +13,6 @@
 namespace ndcl {
 namespace {
 
-constexpr std::size_t tag_bytes = MatContainer::tag_bytes;
-
 template <class Range>
 std::string words(const Range& numbers) {
   const std::vector<std::uint32_t> narrow(numbers.begin(), numbers.end());
@@ -26,7 +24,7 @@ std::string tag(matio_types type, std::size_t bytes) {
 }
 
 std::string padding(std::size_t bytes) {
-  std::string zeros(round_up(bytes, tag_bytes) - bytes, '\0');
+  std::string zeros(round_up(bytes, mat_tag_bytes) - bytes, '\0');
   return zeros;
 }
 
@@ -62,7 +60,8 @@ void emit_matrix(const Sink& sink, const NamedSpec& variable,
   const std::string head = element(MAT_T_UINT32, words(flags)) +
                            element(MAT_T_INT32, words(variable.lengths())) +
                            element(MAT_T_INT8, variable.name);
-  const std::size_t bytes = head.size() + parts * (tag_bytes + round_up(part_bytes, tag_bytes));
+  const std::size_t bytes =
+      head.size() + parts * (mat_tag_bytes + round_up(part_bytes, mat_tag_bytes));
   sink(bytes_of(tag(MAT_T_MATRIX, bytes) + head));
   for (std::size_t part = 0; part < parts; ++part) {
     sink(bytes_of(tag(type.stored_as, part_bytes)));
@@ -100,7 +99,7 @@ void append_v5(OutputFile& file, const NamedValues& variable, bool compress) {
   file.append(bytes_of(tag(MAT_T_COMPRESSED, 0)));
   file.append_deflated(OutputFile::Wrapper::zlib,
                        [&](const Sink& sink) { emit_matrix(sink, variable); });
-  file.write_at(start, bytes_of(tag(MAT_T_COMPRESSED, file.size() - start - tag_bytes)));
+  file.write_at(start, bytes_of(tag(MAT_T_COMPRESSED, file.size() - start - mat_tag_bytes)));
 }
 
 Room leave_room_v5(OutputFile& file, const NamedSpec& variable) {

@@ -16,8 +16,6 @@
 namespace ndcl {
 namespace {
 
-constexpr std::size_t tag_bytes = MatContainer::tag_bytes;
-
 [[noreturn]] void refuse_damaged(const InputFile& file, std::size_t offset) {
   file.refuse(fmt::format("it is damaged at byte {}; copy or save it again", offset));
 }
@@ -65,7 +63,7 @@ class Head {
     constexpr std::size_t length = 1024;
     text_ = file.text(offset, length);
     if (number(text_, 0) == MAT_T_COMPRESSED) {
-      const std::string packed = file.text(offset + tag_bytes, 4 * length);
+      const std::string packed = file.text(offset + mat_tag_bytes, 4 * length);
       uLongf unpacked = length;
       uncompress(reinterpret_cast<Bytef*>(text_.data()), &unpacked,
                  reinterpret_cast<const Bytef*>(packed.data()), packed.size());
@@ -82,8 +80,8 @@ class Head {
     // Up to four bytes of data share the tag.
     const bool is_small = first >> 16 != 0;
     const std::size_t bytes = is_small ? first >> 16 : number(rest, 1);
-    at_ += tag_bytes + (is_small ? 0 : round_up(bytes, tag_bytes));
-    return {first & 0xffff, bytes, from(rest, is_small ? 4 : tag_bytes).substr(0, bytes)};
+    at_ += mat_tag_bytes + (is_small ? 0 : round_up(bytes, mat_tag_bytes));
+    return {first & 0xffff, bytes, from(rest, is_small ? 4 : mat_tag_bytes).substr(0, bytes)};
   }
 
   [[nodiscard]] std::size_t number(std::string_view data, std::size_t index) const {
@@ -97,7 +95,7 @@ class Head {
 
   std::endian order_;
   std::string text_;
-  std::size_t at_ = tag_bytes;
+  std::size_t at_ = mat_tag_bytes;
 };
 
 /// matio trusts a shape, and would allocate for it or read on into the next variable.
@@ -117,7 +115,7 @@ void look_into(MatContainer::Variable& variable, const InputFile& file, std::end
     room = std::min(values.bytes, variable.unpacked_bytes) / size_of(*stored);
   // A struct without fields takes no room.
   if (matlab_class == MAT_C_CELL || (matlab_class == MAT_C_STRUCT && head.next().bytes > 0))
-    room = variable.unpacked_bytes / tag_bytes;
+    room = variable.unpacked_bytes / mat_tag_bytes;
   if (count > static_cast<double>(room)) {
     file.refuse(fmt::format(
         "it is damaged: '{}' has a shape of {} elements, and room for {}; copy or save it again",
@@ -132,13 +130,13 @@ std::vector<MatContainer::Variable> walk_v5(const InputFile& file, std::endian o
   for (std::size_t offset = MatContainer::header_bytes; offset < file.size();) {
     const std::size_t type = file.number(offset, 4, order);
     // Some writers pad the end of the file with zeros.
-    if (type == 0 && !variables.empty() && file.size() - offset < tag_bytes) break;
-    file.require(offset, tag_bytes);
+    if (type == 0 && !variables.empty() && file.size() - offset < mat_tag_bytes) break;
+    file.require(offset, mat_tag_bytes);
     if (type != MAT_T_MATRIX && type != MAT_T_COMPRESSED) refuse_damaged(file, offset);
-    MatContainer::Variable variable{offset, tag_bytes + file.number(offset + 4, 4, order)};
+    MatContainer::Variable variable{offset, mat_tag_bytes + file.number(offset + 4, 4, order)};
     file.require(offset, variable.bytes);
     offset += variable.bytes;
-    if (variable.offset == subsystem && offset + tag_bytes > file.size()) break;
+    if (variable.offset == subsystem && offset + mat_tag_bytes > file.size()) break;
     look_into(variable, file, order);
     variables.push_back(std::move(variable));
   }

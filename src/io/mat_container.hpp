@@ -8,6 +8,9 @@
 
 namespace ndcl {
 
+/// Each element of a v5 file starts with a tag, and is padded to a multiple of this.
+constexpr std::size_t mat_tag_bytes = 8;
+
 /// The outer structure of a MAT file. matio takes nearly any bytes for v4 and reads a cut file as a
 /// shorter one, so we walk the lengths first.
 struct MatContainer {
@@ -20,7 +23,6 @@ struct MatContainer {
     std::string name{};
   };
   static constexpr std::size_t header_bytes = 128;
-  static constexpr std::size_t tag_bytes = 8;
 
   /// Throws FileError if the file is not a MAT file or is too short for what it promises.
   explicit MatContainer(const std::filesystem::path& path);

@@ -108,7 +108,7 @@ bool read_selection(hid_t dataset, DType dtype, hid_t in_memory, hid_t in_file, 
   return H5Dread(dataset, Id(hdf5::new_type(dtype)), in_memory, in_file, H5P_DEFAULT, into) >= 0;
 }
 
-bool read_part(hid_t dataset, const ArraySpec& spec, const Part& part, std::byte* slab) {
+bool read_hyperslab(hid_t dataset, const ArraySpec& spec, const Part& part, std::byte* slab) {
   if (count_of(dataset) != spec.shape.count()) return false;
   if (part.shape == spec.shape && part.slab == spec.shape)
     return read_selection(dataset, spec.dtype, H5S_ALL, H5S_ALL, slab);
@@ -225,7 +225,7 @@ class Walker {
       node.read = [=](std::span<std::byte> bytes) { return read_sparse(Id(find()), spec, bytes); };
     } else {
       node.read_part = [=](const Part& part, std::byte* slab) {
-        return read_part(Id(find()), spec, part, slab);
+        return read_hyperslab(Id(find()), spec, part, slab);
       };
     }
     return node;

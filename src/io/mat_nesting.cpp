@@ -10,7 +10,6 @@
 namespace ndcl {
 namespace {
 
-constexpr std::size_t tag_bytes = MatContainer::tag_bytes;
 constexpr std::size_t chunk_bytes = 1 << 16;
 
 /// The tags of a v5 variable, which may be compressed, in rising order of their offsets.
@@ -28,11 +27,11 @@ class Tags {
 
   /// Empty where the variable is damaged.
   std::string at(std::size_t offset) {
-    if (!is_packed_) return file_.text(offset_ + offset, tag_bytes);
+    if (!is_packed_) return file_.text(offset_ + offset, mat_tag_bytes);
     while (stream_.total_out < offset) {
       if (!unpack(std::min(chunk_bytes, offset - stream_.total_out))) return "";
     }
-    return unpack(tag_bytes) ? unpacked_.substr(0, tag_bytes) : "";
+    return unpack(mat_tag_bytes) ? unpacked_.substr(0, mat_tag_bytes) : "";
   }
 
  private:
@@ -41,7 +40,7 @@ class Tags {
     stream_.avail_out = static_cast<uInt>(count);
     while (stream_.avail_out > 0) {
       if (stream_.avail_in == 0) {
-        packed_ = file_.text(offset_ + tag_bytes + stream_.total_in, chunk_bytes);
+        packed_ = file_.text(offset_ + mat_tag_bytes + stream_.total_in, chunk_bytes);
         stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
         stream_.avail_in = chunk_bytes;
       }
@@ -75,12 +74,12 @@ void limit_nesting(const InputFile& file, const MatContainer::Variable& variable
     if (type == 0) return;
     const std::size_t bytes = number_in(tag.substr(4), order);
     while (!open_ends.empty() && open_ends.back() <= offset) open_ends.pop_back();
-    offset += tag_bytes;
+    offset += mat_tag_bytes;
     if (type == MAT_T_MATRIX) {
       limits.admit(1, open_ends.size());
       open_ends.push_back(offset + bytes);
     } else if (const bool shares_tag = type >> 16 != 0; !shares_tag) {
-      offset += round_up(bytes, tag_bytes);
+      offset += round_up(bytes, mat_tag_bytes);
     }
   }
 }

@@ -79,7 +79,7 @@ void scale(std::span<std::byte> bytes, const NiftiHeader& header, DType result) 
   });
 }
 
-AxisOrder order_for(const SaveRequest& request) {
+AxisOrder nifti_order(const SaveRequest& request) {
   const auto order = order_by_role(request.array.shape(), request.geometry.axes, nifti_roles());
   if (!order || request.array.count() == 0)
     request.refuse("NIfTI holds up to 7 axes, none of them empty", "use .mat or .npy");
@@ -115,7 +115,7 @@ StoredArray open_nifti(const std::filesystem::path& path) {
 
 Blank begin_nifti(const SaveRequest& request) {
   const ArraySpec& spec = request.array.spec();
-  const AxisOrder order = order_for(request);
+  const AxisOrder order = nifti_order(request);
   Blank blank = Blank::with_header(request.path, format_nifti_header(spec, request.geometry, order),
                                    spec.bytes());
   blank.room.order = order;
@@ -124,7 +124,7 @@ Blank begin_nifti(const SaveRequest& request) {
 
 void save_gzipped_nifti(const SaveRequest& request) {
   const NDArray& array = request.array;
-  const AxisOrder order = order_for(request);
+  const AxisOrder order = nifti_order(request);
   OutputFile file(request.path);
   file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
     sink(bytes_of(format_nifti_header(array.spec(), request.geometry, order)));

@@ -1,6 +1,5 @@
 #include "io/output_file.hpp"
 
-#define ZLIB_CONST
 #include <fcntl.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -72,7 +71,7 @@ void OutputFile::append_deflated(Wrapper wrapper, const std::function<void(const
 
   std::vector<std::byte> packed(std::size_t{1} << 20);
   const auto pump = [&](std::span<const std::byte> piece, int flush) {
-    stream.next_in = reinterpret_cast<const Bytef*>(piece.data());
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(piece.data()));
     stream.avail_in = static_cast<uInt>(piece.size());
     do {
       stream.next_out = reinterpret_cast<Bytef*>(packed.data());

@@ -14,10 +14,10 @@
 namespace ndcl {
 namespace {
 
-enum Slot { rows, columns, channels, slices, frames };
+enum PageSlot { rows, columns, channels, slices, frames };
 
 /// Without names, the axes after the first two are slices and frames, or channels as well.
-AxisOrder order_for(const SaveRequest& request) {
+AxisOrder page_order(const SaveRequest& request) {
   constexpr std::array roles{Axis::y, Axis::x, Axis::channel, Axis::z, Axis::time};
   const Shape& shape = request.array.shape();
   const std::vector<Axis>& names = request.geometry.axes;
@@ -52,7 +52,7 @@ void describe_page(TIFF* tiff, const ArraySpec& spec, std::size_t samples, bool 
 
 void save_tiff(const SaveRequest& request) {
   const Geometry& geometry = request.geometry;
-  const AxisOrder order = order_for(request);
+  const AxisOrder order = page_order(request);
   const Values values = rearranged(request.array, order, reordered(request.array.shape(), order));
   const auto& [shape, dtype] = values.spec;
   const bool is_rgb = name_at(geometry, order[channels]) == Axis::channel && shape[channels] == 3 &&

@@ -10,7 +10,7 @@ namespace ndcl::detail {
 namespace {
 
 constexpr std::size_t time_axis = SenseModel::time_axis;
-constexpr std::size_t slice_axis = time_axis + 1;
+constexpr std::size_t slice_axis = SenseModel::slice_axis;
 constexpr std::size_t shortest = 6;
 
 Position place_in(const Position& start, const Shape& box, std::size_t index) {

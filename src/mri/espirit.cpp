@@ -17,7 +17,6 @@
 namespace ndcl::detail {
 namespace {
 
-constexpr std::size_t slice_axis = SenseModel::time_axis + 1;
 /// Bounds the eigenproblems. Coils beyond these many principal ones hold little but noise.
 constexpr std::size_t max_principal_coils = 32;
 /// Patterns with less than this share of the strongest one's power are not signal.
@@ -139,7 +138,7 @@ class Eigenmaps {
                    overwrite(rows));
       solve_.launch(app_, grid(divide_up(shape[0], lanes_), is_cpu(app_) ? 1 : group), rows,
                     waves_[0], terms_[0], shape[0], basis, shape[Encoding::coil_axis], crop_, maps,
-                    slice * shape.stride(slice_axis) + z * shape.stride(2),
+                    slice * shape.stride(SenseModel::slice_axis) + z * shape.stride(2),
                     shape.stride(Encoding::coil_axis));
     }
   }
@@ -166,14 +165,15 @@ NDArray espirit_maps(const CLapp& app, const Samples& samples, const MapOptions&
       options.calibration > 64)
     throw UsageError("the maps' crop is from 0 to below 1, and their calibration from 6 to 64");
 
-  NDArray maps({whole[0], whole[1], whole[2], coils, options.sets, 1, whole[slice_axis]}, dtype);
+  NDArray maps(
+      {whole[0], whole[1], whole[2], coils, options.sets, 1, whole[SenseModel::slice_axis]}, dtype);
   if (coils == 1) {
     dtype == DType::complex64 ? maps.fill(std::complex<float>(1))
                               : maps.fill(std::complex<double>(1));
     return maps;
   }
   const CalibrationRegion region(samples, options.calibration);
-  std::vector<Series> slices(whole[slice_axis]);
+  std::vector<Series> slices(whole[SenseModel::slice_axis]);
   const std::size_t threads =
       std::min<std::size_t>(slices.size(), std::max(1U, std::thread::hardware_concurrency()));
   in_parallel(threads, [&](std::size_t first) {

@@ -62,7 +62,7 @@ NDArray norms_over_coils(const CLapp& app, const KData& kspace, const NDArray& a
 }
 
 std::vector<KData::Levels> slice_levels(const NDArray& norms, std::size_t coils) {
-  constexpr std::size_t slice_axis = SenseModel::time_axis + 1;
+  constexpr std::size_t slice_axis = SenseModel::slice_axis;
   std::vector<KData::Levels> levels;
   for (Part part{norms.shape().with(slice_axis, 1)}; levels.size() < norms.shape()[slice_axis];
        ++part.start[slice_axis]) {

@@ -76,6 +76,8 @@ namespace {
 
 constexpr double forever = std::numeric_limits<double>::infinity();
 
+}  // namespace
+
 class SocketBuffer : public std::streambuf {
  public:
   explicit SocketBuffer(int socket) : socket_(socket) {}
@@ -119,8 +121,6 @@ class SocketBuffer : public std::streambuf {
 
   int socket_;
 };
-
-}  // namespace
 
 struct Channel::Ends {
   explicit Ends(int socket) : buffer(socket) {}

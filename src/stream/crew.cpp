@@ -69,26 +69,34 @@ bool Crew::try_lanes(std::size_t count) {
   return most_of(sharing_.team, failures) == 0;
 }
 
+bool Crew::try_cut(const Task& task, const Cutter& cutter, const Cut& cut, Pressure& pressure) {
+  const std::size_t elements = std::max<std::size_t>(1, cut.window().count());
+  const std::size_t scratch = scratch_for(task, cut);
+  if (scratch != out_of_memory && cut.lanes * cutter.lane_bytes(cut) + scratch > allowance_.bytes) {
+    pressure.scratch_bytes = static_cast<double>(scratch) / static_cast<double>(elements);
+    return false;
+  }
+  if (scratch == out_of_memory || !try_lanes(cut.lanes)) {
+    pressure.most_elements = elements * 2 / 3;
+    return false;
+  }
+  task_ = task;
+  cut_ = cut;
+  return true;
+}
+
 const Cut* Crew::prepare(const Task& task) {
   if (task_ == task && cut_) return &*cut_;
-  // Only a plan knows its scratch arrays, so each that turns out too large corrects the next cut.
   const Cutter cutter(task, allowance_);
-  for (Pressure pressure; const std::optional<Cut> cut = cutter.best(pressure);) {
-    const std::size_t elements = cut->window().count();
-    const std::size_t scratch = scratch_for(task, *cut);
-    if (scratch != out_of_memory &&
-        cut->lanes * cutter.lane_bytes(*cut) + scratch > allowance_.bytes && elements > 0) {
-      pressure.scratch_bytes = static_cast<double>(scratch) / static_cast<double>(elements);
-    } else if (scratch != out_of_memory && try_lanes(cut->lanes)) {
-      task_ = task;
-      return &cut_.emplace(*cut);
-    } else if (elements > 0) {
-      pressure.most_elements = elements * 2 / 3;
-    } else {
-      break;
-    }
+  if (!cutter.best()) return nullptr;
+  // Only a plan knows its scratch arrays, so each that turns out too large corrects the next cut.
+  // They need not shrink with the slab, so the smallest cut gets a try in any case.
+  for (Pressure pressure;;) {
+    const std::optional<Cut> best =
+        task.input.shape.count() > 0 ? cutter.best(pressure) : std::nullopt;
+    if (try_cut(task, cutter, best.value_or(cutter.smallest()), pressure)) return &cut_.value();
+    if (!best) return nullptr;
   }
-  return nullptr;
 }
 
 std::vector<std::size_t> Crew::run(const Source& source, const Target& target,

@@ -40,6 +40,8 @@ class Crew {
  private:
   [[nodiscard]] std::size_t scratch_for(const Task& task, const Cut& cut);
   [[nodiscard]] bool try_lanes(std::size_t count);
+  /// Gets ready for that cut, or else adds to the pressure.
+  bool try_cut(const Task& task, const Cutter& cutter, const Cut& cut, Pressure& pressure);
 
   std::vector<CLapp> apps_;
   Sharing sharing_;

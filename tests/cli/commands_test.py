@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import scipy.io
+from conftest import ROOT
 
 
 def test_wrong_usage_exits_with_2(ndcl):
@@ -18,6 +19,20 @@ def test_devices_can_be_chosen_as_listed(ndcl, phantom):
     assert last["name"] in ndcl(*words, env={"NDCL_DEVICE": last["name"].upper()}).stderr
     overridden = ndcl(*words, "--device", last["index"], env={"NDCL_DEVICE": "absent"})
     assert last["name"] in overridden.stderr
+
+
+def test_a_device_passes_its_test_and_a_wrong_kernel_fails_it(ndcl, tmp_path):
+    report = json.loads(ndcl("devices", "--test", "--json").stdout)
+    assert report["driver"]
+    assert [test["failure"] for test in report["tests"]] == [""] * (9 + report["has_double"])
+
+    source = (ROOT / "kernels/ops/reduce.cl").read_text()
+    (tmp_path / "ops").mkdir()
+    (tmp_path / "ops/reduce.cl").write_text(source.replace("conclude(summary)", "(vector_t)7"))
+    shown = ndcl("devices", "--test", status=1, env={"NDCL_KERNEL_PATH": str(tmp_path)}).stdout
+    assert f"ndcl: {report['ndcl']}" in shown
+    assert shown.count("FAILED") == 1
+    assert "reduce op=sum axes=0: 7 at (0,0,0,0) should be 1128" in shown
 
 
 def test_info_lists_the_tree(ndcl):

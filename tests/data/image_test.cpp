@@ -8,7 +8,7 @@ using namespace ndcl::test;
 
 namespace {
 
-constexpr auto source = R"(
+constexpr auto image_source = R"(
 #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
 #define AT_1 (int)get_global_id(0)
 #define AT_2 (int2)(get_global_id(0), get_global_id(1))
@@ -41,7 +41,7 @@ TEST_CASE("kernels read and write every kind of image") {
     INFO(kernel << " of " << name_of(dtype));
     const NDArray input = random_array(random, shape, dtype);
     NDArray output = NDArray::like(input);
-    app.compile(source).launch(kernel, shape, input, overwrite(output));
+    app.compile(image_source).launch(kernel, shape, input, overwrite(output));
     std::vector<Wide> expected = widened(input);
     for (Wide& value : expected) value *= 2;
     CHECK(widened(output) == expected);
@@ -53,8 +53,9 @@ TEST_CASE("integer images hold their values") {
     NDArray input({3, 2}, dtype_of<T>);
     input.fill(value);
     NDArray output = NDArray::like(input);
-    test_app().compile(source).launch(std::is_signed_v<T> ? "whole" : "natural", input.shape(),
-                                      input, output);
+    test_app()
+        .compile(image_source)
+        .launch(std::is_signed_v<T> ? "whole" : "natural", input.shape(), input, output);
     CHECK(values_of<T>(output) == std::vector<T>(6, static_cast<T>(2 * value)));
   };
   check(std::int8_t{-60});
@@ -70,7 +71,7 @@ TEST_CASE("a sampler interpolates both channels of a complex image") {
   const NDArray input({2, 2}, std::vector<std::complex<float>>{{0, 8}, {4, 0}, {8, 0}, {12, 0}});
   NDArray output({1}, DType::complex64);
   const cl::Sampler linear(app.context(), CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR);
-  app.compile(source).launch("between", 1, input, linear, output);
+  app.compile(image_source).launch("between", 1, input, linear, output);
   CHECK(output.read<std::complex<float>>()[0] == std::complex<float>(6, 2));
 }
 

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "mri/mask.hpp"
+#include "ndcl/ndcl.hpp"
 #include "support/arrays.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"

@@ -214,18 +214,27 @@ bool check_drawn(const StepInfo& step, Treat treat, Random& random) {
 TEST_CASE("every step agrees with its reference, and with itself in slabs and fused") {
   static const Registry registry = Registry::builtin();
   const std::size_t index = GENERATE(range<std::size_t>(0, registry.steps().size()));
-  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
   const StepInfo& step = registry.steps()[index];
   // They have no definition to follow but the shifts and the kernels that their own tests put in.
   if (step.name == "align" || step.name == "kernel" || takes_kspace(step)) return;
   REQUIRE(references.contains(step.name));
 
+  // The small device draws the GPU's cases, whose kernels are compiled already.
   std::seed_seq seed{std::atoi(environment("NDCL_TEST_SEED").c_str()), static_cast<int>(index),
-                     static_cast<int>(treat)};
+                     static_cast<int>(treat == Treat::as_small ? Treat::as_gpu : treat)};
   Random random(seed);
   DYNAMIC_SECTION(step.name << " " << treat) {
     int refusals = 0;
-    while (!check_drawn(step, treat, random)) REQUIRE(++refusals < 200);
+    try {
+      while (!check_drawn(step, treat, random)) REQUIRE(++refusals < 200);
+    } catch (const DeviceError& error) {
+      if (treat != Treat::as_small) throw;
+      check_mentions(error.what(), {"has no double precision"});
+    } catch (const MemoryError& error) {
+      if (treat != Treat::as_small) throw;
+      check_mentions(error.what(), {"64.0 KiB in one allocation"});
+    }
   }
 }
 

@@ -1,3 +1,4 @@
+#include "ndcl/ndcl.hpp"
 #include "sandbox/expression.hpp"
 #include "support/arrays.hpp"
 #include "support/catch.hpp"
@@ -8,7 +9,7 @@ using namespace ndcl::test;
 
 namespace {
 
-constexpr auto source = R"(
+constexpr auto scale_source = R"(
 kernel void scale(global const float* src, global float* dst, float gain) {
   const size_t i = get_global_id(0);
   dst[i + FAR] = gain * src[i];
@@ -42,7 +43,7 @@ TEST_CASE("expressions mean what they do in C") {
 
 TEST_CASE("a sandbox runs arrays in memory, and goes on after a crash") {
   const ScratchFolder folder;
-  KernelCall call{.file = folder.write("scale.cl", source),
+  KernelCall call{.file = folder.write("scale.cl", scale_source),
                   .arguments = {{"src", vector_of<float>({1, 2, 3})}, {"gain", 2.5}},
                   .defines = {{"FAR", "(1L << 44)"}}};
   Sandbox sandbox({.expect = {{"dst", vector_of<double>({2.5, 5, 7.5})}}});
@@ -68,7 +69,7 @@ TEST_CASE("a sandbox runs arrays in memory, and goes on after a crash") {
 
 TEST_CASE("a kernel's plan runs again and again, and its text reads back") {
   const ScratchFolder folder;
-  const KernelStep step({.file = folder.write("my scale.cl", source),
+  const KernelStep step({.file = folder.write("my scale.cl", scale_source),
                          .arguments = {{"gain", "src.count"}},
                          .defines = {{"FAR", "(1 - 1)"}}});
   const CLapp& app = test_app(GENERATE(Treat::natively, Treat::as_gpu));

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "ndcl/ndcl.hpp"
 #include "support/arrays.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"

@@ -13,13 +13,13 @@ using namespace ndcl::test;
 
 namespace {
 
-struct Outcome {
+struct SlabOutcome {
   NDArray result;
   SlabSummary summary;
 };
 
-Outcome in_slabs(const std::vector<CLapp>& apps, const Pipeline& steps, const NDArray& input,
-                 std::size_t memory) {
+SlabOutcome in_slabs(const std::vector<CLapp>& apps, const Pipeline& steps, const NDArray& input,
+                     std::size_t memory) {
   NDArray result(steps.output(input.spec()));
   SlabSummary summary = SlabRunner(apps, steps, {.memory = memory}).run(input, result);
   return {std::move(result), std::move(summary)};

@@ -13,7 +13,9 @@ enum class Treat {
   /// As a discrete GPU: the kernels shaped for one, and memory of its own.
   as_gpu,
   /// As a CPU: the kernels shaped for one.
-  as_cpu
+  as_cpu,
+  /// As the least of GPUs, with no doubles, no images and little memory.
+  as_small
 };
 std::ostream& operator<<(std::ostream& out, Treat treat);
 

@@ -18,6 +18,7 @@ struct Samples;
 class SenseModel {
  public:
   static constexpr std::size_t time_axis = Encoding::first_frame_axis;
+  static constexpr std::size_t slice_axis = time_axis + 1;
 
   /// Infers the mask from zeros and estimates maps, unless the KData has them. It shares the
   /// KData's arrays. Throws UsageError for a trajectory, NaN, or nothing but zeros.
