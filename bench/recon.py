@@ -89,7 +89,7 @@ def races(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
     pair = Pair(ndcl, folder, cine(data, 4, size=256))
     title = "256x256, 8 coils, 16 frames, 4x"
     yield pair.race(title, "sense tikhonov=0.003", "-l2 -r 0.003 -i 30")
-    yield pair.race("the same", "cs time_tv=0.3 iterations=100", TEMPORAL[1], count=1)
+    yield pair.race("the same", "cs time_tv=1.2", TEMPORAL[1], count=1)
     pair = Pair(ndcl, folder, next(brains(data)))
     yield pair.race("`und2x2`", "cs", "-R W:7:0:0.005", count=9)
 

@@ -20,12 +20,12 @@ using Slot = SeparablePass::Slot;
 constexpr std::size_t max_unrolled_window = 25;
 
 /// The pass that filters `first` to `last`, both of which have a window, if its slots can hold
-/// them.
-std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape, const Windows& windows,
-                                     std::size_t first, std::size_t last) {
+/// them. A slab has its axes in the slots that the whole array would.
+std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape, const Shape& whole,
+                                     const Windows& windows, std::size_t first, std::size_t last) {
   pass.batch = shape.count() / shape.stride(last + 1);
   pass.length[Slot::X] = shape.stride(first);
-  if (pass.length[Slot::X] == 1) {
+  if (whole.stride(first) == 1) {
     pass.length[Slot::X] = shape[first];
     pass.window[Slot::X] = windows[first++];
   }
@@ -39,7 +39,7 @@ std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape, con
   // Neighbouring axes without a window share a slot.
   std::size_t slot = Slot::X;
   for (std::size_t axis = first; axis < last; ++axis) {
-    if (!windows[axis].filters() && shape[axis] == 1) continue;
+    if (!windows[axis].filters() && whole[axis] == 1) continue;
     if (slot == Slot::X || windows[axis].filters() || pass.window.at(slot).filters()) ++slot;
     if (slot == Slot::T) return std::nullopt;
     pass.length.at(slot) *= shape[axis];
@@ -58,10 +58,10 @@ bool is_tiled(const CLapp& app, const SeparablePass& pass) {
          (is_cpu(app) ? suits_cpu : suits_gpu)(app, pass);
 }
 
-detail::PassMaker maker_for(const SeparablePass& pass) {
-  return [pass](const CLapp& app, const detail::Hooks& hooks) {
+detail::PassMaker maker_for(const SeparablePass& pass, bool has_tiles) {
+  return [pass, has_tiles](const CLapp& app, const detail::Hooks& hooks) {
     const auto tiled = is_cpu(app) ? make_cpu_pass : make_gpu_pass;
-    return (is_tiled(app, pass) ? tiled : make_long_pass)(app, pass, hooks);
+    return (has_tiles ? tiled : make_long_pass)(app, pass, hooks);
   };
 }
 
@@ -97,7 +97,8 @@ void add_separable(PlanBuilder& builder, Separable filter) {
   if (spec.shape.count() == 0) return;
   const SeparablePass common{
       .dtype = spec.dtype, .combine = filter.combine, .omits_nan = filter.nan == NanPolicy::omit};
-  trim_to_shape(filter.windows, spec.shape);
+  const Shape whole = builder.whole_shape();
+  trim_to_shape(filter.windows, whole);
 
   std::vector<std::size_t> axes;
   bool has_constant = false;
@@ -117,14 +118,13 @@ void add_separable(PlanBuilder& builder, Separable filter) {
       !has_constant || (filter.cval == 0 && !counts && !common.is_extreme());
 
   for (auto first = axes.begin(); first != axes.end();) {
-    const auto pass_to = [&](auto last) {
-      return lay_out(common, spec.shape, filter.windows, *first, *last);
+    const auto has_tiles = [&](auto last) {
+      const auto pass = lay_out(common, whole, whole, filter.windows, *first, *last);
+      return pass && is_tiled(builder.app(), *pass);
     };
     auto last = is_outside_neutral ? axes.end() - 1 : first;
-    for (; last != first; --last) {
-      if (const auto wide = pass_to(last); wide && is_tiled(builder.app(), *wide)) break;
-    }
-    SeparablePass pass = pass_to(last).value();
+    while (last != first && !has_tiles(last)) --last;
+    SeparablePass pass = lay_out(common, spec.shape, whole, filter.windows, *first, *last).value();
     const bool is_final = last + 1 == axes.end();
     pass.adds_count = counts && first == axes.begin();
     pass.divides_by_count = counts && is_final;
@@ -134,7 +134,7 @@ void add_separable(PlanBuilder& builder, Separable filter) {
 
     builder.add_hooked_pass(
         fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),
-        counts && !is_final ? counted_spec(spec) : spec, maker_for(pass));
+        counts && !is_final ? counted_spec(spec) : spec, maker_for(pass, has_tiles(last)));
     first = last + 1;
   }
   add_single_weights(builder, filter);

@@ -34,6 +34,12 @@ PlanBuilder::PlanBuilder(CLapp app, const ArraySpec& input)
   check_type(input.dtype, "the input");
 }
 
+Shape PlanBuilder::whole_shape() const {
+  Shape shape = spec_.shape;
+  for (const auto& [axis, length] : cut_axes_) shape = shape.with(axis, length);
+  return shape;
+}
+
 void PlanBuilder::add(const Process& process) {
   const ArraySpec promised = process.output(spec_);
   check_type(promised.dtype,

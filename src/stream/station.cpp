@@ -6,46 +6,29 @@
 #include "runtime/signature.hpp"
 
 namespace ndcl::detail {
-namespace {
-
-/// Replaces the elements where a mask is false. The plan sees later changes to the mask.
-class KeepCore final : public Process {
- public:
-  KeepCore(std::shared_ptr<const NDArray> mask, double neutral)
-      : mask_(std::move(mask)), neutral_(neutral) {}
-
-  [[nodiscard]] std::string text() const override { return "keep core"; }
-
- private:
-  void build(PlanBuilder& builder) const override {
-    const DType dtype = builder.spec().dtype;
-    builder.add({text(),
-                 dtype,
-                 fmt::format("is_core ? x : ({})neutral", opencl_type(dtype)),
-                 {{"neutral", real_of(dtype), neutral_}},
-                 {{"is_core", mask_}}});
-  }
-
-  std::shared_ptr<const NDArray> mask_;
-  double neutral_;
-};
-
-}  // namespace
 
 Station::Station(CLapp app, const Task& task, const Cut& cut)
-    : app_(std::move(app)),
-      plan_(with_masks(task, cut).plan(app_, {cut.window(), task.input.dtype})) {}
+    : app_(std::move(app)), plan_(make_plan(task, cut)) {}
 
-Pipeline Station::with_masks(const Task& task, const Cut& cut) {
-  Pipeline steps = task.head();
-  if (task.summed.empty()) return steps;
+Plan Station::make_plan(const Task& task, const Cut& cut) {
+  PlanBuilder builder(app_, {cut.window(), task.input.dtype});
+  for (std::size_t axis = 0; axis < cut.axes.size(); ++axis) {
+    if (cut.axes[axis].is_cut()) builder.cut_axes_[axis] = cut.axes[axis].length;
+  }
+  builder.add(task.head());
   for (const std::size_t axis : task.summed) {
     if (!cut.axes.at(axis).is_cut()) continue;
     masks_[axis] =
         std::make_shared<NDArray>(Shape().with(axis, cut.window()[axis]), DType::boolean);
-    steps.append(KeepCore(masks_[axis], task.neutral));
+    const DType dtype = builder.spec().dtype;
+    builder.add({"keep core",
+                 dtype,
+                 fmt::format("is_core ? x : ({})neutral", opencl_type(dtype)),
+                 {{"neutral", real_of(dtype), task.neutral}},
+                 {{"is_core", masks_[axis]}}});
   }
-  return steps.append(Pipeline({task.steps.back()}));
+  if (!task.summed.empty()) builder.add(*task.steps.back());
+  return builder.finish();
 }
 
 void Station::add_lanes(std::size_t count) {

@@ -29,7 +29,7 @@ class Station {
     NDArray output;
   };
 
-  [[nodiscard]] Pipeline with_masks(const Task& task, const Cut& cut);
+  [[nodiscard]] Plan make_plan(const Task& task, const Cut& cut);
 
   CLapp app_;
   /// For each summed axis that is cut: which places of the window are in the slab's core.

@@ -51,6 +51,14 @@ TEST_CASE("slabs give the bits of the whole run, for every border") {
   }
 }
 
+TEST_CASE("slabs take the passes of the whole array, where they could do with fewer") {
+  Random random(7);
+  const NDArray input = random_array(random, {128, 100, 60, 10}, DType::float32);
+  const Mean mean{{.size = 9}};
+  const CLapp& app = test_app(Treat::as_cpu);
+  CHECK(identical(in_slabs({app}, mean, input, input.bytes() / 3).result, mean.run(app, input)));
+}
+
 TEST_CASE("steps that need different axes whole take a trip each") {
   Random random(2);
   const NDArray input = random_array(random, {16, 12, 20}, DType::int16);

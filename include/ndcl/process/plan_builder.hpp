@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -15,6 +16,7 @@ namespace ndcl {
 namespace detail {
 
 class Hooks;
+class Station;
 
 struct PreparedPass {
   PassFunction run;
@@ -44,6 +46,10 @@ class PlanBuilder {
   /// The array after everything added so far.
   [[nodiscard]] const ArraySpec& spec() const { return spec_; }
 
+  /// The shape of the array that `spec()` is a slab of, or else its own. Where a shape decides how
+  /// values are rounded, go by this one, and slabs give the bits of the whole run.
+  [[nodiscard]] Shape whole_shape() const;
+
   void add(const Process& process);
   void add(Pointwise function);
 
@@ -68,6 +74,7 @@ class PlanBuilder {
 
  private:
   friend class Process;
+  friend class detail::Station;
 
   struct Branch {
     std::shared_ptr<Plan> plan;
@@ -92,6 +99,8 @@ class PlanBuilder {
 
   CLapp app_;
   ArraySpec spec_;
+  /// The whole lengths of the axes that are cut.
+  std::map<std::size_t, std::size_t> cut_axes_;
   std::vector<Stage> stages_;
   std::vector<Plan::Report> reports_;
   /// Pointwise functions since the last stage, and the type that the first of them takes.
