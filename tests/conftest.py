@@ -12,6 +12,10 @@ ROOT = Path(__file__).parents[1]
 BIN = Path(os.environ.get("NDCL_BIN", ROOT / "build/bin")).resolve()
 
 
+def names_in(folder="."):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

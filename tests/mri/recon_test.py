@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.io
-from conftest import BIN, ROOT
+from conftest import BIN, ROOT, names_in
 from support.mri import centred, error, fitted_error, lines, rss, simulated
 
 IMAGE, MAPS, KSPACE = simulated((30, 35), 6)
@@ -158,7 +158,7 @@ def test_a_long_run_shows_progress_and_ends_on_ctrl_c():
             shown += os.read(ours, 1000)
         run.send_signal(signal.SIGINT)
         assert run.wait(10) == -signal.SIGINT
-    assert os.listdir() == ["k.npy"]
+    assert names_in() == ["k.npy"]
 
 
 def test_the_real_brain(ndcl, loaded, real_data):

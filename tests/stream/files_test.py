@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.ndimage
-from conftest import BIN
+from conftest import BIN, names_in
 
 VALUES = np.random.default_rng(1).integers(-999, 999, (16, 21, 13, 17)).astype(np.float32)
 COMPLEX = (VALUES + 1j * VALUES[::-1]).astype(np.complex64)
@@ -29,7 +29,7 @@ def save_chunked(path, values):
     with h5py.File(path, "w", userblock_size=512) as file:
         dataset = file.create_dataset("x", data=values.T, compression="gzip")
         dataset.attrs["MATLAB_class"] = np.bytes_("single")
-    with open(path, "r+b") as file:
+    with Path(path).open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
 
 
@@ -110,10 +110,10 @@ def test_stashes_are_removed_and_explained(ndcl):
     np.save("in.npy", VALUES)
     words = ("run", "in.npy", "out.npy", "--memory", "40K", "flip axes=0,1 flip axes=2,3 normalize")
     assert ndcl(*words, "--explain").stdout.count(" slabs of ") >= 4
-    assert os.listdir() == ["in.npy"]
+    assert names_in() == ["in.npy"]
     ndcl(*words)
     assert np.allclose(np.load("out.npy"), (np.flip(VALUES) - VALUES.min()) / np.ptp(VALUES))
-    assert sorted(os.listdir()) == ["in.npy", "out.npy"]
+    assert names_in() == ["in.npy", "out.npy"]
 
 
 def test_a_real_scan_in_slabs_is_scipys(ndcl, real_data):
@@ -131,11 +131,11 @@ def test_bad_budgets_are_refused_at_once(ndcl):
         assert "512M" in ndcl("run", "in.npy", "o.npy", "abs", "--memory", size, status=2).stderr
     message = ndcl("run", "in.npy", "o.npy", "abs", "flip", "--memory", "0.1MiB", status=1).stderr
     assert int(message.split("at least ")[1].split()[0]) >= 2 * VALUES.nbytes
-    assert os.listdir() == ["in.npy"]
+    assert names_in() == ["in.npy"]
 
 
 def sparse_input(shape):
-    with open("in.raw", "wb") as file:
+    with Path("in.raw").open("wb") as file:
         file.truncate(np.prod(shape))
     return ["--shape", ",".join(map(str, shape)), "--dtype", "uint8"]
 
@@ -143,7 +143,7 @@ def sparse_input(shape):
 def test_the_last_slab_beyond_2_to_the_32_is_right_and_memory_stays_low(ndcl):
     layout = sparse_input((1024, 1024, 4100))
     tail = np.random.default_rng(2).integers(0, 256, (4, 1024, 1024), np.uint8)
-    with open("in.raw", "r+b") as file:
+    with Path("in.raw").open("r+b") as file:
         file.seek(-tail.nbytes, os.SEEK_END)
         file.write(tail.tobytes())
     words = ["run", "in.raw", "out.raw", *layout, "--memory", "200M", "max", "size=3,1,3"]
@@ -152,7 +152,7 @@ def test_the_last_slab_beyond_2_to_the_32_is_right_and_memory_stays_low(ndcl):
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0
     result = np.fromfile("out.raw", np.uint8, offset=4097 << 20).reshape(3, 1024, 1024)
-    os.remove("out.raw")
+    Path("out.raw").unlink()
     assert np.array_equal(result, scipy.ndimage.maximum_filter(tail, (3, 1, 3))[1:])
     # The driver and its compiler take the rest.
     assert usage.ru_maxrss < 900 << 10
@@ -163,7 +163,7 @@ def test_a_full_disk_leaves_the_old_file(ndcl):
     ndcl("run", "in.npy", "warm.npy", *STEPS)
     for name in ("out.npy", "out.mat", "out.nii.gz"):
         Path(name).write_text("old")
-        before = sorted(os.listdir())
+        before = names_in()
         done = ndcl(
             *("run", "in.npy", name, *STEPS),
             status=1,
@@ -171,7 +171,7 @@ def test_a_full_disk_leaves_the_old_file(ndcl):
         )
         assert "space on the disk" in done.stderr
         assert Path(name).read_text() == "old"
-        assert sorted(os.listdir()) == before
+        assert names_in() == before
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
@@ -186,7 +186,7 @@ def test_progress_shows_and_a_kill_leaves_no_output(ending):
     assert b"% at " in shown
     child.send_signal(ending)
     assert child.wait() == -ending
-    left = [name for name in os.listdir() if name != "in.raw"]
+    left = [name for name in names_in() if name != "in.raw"]
     assert [name.endswith(".part") for name in left] == [True] * (ending == signal.SIGKILL)
 
 
@@ -212,7 +212,7 @@ def test_many_files_go_on_past_a_bad_one(ndcl):
     inputs = ("a.npy", "bad.npy", "b.npy", "flat.npy", "c.npy")
     done = ndcl("run", *inputs, "new/out/", "max", "size=1,3,1,1", status=1)
     assert done.stderr.endswith("3 of 5 files to new/out/\nfailed: bad.npy\nfailed: flat.npy\n")
-    assert sorted(os.listdir("new/out")) == list(arrays)
+    assert names_in("new/out") == list(arrays)
     for name, values in arrays.items():
         wanted = scipy.ndimage.maximum_filter(values, (1, 3, 1, 1))
         assert np.array_equal(np.load(f"new/out/{name}"), wanted)
@@ -221,7 +221,7 @@ def test_many_files_go_on_past_a_bad_one(ndcl):
 
 
 def test_many_files_replace_no_input(ndcl):
-    os.mkdir("d")
+    Path("d").mkdir()
     for name in ("a.npy", "b.npy", "d/a.npy"):
         np.save(name, VALUES)
     assert "replace 'a.npy'" in ndcl("run", "a.npy", "b.npy", ".", "negate", status=2).stderr
@@ -232,5 +232,5 @@ def test_many_files_replace_no_input(ndcl):
 
 
 def test_the_manuals_commands_run(documented, phantom):
-    os.symlink(phantom.parent, "data")
+    Path("data").symlink_to(phantom.parent)
     assert documented("scaling.md", {}) >= 3

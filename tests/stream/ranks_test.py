@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.ndimage
-from conftest import BIN
+from conftest import BIN, names_in
 from support.mri import error, lines, rss, simulated
 from support.peers import assert_close, read, shrinking_mean
 
@@ -84,14 +84,14 @@ def test_ranks_with_different_commands_need_alone():
 
 @pytest.mark.parametrize("victim", [0, 1])
 def test_a_lost_rank_ends_the_job_and_leaves_nothing(victim):
-    with open("in.raw", "wb") as file:
+    with Path("in.raw").open("wb") as file:
         file.truncate(1 << 28)
     layout = ("--shape", 1 << 28, "--dtype", "uint8")
     job = launch(2, "run", "in.raw", "out.raw", *layout, "--memory", "100", "abs")
 
     def has_output(rank):
         try:
-            return any(".part" in os.readlink(fd) for fd in Path(f"/proc/{rank}/fd").iterdir())
+            return any(".part" in fd.readlink().name for fd in Path(f"/proc/{rank}/fd").iterdir())
         except OSError:
             return False
 
@@ -108,7 +108,7 @@ def test_a_lost_rank_ends_the_job_and_leaves_nothing(victim):
     os.kill(ranks[victim], signal.SIGKILL)
     job.communicate(timeout=60)
     assert job.returncode != 0
-    assert all(name == "in.raw" or name.endswith(".part") for name in os.listdir())
+    assert all(name == "in.raw" or name.endswith(".part") for name in names_in())
 
 
 def test_the_example_shares_a_file(phantom):
