@@ -62,18 +62,18 @@ def ranks(ndcl: Path, folder: Path) -> Iterator[list[str]]:
     source, result = folder / "in.raw", folder / "out.mat"
     words = [ndcl, "run", source, result, *write_stack(source, 4), "--device", "cpu"]
     one_thread = ["env", "POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1"]
-    first = None
-    for count in (1, RANKS):
-        times = []
-        for _ in range(4):
-            result.unlink(missing_ok=True)
-            start = time.perf_counter()
-            launcher = [*one_thread, "mpirun", "-n", count]
-            output_of(*launcher, *words, "--memory", "256M", "median size=3,3,3,1")
-            times.append(time.perf_counter() - start)
-        seconds = statistics.median(times[1:])
-        first = first or seconds
-        yield [str(count), f"{seconds:.2f} s", f"{first / seconds:.1f}x"]
+
+    def seconds(count: int, steps: str) -> float:
+        result.unlink(missing_ok=True)
+        start = time.perf_counter()
+        output_of(*one_thread, "mpirun", "-n", count, *words, "--memory", "256M", steps)
+        return time.perf_counter() - start
+
+    # The second writes next to nothing, which shows what the one output file costs.
+    for steps in ("median size=3,3,3,1", "median size=3,3,3,1 reduce op=max axes=0"):
+        rounds = [(seconds(1, steps), seconds(RANKS, steps)) for _ in range(4)][1:]
+        one, all_ranks = map(statistics.median, zip(*rounds, strict=True))
+        yield [f"`{steps}`", f"{one:.2f} s", f"{all_ranks:.2f} s ({one / all_ranks:.1f}x)"]
 
 
 def pinned(programs: Path) -> list[str]:
@@ -93,4 +93,4 @@ def report(programs: Path, folder: Path, is_gpu: bool) -> None:
     if len(os.sched_getaffinity(0)) < RANKS or not shutil.which("mpirun"):
         print(f"Ranks are left out: they need mpirun and {RANKS} cores", file=sys.stderr)
         return
-    print_table("A median of 4 GiB", ["Ranks", "Time", "Speed"], ranks(ndcl, folder))
+    print_table("A median of 4 GiB", ["Steps", "1 rank", f"{RANKS} ranks"], ranks(ndcl, folder))

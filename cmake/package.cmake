@@ -8,6 +8,15 @@ install(TARGETS ndcl EXPORT ndcl_targets)
 install(TARGETS ndcl_worker DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndcl)
 install(DIRECTORY include/ndcl TYPE INCLUDE)
 install(FILES src/matlab/ndcl.m DESTINATION ${CMAKE_INSTALL_DATADIR}/ndcl/matlab)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(
+    TARGET ndcl_cli POST_BUILD
+    COMMAND ndcl_cli manual > ndcl.1
+    COMMAND ndcl_cli manual --completion > ndcl.bash)
+  install(FILES ${PROJECT_BINARY_DIR}/ndcl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${PROJECT_BINARY_DIR}/ndcl.bash RENAME ndcl
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

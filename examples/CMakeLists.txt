@@ -1,4 +1,4 @@
-set(names smooth stereo streamed_stack existing_context own_prior)
+set(names smooth stereo streamed_stack existing_context own_prior own_step)
 if(MPI_FOUND)
   list(APPEND names cluster)
 endif()

@@ -66,12 +66,18 @@ struct Command {
   ExitStatus (*run)(const Arguments&);
 };
 
+constexpr std::string_view ndcl_summary = "Filters N-dimensional arrays on any OpenCL device.";
+
+/// In the order of the help.
+std::vector<Command> all_commands();
+
 Command bench_command();
 Command compare_command();
 Command convert_command();
 Command devices_command();
 Command info_command();
 Command kernel_command();
+Command manual_command();
 Command maps_command();
 Command ops_command();
 Command recon_command();

@@ -23,7 +23,9 @@ double share_of_copy(const KernelTiming& timing) {
 
 std::string settings(const Variant& variant) {
   std::vector<std::string> words;
-  for (const auto& [name, value] : variant.values) words.push_back(name + "=" + value);
+  words.reserve(variant.values.size());
+  for (const auto& [name, value] : variant.values)
+    words.push_back(fmt::format("{}={}", name, value));
   return fmt::format("{}", fmt::join(words, " "));
 }
 

@@ -29,10 +29,8 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::st
 }
 
 int dispatch_command(int count, char** words) {
-  const std::vector commands{run_command(),     recon_command(), maps_command(),    info_command(),
-                             convert_command(), show_command(),  compare_command(), ops_command(),
-                             devices_command(), bench_command(), kernel_command(),  tune_command()};
-  CLI::App parser("Filters N-dimensional arrays on any OpenCL device.", "ndcl");
+  const std::vector<Command> commands = all_commands();
+  CLI::App parser(std::string(ndcl_summary), "ndcl");
   parser.set_version_flag("--version", "ndcl " NDCL_VERSION);
   parser.footer(
       "An array in a file is PATH or PATH:NAME. Example:\n  ndcl run scan.mat:bold out.mat mean "
@@ -78,6 +76,14 @@ int report(const char* message, ExitStatus status) {
 }
 
 }  // namespace
+
+std::vector<Command> all_commands() {
+  return {run_command(),     recon_command(), maps_command(),    info_command(),
+          convert_command(), show_command(),  compare_command(), ops_command(),
+          devices_command(), bench_command(), kernel_command(),  tune_command(),
+          manual_command()};
+}
+
 }  // namespace ndcl::cli
 
 int main(int count, char** words) {

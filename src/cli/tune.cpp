@@ -34,6 +34,7 @@ ExitStatus tune_filters(const Arguments& arguments) {
                                {"seconds", seconds},
                                {"values", values}});
     std::vector<std::string> words;
+    words.reserve(values.size());
     for (const auto& [name, value] : values)
       words.push_back(fmt::format("{}={}", name.substr(0, name.find('/')), value));
     table.push_back({pipeline, fmt::format("{:.3f} ms", default_seconds * 1e3),

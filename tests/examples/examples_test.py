@@ -39,6 +39,12 @@ def test_existing_context_filters_the_callers_buffer(program):
     assert program("example_existing_context").stdout.split() == ["0", "3", "3", "3", "2", "3"]
 
 
+def test_own_step_runs_in_slabs(program, phantom):
+    program("example_own_step", phantom, "out.mat", "difference axis=3 abs")
+    values = read(phantom, "phantom").astype(np.float32)
+    assert np.array_equal(read("out.mat", "phantom"), abs(np.diff(values, prepend=values[..., :1])))
+
+
 def test_own_prior_comes_near_what_cs_gives(program, ndcl):
     kspace = ROOT / "data/kspace.mat"
     assert program("example_own_prior", kspace, "own.mat").stdout.count("\n") == 5
