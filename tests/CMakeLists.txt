@@ -16,20 +16,24 @@ set(NDCL_PYTHON python3 CACHE STRING "A Python with the packages in tests/requir
 execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, nibabel, PIL, pytest, scipy, tifffile"
                 RESULT_VARIABLE lacks_python ERROR_QUIET)
 
+set(NDCL_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Where tests keep compiled kernels")
 set(test_environment
-    "NDCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/ndcl"
-    "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl"
-    "NDCL_TUNING_FILE=${PROJECT_BINARY_DIR}/test-cache/no-tuning.json"
+    "NDCL_CACHE_DIR=${NDCL_TEST_CACHE}/ndcl"
+    "POCL_CACHE_DIR=${NDCL_TEST_CACHE}/pocl"
+    "NDCL_TUNING_FILE=${NDCL_TEST_CACHE}/no-tuning.json"
     "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # A test for each file, so that they run side by side.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp */*_test.py)
+# runtime/oclgrind runs that one.
+list(REMOVE_ITEM test_files runtime/kernels_test.cpp)
 foreach(file IN LISTS test_files)
   string(REGEX REPLACE "_test\\..*" "" name ${file})
   cmake_path(GET file STEM stem)
   if(file MATCHES "cpp$")
     # "-#" tags each case with its file's name.
     add_test(NAME ${name} COMMAND ndcl_tests "-#" "[#${stem}]~[.]")
+    set_tests_properties(${name} PROPERTIES LABELS library)
   else()
     add_test(NAME ${name} COMMAND ${NDCL_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})

@@ -41,7 +41,7 @@ int dispatch_command(int count, char** words) {
   std::map<std::string, Arguments> arguments;
   for (const Command& command : commands) {
     names.push_back(command.name);
-    CLI::App& own = *parser.add_subcommand(command.name, command.summary);
+    CLI::App& own = *parser.add_subcommand(command.name, command.summary)->footer("");
     for (const Option& option : command.options) {
       declare(own, option, arguments[command.name][option.name])
           ->type_name(option.name.starts_with('-') && option.kind != Option::flag ? "VALUE" : "");

@@ -17,7 +17,7 @@ class ArrayFile {
 
   [[nodiscard]] FileInfo list() const;
 
-  /// An empty name means the default variable. The result may outlive the file.
+  /// An empty name means the default variable. The result may outlive the file, and holds no lock.
   [[nodiscard]] StoredArray open(const std::string& name) const;
   [[nodiscard]] XData load(const std::string& name) const {
     return open(name).load_with_geometry();

@@ -11,6 +11,7 @@
 #include "io/imagej.hpp"
 #include "io/input_file.hpp"
 #include "io/libtiff.hpp"
+#include "io/location.hpp"
 
 namespace ndcl {
 namespace {
@@ -232,9 +233,13 @@ class Reader {
 }  // namespace
 
 StoredArray open_tiff(const std::filesystem::path& path) {
-  const auto reader = std::make_shared<Reader>(path);
-  StoredArray stored = reader->describe();
-  stored.read = [reader](std::span<std::byte> bytes) { reader->read(bytes); };
+  // A Reader holds libtiff's lock, so none may stay open while the caller goes on to save.
+  StoredArray stored = Reader(path).describe();
+  stored.read = [path, spec = stored.spec](std::span<std::byte> bytes) {
+    Reader reader(path);
+    if (reader.describe().spec != spec) refuse_read(path, "it changed while it was being read");
+    reader.read(bytes);
+  };
   return stored;
 }
 

@@ -85,6 +85,13 @@ def test_each_output_is_what_a_whole_run_writes(ndcl, loaded, output, values):
     assert in_slabs == Path(name).read_bytes()
 
 
+def test_a_tiff_goes_to_a_tiff_in_slabs(ndcl, loaded):
+    np.save("in.npy", VALUES)
+    ndcl("convert", "in.npy", "in.tif")
+    assert " slabs" in ndcl("run", "in.tif", "out.tif", *STEPS, timeout=120).stderr
+    assert np.array_equal(loaded("out.tif"), expected(VALUES))
+
+
 def test_axes_move_to_where_a_format_has_them(ndcl):
     nibabel.save(nibabel.Nifti1Image(VALUES, np.diag([2, 3, 4, 1])), "in.nii")
     for name in ("out.cfl", "out.nii"):

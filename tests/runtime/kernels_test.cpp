@@ -1,0 +1,74 @@
+// Runs every kernel on a small input. tests/runtime/oclgrind_test.py does so under Oclgrind.
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "support/steps.hpp"
+
+using namespace ndcl;
+using namespace ndcl::test;
+
+namespace {
+
+KData small_scan(Random& random) {
+  NDArray samples = random_array(random, {10, 12, 3, 2}, DType::complex64);
+  NDArray mask({1, 12}, DType::boolean);
+  mask.fill(true);
+  mask.update<bool>()[1] = false;
+  KData scan(std::move(samples), {Axis::x, Axis::y, Axis::coil, Axis::time});
+  scan.set_mask(std::move(mask));
+  return scan;
+}
+
+void run_filters(const CLapp& app, Random& random) {
+  const auto check = [&]<class StepType>(const StepType& step, const Shape& shape) {
+    INFO(step.text());
+    const NDArray input = random_array(random, shape, DType::float32);
+    CHECK_CLOSE(step.run(app, input), reference(input, step.options()));
+  };
+  check(Mean(), {21, 5, 3, 3});
+  check(Gaussian({.sigma = {0.5, 0.5}, .nan = NanPolicy::omit}), {32, 5});
+  check(Max({.size = {1, 27}}), {5, 9});
+  check(Median(), {19, 5});
+  check(Median({.size = 9}), {5, 3});
+  check(Std(), {19, 3});
+  check(Bilateral({.sigma = 0.4, .range = 30}), {19, 3});
+  check(Gradient(), {19, 3});
+  check(Laplace(), {19, 3});
+  check(Correlate({.weights = random_array(random, {2, 2}, DType::float32)}), {19, 3});
+  check(Reduce({Reduction::std, {0}}), {70, 3});
+  check(Normalize({.axes = {1}}), {19, 5});
+  check(Flip(), {19, 3});
+  check(Resize({.by = 1.5}), {7, 3});
+  check(Fft(), {6, 5});
+}
+
+}  // namespace
+
+TEST_CASE("every kernel runs on a small input", "[.simulated]") {
+  std::set<std::string> launched;
+  for (const Treat treat : {Treat::as_cpu, Treat::as_gpu}) {
+    INFO(treat);
+    const CLapp app(test_device(treat), {.profile = true, .cache_folder = ""});
+    Random random(1);
+    run_filters(app, random);
+    const NDArray stack = random_array(random, {8, 6, 2}, DType::float32);
+    CHECK(Align().run(app, stack).shape() == stack.shape());
+    const KData scan = compress_coils(app, small_scan(random), 2);
+    for (const char* method : {"sense iterations=2", "cs iterations=2 wavelet=1 tv=1 time_tv=1"})
+      CHECK(Pipeline::parse(method).run(app, scan).array().shape() == Shape{10, 12, 2});
+    ScaledOperator twice = 2 * ProcessOperator(app, stack.spec(), Flip(), Flip());
+    CHECK(adjoint_error(twice) < 1e-5);
+    const Program copies = app.compile("#include <ndcl/process/copy.cl>");
+    NDArray copy = NDArray::like(stack);
+    copies.launch("copy_interleaved", {8, 4}, stack.buffer(app),
+                  copy.buffer(app, Access::overwrite), 24, 4);
+    CHECK(identical(copy, stack));
+    copies.launch("copy_streaming", {2, 1}, stack.buffer(app), copy.buffer(app, Access::overwrite),
+                  6, 4);
+    CHECK(identical(copy, stack));
+    for (const ProfileEntry& entry : app.take_profile()) launched.insert(entry.name);
+  }
+  for (const std::string& name : launched) fmt::print("launched {}\n", name);
+}
