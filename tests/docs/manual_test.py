@@ -41,8 +41,8 @@ def files(in_scratch_folder, ndcl, phantom):
 
 def test_commands(documented):
     smaller = {"128,128,64,64": "16,16,8,8", "./dev ": "true ", "build/bin/": ""}
-    for page in ("../README.md", "filters.md", "formats.md", "viewing.md", "performance.md"):
-        assert documented(page, smaller) > 0
+    for page in ("../README", "filters", "formats", "viewing", "performance", "portability"):
+        assert documented(f"{page}.md", smaller) > 0
 
 
 def test_cpp(ndcl):

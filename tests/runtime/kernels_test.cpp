@@ -31,7 +31,7 @@ void run_filters(const CLapp& app, Random& random) {
   check(Gaussian({.sigma = {0.5, 0.5}, .nan = NanPolicy::omit}), {32, 5});
   check(Max({.size = {1, 27}}), {5, 9});
   check(Median(), {19, 5});
-  check(Median({.size = 9}), {5, 3});
+  check(Median({.size = 12}), {3, 2});
   check(Std(), {19, 3});
   check(Bilateral({.sigma = 0.4, .range = 30}), {19, 3});
   check(Gradient(), {19, 3});

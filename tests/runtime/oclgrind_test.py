@@ -19,8 +19,8 @@ def shipped_kernels():
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
 def test_every_kernel_is_free_of_races_and_stray_accesses():
     limits = ["--max-wgsize", "256", "--local-mem-size", "32768"]
-    # Oclgrind cannot run a hint that LLVM leaves where it inlines a function.
-    options = ["--build-options", "-Dalways_inline=noinline -fno-inline-functions"]
+    # Oclgrind cannot run all that LLVM leaves where it inlines and optimises.
+    options = ["--build-options", "-Dalways_inline=noinline -cl-opt-disable"]
     done = subprocess.run(
         [
             "oclgrind",
