@@ -25,6 +25,8 @@ constexpr double tikhonov_per_noise_power = 5;
 constexpr double most_tikhonov = 0.05;
 constexpr CsOptions still_weights{.wavelet = 0.06, .tv = 0.08};
 constexpr CsOptions cine_weights{.tv = 0.02, .time_tv = 0.5};
+constexpr int still_iterations = 40;
+constexpr int cine_iterations = 50;
 /// The share of the iterations in which the priors fall to their weights.
 constexpr double easing_share = 0.6;
 
@@ -156,14 +158,17 @@ void CsOptions::declare(Parameters& parameters) {
                  "The weight of the wavelet coefficients, in units of the noise.", {.min = 0});
   parameters.add("tv", tv, "That of the total variation in space.", {.min = 0});
   parameters.add("time_tv", time_tv, "That of the total variation in time.", {.min = 0});
-  parameters.add("iterations", iterations, "The number of steps.", iteration_limits);
+  parameters.add("iterations", iterations, "The number of steps; by default 40, or 50 with time.",
+                 iteration_limits);
   declare_model(parameters, *this);
 }
 
 XData Cs::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& monitor) const {
   const SenseModel model = model_for(app, kspace, options());
   Encoding encoding = model.encoding();
-  const auto iterations = static_cast<std::size_t>(options().iterations);
+  const bool has_time = encoding.input().shape[SenseModel::time_axis] > 1;
+  const auto iterations = static_cast<std::size_t>(
+      options().iterations.value_or(has_time ? cine_iterations : still_iterations));
   const CsOptions weights = weights_for(options(), encoding.input().shape);
   Fista solver(
       encoding, model.samples(),

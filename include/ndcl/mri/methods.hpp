@@ -101,7 +101,7 @@ struct CsOptions {
   std::optional<double> wavelet{};
   std::optional<double> tv{};
   std::optional<double> time_tv{};
-  int iterations = 50;
+  std::optional<int> iterations{};
   int sets = 1;
   bool centered = true;
 
