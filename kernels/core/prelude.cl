@@ -27,6 +27,14 @@
 #define UNROLL_ON_GPU UNROLL
 #endif
 
+// For floats, within a few units in the last place. OpenCL leaves the error of native_divide open,
+// and on Intel's CPU runtime it is far larger.
+#ifdef __NV_CL_C_VERSION
+#define QUICK_DIVIDE(a, b) native_divide(a, b)
+#else
+#define QUICK_DIVIDE(a, b) ((a) / (b))
+#endif
+
 // Vector types by their number of lanes, which may be 1.
 #define JOIN(a, b) a##b
 #define VECTOR_OF(type, lanes) JOIN_EXPANDED(type, JOIN(SUFFIX_, lanes))

@@ -31,9 +31,10 @@ INLINE void store(Complex value, global Pair* line, int n, int step) {
 
 #define FIRST_SLOT(r) (item + (r)*ITEMS)
 
+// With `restrict` on the roots, Intel's CPU runtime gives wrong values after a barrier.
 kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
     global const Pair* src, global Pair* dst, global const Pair* restrict all_maps,
-    global const REAL* restrict weights, global const Pair* restrict roots,
+    global const REAL* restrict weights, global const Pair* roots,
     global const uint2* restrict frames, long inner, long outer, int coils, long tiles) {
   local Complex tile[LANES * PADDED(LENGTH)];
   const long volume = get_group_id(0) / tiles;

@@ -36,7 +36,7 @@ typedef struct {
 } divisor_t;
 
 INLINE divisor_t divisor_of(real value) {
-  real inverse = native_recip((float)value);
+  real inverse = QUICK_DIVIDE(1.0f, (float)value);
   if (sizeof(real) > sizeof(float)) inverse = fma(fma(-value, inverse, (real)1), inverse, inverse);
   return (divisor_t){value, inverse};
 }

@@ -44,7 +44,7 @@ INLINE summary_t empty_summary() {
 // The second argument is at least 1, and an error of a few units in the last place does no harm.
 INLINE vector_t ratio(vector_t a, vector_t b) {
 #if REAL_BITS == 32
-  return native_divide(a, b);
+  return QUICK_DIVIDE(a, b);
 #else
   return a / b;
 #endif
