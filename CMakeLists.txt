@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
   ndcl
-  VERSION 0.0.1
+  VERSION 0.1.0
   DESCRIPTION "N-dimensional arrays and filters on any OpenCL device"
   LANGUAGES C CXX)
 

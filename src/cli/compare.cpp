@@ -8,13 +8,9 @@ namespace {
 
 /// Formats whose axes have fixed meanings add axes of length 1 in between.
 bool have_one_shape(const XData& a, const XData& b) {
-  const auto squeezed = [](const XData& data) {
-    std::vector lengths(data.array().shape().begin(), data.array().shape().end());
-    std::erase(lengths, 1);
-    return lengths;
-  };
   const bool are_named = !a.geometry().axes.empty() && !b.geometry().axes.empty();
-  return are_named ? squeezed(a) == squeezed(b) : a.array().shape() == b.array().shape();
+  return are_named ? agree_when_squeezed(a.array().shape(), b.array().shape())
+                   : a.array().shape() == b.array().shape();
 }
 
 ExitStatus compare_files(const Arguments& arguments) {

@@ -63,7 +63,7 @@ class Session {
     const std::optional<KernelCall> call = arguments_.has("--tune") ? tune(json) : call_;
     KernelReport report;
     if (!call) report.faults = {"every variant is rejected"};
-    if (call && arguments_.has("--check")) report.faults = sandbox_.check(*call);
+    if (call && arguments_.has("--check")) report = sandbox_.check(*call);
     if (report.faults.empty()) {
       if (arguments_.has("--check") && !wants_json()) fmt::print("Oclgrind finds no error\n");
       report = sandbox_.run(*call);
@@ -105,6 +105,10 @@ class Session {
     const KernelTuning tuning = tune_kernel(call_, tune_options(arguments_), options_);
     json = to_json(tuning);
     if (!wants_json()) print_ranking(tuning);
+    const bool stands_alone = tuning.variants.size() > 1 && !tuning.variants[1].timing;
+    if (tuning.best && stands_alone && options_.expect.empty())
+      fmt::print(stderr,
+                 "note: no other variant confirms the winner's result; check it with --expect\n");
     return tuning.best;
   }
 

@@ -8,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "cli/table.hpp"
 #include "core/text.hpp"
+#include "sandbox/search.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -21,14 +22,6 @@ double share_of_copy(const KernelTiming& timing) {
                                           : 0;
 }
 
-std::string settings(const Variant& variant) {
-  std::vector<std::string> words;
-  words.reserve(variant.values.size());
-  for (const auto& [name, value] : variant.values)
-    words.push_back(fmt::format("{}={}", name, value));
-  return fmt::format("{}", fmt::join(words, " "));
-}
-
 /// The line that says most: the compiler's first error, or else the last.
 std::string_view gist(const std::string& message) {
   const std::vector<std::string_view> lines = split(message, '\n');
@@ -37,6 +30,11 @@ std::string_view gist(const std::string& message) {
   });
   const std::string_view line = error == lines.end() ? lines.back() : *error;
   return line.substr(std::min(line.find_first_not_of(' '), line.size()));
+}
+
+std::string describe_grid(const KernelReport& report) {
+  return to_string(report.global) +
+         (report.local ? " in groups of " + to_string(*report.local) : "");
 }
 
 Json timing_json(const KernelTiming& timing) {
@@ -69,14 +67,14 @@ void print_report(const KernelReport& report, const KernelReport* earlier) {
   const bool ends_line = report.printed.empty() || report.printed.ends_with('\n');
   fmt::print("{}{}", report.printed, ends_line ? "" : "\n");
   for (const std::string& fault : report.faults) fmt::print("fault: {}\n", fault);
+  if (!report.timing && !report.signature.empty()) fmt::print("grid: {}\n", describe_grid(report));
   if (!report.timing) return;
 
   const KernelTiming& timing = *report.timing;
   Table table{
       {"kernel", report.signature},
       {"device", report.device},
-      {"grid", to_string(report.global) +
-                   (report.local ? " in groups of " + to_string(*report.local) : "")},
+      {"grid", describe_grid(report)},
       {"time", fmt::format("{}, the median of {} runs; spread {}", milliseconds(timing.seconds),
                            timing.runs, milliseconds(timing.spread_seconds))},
       {"rate",
@@ -113,15 +111,16 @@ void print_ranking(const KernelTuning& tuning) {
   for (const Variant& variant : tuning.variants) {
     if (!variant.timing) continue;
     const KernelTiming& timing = *variant.timing;
-    table.push_back({std::to_string(table.size()), settings(variant), milliseconds(timing.seconds),
-                     milliseconds(timing.spread_seconds),
+    table.push_back({std::to_string(table.size()), detail::describe_variant(variant.values),
+                     milliseconds(timing.seconds), milliseconds(timing.spread_seconds),
                      fmt::format("{:.1f}", timing.bytes_per_second / 1e9),
                      fmt::format("{:.0f}%", 100 * share_of_copy(timing))});
   }
   if (tuning.best) print_table(table);
   for (const Variant& variant : tuning.variants) {
     if (!variant.timing)
-      fmt::print("rejected {}: {}\n", settings(variant), gist(variant.rejection));
+      fmt::print("rejected {}: {}\n", detail::describe_variant(variant.values),
+                 gist(variant.rejection));
   }
   if (tuning.untried > 0) fmt::print("the budget left {} variants untried\n", tuning.untried);
   fmt::print("\n");
@@ -139,11 +138,12 @@ Json to_json(const KernelTuning& tuning) {
 }
 
 TuneProgress tuning_progress() {
-  return [line = std::make_shared<ProgressLine>()](const Variant& variant, std::size_t done,
-                                                   std::size_t total) {
-    line->show(fmt::format("{}/{} {}: {}", done, total, settings(variant),
-                           variant.timing ? milliseconds(variant.timing->seconds) : "rejected"));
-  };
+  return
+      [line = std::make_shared<ProgressLine>()](const Progress& progress, const Variant& variant) {
+        line->show(fmt::format(
+            "{}/{} {}: {}", progress.done, progress.total, detail::describe_variant(variant.values),
+            variant.timing ? milliseconds(variant.timing->seconds) : "rejected"));
+      };
 }
 
 }  // namespace ndcl::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/file_options.hpp"
+#include "data/axes.hpp"
 #include "data/host_cast.hpp"
 #include "io/arrangement.hpp"
 #include "io/array_file.hpp"
@@ -13,35 +14,6 @@
 
 namespace ndcl::cli {
 namespace {
-
-std::vector<std::size_t> long_axes(const Shape& shape) {
-  std::vector<std::size_t> axes;
-  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
-    if (shape[axis] != 1) axes.push_back(axis);
-  }
-  return axes;
-}
-
-/// The names may leave out the axes of length 1.
-std::vector<Axis> axes_of(const StoredArray& data, std::vector<Axis> given) {
-  const Shape& shape = data.spec.shape;
-  const std::vector<std::size_t> places = long_axes(shape);
-  if (given.empty() && !data.geometry.axes.empty()) return data.geometry.axes;
-  if (given.empty() && places.size() <= 2) given = {Axis::x, Axis::y};
-  if (given.empty()) {
-    throw UsageError(fmt::format(
-        "the file does not say what the axes of its {} k-space are; name them with --axes, as in "
-        "--axes x,y,coil. The names are x, y, z, coil, time, slice and echo",
-        to_string(shape)));
-  }
-  if (given.size() >= shape.significant_rank()) return given;
-  if (given.size() < places.size())
-    throw UsageError(
-        fmt::format("--axes has {} names, and the k-space is {}", given.size(), to_string(shape)));
-  std::vector<Axis> axes(shape.significant_rank());
-  for (std::size_t i = 0; i < places.size(); ++i) axes[places[i]] = given[i];
-  return axes;
-}
 
 /// Every way to give the lengths, in order, to axes that have them.
 void find_placings(std::span<const std::size_t> lengths, const Shape& whole, std::size_t axis,
@@ -102,10 +74,8 @@ std::vector<Option> KspaceFiles::around(std::vector<Option> options) {
   options.insert(
       options.begin(),
       {{"KSPACE", Option::required, "Cartesian k-space, PATH or PATH:NAME"},
-       {"OUT", Option::required, "The output; PATH:NAME keeps the file's other variables"}});
-  options.insert(
-      options.end(),
-      {{"--axes", Option::optional,
+       {"OUT", Option::required, "The output; PATH:NAME keeps the file's other variables"},
+       {"--axes", Option::optional,
         "What each axis is, as in x,y,coil; also z, time, slice and echo"},
        {"--mask", Option::optional, "Which samples were acquired; by default those that are not 0"},
        {"--coils", Option::optional, "First compress the coils to this many"}});
@@ -117,11 +87,17 @@ KspaceFiles::KspaceFiles(const Arguments& arguments)
       out_(parse_location(arguments.text("OUT"))),
       save_options_(save_options(arguments)) {
   check_writable(out_, save_options_);
-  const Location in = parse_location(arguments.text("KSPACE"));
+  protect("KSPACE", "k-space");
+  protect("--mask", "mask");
+}
+
+void KspaceFiles::protect(const std::string& option, std::string_view what) const {
+  const Location in = parse_location(arguments_.text(option));
   std::error_code absent;
-  if (equivalent(in.path, out_.path, absent) && (out_.name.empty() || out_.name == in.name))
-    throw UsageError(
-        "OUT would replace the k-space; give another file, or PATH:NAME with a new name");
+  if (!equivalent(in.path, out_.path, absent) || (!out_.name.empty() && out_.name != in.name))
+    return;
+  throw UsageError(fmt::format(
+      "OUT would replace the {}; give another file, or PATH:NAME with a new name", what));
 }
 
 KData KspaceFiles::load(PartReader* samples) const {
@@ -129,13 +105,12 @@ KData KspaceFiles::load(PartReader* samples) const {
   KData kspace = [&] {
     const auto [path, name] = parse_location(arguments_.text("KSPACE"));
     const ArrayFile file(path, load_options(arguments_, arguments_.list("KSPACE")));
-    if (given.empty() && file.is_laid_out(name)) return file.load_kdata(name);
     const StoredArray stored = file.open(name);
-    const std::vector<Axis> axes = axes_of(stored, given);
+    const std::vector<Axis> axes = kspace_axes(stored.spec.shape, stored.geometry.axes, given);
     const bool has_slices = stored.spec.shape[find_axis(axes, Axis::slice).value_or(no_axis)] > 1;
     if (samples == nullptr || !stored.read_part || !has_slices || !is_complex(stored.spec.dtype) ||
         arguments_.has("--coils"))
-      return KData(as_complex(stored.load()), axes);
+      return file.load_kdata(name, given);
     *samples = stored.read_part;
     return KData(NDArray(stored.spec), axes);
   }();

@@ -18,6 +18,9 @@ class KspaceFiles {
   /// Throws, before anything is read, if OUT cannot be written.
   explicit KspaceFiles(const Arguments& arguments);
 
+  /// Throws if OUT would replace the input that an option names.
+  void protect(const std::string& option, std::string_view what) const;
+
   /// With its axes and its mask. Given `samples`, it may set that, and leave the values in the
   /// file.
   [[nodiscard]] KData load(PartReader* samples = nullptr) const;

@@ -25,7 +25,7 @@ Command maps_command() {
       "maps", "Estimate coil maps from k-space by ESPIRiT",
       KspaceFiles::around(
           {{"--sets", Option::optional,
-            "1, or 2 for an object that is larger than the field of view"},
+            "2 for an object that is larger than the field of view; by default 1"},
            {"--calibration", Option::optional,
             "The most samples along an axis to take from the centre; by default 24"},
            {"--crop", Option::optional, "The eigenvalue below which a map is 0; by default 0.8"},

@@ -22,12 +22,16 @@ namespace {
 void print_reports(const std::vector<Plan::Report>& reports) {
   for (const auto& [name, array] : reports) {
     fmt::print("{}:\n", name);
-    Table table;
+    Table table{{"frame"}};
+    for (std::size_t axis = 0; axis < array->shape()[0]; ++axis)
+      table.front().push_back(fmt::format("axis{}", axis));
     dispatch(array->dtype(), [&, &values = *array]<class T>(T /*unused*/) {
       std::size_t index = 0;
       for (const T value : values.template read<T>()) {
-        if (index++ % values.shape()[0] == 0) table.push_back({std::to_string(table.size())});
-        table.back().push_back(fmt::format("{: .3f}", std::real(value) + 0.0));
+        if (index++ % values.shape()[0] == 0) table.push_back({std::to_string(table.size() - 1)});
+        // Adding 0 turns -0 into 0.
+        table.back().push_back(
+            fmt::format("{: .3f}", std::round(std::real(value) * 1e3) / 1e3 + 0.0));
       }
     });
     print_table(table);
@@ -70,6 +74,7 @@ class Run {
   InOut open_files(std::size_t index, const std::string& output) {
     InOut files(jobs_.inputs[index], output, load_options_, save_options_);
     static_cast<void>(steps_.output(files.input().spec));
+    if (index == 0 && team_.rank == 0) note_absent_axes(steps_, files.input().spec);
     if (!runner_) open_runner();
     return files;
   }
@@ -117,14 +122,16 @@ class Run {
     open_runner();
 
     std::vector<std::size_t> failures;
+    std::string last_message;
     for (std::size_t index = team_.rank; index < jobs_.inputs.size(); index += team_.size) {
       try {
         process(index);
-      } catch (const BuildError&) {
-        throw;  // The steps are at fault, and would fail every file.
       } catch (const Error& failure) {
         line_.show("");
-        fmt::print(stderr, "ndcl: {}: {}\n", jobs_.inputs[index], failure.what());
+        // A compiler's log is long, and often holds for every file.
+        const bool is_repeated = std::exchange(last_message, failure.what()) == failure.what();
+        fmt::print(stderr, "ndcl: {}: {}\n", jobs_.inputs[index],
+                   is_repeated ? "the same error" : last_message);
         failures.push_back(index);
       }
     }

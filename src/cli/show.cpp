@@ -163,7 +163,7 @@ Command show_command() {
       "show", "Make a PNG of a slice or a montage",
       with_load_options(
           {{"FILE", Option::all_remaining, "IN OUT.png, or IN IN2 OUT.png for two side by side"},
-           {"--axes", Option::optional,
+           {"--plane", Option::optional,
             "The axes that run down and across, by number or name; by default the first two"},
            {"--at", Option::optional,
             "Where on the others, as in 2=7 or z=7,time=0; by default the middle"},

@@ -44,11 +44,11 @@ int bearing(const Geometry& geometry, std::size_t axis) {
 std::array<std::size_t, 2> plane_of(const XData& data, const Arguments& arguments,
                                     std::size_t montage) {
   std::vector<std::size_t> axes;
-  if (arguments.has("--axes")) {
-    for (const std::string& word : arguments.get<std::vector<std::string>>("--axes", {}))
+  if (arguments.has("--plane")) {
+    for (const std::string& word : arguments.get<std::vector<std::string>>("--plane", {}))
       axes.push_back(axis_called(word, data));
     if (axes.size() != 2 || axes[0] == axes[1] || std::ranges::count(axes, montage) > 0)
-      throw UsageError("--axes takes two different axes, as in 1,2, and not that of --montage");
+      throw UsageError("--plane takes two different axes, as in 1,2, and not that of --montage");
     return {axes[0], axes[1]};
   }
   for (const bool is_long : {true, false}) {
@@ -75,7 +75,7 @@ Position position_of(const XData& data, const Arguments& arguments,
     position[axis] = ParameterType<std::size_t>::parse(parts[1], {});
     if (std::ranges::count(shown, axis) > 0)
       throw UsageError(fmt::format(
-          "--at {}: the picture shows all of that axis; choose others with --axes", word));
+          "--at {}: the picture shows all of that axis; choose others with --plane", word));
     if (position[axis] >= shape[axis])
       throw UsageError(fmt::format("--at {}: that axis runs from 0 to {}", word, shape[axis] - 1));
   }
@@ -106,6 +106,9 @@ Slices::Slices(const XData& data, const Arguments& arguments)
   const bool is_montage = arguments.has("--montage");
   const std::size_t montage =
       is_montage ? axis_called(arguments.text("--montage"), data) : Shape::max_rank;
+  if (is_montage && whole[montage] == 1)
+    fmt::print(stderr, "note: axes count from 0, so axis {} of {} has one slice\n", montage,
+               to_string(whole));
   const std::array plane = plane_of(data, arguments, montage);
   const std::size_t down = plane[0];
   const std::size_t across = plane[1];

@@ -11,7 +11,7 @@ namespace ndcl::cli {
 enum class Part { magnitude, phase, real, imag };
 std::span<const std::string_view> names_of(Part);
 
-/// The values that `ndcl show` takes from an array, as its options --axes, --at, --montage, --part
+/// The values that `ndcl show` takes from an array, as its options --plane, --at, --montage, --part
 /// and --log say.
 struct Slices {
   /// Throws UsageError for an axis or a position that the array lacks.

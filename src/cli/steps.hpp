@@ -11,9 +11,9 @@ inline Option steps_option() {
 }
 
 /// A single word may hold the whole text, as when a script passes it on in quotes.
-inline Pipeline parse_steps(const std::vector<std::string>& words) {
-  const Registry registry = Registry::builtin();
-  return words.size() == 1 ? registry.parse(words.front()) : registry.parse(words);
-}
+Pipeline parse_steps(const std::vector<std::string>& words);
+
+/// An axis beyond the last is valid, with the length 1, but is more often one counted from 1.
+void note_absent_axes(const Pipeline& steps, ArraySpec input);
 
 }  // namespace ndcl::cli

@@ -35,7 +35,9 @@ double parse_number(std::string_view text, Limits limits, bool whole) {
   const bool in_range = std::isfinite(value) && value >= limits.min && value <= limits.max;
   if (error != std::errc{} || stop != end || (is_limited && !in_range) ||
       (whole && value != std::trunc(value))) {
-    throw UsageError(fmt::format("'{}' is not a {}", text, describe_number(limits, whole)));
+    const bool has_bracket = text.find_first_of("[(") == 0;
+    throw UsageError(fmt::format("'{}' is not a {}{}", text, describe_number(limits, whole),
+                                 has_bracket ? "; write a list as 1,2,3" : ""));
   }
   return value;
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "ndcl/core/error.hpp"
-#include "ndcl/core/shape.hpp"
 
 namespace ndcl {
 
@@ -26,6 +25,12 @@ std::span<const std::string_view> names_of(TimeUnit /*unused*/) {
   return names;
 }
 
+std::span<const std::string_view> names_of(World /*unused*/) {
+  static constexpr std::array<std::string_view, 5> names{"scanner", "aligned", "talairach",
+                                                         "mni152", "other_template"};
+  return names;
+}
+
 std::optional<std::size_t> find_axis(const std::vector<Axis>& axes, Axis wanted) {
   const auto found = std::ranges::find(axes, wanted);
   if (found == axes.end()) return std::nullopt;
@@ -43,6 +48,34 @@ void check_axes(const std::vector<Axis>& axes) {
           fmt::format("two axes are named {}; each name may be used once", name_of(axis)));
     }
   }
+}
+
+std::vector<std::size_t> long_axes(const Shape& shape) {
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] != 1) axes.push_back(axis);
+  }
+  return axes;
+}
+
+std::vector<Axis> kspace_axes(const Shape& shape, const std::vector<Axis>& stored,
+                              std::vector<Axis> given) {
+  const std::vector<std::size_t> places = long_axes(shape);
+  if (given.empty() && !stored.empty()) return stored;
+  if (given.empty() && places.size() <= 2) given = {Axis::x, Axis::y};
+  if (given.empty()) {
+    throw UsageError(
+        fmt::format("the file does not say what the axes of its {} k-space are; name them, as in "
+                    "--axes x,y,coil. The names are x, y, z, coil, time, slice and echo",
+                    to_string(shape)));
+  }
+  if (given.size() >= shape.significant_rank()) return given;
+  if (given.size() < places.size())
+    throw UsageError(fmt::format("the axes have {} names, and the k-space is {}", given.size(),
+                                 to_string(shape)));
+  std::vector<Axis> axes(shape.significant_rank());
+  for (std::size_t i = 0; i < places.size(); ++i) axes[places[i]] = given[i];
+  return axes;
 }
 
 }  // namespace ndcl

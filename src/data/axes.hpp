@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ndcl/core/shape.hpp"
 #include "ndcl/data/geometry.hpp"
 
 namespace ndcl {
@@ -23,5 +24,13 @@ inline double spacing_at(const Geometry& geometry, std::size_t axis) {
 
 /// Throws UsageError if a name other than `unknown` is used twice, or there are too many.
 void check_axes(const std::vector<Axis>& axes);
+
+/// The numbers of the axes whose length is not 1.
+std::vector<std::size_t> long_axes(const Shape& shape);
+
+/// The names of k-space's axes: those `given`, which may leave out the axes of length 1, or else
+/// those `stored` with it. Throws UsageError if they are unknown.
+std::vector<Axis> kspace_axes(const Shape& shape, const std::vector<Axis>& stored,
+                              std::vector<Axis> given);
 
 }  // namespace ndcl

@@ -7,6 +7,9 @@
 
 namespace ndcl {
 
+/// Whether they differ only in axes of length 1, as a row and a column do.
+bool agree_when_squeezed(const Shape& a, const Shape& b);
+
 /// How an array differs from a reference of the same shape. Their types may differ.
 struct Difference {
   /// `tolerance` is a share of the reference's largest finite magnitude. NaN equals NaN.

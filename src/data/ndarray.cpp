@@ -36,7 +36,7 @@ NDArray::NDArray(NDArray&& other) noexcept {
   *this = std::move(other);
 }
 
-NDArray& NDArray::operator=(NDArray&& other) noexcept {
+NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   spec_ = std::exchange(other.spec_, {Shape{0}, other.dtype()});
   storage_ = std::exchange(other.storage_, nullptr);
   offset_ = std::exchange(other.offset_, 0);
@@ -100,7 +100,8 @@ void NDArray::check_count(std::size_t count) const {
 
 void NDArray::check_type(DType wanted) const {
   if (wanted == dtype()) return;
-  throw UsageError(fmt::format("the array holds {}, not {}", name_of(dtype()), name_of(wanted)));
+  throw UsageError(fmt::format("the array holds {}, not {}; ask for its own type, or Cast it first",
+                               name_of(dtype()), name_of(wanted)));
 }
 
 void NDArray::check_access(Access access) const {
@@ -270,7 +271,8 @@ Argument NDArray::as_argument(Access access) const {
                           detail::Placement placement) {
     return static_cast<const NDArray*>(array)->place(stream, wanted, placement);
   };
-  return detail::ArrayArgument{this, dtype(), is_read_only_ ? Access::read : access, acquire};
+  return Argument(
+      detail::ArrayArgument{this, dtype(), is_read_only_ ? Access::read : access, acquire});
 }
 
 Argument overwrite(NDArray& array) {

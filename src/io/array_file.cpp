@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "data/axes.hpp"
+#include "data/host_cast.hpp"
 #include "io/mat_reader.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -63,16 +65,12 @@ StoredArray ArrayFile::open(const std::string& name) const {
   return stored;
 }
 
-KData ArrayFile::load_kdata(const std::string& name) const {
-  if (is_laid_out(name))
+KData ArrayFile::load_kdata(const std::string& name, const std::vector<Axis>& axes) const {
+  if (axes.empty() && is_laid_out(name))
     return blaming(path_, [&] { return opencliper::read_kdata(*mat_, *layout_); });
-  XData data = load(name);
-  if (data.geometry().axes.empty()) {
-    refuse_read(
-        path_, fmt::format("it does not name its axes{}; load the array and give KData their names",
-                           mat_ ? " in OpenCLIPER's Dims" : ""));
-  }
-  return blaming(path_, [&] { return KData(std::move(data.array()), data.geometry().axes); });
+  const StoredArray stored = open(name);
+  std::vector<Axis> names = kspace_axes(stored.spec.shape, stored.geometry.axes, axes);
+  return {as_complex(stored.load()), std::move(names)};
 }
 
 std::vector<std::string> ArrayFile::companions_of(const std::string& name) const {

@@ -22,7 +22,7 @@ class ArrayFile {
   [[nodiscard]] XData load(const std::string& name) const {
     return open(name).load_with_geometry();
   }
-  [[nodiscard]] KData load_kdata(const std::string& name) const;
+  [[nodiscard]] KData load_kdata(const std::string& name, const std::vector<Axis>& axes) const;
 
   /// What OpenCLIPER's layout keeps beside the variable of that name.
   [[nodiscard]] std::vector<std::string> companions_of(const std::string& name) const;

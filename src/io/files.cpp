@@ -23,6 +23,10 @@ std::span<const std::string_view> names_of(MatLayout /*unused*/) {
 }
 
 FileInfo inspect(const std::string& path, const LoadOptions& options) {
+  if (const Location location = parse_location(path); !location.name.empty()) {
+    throw UsageError(fmt::format("all variables are listed, so give '{}' without ':{}'",
+                                 location.path.string(), location.name));
+  }
   return ArrayFile(path, options).list();
 }
 
@@ -31,9 +35,10 @@ XData load(const std::string& location, const LoadOptions& options) {
   return ArrayFile(path, options).load(name);
 }
 
-KData load_kdata(const std::string& location) {
+KData load_kdata(const std::string& location, const std::vector<Axis>& axes,
+                 const LoadOptions& options) {
   const auto [path, name] = parse_location(location);
-  return ArrayFile(path, {}).load_kdata(name);
+  return ArrayFile(path, options).load_kdata(name, axes);
 }
 
 void save(const std::string& location, const XData& data, const SaveOptions& options) {

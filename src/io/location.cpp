@@ -43,7 +43,10 @@ std::string to_string(const Location& location) {
 void check_readable(const fs::path& path) {
   std::error_code ignored;
   if (fs::status(path, ignored).type() == fs::file_type::not_found) {
-    refuse_read(path, "there is no such file; check the path");
+    const bool is_pattern = path.string().find('*') != std::string::npos;
+    refuse_read(path, is_pattern
+                          ? "there is no such file, and a shell does not expand * before :NAME"
+                          : "there is no such file; check the path");
   }
   if (is_present(path) && !fs::is_regular_file(path)) refuse_read(path, "it is not a regular file");
   if (!std::ifstream(path)) refuse_read(path, std::generic_category().message(errno));
@@ -51,6 +54,12 @@ void check_readable(const fs::path& path) {
 
 void check_variable_name(const std::string& name) {
   if (is_variable_name(name)) return;
+  if (name.find_first_of(".({") != std::string::npos) {
+    throw UsageError(
+        fmt::format("cannot save as '{}': ndcl does not write inside a struct or a cell; give "
+                    "PATH:NAME with a plain name",
+                    name));
+  }
   throw UsageError(
       fmt::format("cannot save as '{}': give PATH:NAME with a letter and then up to "
                   "62 letters, digits and underscores as the name",

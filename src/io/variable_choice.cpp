@@ -29,6 +29,15 @@ int rank_as_default(const VariableInfo& variable) {
   return extent_of(variable) == 2 ? 1 : 3;
 }
 
+/// A vector at the top may well be the data, and so may an array in a struct unless it is smaller
+/// than one at the top, as a header's matrix is.
+bool competes(const VariableInfo& variable, const VariableInfo& best) {
+  const int rank = rank_as_default(variable);
+  if (rank == rank_as_default(best)) return true;
+  if (rank == 1) return variable.shape.count() >= best.shape.count();
+  return rank_as_default(best) == 1 && is_top_level(variable) && extent_of(variable) == 1;
+}
+
 }  // namespace
 
 std::string default_variable(const std::filesystem::path& path,
@@ -38,12 +47,8 @@ std::string default_variable(const std::filesystem::path& path,
                        [](const auto& variable) { return variable.dtype.has_value(); });
   if (numeric.empty()) refuse_variable(path, "it holds no numeric array", variables);
 
-  const int best = rank_as_default(*std::ranges::min_element(numeric, {}, rank_as_default));
-  // A vector at the top may well be the data, so it competes with arrays inside structs and cells.
-  std::erase_if(numeric, [best](const VariableInfo& variable) {
-    const bool competes = best == 1 && is_top_level(variable) && extent_of(variable) == 1;
-    return rank_as_default(variable) != best && !competes;
-  });
+  const VariableInfo best = *std::ranges::min_element(numeric, {}, rank_as_default);
+  std::erase_if(numeric, [&](const VariableInfo& variable) { return !competes(variable, best); });
   if (numeric.size() > 1) refuse_variable(path, "it holds several arrays", numeric);
   return numeric.front().name;
 }

@@ -12,6 +12,9 @@ function B = ndcl(A, steps, varargin)
   if ~(isnumeric(A) || islogical(A))
     error('ndcl:input', 'ndcl: A must be a numeric or logical array, not a %s', class(A));
   end
+  if ~all(cellfun(@(word) ischar(word) || isa(word, 'string'), [{steps}, varargin]))
+    error('ndcl:input', 'ndcl: steps and options must be text, as in ndcl(A, ''mean size=3'')');
+  end
   folder = tempname();
   mkdir(folder);
   cleanup = onCleanup(@() remove(folder));

@@ -181,11 +181,10 @@ XData reconstruct(const std::vector<CLapp>& apps, const Process& method, const K
 
 XData reconstruct_in_batches(const std::vector<CLapp>& apps, const Pipeline& steps,
                              const KData& kspace, const Sharing& sharing, const Monitor& monitor) {
-  const Pipeline::Steps& all = steps.steps();
-  if (all.empty()) throw UsageError("the steps must begin with a method, such as rss or cs");
-  XData image = detail::reconstruct(apps, *all.front(), kspace, {}, sharing, monitor);
-  if (all.size() == 1 || sharing.team.rank > 0) return image;
-  return Pipeline(Pipeline::Steps(all.begin() + 1, all.end())).run(apps.front(), image);
+  if (steps.size() == 0) throw UsageError("the steps must begin with a method, such as rss or cs");
+  XData image = detail::reconstruct(apps, steps[0], kspace, {}, sharing, monitor);
+  if (steps.size() == 1 || sharing.team.rank > 0) return image;
+  return steps.after(1).run(apps.front(), image);
 }
 
 }  // namespace ndcl

@@ -8,6 +8,7 @@
 #include "mri/samples.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/mri/coils.hpp"
+#include "process/machine.hpp"
 #include "runtime/signature.hpp"
 #include "solve/vectors.hpp"
 
@@ -53,7 +54,7 @@ NDArray project(const CLapp& app, const NDArray& array, std::size_t axis, const 
   const std::size_t group = std::min<std::size_t>(64, app.device().max_work_group_size);
   app.compile("#include <ndcl/mri/compress.cl>",
               {{"REAL", real}, {"PART", real}, {"KEPT", std::to_string(basis.columns)}})
-      .launch("compress", {round_up(count, group), group}, array, overwrite(result),
+      .launch("compress", in_groups(count, group), array, overwrite(result),
               basis.as_array(array.dtype()), array.shape().stride(axis), basis.rows, count);
   return result;
 }

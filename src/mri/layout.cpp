@@ -16,17 +16,17 @@ NDArray view_of(const NDArray& array) {
 
 NDArray rearrange(const CLapp& app, NDArray array, const std::vector<Axis>& from,
                   const std::vector<Axis>& to) {
-  std::vector<Axis> long_axes;
+  std::vector<Axis> long_names;
   std::vector<std::size_t> long_lengths;
   for (std::size_t axis = 0; axis < from.size(); ++axis) {
     if (array.shape()[axis] == 1) continue;
-    long_axes.push_back(from[axis]);
+    long_names.push_back(from[axis]);
     long_lengths.push_back(array.shape()[axis]);
   }
   std::vector<int> order;
   std::vector<std::size_t> lengths;
   for (const Axis name : to) {
-    const auto place = find_axis(long_axes, name);
+    const auto place = find_axis(long_names, name);
     lengths.push_back(place ? long_lengths[*place] : 1);
     if (place) order.push_back(static_cast<int>(*place));
   }

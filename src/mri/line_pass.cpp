@@ -151,7 +151,7 @@ Kernel kernel_for(const Acquisition& acquisition, const LineWork& work, const Ti
 Grid grid_for(const Acquisition& acquisition, const LineWork& work, const Tiling& tiling) {
   const std::size_t group = is_cpu(acquisition.app) ? 1 : tiling.lanes * tiling.items;
   const std::size_t coils = work.combines ? 1 : acquisition.kspace.shape[Encoding::coil_axis];
-  return {tiling.tiles * coils * acquisition.frames.shape()[1] * group, group};
+  return in_groups(tiling.tiles * coils * acquisition.frames.shape()[1] * group, group);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include "ndcl/ops/arithmetic.hpp"
 #include "ndcl/ops/expr.hpp"
 #include "ndcl/ops/fft.hpp"
-#include "ndcl/ops/levels.hpp"
+#include "ndcl/ops/intensity.hpp"
 #include "ndcl/ops/reduce.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "ndcl/solve/solver.hpp"
@@ -82,8 +82,10 @@ std::vector<std::shared_ptr<Prior>> priors_for(const CLapp& app, const CsOptions
 }  // namespace
 
 void detail::refuse_plain_array(std::string_view step) {
-  throw UsageError(fmt::format(
-      "{} takes k-space with named axes, so it comes first, in ndcl recon or on a KData", step));
+  throw UsageError(
+      fmt::format("{} takes k-space with named axes and has no plan; use it as the first step, in "
+                  "ndcl recon or in run on a KData",
+                  step));
 }
 
 void RssOptions::declare(Parameters& parameters) {

@@ -19,6 +19,7 @@
 #include "ndcl/process/pipeline.hpp"
 #include "ops/conversion.hpp"
 #include "ops/vector.hpp"
+#include "process/machine.hpp"
 #include "runtime/signature.hpp"
 
 namespace ndcl {
@@ -93,7 +94,7 @@ class Aligner {
     builder.add_pass("align", builder.spec(),
                      [kernel = program_.kernel("unshift"), flat = flat_, group, shifts](
                          const Stream& stream, const NDArray& input, NDArray& output) mutable {
-                       kernel.launch(stream, {round_up(flat.count(), group), group}, input,
+                       kernel.launch(stream, in_groups(flat.count(), group), input,
                                      overwrite(output), flat, *shifts);
                      });
     builder.add(Ifft({axes_}));
@@ -176,8 +177,8 @@ class Aligner {
         "locate peaks", totals_->spec(),
         [kernel = program_.kernel("locate_peaks"), flat = flat_, totals = totals_, highest,
          is_first](const Stream& stream, const NDArray& input, NDArray& shifts) mutable {
-          kernel.launch(stream, {shifts.count(), 1}, input, *highest, flat, overwrite(shifts),
-                        *totals, !is_first);
+          kernel.launch(stream, in_groups(shifts.count(), 1), input, *highest, flat,
+                        overwrite(shifts), *totals, !is_first);
         });
   }
 

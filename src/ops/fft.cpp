@@ -43,7 +43,7 @@ std::span<const std::string_view> names_of(FftNorm /*unused*/) {
   return names;
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 void FourierOptions<Kind>::declare(Parameters& parameters) {
   declare_axes(parameters, axes);
   parameters.add("centered", centered,
@@ -53,20 +53,20 @@ void FourierOptions<Kind>::declare(Parameters& parameters) {
                  "both by its root.");
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 ArraySpec Fourier<Kind>::output(const ArraySpec& input) const {
   chosen_axes(this->options().axes, input.shape);
   return {input.shape, complex_type(input.dtype)};
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 Reach Fourier<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
   return {.whole = is_chosen(this->options().axes, input.shape, axis)};
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 void Fourier<Kind>::build(PlanBuilder& builder) const {
-  constexpr bool is_inverse = Kind == Direction::inverse;
+  constexpr bool is_inverse = Kind == FftDirection::inverse;
   const FourierOptions<Kind>& options = this->options();
   const auto [shape, dtype] = output(builder.spec());
   const std::vector<std::size_t> axes = chosen_axes(options.axes, shape);
@@ -84,35 +84,35 @@ void Fourier<Kind>::build(PlanBuilder& builder) const {
     builder.add(scaling("norm", dtype, 1 / count));
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 void FourierShiftOptions<Kind>::declare(Parameters& parameters) {
   declare_axes(parameters, axes);
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 Reach FourierShift<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
   return {.whole = is_chosen(this->options().axes, input.shape, axis)};
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 void FourierShift<Kind>::build(PlanBuilder& builder) const {
   const Shape& shape = builder.spec().shape;
   Gather shift{FourierShiftOptions<Kind>::step, copying_axes(shape)};
   for (const std::size_t axis : chosen_axes(this->options().axes, shape)) {
     shift.axes[axis].start =
-        static_cast<std::int64_t>(shape[axis] / 2) * (Kind == Direction::forward ? -1 : 1);
+        static_cast<std::int64_t>(shape[axis] / 2) * (Kind == FftDirection::forward ? -1 : 1);
     shift.axes[axis].border = Border::wrap;
   }
   add_gather(builder, shift);
 }
 
-template struct FourierOptions<Direction::forward>;
-template class Fourier<Direction::forward>;
-template struct FourierOptions<Direction::inverse>;
-template class Fourier<Direction::inverse>;
-template struct FourierShiftOptions<Direction::forward>;
-template class FourierShift<Direction::forward>;
-template struct FourierShiftOptions<Direction::inverse>;
-template class FourierShift<Direction::inverse>;
+template struct FourierOptions<FftDirection::forward>;
+template class Fourier<FftDirection::forward>;
+template struct FourierOptions<FftDirection::inverse>;
+template class Fourier<FftDirection::inverse>;
+template struct FourierShiftOptions<FftDirection::forward>;
+template class FourierShift<FftDirection::forward>;
+template struct FourierShiftOptions<FftDirection::inverse>;
+template class FourierShift<FftDirection::inverse>;
 
 }  // namespace ndcl

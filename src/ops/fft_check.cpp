@@ -39,7 +39,8 @@ void add_axis(Factors& factors, std::size_t length, const Transform& transform) 
 
 }  // namespace
 
-void check_transform(const CLapp& app, const Transform& transform, const PassFunction& run) {
+void check_transform(const CLapp& app, const Transform& transform,
+                     const detail::PassFunction& run) {
   Factors factors;
   double count = 1;
   for (const std::size_t length : transform.lengths) {
@@ -53,7 +54,7 @@ void check_transform(const CLapp& app, const Transform& transform, const PassFun
   const Program program =
       app.compile("#include <ndcl/ops/fft_check.cl>", {{"REAL", opencl_type(real_of(spec.dtype))}});
   const std::size_t group = std::min<std::size_t>(64, app.device().max_work_group_size);
-  const Grid grid{round_up(spec.shape.count(), group), group};
+  const Grid grid = in_groups(spec.shape.count(), group);
   NDArray signal(spec);
   NDArray spectrum(spec);
   NDArray is_wrong({1}, DType::int32);

@@ -27,8 +27,8 @@ void add_gather(PlanBuilder& builder, const Gather& gather) {
                                        detail::typed_number(dtype, gather.cval),
                                        fills_vectors() && may_stream(app, hooks.output()));
   };
-  builder.add_hooked_pass(gather.name,
-                          {walked_shape(gather.axes, builder.spec().shape.rank()), dtype}, make);
+  detail::Planner::of(builder).add_hooked_pass(
+      gather.name, {walked_shape(gather.axes, builder.spec().shape.rank()), dtype}, make);
 }
 
 }  // namespace ndcl

@@ -22,7 +22,8 @@ void use_network(const CLapp& app, Stencil& stencil, const Shape& shape, const S
   const std::size_t depth = box[along];
   const Shape plane = depth > 1 ? box.with(along, 1) : box;
   // More rows share more of their work, but the code grows with them.
-  const std::size_t most_rows = tuned(app, "median.rows/" + to_string(box),
+  const Shape trimmed(std::span(box.begin(), box.significant_rank()));
+  const std::size_t most_rows = tuned(app, "median.rows/" + to_string(trimmed),
                                       box.count() > 49 ? 2
                                       : is_cpu(app)    ? 4
                                                        : 8);

@@ -169,11 +169,11 @@ void Reduce::build(PlanBuilder& builder) const {
     advance(builder.app(), stage, groups);
     const ArraySpec summaries{
         {stage.shape.inner, stage.shape.parts, stage.shape.outer, summary_fields(op)}, stage.dtype};
-    builder.add_hooked_pass(fmt::format("reduce {}", name_of(op)),
-                            stage.is_last ? result : summaries,
-                            [stage](const CLapp& app, const detail::Hooks& hooks) {
-                              return make_pass(app, hooks, stage);
-                            });
+    detail::Planner::of(builder).add_hooked_pass(
+        fmt::format("reduce {}", name_of(op)), stage.is_last ? result : summaries,
+        [stage](const CLapp& app, const detail::Hooks& hooks) {
+          return make_pass(app, hooks, stage);
+        });
   }
 }
 

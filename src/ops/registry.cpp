@@ -18,6 +18,21 @@ bool is_assignment(std::string_view word) {
   return word.find('=') != std::string_view::npos;
 }
 
+/// In MATLAB and NumPy, mean and its like work along whole axes.
+void check_not_reduction(std::string_view step, const Parameters& parameters,
+                         std::string_view name) {
+  const auto declares = [&](std::string_view wanted) {
+    return std::ranges::count(parameters.list(), wanted, &Parameter::name) > 0;
+  };
+  if ((name != "axes" && name != "axis" && name != "dim") || declares("axes") || declares(name) ||
+      !declares("size"))
+    return;
+  throw UsageError(
+      fmt::format("{} has no parameter '{}'; size=3,3,1 gives its window on each axis, and the "
+                  "step reduce works along whole axes",
+                  step, name));
+}
+
 void assign(std::string_view step, const Parameters& parameters,
             std::span<const std::string> words) {
   std::set<std::string_view> given;
@@ -29,6 +44,7 @@ void assign(std::string_view step, const Parameters& parameters,
     }
     if (!given.insert(name).second)
       throw UsageError(fmt::format("{}: {} is given twice", step, name));
+    check_not_reduction(step, parameters, name);
     parameters.set(name, word.substr(name.size() + 1));
   }
 }
@@ -75,6 +91,7 @@ Pipeline Registry::parse(std::span<const std::string> words) const {
         std::ranges::any_of(previous->parameters, is_word)) {
       throw UsageError(fmt::format("{0}: write {1}=VALUE, without spaces", previous->name, *word));
     }
+    if (*word == "|") throw UsageError("steps follow each other without a |, as in: mean abs");
     const StepInfo& step = find(*word);
     const auto end = std::find_if_not(word + 1, words.end(), is_assignment);
     appenders_[static_cast<std::size_t>(&step - steps_.data())](

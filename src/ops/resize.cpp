@@ -33,8 +33,8 @@ void add_resampling(PlanBuilder& builder, std::size_t axis, std::size_t length, 
     const Grid grid = kernel.grid(divide_up(inner, elements) * length * outer, 256);
     return std::move(kernel).into_pass(grid, inner, old.shape[axis], length, outer);
   };
-  builder.add_hooked_pass(fmt::format("resize along {}", axis),
-                          {old.shape.with(axis, length), old.dtype}, make);
+  detail::Planner::of(builder).add_hooked_pass(fmt::format("resize along {}", axis),
+                                               {old.shape.with(axis, length), old.dtype}, make);
 }
 
 }  // namespace

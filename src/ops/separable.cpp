@@ -97,7 +97,7 @@ void add_separable(PlanBuilder& builder, Separable filter) {
   if (spec.shape.count() == 0) return;
   const SeparablePass common{
       .dtype = spec.dtype, .combine = filter.combine, .omits_nan = filter.nan == NanPolicy::omit};
-  const Shape whole = builder.whole_shape();
+  const Shape whole = detail::Planner::of(builder).whole_shape();
   trim_to_shape(filter.windows, whole);
 
   std::vector<std::size_t> axes;
@@ -132,7 +132,7 @@ void add_separable(PlanBuilder& builder, Separable filter) {
     const bool sees_cval = filter.windows[*first].border == Border::constant && !is_outside_neutral;
     pass.cval = sees_cval ? filter.cval : neutral_outside(pass);
 
-    builder.add_hooked_pass(
+    detail::Planner::of(builder).add_hooked_pass(
         fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),
         counts && !is_final ? counted_spec(spec) : spec, maker_for(pass, has_tiles(last)));
     first = last + 1;

@@ -139,7 +139,7 @@ detail::PreparedPass make_cpu_pass(const CLapp& app, const SeparablePass& given,
   const std::size_t cores = std::min(app.device().compute_units, tile_count(pass, tile));
   const std::size_t vectors = scratch_vectors(pass, tile, cores);
   return std::move(kernel).into_pass(
-      Grid{cores, 1}, PassArgument(pass, tile), detail::typed_number(pass.dtype, pass.cval),
+      in_groups(cores, 1), PassArgument(pass, tile), detail::typed_number(pass.dtype, pass.cval),
       NDArray({elements * pass.channels(), vectors, cores}, real_of(pass.dtype)), vectors,
       NDArray({1}, DType::uint32), tile_count(pass, tile), may_stream(app, hooks.output()));
 }

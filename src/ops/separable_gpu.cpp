@@ -126,7 +126,7 @@ detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
                   {"GROUP", std::to_string(tiling.group)},
                   {"AHEAD", std::to_string(pass.tuned(app, "gpu.ahead", 1))}});
   return detail::HookedKernel(app, hooks, "ops/separable_gpu.cl", tiling.elements, defines)
-      .into_pass(Grid{groups * tiling.group, tiling.group},
+      .into_pass(in_groups(groups * tiling.group, tiling.group),
                  PassArgument(pass, {columns, tiling.y, tiling.z, march}),
                  detail::typed_number(pass.dtype, pass.cval), halo);
 }

@@ -122,10 +122,11 @@ void add_stencil(PlanBuilder& builder, Stencil stencil) {
       builder.add({"", dtype, fmt::format("isnan(x) ? ({})NAN : x", opencl_type(dtype))});
   }
   if (shape.count() > 0) add_padding(builder, stencil);
-  builder.add_hooked_pass(stencil.name, {shape, stencil.output},
-                          [stencil](const CLapp& app, const detail::Hooks& hooks) {
-                            return make_pass(app, hooks, stencil);
-                          });
+  detail::Planner::of(builder).add_hooked_pass(
+      stencil.name, {shape, stencil.output},
+      [stencil](const CLapp& app, const detail::Hooks& hooks) {
+        return make_pass(app, hooks, stencil);
+      });
 }
 
 }  // namespace ndcl

@@ -49,7 +49,7 @@ Grid HookedKernel::grid(std::size_t items, std::size_t cpu_group) const {
   const std::size_t group =
       std::min(is_cpu(app_) ? cpu_group : tuned(app_, "gpu.group/" + name_, 128),
                kernel_.max_work_group_size());
-  return {round_up(items, group), group};
+  return in_groups(items, group);
 }
 
 std::size_t HookedKernel::keep(const NDArray& array) const {

@@ -4,8 +4,8 @@
 #include <tuple>
 #include <vector>
 
-#include "ndcl/process/plan_builder.hpp"
 #include "process/hooks.hpp"
+#include "process/planner.hpp"
 
 namespace ndcl::detail {
 

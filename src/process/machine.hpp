@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 
+#include "core/arithmetic.hpp"
 #include "ndcl/runtime/clapp.hpp"
 #include "runtime/runtime.hpp"
 
@@ -27,6 +28,11 @@ inline std::size_t tuned(const CLapp& app, const std::string& name, std::size_t 
 /// How many elements of a size a work item moves at a time.
 inline std::size_t vector_elements(const CLapp& app, std::size_t element_bytes) {
   return std::min(max_lanes, (is_cpu(app) ? cpu_vector_bytes : gpu_vector_bytes) / element_bytes);
+}
+
+/// Whole work groups, with at least that many items.
+inline Grid in_groups(std::size_t items, std::size_t group) {
+  return {Shape{round_up(items, group)}, Shape{group}};
 }
 
 /// A large output will have left a CPU's caches before it is read, so it may bypass them.

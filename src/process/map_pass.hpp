@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ndcl/process/plan_builder.hpp"
+#include "process/planner.hpp"
 
 namespace ndcl {
 

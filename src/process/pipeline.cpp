@@ -1,5 +1,8 @@
 #include "ndcl/process/pipeline.hpp"
 
+#include <fmt/core.h>
+
+#include "ndcl/core/error.hpp"
 #include "ndcl/process/plan_builder.hpp"
 
 namespace ndcl {
@@ -7,6 +10,23 @@ namespace ndcl {
 Pipeline& Pipeline::append(Pipeline next) {
   std::ranges::move(next.steps_, std::back_inserter(steps_));
   return *this;
+}
+
+const Process& Pipeline::operator[](std::size_t index) const {
+  if (index < size()) return *steps_[index];
+  throw UsageError(fmt::format("there is no step {} in a pipeline of {}", index, size()));
+}
+
+Pipeline Pipeline::first(std::size_t count) const {
+  Pipeline part = *this;
+  part.steps_.resize(std::min(count, size()));
+  return part;
+}
+
+Pipeline Pipeline::after(std::size_t count) const {
+  Pipeline part;
+  for (std::size_t index = count; index < size(); ++index) part.steps_.push_back(steps_[index]);
+  return part;
 }
 
 std::string Pipeline::text() const {
@@ -54,7 +74,7 @@ XData Pipeline::run_on_kspace(const CLapp& app, const KData& input, const Monito
   if (steps_.empty()) return {input.array().clone(), {.axes = input.axes()}};
   XData image = steps_.front()->run(app, input, monitor);
   if (steps_.size() == 1) return image;
-  return Pipeline(Steps(steps_.begin() + 1, steps_.end())).run(app, image);
+  return after(1).run(app, image);
 }
 
 void Pipeline::build(PlanBuilder& builder) const {

@@ -9,10 +9,11 @@
 namespace ndcl {
 namespace {
 
-void check_planned(std::string_view role, const ArraySpec& planned, const NDArray& array) {
+void check_planned(std::string_view role, const ArraySpec& planned, const NDArray& array,
+                   std::string_view advice) {
   if (array.spec() == planned) return;
-  throw UsageError(fmt::format("this plan's {} is {}, not {}; make another plan for it", role,
-                               to_string(planned), to_string(array.spec())));
+  throw UsageError(fmt::format("this plan's {} is {}, not {}; {}", role, to_string(planned),
+                               to_string(array.spec()), advice));
 }
 
 }  // namespace
@@ -36,8 +37,8 @@ void Plan::assign_targets(const CLapp& app, const std::vector<ArraySpec>& output
 }
 
 void Plan::run(const Stream& stream, const NDArray& input, NDArray& output) {
-  check_planned("input", this->input(), input);
-  check_planned("output", this->output(), output);
+  check_planned("input", this->input(), input, "make another plan for it");
+  check_planned("output", this->output(), output, "give it NDArray(plan.output())");
   if (input.overlaps(output)) {
     throw UsageError("a plan cannot write over its own input; give it another output array");
   }

@@ -1,11 +1,11 @@
 #include "ndcl/process/process.hpp"
 
-#include "ndcl/process/plan_builder.hpp"
+#include "process/planner.hpp"
 
 namespace ndcl {
 
 Plan Process::plan(const CLapp& app, const ArraySpec& input) const {
-  PlanBuilder builder(app, input);
+  detail::Planner builder(app, input);
   builder.add(*this);
   return builder.finish();
 }

@@ -65,7 +65,7 @@ Timing time_beside_copy(const CLapp& app, const NDArray& array, const Work& work
   for (const std::size_t each :
        cpu ? std::vector<std::size_t>{4096, 65536} : std::vector<std::size_t>{1, 4}) {
     works.emplace_back([&, each] {
-      kernel.launch(app, {round_up(divide_up(count, each), group), group}, from, to, count, each);
+      kernel.launch(app, in_groups(divide_up(count, each), group), from, to, count, each);
       copy_from(count * vector_bytes);
     });
   }

@@ -39,6 +39,8 @@ Stream adopt(const cl::CommandQueue& queue, const AppOptions& options) {
 
 CLapp::CLapp() : CLapp(select_device()) {}
 
+CLapp::CLapp(const AppOptions& options) : CLapp(select_device(), options) {}
+
 CLapp::CLapp(const Device& device, const AppOptions& options) : stream_(open(device, options)) {}
 
 CLapp::CLapp(const cl::CommandQueue& queue, const AppOptions& options)

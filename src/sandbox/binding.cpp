@@ -107,6 +107,22 @@ class Binder {
     return {units(shape[0]), shape[1], shape.count() / shape[0] / shape[1]};
   }
 
+  void note_doubts_about(const Shape& global) {
+    const BoundArray& first = bound_.arrays.front();
+    const BoundArray& output = bound_.arrays[bound_.first_output().value_or(0)];
+    if (global.rank() == 1 && source_.text().find("get_global_id(1)") != std::string::npos) {
+      bound_.notes.push_back(
+          fmt::format("the source has get_global_id(1), but the default grid has one axis; for "
+                      "two, give --global {0}.0,{0}.1",
+                      output.name));
+    } else if (output.spec.shape.count() < first.spec.shape.count()) {
+      bound_.notes.push_back(
+          fmt::format("the default grid covers {0}; for a work item on each element of {1}, give "
+                      "--global {1}.count",
+                      output.name, first.name));
+    }
+  }
+
   void bind_grid() {
     bound_.local =
         call_.local.empty() ? interface_.required_group : scope_.shape("local", call_.local);
@@ -128,6 +144,7 @@ class Binder {
       bound_.notes.push_back(fmt::format("the global size {} is rounded up to {}, for whole groups",
                                          to_string(wanted), to_string(bound_.global)));
     }
+    if (call_.global.empty()) note_doubts_about(wanted);
     has_grid_ = true;
   }
 

@@ -13,21 +13,15 @@ double usual_tolerance(DType dtype) {
   return real_of(dtype) == DType::float32 ? 1e-5 : real_of(dtype) == DType::float64 ? 1e-12 : 0;
 }
 
-/// A vector is a row in one format and a column in another.
-std::vector<std::size_t> squeezed(const Shape& shape) {
-  std::vector lengths(shape.begin(), shape.end());
-  std::erase(lengths, 1);
-  return lengths;
-}
-
 }  // namespace
 
 KernelComparison compare_output(const std::string& name, const NDArray& array,
                                 const NDArray& reference, std::optional<double> tolerance) {
-  if (squeezed(array.shape()) != squeezed(reference.shape())) {
+  // A vector is a row in one format and a column in another.
+  if (!agree_when_squeezed(array.shape(), reference.shape())) {
     return {name, false, std::numeric_limits<double>::infinity(),
-            fmt::format("{} is {}, and its reference {}", name, to_string(array.shape()),
-                        to_string(reference.shape()))};
+            fmt::format("{0} is {1}, and its reference {2}; {0}.shape= sets its lengths", name,
+                        to_string(array.shape()), to_string(reference.shape()))};
   }
   const double allowed = tolerance.value_or(
       std::max(usual_tolerance(array.dtype()), usual_tolerance(reference.dtype())));

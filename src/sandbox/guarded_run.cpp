@@ -137,8 +137,8 @@ std::vector<NDArray> GuardedRun::examine(KernelReport& report, std::optional<dou
       continue;
     }
     report.faults.push_back(fmt::format(
-        "{0} depends on memory that has no value: the kernel reads outside an array, or reads an "
-        "output that has no NAME.from=",
+        "{0} depends on memory that has no value: the kernel reads outside an array, which --check "
+        "would find, or reads an output, which then needs values as in {0}.from=PATH",
         array.name));
   }
   return first;

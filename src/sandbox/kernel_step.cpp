@@ -30,6 +30,12 @@ detail::KernelInterface interface_of(const KernelCall& call, const detail::Kerne
   std::rethrow_exception(first_failure);
 }
 
+/// What a kernel leaves unwritten would otherwise hold another array's values.
+void clear(const Stream& stream, NDArray& array) {
+  static_cast<void>(array.buffer(stream, Access::overwrite));
+  dispatch(array.dtype(), [&](auto zero) { array.fill(zero); });
+}
+
 class Pass {
  public:
   Pass(const CLapp& app, Kernel kernel, BoundCall bound)
@@ -54,7 +60,8 @@ class Pass {
       if (i == bound_.first_output()) {
         const bool has_values = array.is_piped || array.initial;
         if (has_values) output.copy_from(array.is_piped ? input : held_[i]);
-        arrays.push_back(has_values ? Argument(output) : overwrite(output));
+        if (!has_values) clear(stream, output);
+        arrays.push_back(output);
       } else if (array.is_piped) {
         arrays.push_back(input);
       } else {

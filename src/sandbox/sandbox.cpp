@@ -42,14 +42,14 @@ KernelReport Sandbox::run(const KernelCall& call) {
   return worker_->run({.call = call, .expect = options_.expect, .tolerance = options_.tolerance});
 }
 
-std::vector<std::string> Sandbox::check(const KernelCall& call) const {
+KernelReport Sandbox::check(const KernelCall& call) const {
   const detail::KernelSource source(call);
   detail::Worker simulator("oclgrind", simulator_slowdown * options_.timeout_seconds,
                            detail::oclgrind_command(select_device(options_.device)));
-  const KernelReport report = simulator.run({.call = call, .is_simulated = true});
-  std::vector<std::string> errors = detail::read_oclgrind_log(simulator.log(), source.text());
-  errors.insert(errors.end(), report.faults.begin(), report.faults.end());
-  return errors;
+  KernelReport report = simulator.run({.call = call, .is_simulated = true});
+  const std::vector<std::string> errors = detail::read_oclgrind_log(simulator.log(), source.text());
+  report.faults.insert(report.faults.begin(), errors.begin(), errors.end());
+  return report;
 }
 
 SourceWatcher::SourceWatcher(KernelCall call)

@@ -6,6 +6,13 @@
 
 namespace ndcl::detail {
 
+std::string describe_variant(const VariantValues& values) {
+  std::string words;
+  for (const auto& [name, value] : values)
+    words.append(words.empty() ? "" : " ").append(name).append("=").append(value);
+  return words;
+}
+
 Search::Search(double budget_seconds, TuneProgress progress)
     : budget_seconds_(budget_seconds), progress_(std::move(progress)) {}
 
@@ -28,7 +35,7 @@ std::vector<Variant> Search::rank(const std::vector<VariantValues>& candidates,
     } catch (const Error& error) {
       variant.rejection = error.what();
     }
-    if (progress_) progress_(variant, variants.size(), candidates.size());
+    if (progress_) progress_({variants.size(), candidates.size()}, variant);
   }
   std::ranges::stable_sort(variants, {}, [](const Variant& variant) {
     return variant.timing ? variant.timing->seconds : std::numeric_limits<double>::infinity();

@@ -10,6 +10,9 @@ namespace ndcl::detail {
 
 using VariantValues = std::map<std::string, std::string>;
 
+/// "ROWS=4 local=32x4".
+std::string describe_variant(const VariantValues& values);
+
 /// Tries variants while its budget lasts, for users' kernels and for ndcl's own.
 class Search {
  public:

@@ -97,17 +97,24 @@ KernelTuning tune_kernel(const KernelCall& call, const KernelTuneOptions& tuning
   detail::KernelRequest request{
       .call = call, .expect = options.expect, .tolerance = options.tolerance};
 
+  // For each output of which nothing was expected, the variant that gave its reference.
+  std::map<std::string, std::string> models;
   const auto trial = [&](const VariantValues& values) {
     request.call = with_values(call, values);
     KernelReport report = worker.run(request);
     if (!report.faults.empty()) throw Error(report.faults.front());
     for (const KernelComparison& comparison : report.comparisons) {
-      if (!comparison.matches) throw Error(comparison.description);
+      if (comparison.matches) continue;
+      const auto model = models.find(comparison.parameter);
+      if (model == models.end()) throw Error(comparison.description);
+      throw Error(fmt::format("beside {}, {}", model->second, comparison.description));
     }
     for (KernelOutput& output : report.outputs) {
-      if (std::ranges::count(report.comparisons, output.parameter, &KernelComparison::parameter) ==
+      if (std::ranges::count(report.comparisons, output.parameter, &KernelComparison::parameter) >
           0)
-        request.expect[output.parameter] = std::move(output.data);
+        continue;
+      request.expect[output.parameter] = std::move(output.data);
+      models[output.parameter] = detail::describe_variant(values);
     }
     request.wants_outputs = false;
     return report.timing.value();

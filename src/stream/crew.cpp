@@ -25,10 +25,10 @@ void Crew::clear() {
 }
 
 Plan* Crew::plan_whole(const Pipeline& steps, const ArraySpec& input) {
-  const Task task{steps.steps(), input, {}, {}};
+  const Task task{steps, input, {}, {}};
   if (task_ == task && whole_) return &*whole_;
   const std::size_t output = steps.output(input).bytes();
-  const bool is_known_too_large = task_ && task_->steps == task.steps && task_->input == input;
+  const bool is_known_too_large = task_ && task_->has_work_of(task);
   if (allowance_.workers > 1 || is_known_too_large || input.bytes() + output > allowance_.bytes ||
       std::max(input.bytes(), output) > allowance_.array_bytes)
     return nullptr;
@@ -117,8 +117,8 @@ void Crew::refuse(const Task& task) {
   const std::size_t scratch = largest <= allowance_.array_bytes ? scratch_for(task, cut) : 0;
   clear();
   allowance_.refuse(
-      fmt::format("'{}' on a {} array works on no less than {} at a time, which",
-                  Pipeline(task.steps).text(), to_string(task.input), to_string(cut.window())),
+      fmt::format("'{}' on a {} array works on no less than {} at a time, which", task.steps.text(),
+                  to_string(task.input), to_string(cut.window())),
       cutter.lane_bytes(cut) + (scratch == out_of_memory ? largest : scratch), largest,
       "allow more memory, choose another device, or give the step fewer axes at a time");
 }

@@ -35,12 +35,12 @@ Cutter::Cutter(const Task& task, const Allowance& allowance) : task_(task), allo
   const double count = std::max(1.0, count_of(shape));
   Cut whole{{}, task.input};
   widest_ = static_cast<double>(size_of(task.input.dtype));
-  for (const auto& step : task.steps) {
-    whole.whole_output = step->output(whole.whole_output);
+  for (std::size_t step = 0; step < task.steps.size(); ++step) {
+    whole.whole_output = task.steps[step].output(whole.whole_output);
     widest_ = std::max(widest_, static_cast<double>(whole.whole_output.bytes()) / count);
   }
   for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
-    const Pipeline steps = task.is_summed(axis) ? task.head() : Pipeline(task.steps);
+    const Pipeline steps = task.is_summed(axis) ? task.head() : task.steps;
     whole.axes.push_back({shape[axis], steps.reach(task.input, axis), task.is_summed(axis)});
   }
   path_.push_back(whole);

@@ -8,7 +8,7 @@ namespace {
 /// A command on the bus takes as long as moving this many bytes. Shorter runs are gathered first.
 constexpr std::size_t transfer_price = std::size_t{256} << 10;
 
-Pattern pattern_of(const NDArray& array, const std::vector<CLapp>& apps) {
+Pattern host_pattern(const NDArray& array, const std::vector<CLapp>& apps) {
   const auto is_pinned = [&](const CLapp& app) { return array.is_pinned(app); };
   return std::ranges::any_of(apps, is_pinned) ? Pattern{{}, transfer_price} : memory_pattern();
 }
@@ -51,6 +51,10 @@ Pattern memory_pattern() {
   return {{}, 512};
 }
 
+Pattern pattern_of(const StoredArray& stored) {
+  return stored.read_part ? file_pattern(stored.order) : memory_pattern();
+}
+
 Source source_in(const NDArray& array, const std::vector<CLapp>& apps) {
   auto* const values = const_cast<std::byte*>(array.read<std::byte>().data());
   const auto fetch = [&array, values, read = reading_from(array)](
@@ -60,7 +64,7 @@ Source source_in(const NDArray& array, const std::vector<CLapp>& apps) {
     for (const Part& part : parts)
       transfer(Activity::upload, stream, array.spec(), values, part, buffer);
   };
-  return {array.spec(), pattern_of(array, apps), fetch};
+  return {array.spec(), host_pattern(array, apps), fetch};
 }
 
 Target target_in(NDArray& array, const std::vector<CLapp>& apps) {
@@ -71,12 +75,12 @@ Target target_in(NDArray& array, const std::vector<CLapp>& apps) {
     transfer(Activity::download, stream, array.spec(), values, part, slab.buffer(stream));
     stream.finish();
   };
-  return {pattern_of(array, apps), deliver};
+  return {host_pattern(array, apps), deliver};
 }
 
 Source source_in(const StoredArray& stored) {
-  return stored.read_part ? reading(stored.spec, file_pattern(stored.order), stored.read_part)
-                          : reading(stored.spec, memory_pattern(), reading_from(stored.load()));
+  return reading(stored.spec, pattern_of(stored),
+                 stored.read_part ? stored.read_part : reading_from(stored.load()));
 }
 
 Target target_in(const OutputFile& file, const ArraySpec& spec, const Room& room) {

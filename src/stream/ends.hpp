@@ -32,5 +32,6 @@ Target target_in(const OutputFile& file, const ArraySpec& spec, const Room& room
 
 Pattern file_pattern(AxisOrder order = {});
 Pattern memory_pattern();
+Pattern pattern_of(const StoredArray& stored);
 
 }  // namespace ndcl::detail

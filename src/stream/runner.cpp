@@ -25,10 +25,6 @@ Stashes stashes_in_memory(const std::vector<CLapp>& apps) {
   return {memory_pattern(), make};
 }
 
-Pattern pattern_of(const StoredArray& stored) {
-  return stored.read_part ? file_pattern(stored.order) : memory_pattern();
-}
-
 }  // namespace
 
 SlabSummary Runner::run_whole(Plan& plan, const NDArray& input, NDArray& output) const {

@@ -5,27 +5,14 @@
 namespace ndcl::detail {
 namespace {
 
-using Steps = Pipeline::Steps;
-
 /// Summing across slabs takes up to this many trips through the input.
 constexpr double summing_trips = 4;
 
-Steps first(const Steps& steps, std::size_t count) {
-  return {steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(count)};
-}
-
-/// `start`, and then the steps after the first `count`.
-Steps with_rest(const Pipeline& start, const Steps& steps, std::size_t count) {
-  Steps all = start.steps();
-  all.insert(all.end(), steps.begin() + static_cast<std::ptrdiff_t>(count), steps.end());
-  return all;
-}
-
 /// That of the last of the first `count` steps.
-std::shared_ptr<const Combination> combination_at(const Steps& steps, std::size_t count,
+std::shared_ptr<const Combination> combination_at(const Pipeline& steps, std::size_t count,
                                                   const ArraySpec& input) {
   if (count == 0) return nullptr;
-  return Combination::of(*steps[count - 1], Pipeline(first(steps, count - 1)).output(input));
+  return Combination::of(steps[count - 1], steps.first(count - 1).output(input));
 }
 
 }  // namespace
@@ -33,13 +20,13 @@ std::shared_ptr<const Combination> combination_at(const Steps& steps, std::size_
 void Schedule::rehearse(const Pipeline& steps, const ArraySpec& input, const Pattern& from,
                         const Pattern& to, Observer observe) {
   observe_ = std::move(observe);
-  finish({steps.steps(), {input, from, {}}, {to, {}}});
+  finish({steps, {input, from, {}}, {to, {}}});
 }
 
 SlabSummary Schedule::run(const Pipeline& steps, Source source, const Target& target) {
   is_rehearsal_ = false;
   summary_ = {steps.output(source.spec), std::vector<std::size_t>(crew_.apps().size())};
-  finish({steps.steps(), std::move(source), target});
+  finish({steps, std::move(source), target});
   return summary_;
 }
 
@@ -48,7 +35,7 @@ void Schedule::finish(Job job) {
 }
 
 void Schedule::advance(Job& job) {
-  const std::size_t fewest = job.steps.empty() ? 0 : 1;
+  const std::size_t fewest = std::min<std::size_t>(1, job.steps.size());
   std::size_t most = fewest;
   while (most < job.steps.size() && !is_better_summed(job, most)) ++most;
   for (std::size_t count = most + 1; count-- > fewest;) {
@@ -61,7 +48,7 @@ void Schedule::advance(Job& job) {
 }
 
 Task Schedule::direct_task(const Job& job, std::size_t count) const {
-  return {first(job.steps, count), job.source.spec, job.source.pattern,
+  return {job.steps.first(count), job.source.spec, job.source.pattern,
           count == job.steps.size() ? job.target.pattern : stashes_.pattern};
 }
 
@@ -69,7 +56,7 @@ std::optional<Task> Schedule::summed_task(const Job& job, std::size_t count) con
   const auto combination = combination_at(job.steps, count, job.source.spec);
   if (!combination || job.source.spec.shape.count() == 0) return std::nullopt;
   Task task = direct_task(job, count);
-  if (combination->restate) task.steps.back() = combination->merge.steps().front();
+  if (combination->restate) task.steps = task.steps.first(count - 1) | combination->merge.first(1);
   task.to = stashes_.pattern;
   task.summed = combination->axes;
   task.neutral = combination->neutral;
@@ -95,7 +82,7 @@ bool Schedule::try_direct(Job& job, std::size_t count) {
     return true;
   }
   job.source = stashed(cut->output(), fill);
-  job.steps = with_rest({}, job.steps, count);
+  job.steps = job.steps.after(count);
   return true;
 }
 
@@ -108,14 +95,14 @@ bool Schedule::try_summed(Job& job, std::size_t count) {
     // Doing the earlier steps again for each summary costs less than stashing their result.
     const Pipeline restated = combination->restate(
         [&](const Pipeline& steps) { return summarise(task->head() | steps, job.source); });
-    job.steps = with_rest(task->head() | restated, job.steps, count);
+    job.steps = task->head() | restated | job.steps.after(count);
     return true;
   }
   const Cut* const cut = crew_.prepare(*task);
   if (cut == nullptr) return false;
   job.source =
       stashed(cut->output(), [&](const Target& target) { carry_out(*cut, job.source, target); });
-  job.steps = with_rest(combination->merge, job.steps, count);
+  job.steps = combination->merge | job.steps.after(count);
   return true;
 }
 
@@ -149,7 +136,7 @@ Source Schedule::stashed(const ArraySpec& spec, const std::function<void(const T
 std::shared_ptr<const NDArray> Schedule::summarise(const Pipeline& steps, const Source& source) {
   const auto result = std::make_shared<NDArray>(steps.output(source.spec));
   const Source stash = stashed(result->spec(), [&](const Target& target) {
-    finish({steps.steps(), source, target});
+    finish({steps, source, target});
   });
   if (is_rehearsal_) return result;
   stash.fetch(crew_.apps().front(), {{result->shape()}}, *result);

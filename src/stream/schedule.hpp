@@ -36,7 +36,7 @@ class Schedule {
  private:
   /// What is left to do.
   struct Job {
-    Pipeline::Steps steps;
+    Pipeline steps;
     Source source;
     const Target& target;
     bool is_done = false;

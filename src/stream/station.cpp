@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ndcl/process/plan_builder.hpp"
+#include "process/planner.hpp"
 #include "runtime/signature.hpp"
 
 namespace ndcl::detail {
@@ -11,10 +11,11 @@ Station::Station(CLapp app, const Task& task, const Cut& cut)
     : app_(std::move(app)), plan_(make_plan(task, cut)) {}
 
 Plan Station::make_plan(const Task& task, const Cut& cut) {
-  PlanBuilder builder(app_, {cut.window(), task.input.dtype});
+  std::map<std::size_t, std::size_t> cut_axes;
   for (std::size_t axis = 0; axis < cut.axes.size(); ++axis) {
-    if (cut.axes[axis].is_cut()) builder.cut_axes_[axis] = cut.axes[axis].length;
+    if (cut.axes[axis].is_cut()) cut_axes[axis] = cut.axes[axis].length;
   }
+  Planner builder(app_, {cut.window(), task.input.dtype}, std::move(cut_axes));
   builder.add(task.head());
   for (const std::size_t axis : task.summed) {
     if (!cut.axes.at(axis).is_cut()) continue;
@@ -27,7 +28,7 @@ Plan Station::make_plan(const Task& task, const Cut& cut) {
                  {{"neutral", real_of(dtype), task.neutral}},
                  {{"is_core", masks_[axis]}}});
   }
-  if (!task.summed.empty()) builder.add(*task.steps.back());
+  if (!task.summed.empty()) builder.add(task.steps[task.steps.size() - 1]);
   return builder.finish();
 }
 

@@ -18,7 +18,7 @@ struct Pattern {
 
 /// One trip of an array through the devices.
 struct Task {
-  Pipeline::Steps steps;
+  Pipeline steps;
   ArraySpec input;
   Pattern from;
   Pattern to;
@@ -33,13 +33,22 @@ struct Task {
 
   /// The steps before a sum, or else all.
   [[nodiscard]] Pipeline head() const {
-    return Pipeline(Pipeline::Steps(steps.begin(), steps.end() - (summed.empty() ? 0 : 1)));
+    return summed.empty() ? steps : steps.first(steps.size() - 1);
+  }
+
+  /// Whether both take the very same steps to the same kind of array.
+  [[nodiscard]] bool has_work_of(const Task& other) const {
+    if (input != other.input || steps.size() != other.steps.size()) return false;
+    for (std::size_t index = 0; index < steps.size(); ++index) {
+      if (&steps[index] != &other.steps[index]) return false;
+    }
+    return true;
   }
 
   /// `neutral` follows from the steps, and may be NaN.
   bool operator==(const Task& other) const {
-    return std::tie(steps, input, from, to, summed) ==
-           std::tie(other.steps, other.input, other.from, other.to, other.summed);
+    return has_work_of(other) &&
+           std::tie(from, to, summed) == std::tie(other.from, other.to, other.summed);
   }
 };
 

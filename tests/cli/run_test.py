@@ -62,6 +62,11 @@ def test_writing_to_the_input_file_keeps_its_other_variables(ndcl):
         ("in.mat:note out.mat mean", 1, ["'note' is not a numeric array (text)", "first"]),
         ("in.mat:first out.mat maen", 2, ["did you mean 'mean'"]),
         ("in.mat:first out.mat mean sise=3", 2, ["did you mean 'size'"]),
+        ("in.mat:first out.mat mean dim=2", 2, ["size=", "reduce"]),
+        ("in.mat:first out.mat mean size=[3 3]", 2, ["as 1,2,3"]),
+        ("in.mat:first out.mat mean | abs", 2, ["without a |"]),
+        ("in.mat:first out.mat:s.a mean", 2, ["inside a struct"]),
+        ("*.mat:first out.mat mean", 1, ["does not expand *"]),
         ("in.mat:first out.mat", 2, ["STEP"]),
         ("in.mat:first out.mat mean --device tpu", 1, ["'tpu'", "0: "]),
         ("in.mat:first absent/out.mat mean", 1, ["'absent' does not exist"]),
@@ -127,3 +132,25 @@ def test_explain_shows_passes_and_writes_nothing(ndcl, phantom):
     assert "scratch 1." in lines[3] and len(lines) == 4
     assert "return -x;" in ndcl(*words, "--source").stdout
     assert not Path("out.mat").exists()
+
+
+def test_an_axis_counted_from_one_is_pointed_out(ndcl, phantom):
+    words = ("run", phantom, "out.mat", "flip")
+    assert "axis 4 of 48x48x12x10 has the length 1" in ndcl(*words, "axes=4").stderr
+    assert "note" not in ndcl(*words, "axes=3").stderr
+    assert "has one slice" in ndcl("show", phantom, "a.png", "--montage", 4).stderr
+
+
+def test_an_array_in_a_struct_is_not_passed_over_for_a_smaller_one(ndcl):
+    scipy.io.savemat("a.mat", {"mask": np.eye(6), "s": {"bold": np.ones((6, 6, 2))}})
+    assert "s.bold  6x6x2" in ndcl("convert", "a.mat", "a.npy", status=1).stderr
+    scipy.io.savemat("a.mat", {"scan": np.eye(6), "header": {"affine": np.eye(4)}})
+    ndcl("convert", "a.mat", "a.npy")
+    assert np.array_equal(np.load("a.npy"), np.eye(6))
+
+
+def test_many_files_report_a_compiler_error_once(ndcl):
+    for name in "ab":
+        np.save(f"{name}.npy", np.ones(3, np.float32))
+    said = ndcl("run", "a.npy", "b.npy", "out/", "expr", "code=oops", status=1).stderr
+    assert "b.npy: the same error" in said and "wrote 0 of 2" in said

@@ -25,7 +25,7 @@ def test_a_slice_is_the_middle_one_unless_told(shown):
     np.save("a.npy", values)
     middle = values[:, :, 2, 1]
     assert_shows(shown("a.npy"), middle, middle.min(), middle.max())
-    chosen = shown("a.npy", "--axes", "2,0", "--at", "1=7,3=0", "--window", "-1,2")
+    chosen = shown("a.npy", "--plane", "2,0", "--at", "1=7,3=0", "--window", "-1,2")
     assert_shows(chosen, values[:, 7, :, 0].T, -1, 2)
 
 
@@ -76,9 +76,9 @@ def test_similar_inputs_side_by_side_share_a_window(shown):
     [
         ("out.jpg", "OUT.png"),
         ("out.png --at 2=12", "0 to 11"),
-        ("out.png --at 0=1", "--axes"),
+        ("out.png --at 0=1", "--plane"),
         ("out.png --montage coil", "no axis 'coil'"),
-        ("out.png --axes 1,1", "two different"),
+        ("out.png --plane 1,1", "two different"),
         ("out.png --window 2,1", "LOW,HIGH"),
     ],
 )

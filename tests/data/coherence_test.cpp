@@ -38,8 +38,8 @@ class Twins {
   }
 
   void compare() {
-    for (const auto& [copy, expected] : copies_) REQUIRE(values_of<int>(copy) == expected);
-    REQUIRE(values_of<int>(array_) == model_);
+    for (const auto& [copy, expected] : copies_) REQUIRE(copy.to_vector<int>() == expected);
+    REQUIRE(array_.to_vector<int>() == model_);
   }
 
  private:
@@ -87,7 +87,7 @@ class Twins {
     const std::vector<int> expected(part.begin(), part.end());
     switch (pick(random_, 0, 5)) {
       case 0:
-        REQUIRE(values_of<int>(view) == expected);
+        REQUIRE(view.to_vector<int>() == expected);
         return;
       case 1:
         return view.upload(stream());

@@ -56,7 +56,7 @@ TEST_CASE("integer images hold their values") {
     test_app()
         .compile(image_source)
         .launch(std::is_signed_v<T> ? "whole" : "natural", input.shape(), input, output);
-    CHECK(values_of<T>(output) == std::vector<T>(6, static_cast<T>(2 * value)));
+    CHECK(output.to_vector<T>() == std::vector<T>(6, static_cast<T>(2 * value)));
   };
   check(std::int8_t{-60});
   check(std::int16_t{-16000});
@@ -82,7 +82,7 @@ TEST_CASE("an image serves a caller's own OpenCL calls") {
   const auto image = array.image<cl::Image2D>(app, Access::update);
   CHECK(app.stream().queue().enqueueWriteImage(image, CL_TRUE, {0, 1, 0}, {1, 1, 1}, 0, 0,
                                                &pixel) == CL_SUCCESS);
-  CHECK(values_of<float>(array) == std::vector<float>{1, 2, 9, 4});
+  CHECK(array.to_vector<float>() == std::vector<float>{1, 2, 9, 4});
 }
 
 TEST_CASE("what cannot be an image is refused with the cause") {

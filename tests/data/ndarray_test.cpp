@@ -34,8 +34,8 @@ std::string printed(const NDArray& array) {
 }  // namespace
 
 TEST_CASE("a new array is zeros, and a vector moves in without a copy") {
-  CHECK(values_of<int>(NDArray({2, 2}, DType::int32)) == Ints{0, 0, 0, 0});
-  CHECK(values_of<int>(NDArray::like(counting({3}))) == Ints{0, 0, 0});
+  CHECK(NDArray({2, 2}, DType::int32).to_vector<int>() == Ints{0, 0, 0, 0});
+  CHECK(NDArray::like(counting({3})).to_vector<int>() == Ints{0, 0, 0});
 
   Ints values{1, 2, 3, 4, 5, 6};
   const int* const memory = values.data();
@@ -43,7 +43,7 @@ TEST_CASE("a new array is zeros, and a vector moves in without a copy") {
   CHECK(array.read<int>().data() == memory);
   CHECK(array.bytes() == 24);
   CHECK(array.bit_depth() == 32);
-  CHECK(values_of<bool>(NDArray({2}, std::vector{false, true})) == std::vector{false, true});
+  CHECK(NDArray({2}, std::vector{false, true}).to_vector<bool>() == std::vector{false, true});
   CHECK_REFUSED(NDArray({4, 2}, Ints(7)), UsageError, "8 elements, not 7");
 }
 
@@ -81,13 +81,13 @@ TEST_CASE("reshape keeps the order and resize keeps the positions") {
   increment(test_app(Treat::as_gpu), array);
   array.resize({2, 3});
   CHECK(array.shape() == Shape{2, 3});
-  CHECK(values_of<int>(array) == Ints{1, 2, 4, 5, 0, 0});
+  CHECK(array.to_vector<int>() == Ints{1, 2, 4, 5, 0, 0});
   array.reshape({6});
   CHECK(array.read<int>().at(3) == 5);
   CHECK_REFUSED(array.reshape({4}), UsageError, "6 to 4", "resize");
   array.resize({0, 2});
   array.resize({2});
-  CHECK(values_of<int>(array) == Ints{0, 0});
+  CHECK(array.to_vector<int>() == Ints{0, 0});
 }
 
 TEST_CASE("clone and fill stay on the side where the values are") {
@@ -99,8 +99,8 @@ TEST_CASE("clone and fill stay on the side where the values are") {
   array.fill(9);
   CHECK(app.counters().downloads == before.downloads);
   CHECK(app.counters().uploads == before.uploads);
-  CHECK(values_of<int>(copy) == Ints{1, 2, 3});
-  CHECK(values_of<int>(array) == Ints{9, 9, 9});
+  CHECK(copy.to_vector<int>() == Ints{1, 2, 3});
+  CHECK(array.to_vector<int>() == Ints{9, 9, 9});
 }
 
 TEST_CASE("a caller's host memory is borrowed or copied") {
@@ -130,7 +130,7 @@ TEST_CASE("a caller's buffer is borrowed or copied") {
     NDArray borrowed = NDArray::borrow(app, {3}, DType::int32, buffer);
     NDArray copied = borrowed.clone();
     increment(app, copied);
-    CHECK(values_of<int>(copied) == Ints{2, 3, 4});
+    CHECK(copied.to_vector<int>() == Ints{2, 3, 4});
     borrowed.update<int>()[0] = 7;
   }
   cl::copy(app.stream().queue(), buffer, values.begin(), values.end());
@@ -145,16 +145,16 @@ TEST_CASE("an array follows whichever CLapp uses it, and outlives them") {
   increment(test_app(), array);
   increment(test_app(Treat::as_gpu), array);
   increment(CLapp(test_device(), {.cache_folder = ""}), array);
-  CHECK(values_of<int>(array) == Ints{3, 4, 5});
+  CHECK(array.to_vector<int>() == Ints{3, 4, 5});
 }
 
 TEST_CASE("frames share their stack's storage") {
   NDArray stack = counting({2, 4});
   CHECK(stack.frame(1).shape().rank() == 1);
-  CHECK(values_of<int>(stack.frames(1, 2)) == Ints{2, 3, 4, 5});
+  CHECK(stack.frames(1, 2).to_vector<int>() == Ints{2, 3, 4, 5});
   stack.frame(0).copy_from(vector_of<int>({8, 9}));
   stack.frames(2, 2).copy_from(stack.frames(1, 2));
-  CHECK(values_of<int>(stack) == Ints{8, 9, 2, 3, 2, 3, 4, 5});
+  CHECK(stack.to_vector<int>() == Ints{8, 9, 2, 3, 2, 3, 4, 5});
   CHECK_REFUSED(stack.frame(4), UsageError, "index 4", "has 4");
   CHECK_REFUSED(stack.frame(0).copy_from(stack), UsageError, "2x4 int32", "2 int32");
   CHECK_REFUSED(std::as_const(stack).frame(0).fill(1), UsageError, "const");
@@ -193,3 +193,7 @@ TEST_CASE("nothing is copied where the device shares the host's memory") {
       app.counters().uploads + app.counters().downloads - before.uploads - before.downloads;
   CHECK(transfers == (app.device().shares_host_memory ? 0 : 2));
 }
+
+// These would compile, and do something other than what they seem to.
+static_assert(!std::is_assignable_v<decltype(NDArray().frame(0)), NDArray>);
+static_assert(!std::is_constructible_v<Grid, int, int>);

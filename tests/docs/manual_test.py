@@ -14,6 +14,7 @@ from conftest import BIN, ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PROGRAM = """
 #include <ndcl/ndcl.hpp>
+{}
 int main() {{
   const ndcl::CLapp app;
   const cl::CommandQueue queue = app.stream().queue();
@@ -62,7 +63,10 @@ def test_cpp(ndcl):
     examples = "".join(path.read_text() for path in (ROOT / "examples").glob("*.cpp"))
     samples = [code for code in blocks("cpp") if code not in examples]
     assert len(samples) >= 7
-    Path("samples.cpp").write_text(PROGRAM.format("".join(f"{{\n{code}}}\n" for code in samples)))
+    types = [code for code in samples if code.startswith("struct")]
+    statements = [f"{{\n{code}}}\n" for code in samples if code not in types]
+    statements.append("static_cast<void>(Square{}.run(app, input));")
+    Path("samples.cpp").write_text(PROGRAM.format("".join(types), "".join(statements)))
     library = BIN.parent / "lib"
     links = [f"-L{library}", f"-Wl,-rpath,{library}", "-lndcl", "-lOpenCL"]
     subprocess.run(["c++", "-std=c++20", f"-I{ROOT}/include", "samples.cpp", *links], check=True)

@@ -51,9 +51,9 @@ TEST_CASE("axes move to their places, and a mask is repeated for each frame") {
   const ScratchFolder folder;
   save(folder / "k.mat", data, laid_out);
 
-  CHECK(values_of<std::uint32_t>(load(folder / "k.mat:Dims").array()) ==
+  CHECK(load(folder / "k.mat:Dims").array().to_vector<std::uint32_t>() ==
         std::vector<std::uint32_t>{2, 1, 3, 1, 2, 5, 4});
-  CHECK(values_of<std::uint32_t>(load(folder / "k.mat:SamplingMasks").array()) ==
+  CHECK(load(folder / "k.mat:SamplingMasks").array().to_vector<std::uint32_t>() ==
         std::vector<std::uint32_t>{1, 0, 0, 1, 1, 0, 0, 1});
   using Sample = std::complex<float>;
   CHECK(load(folder / "k.mat").array().read<Sample>().at(3, 4, 2, 0) ==
@@ -69,5 +69,6 @@ TEST_CASE("k-space needs a file that names its axes") {
   save(folder / "k.cfl", samples);
   CHECK(load_kdata(folder / "k.cfl").length(Axis::coil) == 2);
   save(folder / "k.mat", samples);
-  CHECK_REFUSED(load_kdata(folder / "k.mat"), FileError, "does not name its axes");
+  CHECK_REFUSED(load_kdata(folder / "k.mat"), UsageError, "does not say what the axes");
+  CHECK(load_kdata(folder / "k.mat", {Axis::x, Axis::y, Axis::coil}).length(Axis::coil) == 2);
 }

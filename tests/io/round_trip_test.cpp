@@ -119,8 +119,8 @@ TEST_CASE("a named save keeps the other variables, and an unnamed one replaces t
   save(path + ":first", vector_of<float>({3, 4}));
   CHECK(inspect(path).format == (options.mat_version == MatVersion::v5 ? "MAT v5" : "MAT v7.3"));
   CHECK(inspect(path).variables.size() == 2);
-  CHECK(values_of<float>(load(path + ":first").array()) == std::vector<float>{3, 4});
-  CHECK(values_of<int>(load(path + ":second").array()) == std::vector{2});
+  CHECK(load(path + ":first").array().to_vector<float>() == std::vector<float>{3, 4});
+  CHECK(load(path + ":second").array().to_vector<int>() == std::vector{2});
 
   save(path, load(path + ":second"));
   REQUIRE(inspect(path).variables.size() == 1);

@@ -181,3 +181,19 @@ def test_the_real_head_of_one_coil(ndcl, loaded, real_data):
 def test_the_manuals_commands_run(documented):
     Path("data").symlink_to(ROOT / "data")
     assert documented("mri.md", {}) == 4
+
+
+def test_likely_slips_are_pointed_out(ndcl, recon):
+    def said(kspace, *words, axes="x,y,coil"):
+        np.save("k.npy", kspace)
+        return ndcl("recon", "k.npy", "out.npy", "--axes", axes, *words).stderr
+
+    corner = np.fft.ifftshift(KSPACE, (0, 1))
+    assert "add centered=false" in said(corner, "rss")
+    assert "note" not in said(KSPACE, "rss") + said(corner, "rss", "centered=false")
+    assert "30 coils of 6x35" in said(KSPACE, "rss", axes="coil,y,x")
+    assert "uses no maps" in recon(KSPACE, "rss", maps=MAPS, status=2)
+    assert "write --maps FILE" in recon(KSPACE, "sense", "maps=maps.npy", status=2)
+    for option in ("maps", "mask"):
+        words = ("recon", "k.npy", "maps.npy", "sense", f"--{option}", "maps.npy")
+        assert f"would replace the {option}" in ndcl(*words, status=2).stderr

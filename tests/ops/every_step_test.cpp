@@ -23,7 +23,7 @@ template <class... Steps>
 std::map<std::string, Reference> references_of() {
   return {{Steps::Options::step, [](const NDArray& input, const Words& words) {
              typename Steps::Options options;
-             for (const auto& [name, text] : words) Steps::parameters_of(options).set(name, text);
+             for (const auto& [name, text] : words) Parameters(options).set(name, text);
              return reference(input, options);
            }}...};
 }
@@ -138,7 +138,7 @@ class Mask {
 
   [[nodiscard]] NDArray on_host(NDArray array) const {
     const auto bytes = array.update<std::byte>();
-    const std::vector<std::int8_t> mask = values_of<std::int8_t>(*mask_);
+    const std::vector<std::int8_t> mask = mask_->to_vector<std::int8_t>();
     for (std::size_t i = 0; i < bytes.size(); ++i) {
       if (mask[broadcast_index(mask_->shape(), array.shape().position_of(i / size_of(dtype_)))] <=
           -100)

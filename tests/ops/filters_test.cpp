@@ -27,7 +27,7 @@ TEST_CASE("filters on inputs that are often got wrong") {
 
   NDArray point({9, 9, 9}, DType::uint8);
   point.update<std::uint8_t>()(4, 4, 4) = 1;
-  const Floats spread = values_of<float>(Gaussian().run(test_app(treat), point));
+  const Floats spread = Gaussian().run(test_app(treat), point).to_vector<float>();
   CHECK(std::abs(std::accumulate(spread.begin(), spread.end(), 0.0) - 1) < 1e-6);
 }
 
@@ -86,7 +86,7 @@ TEST_CASE("casts and pointwise steps fold into one launch") {
   const std::size_t before = app.counters().launches;
   const Pipeline pipeline =
       Pipeline::parse("cast to=float32 scale by=2 mean size=3 clip min=0 max=100");
-  CHECK(values_of<float>(pipeline.run(app, vector_of<std::int16_t>({-30, 0, 60, 90}))) ==
+  CHECK(pipeline.run(app, vector_of<std::int16_t>({-30, 0, 60, 90})).to_vector<float>() ==
         Floats{0, 20, 100, 100});
   CHECK(app.counters().launches == before + 1);
 }

@@ -40,7 +40,7 @@ TEST_CASE("every value stays at its place in the world") {
         "pad before=2,0,1 after=1 flip permute order=1,2,0 crop start=1,1,1 shape=9,6,12"}) {
     INFO(steps);
     const XData result = Pipeline::parse(steps).run(test_app(), ramp);
-    const std::vector<double> values = values_of<double>(result.array());
+    const std::vector<double> values = result.array().to_vector<double>();
     double worst = 0;
     for (std::size_t i = 0; i < values.size(); ++i)
       worst = std::max(worst, std::abs(values[i] - height_at(place_of(result, i))));

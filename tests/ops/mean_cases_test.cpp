@@ -14,7 +14,9 @@ namespace {
 
 template <class Result = float, class T>
 std::vector<Result> mean_of(Treat treat, std::vector<T> values, const MeanOptions& options) {
-  return values_of<Result>(Mean(options).run(test_app(treat), vector_of(std::move(values))));
+  return Mean(options)
+      .run(test_app(treat), vector_of(std::move(values)))
+      .template to_vector<Result>();
 }
 
 }  // namespace

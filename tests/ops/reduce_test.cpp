@@ -20,7 +20,7 @@ TEST_CASE("each reduction is right over long, short and separate axes") {
 
 TEST_CASE("an empty axis has a sum but no least value") {
   const NDArray empty({2, 0}, DType::float32);
-  CHECK(values_of<float>(Reduce({Reduction::sum, {1}}).run(test_app(), empty)) ==
+  CHECK(Reduce({Reduction::sum, {1}}).run(test_app(), empty).to_vector<float>() ==
         std::vector<float>{0, 0});
   CHECK_REFUSED(Reduce({Reduction::min}).output(empty.spec()), UsageError, "axis 1", "empty");
 }

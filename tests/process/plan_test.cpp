@@ -24,10 +24,10 @@ TEST_CASE("a pipeline takes one upload and one download") {
   const NDArray input = random_array(random, {12, 5}, DType::float32);
   const Counters before = app.counters();
   const NDArray result = (Mean() | Mean() | Mean()).run(app, input);
-  const std::vector<float> values = values_of<float>(result);
+  const std::vector<float> values = result.to_vector<float>();
   CHECK(app.counters().uploads == before.uploads + 1);
   CHECK(app.counters().downloads == before.downloads + 1);
-  CHECK(values == values_of<float>(Mean().run(app, Mean().run(app, Mean().run(app, input)))));
+  CHECK(values == Mean().run(app, Mean().run(app, Mean().run(app, input))).to_vector<float>());
 }
 
 TEST_CASE("a plan runs again without compiling or allocating") {
@@ -53,12 +53,12 @@ TEST_CASE("pointwise functions fold into a filter, and their scalars compile not
   const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
   const NDArray input = vector_of<float>({3, 6, 9, 0});
   const Counters before = app.counters();
-  CHECK(values_of<float>((times(2) | Mean() | times(3)).run(app, input)) ==
+  CHECK((times(2) | Mean() | times(3)).run(app, input).to_vector<float>() ==
         std::vector<float>{27, 36, 30, 27});
   CHECK(app.counters().launches == before.launches + 1);
 
   const std::size_t compilations = app.counters().compilations;
-  CHECK(values_of<float>((times(4) | Mean() | times(-1)).run(app, input)) ==
+  CHECK((times(4) | Mean() | times(-1)).run(app, input).to_vector<float>() ==
         std::vector<float>{-18, -24, -20, -18});
   CHECK(app.counters().compilations == compilations);
 }
@@ -66,7 +66,7 @@ TEST_CASE("pointwise functions fold into a filter, and their scalars compile not
 TEST_CASE("a constant border applies after the load hook") {
   const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
   const Pipeline pipeline = times(3) | Mean{{.border = Border::constant, .cval = 3}};
-  CHECK(values_of<float>(pipeline.run(app, vector_of<float>({1, 2, 3, 4}))) ==
+  CHECK(pipeline.run(app, vector_of<float>({1, 2, 3, 4})).to_vector<float>() ==
         std::vector<float>{4, 6, 9, 8});
 }
 
@@ -100,4 +100,14 @@ TEST_CASE("an empty pipeline copies, and XData keeps its name and geometry") {
   CHECK(!copy.array().overlaps(scan.array()));
   CHECK(copy.geometry() == geometry);
   CHECK(copy.name() == "scan");
+}
+
+TEST_CASE("a pipeline gives its steps, alone and in runs") {
+  const Pipeline steps = Abs{} | (Negate{} | Real{});
+  CHECK(steps[1].text() == "negate");
+  CHECK(steps.first(2).text() == "abs negate");
+  CHECK(steps.after(2).text() == "real");
+  CHECK(steps.first(9).size() == 3);
+  CHECK(steps.after(9).size() == 0);
+  CHECK_REFUSED(steps[3], UsageError, "3");
 }

@@ -172,9 +172,9 @@ Expected reference(const NDArray& input, const ResizeOptions& options) {
   return expected;
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 Expected reference(const NDArray& input, const FourierOptions<Kind>& options) {
-  constexpr bool is_inverse = Kind == Direction::inverse;
+  constexpr bool is_inverse = Kind == FftDirection::inverse;
   const Exact power = options.norm == FftNorm::ortho                      ? 0.5L
                       : (options.norm == FftNorm::backward) == is_inverse ? 1
                                                                           : 0;
@@ -192,10 +192,10 @@ Expected reference(const NDArray& input, const FourierOptions<Kind>& options) {
   return against_largest(along_axes(input, same_length, terms), 4);
 }
 
-template <Direction Kind>
+template <FftDirection Kind>
 Expected reference(const NDArray& input, const FourierShiftOptions<Kind>& options) {
   return along_axes(input, same_length, [&](std::size_t axis, long i, long old) {
-    const long shift = Kind == Direction::forward ? (old + 1) / 2 : old / 2;
+    const long shift = Kind == FftDirection::forward ? (old + 1) / 2 : old / 2;
     return Terms{{is_listed(options.axes, axis) ? (i + shift) % old : i, 1}};
   });
 }

@@ -58,9 +58,9 @@ Expected reference(const NDArray& input, const PadOptions& options);
 Expected reference(const NDArray& input, const PermuteOptions& options);
 Expected reference(const NDArray& input, const FlipOptions& options);
 Expected reference(const NDArray& input, const ResizeOptions& options);
-template <Direction Kind>
+template <FftDirection Kind>
 Expected reference(const NDArray& input, const FourierOptions<Kind>& options);
-template <Direction Kind>
+template <FftDirection Kind>
 Expected reference(const NDArray& input, const FourierShiftOptions<Kind>& options);
 
 /// Empty if `result` is within 1e-6 (single precision) or 1e-14 of the scales, and has the same

@@ -96,7 +96,7 @@ TEST_CASE("a failed OpenCL call is an error, and leaves the CLapp and the input 
                     {.memory = is_in_slabs ? input.bytes() : 0});
   const auto run = [&] {
     runner.run(input, output);
-    return values_of<float>(output);
+    return output.to_vector<float>();
   };
   {
     const Armed failing(fault, successes);

@@ -62,11 +62,11 @@ TEST_CASE("every kernel runs on a small input", "[.simulated]") {
     CHECK(adjoint_error(twice) < 1e-5);
     const Program copies = app.compile("#include <ndcl/process/copy.cl>");
     NDArray copy = NDArray::like(stack);
-    copies.launch("copy_interleaved", {8, 4}, stack.buffer(app),
+    copies.launch("copy_interleaved", {Shape{8}, Shape{4}}, stack.buffer(app),
                   copy.buffer(app, Access::overwrite), 24, 4);
     CHECK(identical(copy, stack));
-    copies.launch("copy_streaming", {2, 1}, stack.buffer(app), copy.buffer(app, Access::overwrite),
-                  6, 4);
+    copies.launch("copy_streaming", {Shape{2}, Shape{1}}, stack.buffer(app),
+                  copy.buffer(app, Access::overwrite), 6, 4);
     CHECK(identical(copy, stack));
     for (const ProfileEntry& entry : app.take_profile()) launched.insert(entry.name);
   }

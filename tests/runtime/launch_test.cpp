@@ -26,13 +26,13 @@ TEST_CASE("a file loads and launches in one line") {
 
   const Counters before = app.counters();
   app.load(file).launch("scale", 3, input, overwrite(output), 2, 1);
-  CHECK(values_of<float>(output) == Floats{3, 5, 7});
-  CHECK(values_of<float>(input) == Floats{1, 2, 3});
+  CHECK(output.to_vector<float>() == Floats{3, 5, 7});
+  CHECK(input.to_vector<float>() == Floats{1, 2, 3});
   CHECK(app.counters().uploads == before.uploads + 1);
   CHECK(app.counters().downloads == before.downloads + 1);
 
   app.load(file).launch("scale", 2, output, output, 0.5, 0);
-  CHECK(values_of<float>(output) == Floats{1.5, 2.5, 7});
+  CHECK(output.to_vector<float>() == Floats{1.5, 2.5, 7});
 }
 
 TEST_CASE("unfit arguments get the signature and change nothing") {
@@ -49,9 +49,10 @@ TEST_CASE("unfit arguments get the signature and change nothing") {
   CHECK_REFUSED(launch(1, output, 1, 1), UsageError, "'src'", "a number");
   CHECK_REFUSED(launch(input, output, 1, 256), UsageError, "'shift'", "256");
   CHECK_REFUSED(launch(input, output, 1, 0.5), UsageError, "'shift'", "0.5");
-  CHECK_REFUSED(program.launch("scale", {3, 2}, input, output, 1, 1), UsageError, "must divide");
+  CHECK_REFUSED(program.launch("scale", {Shape{3}, Shape{2}}, input, output, 1, 1), UsageError,
+                "must divide");
   CHECK_REFUSED(program.kernel("scael"), UsageError, "did you mean 'scale'");
-  CHECK(values_of<float>(output) == Floats{7, 8});
+  CHECK(output.to_vector<float>() == Floats{7, 8});
 }
 
 TEST_CASE("vectors, local memory and constants are arguments too") {
@@ -64,8 +65,9 @@ TEST_CASE("vectors, local memory and constants are arguments too") {
         barrier(CLK_LOCAL_MEM_FENCE);
         dst[i] = shared[1 - i];
       })")
-      .launch("swap", {2, 2}, vector_of<float>({1, 2}), output, cl_float2{{10, 20}}, cl::Local(8));
-  CHECK(values_of<float>(output) == Floats{22, 11});
+      .launch("swap", {Shape{2}, Shape{2}}, vector_of<float>({1, 2}), output, cl_float2{{10, 20}},
+              cl::Local(8));
+  CHECK(output.to_vector<float>() == Floats{22, 11});
 }
 
 TEST_CASE("the shape header works for any rank, without an allocation") {
@@ -84,9 +86,9 @@ TEST_CASE("the shape header works for any rank, without an allocation") {
     output.upload(app);
     const std::size_t allocations = app.counters().allocations;
     const std::size_t axis = shape.rank() - 1;
-    kernel.launch(app, {shape.count(), 1}, output, shape, axis);
+    kernel.launch(app, {Shape{shape.count()}, Shape{1}}, output, shape, axis);
     CHECK(app.counters().allocations == allocations);
-    const std::vector<long> next = values_of<long>(output);
+    const std::vector<long> next = output.to_vector<long>();
     for (std::size_t i = 0; i < next.size(); ++i) {
       CHECK(
           next[i] ==
@@ -110,7 +112,7 @@ TEST_CASE("a folder is one program, however its files were saved") {
   NDArray value({1}, DType::float32);
   program.launch("b", 1, value);
   program.launch("a", 1, value);
-  CHECK(values_of<float>(value) == Floats{12});
+  CHECK(value.to_vector<float>() == Floats{12});
 }
 
 TEST_CASE("a build error names the user's file and line") {

@@ -20,7 +20,7 @@ TEST_CASE("the pool reuses memory, and no old values show") {
   const CLapp app(test_device(GENERATE(Treat::natively, Treat::as_gpu)));
   for (int round = 0; round < 5; ++round) {
     NDArray array = on_device(app, 1000);
-    CHECK(values_of<std::uint8_t>(array) == std::vector<std::uint8_t>(1000));
+    CHECK(array.to_vector<std::uint8_t>() == std::vector<std::uint8_t>(1000));
     array.fill(std::uint8_t{7});
     array.upload(app);
   }

@@ -69,7 +69,7 @@ TEST_CASE("an array can be made and filtered on a stream that is held up") {
   app.stream().wait_for(Event(gate));
   const NDArray result = Mean().run(app, input);
   gate.setStatus(CL_COMPLETE);
-  CHECK(values_of<float>(result) == std::vector<float>{3, 3, 3});
+  CHECK(result.to_vector<float>() == std::vector<float>{3, 3, 3});
 }
 
 TEST_CASE("streams have queues of their own, which later streams reuse") {
@@ -84,11 +84,11 @@ TEST_CASE("a large ordinary array travels whole, as one counted transfer") {
   const CLapp& app = test_app(Treat::as_gpu);
   Random random(1);
   NDArray array = random_array(random, {(9 << 20) + 64}, DType::uint32);
-  std::vector<unsigned> expected = values_of<unsigned>(array);
+  std::vector<unsigned> expected = array.to_vector<unsigned>();
   for (unsigned& value : expected) value *= 2;
   const Counters before = app.counters();
-  app.compile(source).launch("twice", {array.count(), 64}, array);
-  CHECK((values_of<unsigned>(array) == expected));
+  app.compile(source).launch("twice", {Shape{array.count()}, Shape{64}}, array);
+  CHECK((array.to_vector<unsigned>() == expected));
   CHECK(app.counters().uploads == before.uploads + 1);
   CHECK(app.counters().downloaded_bytes == before.downloaded_bytes + array.bytes());
 }

@@ -78,7 +78,7 @@ def test_oclgrind_names_the_line(ndcl, body, report):
     copier(body, "#include <ndcl/core/shape.cl>\n")
     done = ndcl("kernel", "k.cl", "src=random:8", "--local", 4, "--check", "-DA=1", status=1)
     assert report in done.stdout and f"k.cl:3: {body}" in done.stdout
-    assert done.stdout.count(report) == 1
+    assert done.stdout.count(report) == 1 and "grid: 8 in groups of 4" in done.stdout
 
 
 @needs_oclgrind
@@ -87,3 +87,19 @@ def test_oclgrind_passes_a_sound_kernel(ndcl):
     assert "Oclgrind finds no error" in ndcl(*words).stdout
     assert np.load("out.npy").shape == (7, 3)
     assert "oclgrind, which must be installed" in ndcl(*words, env={"PATH": "."}, status=1).stderr
+
+
+def test_a_grid_that_may_not_be_meant_is_pointed_out(ndcl):
+    copier("dst[i % 8 + 8 * get_global_id(1)] = 1;")
+    done = ndcl("kernel", "k.cl", "src=random:8,4", status=1)
+    assert "--global dst.0,dst.1" in done.stderr and "grid: 32" in done.stdout
+    ndcl("kernel", "k.cl", "src=random:8,4", "--global", "dst.0,dst.1")
+    done = ndcl("kernel", copier("dst[i] = 1;"), "src=random:8,4", "dst.shape=2")
+    assert "--global src.count" in done.stderr
+
+
+def test_what_a_step_leaves_unwritten_is_zero(ndcl):
+    np.save("x.npy", np.float32([1, 2, 3, 4]))
+    step = ("kernel", f"file={copier('if (i % 2) dst[i] = src[i];')}")
+    ndcl("run", "x.npy", "out.npy", "flip", "mean", "size=2", *step)
+    assert np.load("out.npy").tolist() == [0, 3.5, 0, 1.5]

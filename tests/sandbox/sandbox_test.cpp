@@ -55,13 +55,13 @@ TEST_CASE("a sandbox runs arrays in memory, and goes on after a crash") {
   call.defines["FAR"] = "0";
   const KernelReport report = sandbox.run(call);
   REQUIRE(report.passed());
-  CHECK(values_of<float>(report.outputs.at(0).data.array()) == std::vector<float>{2.5, 5, 7.5});
+  CHECK(report.outputs.at(0).data.array().to_vector<float>() == std::vector<float>{2.5, 5, 7.5});
   CHECK(report.timing.value().runs >= 3);
 
   std::size_t heard = 0;
   const KernelTuning tuning = tune_kernel(
       call, {.choices = {{"gain", {"2.5", "1"}}},
-             .progress = [&](const Variant&, std::size_t done, std::size_t) { heard = done; }});
+             .progress = [&](const Progress& now, const Variant&) { heard = now.done; }});
   CHECK(heard == 2);
   CHECK(tuning.best.value().arguments.at("gain").text == "2.5");
   check_mentions(tuning.variants.back().rejection, {"dst differs"});
@@ -77,6 +77,6 @@ TEST_CASE("a kernel's plan runs again and again, and its text reads back") {
   NDArray result(plan.output());
   for (const std::int16_t first : {std::int16_t{1}, std::int16_t{5}}) {
     plan.run(app, vector_of<std::int16_t>({first, -3}), result);
-    CHECK(values_of<float>(result) == std::vector<float>{2.0F * first, -6});
+    CHECK(result.to_vector<float>() == std::vector<float>{2.0F * first, -6});
   }
 }

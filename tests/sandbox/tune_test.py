@@ -27,7 +27,7 @@ def test_a_bad_variant_costs_only_itself(ndcl):
     assert ranked[0]["seconds"] <= ranked[1]["seconds"]
     causes = {one["values"]["V"]: one["rejection"] for one in ranked[2:]}
     assert "k.cl:4" in causes["2"] and "the kernel " in causes["3"]
-    assert "timeout" in causes["4"] and "differs in 64 of 64" in causes["5"]
+    assert "timeout" in causes["4"] and "beside V=1, dst differs in 64 of 64" in causes["5"]
     assert report["passed"] and np.load("out.npy").shape == (64,)
 
 
@@ -50,6 +50,11 @@ def test_constraints_budget_and_names(ndcl):
     assert "no combination" in ndcl(*words, "--where", "N > 3", status=2).stderr
     assert "nothing uses M" in ndcl(*words, "--tune", "M=1", status=2).stderr
     assert "every variant" in ndcl(*words, "--expect", "negate", status=1).stdout
+
+
+def test_a_winner_that_nothing_confirms_is_pointed_out(ndcl):
+    done = ndcl("kernel", copier("dst[i] = N;"), "src=random:4", "--tune", "N=2,3")
+    assert "no other variant confirms" in done.stderr
 
 
 def test_watch_reruns_on_save_and_outlives_an_error():

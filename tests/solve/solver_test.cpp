@@ -52,7 +52,7 @@ TEST_CASE("operators compose and scale, and the adjoint test tells true from fal
   auto twice = 2 * (diagonal(app, {1, 2, 3}) * diagonal(app, {1, -1, 2}));
   NDArray result(twice.output());
   twice.forward(vector_of<float>({1, 1, 1}), result);
-  CHECK(values_of<float>(result) == std::vector<float>{2, -4, 12});
+  CHECK(result.to_vector<float>() == std::vector<float>{2, -4, 12});
   CHECK(std::abs(estimate_squared_norm(twice) - 144) < 0.01);
   CHECK_REFUSED(diagonal(app, {1, 2}) * diagonal(app, {1}), UsageError, "cannot follow");
 }

@@ -163,7 +163,7 @@ TEST_CASE("the cores of any cut cover the array once, within their windows") {
     const ArraySpec spec{awkward_shape(random, pick(random, 1, 5), 20'000), DType::uint8};
     const Pipeline steps = Max({.size = static_cast<int>(pick(random, 1, 4)),
                                 .border = pick_from(random, {Border::wrap, Border::nearest})});
-    const detail::Task task{steps.steps(), spec, {}, {}};
+    const detail::Task task{steps, spec, {}, {}};
     const detail::Allowance allowance({test_app()}, {.memory = pick(random, 2100, 9000)});
     const detail::Cut cut = detail::Cutter(task, allowance).best().value();
     std::vector<int> times(spec.shape.count());

@@ -46,12 +46,6 @@ NDArray vector_of(std::vector<T> values) {
   return {shape, std::move(values)};
 }
 
-template <class T>
-std::vector<T> values_of(const NDArray& array) {
-  const auto view = array.read<T>();
-  return std::vector<T>(view.begin(), view.end());
-}
-
 std::vector<Wide> widened(const NDArray& array);
 
 /// The same shape, type and bytes.

@@ -17,8 +17,9 @@ void check_step(Treat treat, const NDArray& input, const typename StepType::Opti
 /// The values that steps make of a list.
 template <class Result = float, class T>
 std::vector<Result> result_of(Treat treat, const std::string& steps, std::vector<T> values) {
-  return values_of<Result>(
-      Pipeline::parse(steps).run(test_app(treat), vector_of(std::move(values))));
+  return Pipeline::parse(steps)
+      .run(test_app(treat), vector_of(std::move(values)))
+      .template to_vector<Result>();
 }
 
 }  // namespace ndcl::test

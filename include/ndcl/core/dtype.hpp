@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -35,6 +36,8 @@ template <class Enum>
 requires std::is_enum_v<Enum> std::string_view name_of(Enum value) {
   return names_of(value)[static_cast<std::size_t>(value)];
 }
+
+std::ostream& operator<<(std::ostream& out, DType dtype);
 
 /// Bytes in one element.
 std::size_t size_of(DType dtype);

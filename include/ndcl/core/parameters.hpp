@@ -177,9 +177,13 @@ concept HasNoText = requires {
 /// follow from that. The fields must outlive this list.
 class Parameters {
  public:
-  explicit Parameters(std::string step) : step_(std::move(step)) {}
+  /// Those that the options of a Step declare.
+  template <class Options>
+  requires requires { Options::step; }
+  explicit Parameters(Options& options) : step_(Options::step) { options.declare(*this); }
 
-  /// Declares a parameter whose default is the field's present value.
+  /// Declares a parameter whose default is the field's present value. Set `required` in the result
+  /// for one that has none.
   template <class T>
   Parameter& add(std::string_view name, T& field, std::string_view help, Limits limits = {}) {
     using Type = ParameterType<T>;

@@ -24,6 +24,7 @@ std::span<const std::string_view> names_of(TimeUnit);
 /// Whose coordinates an orientation gives, as in NIfTI. They grow to the subject's right, front and
 /// top.
 enum class World { scanner, aligned, talairach, mni152, other_template };
+std::span<const std::string_view> names_of(World);
 
 /// Where an array lies in the world, in the units of the spacing.
 struct Orientation {

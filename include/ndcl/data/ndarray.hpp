@@ -57,8 +57,10 @@ class NDArray {
   /// Zeros whose host mirror is page-locked, so that transfers are fast and do not block.
   static NDArray pinned(const Stream& stream, const Shape& shape, DType dtype);
 
-  /// Works in the caller's memory, which must outlive the array and its frames. It holds the latest
-  /// values after a host access and once they are gone. `borrow(...).clone()` copies instead.
+  /// Works in the caller's memory, which must outlive the array and its frames. That holds the
+  /// latest values after a host access and once they are gone. Write to it only while you hold a
+  /// view from `overwrite` or `update`, or a device will not see the change.
+  /// `borrow(...).clone()` copies instead.
   template <class T>
   requires Element<std::remove_const_t<T>>
   static NDArray borrow(const Shape& shape, T* values) {
@@ -70,7 +72,8 @@ class NDArray {
                         const cl::Buffer& values);
 
   NDArray(NDArray&& other) noexcept;
-  NDArray& operator=(NDArray&& other) noexcept;
+  /// Takes the other's storage. To set the values of a frame, see `copy_from`.
+  NDArray& operator=(NDArray&& other) & noexcept;
   ~NDArray() = default;
 
   [[nodiscard]] const ArraySpec& spec() const { return spec_; }
@@ -82,6 +85,7 @@ class NDArray {
   [[nodiscard]] std::size_t bit_depth() const { return 8 * size_of(dtype()); }
 
   /// Host access. Each waits for the device as far as needed, and throws UsageError for a wrong T.
+  /// A pointer or span into a view is valid only as long as the view.
   template <Viewable T>
   [[nodiscard]] HostView<const T> read() const {
     return view<const T>(Access::read);
@@ -93,6 +97,13 @@ class NDArray {
   template <Viewable T>
   [[nodiscard]] HostView<T> update() {
     return view<T>(Access::update);
+  }
+
+  /// A copy of the values, with axis 0 varying fastest.
+  template <Element T>
+  [[nodiscard]] std::vector<T> to_vector() const {
+    const HostView<const T> values = read<T>();
+    return std::vector<T>(values.begin(), values.end());
   }
 
   /// Device access for your own OpenCL calls. Issue them on the stream's queue before the next
@@ -116,7 +127,8 @@ class NDArray {
   void download(const Stream& stream) const;
 
   /// Views along the last axis that share this array's storage. `frame` drops that axis and
-  /// `frames` keeps it. A view of a const array can only be read.
+  /// `frames` keeps it. The last axis counts here even if its length is 1. A view of a const array
+  /// can only be read.
   [[nodiscard]] NDArray frame(std::size_t index);
   [[nodiscard]] NDArray frame(std::size_t index) const;
   [[nodiscard]] NDArray frames(std::size_t first, std::size_t count);

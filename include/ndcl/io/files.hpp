@@ -53,9 +53,11 @@ FileInfo inspect(const std::string& path, const LoadOptions& options = {});
 /// or else its only numeric variable. Throws FileError, listing the choices if there are several.
 XData load(const std::string& location, const LoadOptions& options = {});
 
-/// Reads k-space from a file that names its axes, with the mask, maps and trajectory if it has
-/// OpenCLIPER's layout. Throws FileError.
-KData load_kdata(const std::string& location);
+/// Reads k-space, with the mask, maps and trajectory if the file has OpenCLIPER's layout. `axes`
+/// replaces the file's own names, and may leave out axes of length 1; two axes without names are x
+/// and y. Throws FileError, or UsageError if the axes are unknown or do not fit.
+KData load_kdata(const std::string& location, const std::vector<Axis>& axes = {},
+                 const LoadOptions& options = {});
 
 /// `automatic` is v5 below 2 GiB and v7.3 from there, or what the file is when adding to one.
 enum class MatVersion { automatic, v5, v7_3 };

@@ -19,8 +19,8 @@ struct MapOptions {
   bool centered = true;
 };
 
-/// Coil maps by ESPIRiT, as `KData::set_maps` takes them: for each slice, from the mean over time
-/// of the first echo. Throws UsageError if the data have no calibration region.
+/// Coil maps by ESPIRiT, for `kspace.set_maps(std::move(maps.array()))`: for each slice, from the
+/// mean over time of the first echo. Throws UsageError if the data have no calibration region.
 XData estimate_maps(const CLapp& app, const KData& kspace, const MapOptions& options = {});
 
 /// Replaces the coils by that many of their principal components, in the maps too. The same

@@ -40,6 +40,7 @@ struct RssOptions {
   void declare(Parameters& parameters);
 };
 
+/// Needs no maps, and takes missing samples as zeros. The result is real.
 class Rss final : public Reconstruction<RssOptions> {
  public:
   using Reconstruction::Reconstruction;
@@ -49,6 +50,7 @@ class Rss final : public Reconstruction<RssOptions> {
                                     const Monitor& monitor) const override;
 };
 
+/// `opencliper` has no shifts, scales by 1/N, and does not divide by the maps' energy.
 enum class Convention { unitary, opencliper };
 std::span<const std::string_view> names_of(Convention);
 
@@ -63,6 +65,8 @@ struct CombineOptions {
   void declare(Parameters& parameters);
 };
 
+/// Takes missing samples as zeros. Like Sense and Cs, it estimates the maps unless the KData has
+/// them.
 class Combine final : public Reconstruction<CombineOptions> {
  public:
   using Reconstruction::Reconstruction;
@@ -84,6 +88,7 @@ struct SenseOptions {
   void declare(Parameters& parameters);
 };
 
+/// Least squares with a Tikhonov term, for each frame on its own.
 class Sense final : public Reconstruction<SenseOptions> {
  public:
   using Reconstruction::Reconstruction;
@@ -108,6 +113,7 @@ struct CsOptions {
   void declare(Parameters& parameters);
 };
 
+/// Least squares with the priors whose weights are set, by `Fista`.
 class Cs final : public Reconstruction<CsOptions> {
  public:
   using Reconstruction::Reconstruction;

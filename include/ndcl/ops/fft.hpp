@@ -9,13 +9,13 @@
 
 namespace ndcl {
 
-enum class Direction { forward, inverse };
+enum class FftDirection { forward, inverse };
 
 /// Which direction is divided by the number of elements; with `ortho`, both are by its root.
 enum class FftNorm { backward, ortho, forward };
 std::span<const std::string_view> names_of(FftNorm);
 
-template <Direction Kind>
+template <FftDirection Kind>
 struct FourierOptions {
   static constexpr auto step = std::array{"fft", "ifft"}[static_cast<int>(Kind)];
   static constexpr auto summary =
@@ -30,7 +30,7 @@ struct FourierOptions {
 
 /// The result is complex, in the precision of a mean. Planning tries the transform on a known
 /// signal, and throws DeviceError if the driver gets it wrong.
-template <Direction Kind>
+template <FftDirection Kind>
 class Fourier final : public Step<FourierOptions<Kind>> {
  public:
   using Step<FourierOptions<Kind>>::Step;
@@ -42,10 +42,10 @@ class Fourier final : public Step<FourierOptions<Kind>> {
   void build(PlanBuilder& builder) const override;
 };
 
-using Fft = Fourier<Direction::forward>;
-using Ifft = Fourier<Direction::inverse>;
+using Fft = Fourier<FftDirection::forward>;
+using Ifft = Fourier<FftDirection::inverse>;
 
-template <Direction Kind>
+template <FftDirection Kind>
 struct FourierShiftOptions {
   static constexpr auto step = std::array{"fftshift", "ifftshift"}[static_cast<int>(Kind)];
   static constexpr auto summary = std::array{"Moves the first element, frequency 0, to the centre.",
@@ -57,7 +57,7 @@ struct FourierShiftOptions {
 };
 
 /// The centre of n elements is at n/2.
-template <Direction Kind>
+template <FftDirection Kind>
 class FourierShift final : public Step<FourierShiftOptions<Kind>> {
  public:
   using Step<FourierShiftOptions<Kind>>::Step;
@@ -68,7 +68,7 @@ class FourierShift final : public Step<FourierShiftOptions<Kind>> {
   void build(PlanBuilder& builder) const override;
 };
 
-using FftShift = FourierShift<Direction::forward>;
-using IfftShift = FourierShift<Direction::inverse>;
+using FftShift = FourierShift<FftDirection::forward>;
+using IfftShift = FourierShift<FftDirection::inverse>;
 
 }  // namespace ndcl

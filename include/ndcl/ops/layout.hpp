@@ -18,6 +18,7 @@ struct CropOptions {
   void declare(Parameters& parameters);
 };
 
+/// Like the other steps here, it keeps the type, and each element's place in the world.
 class Crop final : public Step<CropOptions> {
  public:
   using Step::Step;

@@ -39,10 +39,10 @@ class Registry {
   Registry& add() {
     using Options = typename StepType::Options;
     Options defaults;
-    return add(Options::step, Options::summary, StepType::parameters_of(defaults),
+    return add(Options::step, Options::summary, Parameters(defaults),
                [](Pipeline& pipeline, const Configure& configure) {
                  Options options;
-                 configure(StepType::parameters_of(options));
+                 configure(Parameters(options));
                  pipeline.append(StepType(std::move(options)));
                });
   }

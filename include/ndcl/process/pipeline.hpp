@@ -13,11 +13,7 @@ namespace ndcl {
 /// Processes run one after another, with the data staying on the device. An empty one copies.
 class Pipeline final : public Process {
  public:
-  /// None of them is a Pipeline.
-  using Steps = std::vector<std::shared_ptr<const Process>>;
-
   Pipeline() = default;
-  explicit Pipeline(Steps steps) : steps_(std::move(steps)) {}
 
   /// Any process is a pipeline of one step.
   template <class Only>
@@ -27,8 +23,16 @@ class Pipeline final : public Process {
   /// Reads ndcl's own steps from text such as "mean size=3"; see `Registry::parse`.
   static Pipeline parse(std::string_view text);
 
+  /// Adds the steps of `next`, as `|` does.
   Pipeline& append(Pipeline next);
-  [[nodiscard]] const Steps& steps() const { return steps_; }
+
+  /// The steps, none of which is a Pipeline. An index out of range throws UsageError.
+  [[nodiscard]] std::size_t size() const { return steps_.size(); }
+  [[nodiscard]] const Process& operator[](std::size_t index) const;
+
+  /// Up to `count` steps from the start, and those that follow them.
+  [[nodiscard]] Pipeline first(std::size_t count) const;
+  [[nodiscard]] Pipeline after(std::size_t count) const;
 
   [[nodiscard]] std::string text() const override;
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
@@ -40,9 +44,10 @@ class Pipeline final : public Process {
                                     const Monitor& monitor) const override;
   void build(PlanBuilder& builder) const override;
 
-  Steps steps_;
+  std::vector<std::shared_ptr<const Process>> steps_;
 };
 
+/// `first`, and then `second`.
 template <std::derived_from<Process> First, std::derived_from<Process> Second>
 Pipeline operator|(First first, Second second) {
   return Pipeline(std::move(first)).append(std::move(second));

@@ -10,8 +10,22 @@
 
 namespace ndcl {
 
-/// Issues the kernels that compute all of `output` from `input`.
+namespace detail {
+
+class Planner;
+
 using PassFunction = std::function<void(const Stream&, const NDArray& input, NDArray& output)>;
+
+/// A std::function must be copyable, and a Kernel is not.
+template <class Run>
+PassFunction share(Run run) {
+  return [owned = std::make_shared<Run>(std::move(run))](const Stream& stream, const NDArray& input,
+                                                         NDArray& output) {
+    (*owned)(stream, input, output);
+  };
+}
+
+}  // namespace detail
 
 /// A Process made ready for one device, shape and type. It owns its kernels and scratch arrays,
 /// belongs to one thread, and runs again and again without compiling or allocating.
@@ -53,7 +67,7 @@ class Plan {
   }
 
  private:
-  friend class PlanBuilder;
+  friend class detail::Planner;
   Plan() = default;
 
   /// Gives each function, whose output is as listed, an array to write.
@@ -61,7 +75,7 @@ class Plan {
 
   std::vector<Pass> passes_;
   std::vector<Report> reports_;
-  std::vector<PassFunction> functions_;
+  std::vector<detail::PassFunction> functions_;
   std::vector<NDArray> scratch_;
   std::size_t scratch_bytes_ = 0;
   /// Where each function writes: a scratch array, or the output if null.

@@ -58,7 +58,7 @@ class Process {
     return run_on_kspace(app, input, monitor);
   }
 
-  /// The process as `Pipeline::parse` reads it.
+  /// The process as `Pipeline::parse` reads it, except that an array in memory is only described.
   [[nodiscard]] virtual std::string text() const = 0;
 
   /// The result's shape and type; by default the input's. Throws UsageError for an unfit input.
@@ -79,7 +79,7 @@ class Process {
   Process& operator=(const Process&) = default;
 
  private:
-  friend class PlanBuilder;
+  friend class detail::Planner;
   friend struct detail::Combination;
 
   [[nodiscard]] virtual std::shared_ptr<const detail::Combination> combination(

@@ -22,21 +22,13 @@ class Step : public Process {
   Step() : Step(Options{}) {}
 
   /// Throws UsageError for a value outside its declared limits.
-  explicit Step(Options options) : options_(std::move(options)) {
-    parameters_of(options_).validate();
-  }
+  explicit Step(Options options) : options_(std::move(options)) { Parameters(options_).validate(); }
 
   [[nodiscard]] const Options& options() const { return options_; }
 
   [[nodiscard]] std::string text() const override {
     Options copy = options_;
-    return parameters_of(copy).text();
-  }
-
-  static Parameters parameters_of(Options& options) {
-    Parameters parameters(Options::step);
-    options.declare(parameters);
-    return parameters;
+    return Parameters(copy).text();
   }
 
  private:

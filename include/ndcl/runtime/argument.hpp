@@ -64,10 +64,10 @@ class Argument {
   /// `cl::Local(bytes)`, for a `local` pointer.
   Argument(cl::LocalSpaceArg local) : value_(local) {}
 
-  Argument(detail::ArrayArgument array) : value_(array) {}
-
  private:
   friend class ArgumentBinder;
+  friend class NDArray;
+  explicit Argument(detail::ArrayArgument array) : value_(array) {}
 
   struct Number {
     std::variant<std::int64_t, std::uint64_t, double> value;

@@ -34,8 +34,9 @@ using Defines = std::map<std::string, std::string>;
 /// threads may use it at once. Wherever a Stream is expected, a CLapp stands for its own.
 class CLapp {
  public:
-  /// Opens the device that NDCL_DEVICE names, or else the best one.
+  /// Opens the device that NDCL_DEVICE names, or else the best one. Throws DeviceError.
   CLapp();
+  explicit CLapp(const AppOptions& options);
   explicit CLapp(const Device& device, const AppOptions& options = {});
 
   /// Adopts a caller's in-order queue, and its context and device.
@@ -49,6 +50,8 @@ class CLapp {
 
   [[nodiscard]] const Stream& stream() const { return stream_; }
   operator const Stream&() const { return stream_; }
+
+  /// Another queue, whose work may overlap that of the others.
   [[nodiscard]] Stream new_stream() const;
 
   /// Blocks until all streams are idle.
@@ -58,7 +61,7 @@ class CLapp {
   /// the file that has it, and then among ndcl's own, as in <ndcl/core/shape.cl>.
   [[nodiscard]] Program load(const std::filesystem::path& path, const Defines& defines = {}) const;
 
-  /// Builds OpenCL C source.
+  /// The same for OpenCL C source. Both throw BuildError with the compiler's log.
   [[nodiscard]] Program compile(std::string_view source, const Defines& defines = {}) const;
 
   [[nodiscard]] Counters counters() const;

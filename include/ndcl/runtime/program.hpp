@@ -19,12 +19,16 @@ struct BuiltProgram;
 struct Signature;
 }  // namespace detail
 
-/// The work items of a launch, on up to three axes: a number, a Shape, or `{global, local}`.
+/// The work items of a launch, on up to three axes: a number, a Shape, or two Shapes for the global
+/// and the local size.
 struct Grid {
   template <std::integral Count>
   Grid(Count items) : global(items) {}
   Grid(const Shape& global) : global(global) {}
   Grid(const Shape& global, const Shape& local) : global(global), local(local) {}
+  /// `{64, 8}` could mean `Shape{64, 8}` or `{Shape{64}, Shape{8}}`; write the one you mean.
+  template <std::integral First, std::integral Second>
+  Grid(First, Second) = delete;
 
   Shape global;
   /// The size of a work group; the driver's choice if unset.

@@ -40,6 +40,7 @@ struct KernelTiming {
   double copy_bytes_per_second = 0;
 };
 
+/// An array that the kernel wrote.
 struct KernelOutput {
   std::string parameter;
   /// Where the call wants it saved; empty if nowhere.
@@ -57,6 +58,7 @@ struct KernelComparison {
   std::string description;
 };
 
+/// What came of `Sandbox::run` or `check`.
 struct KernelReport {
   std::string device;
   std::string signature;
@@ -90,9 +92,9 @@ class Sandbox {
   /// Throws BuildError, FileError, or UsageError for an unfit argument.
   KernelReport run(const KernelCall& call);
 
-  /// Runs it under Oclgrind, and returns each access out of bounds, race and barrier divergence,
-  /// with its source line. Throws as `run` does, and DeviceError if Oclgrind is not installed.
-  [[nodiscard]] std::vector<std::string> check(const KernelCall& call) const;
+  /// Runs it under Oclgrind, whose faults are accesses out of bounds, races and barrier divergence,
+  /// with their source lines. Throws as `run` does, and DeviceError if Oclgrind is not installed.
+  [[nodiscard]] KernelReport check(const KernelCall& call) const;
 
  private:
   SandboxOptions options_;

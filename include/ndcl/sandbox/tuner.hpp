@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "ndcl/core/progress.hpp"
 #include "ndcl/sandbox/sandbox.hpp"
 
 namespace ndcl {
@@ -21,8 +22,8 @@ struct Variant {
   std::string rejection{};
 };
 
-/// Hears of each variant once it is tried, as the `done`th of `total`.
-using TuneProgress = std::function<void(const Variant&, std::size_t done, std::size_t total)>;
+/// Hears of each variant once it is tried. The progress counts variants.
+using TuneProgress = std::function<void(const Progress&, const Variant&)>;
 
 struct KernelTuneOptions {
   /// The values to try, by name: "local", "global", one of the call's arguments,
@@ -63,6 +64,7 @@ struct DeviceTuneOptions {
   TuneProgress progress{};
 };
 
+/// What `tune_device` found, and the file that it is stored in.
 struct DeviceTuning {
   struct Result {
     std::string pipeline;

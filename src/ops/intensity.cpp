@@ -1,4 +1,4 @@
-#include "ndcl/ops/levels.hpp"
+#include "ndcl/ops/intensity.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "ndcl/process/plan_builder.hpp"
+#include "process/planner.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include "process/hooks.hpp"
 #include "process/map_pass.hpp"
 
-namespace ndcl {
+namespace ndcl::detail {
 namespace {
 
 /// With two hooks of this many, a kernel's arguments stay within the 1 KiB that every device takes.
@@ -29,18 +29,21 @@ std::string describe(const std::vector<Pointwise>& load, const std::string& pass
 
 }  // namespace
 
-PlanBuilder::PlanBuilder(CLapp app, const ArraySpec& input)
-    : app_(std::move(app)), spec_(input), pending_input_(input.dtype) {
+Planner::Planner(CLapp app, const ArraySpec& input, std::map<std::size_t, std::size_t> cut_axes)
+    : app_(std::move(app)),
+      spec_(input),
+      cut_axes_(std::move(cut_axes)),
+      pending_input_(input.dtype) {
   check_type(input.dtype, "the input");
 }
 
-Shape PlanBuilder::whole_shape() const {
+Shape Planner::whole_shape() const {
   Shape shape = spec_.shape;
   for (const auto& [axis, length] : cut_axes_) shape = shape.with(axis, length);
   return shape;
 }
 
-void PlanBuilder::add(const Process& process) {
+void Planner::add(const Process& process) {
   const ArraySpec promised = process.output(spec_);
   check_type(promised.dtype,
              fmt::format("the result of '{}' on {}", process.text(), name_of(spec_.dtype)));
@@ -51,11 +54,10 @@ void PlanBuilder::add(const Process& process) {
   }
 }
 
-void PlanBuilder::add(Pointwise function) {
+void Planner::add(Pointwise function) {
   check_type(function.output, function.description);
-  std::size_t arguments = detail::argument_count(function, spec_.shape);
-  for (const Pointwise& earlier : pending_)
-    arguments += detail::argument_count(earlier, spec_.shape);
+  std::size_t arguments = argument_count(function, spec_.shape);
+  for (const Pointwise& earlier : pending_) arguments += argument_count(earlier, spec_.shape);
   if (arguments > max_hook_arguments || pending_.size() == max_hook_functions)
     add_hooked_pass("", spec_, make_map_pass);
 
@@ -68,12 +70,12 @@ void PlanBuilder::add(Pointwise function) {
   pending_.push_back(std::move(function));
 }
 
-std::shared_ptr<const NDArray> PlanBuilder::branch(const Process& process) {
+std::shared_ptr<const NDArray> Planner::branch(const Process& process) {
   // Branches hang on a pass that only maps, and later pointwise functions fold into that.
   if (stages_.empty() || stages_.back().branches.empty() || !pending_.empty())
     add_hooked_pass("", spec_, make_map_pass);
   Stage& stage = stages_.back();
-  PlanBuilder builder(app_, stage.pass.input);
+  Planner builder(app_, stage.pass.input);
   for (const Pointwise& function : stage.load) builder.add(function);
   builder.add(process);
   const auto result = std::make_shared<NDArray>(builder.spec());
@@ -81,12 +83,12 @@ std::shared_ptr<const NDArray> PlanBuilder::branch(const Process& process) {
   return result;
 }
 
-void PlanBuilder::report(std::string name, std::shared_ptr<const NDArray> values) {
+void Planner::report(std::string name, std::shared_ptr<const NDArray> values) {
   reports_.push_back({std::move(name), std::move(values)});
 }
 
-void PlanBuilder::add_stage(std::string description, const ArraySpec& output,
-                            detail::PassMaker make, detail::PreparedPass prepared) {
+void Planner::add_stage(std::string description, const ArraySpec& output, PassMaker make,
+                        PreparedPass prepared) {
   std::vector<Pointwise> load = place_pending(static_cast<bool>(make));
   stages_.push_back({{std::move(description), {spec_.shape, pending_input_}, output},
                      std::move(load),
@@ -99,7 +101,7 @@ void PlanBuilder::add_stage(std::string description, const ArraySpec& output,
 
 /// Gives pending functions to the last stage's store hook, and returns those for the next load
 /// hook.
-std::vector<Pointwise> PlanBuilder::place_pending(bool next_has_hooks) {
+std::vector<Pointwise> Planner::place_pending(bool next_has_hooks) {
   std::vector<Pointwise> functions = std::exchange(pending_, {});
   const bool last_has_hooks = !stages_.empty() && stages_.back().make;
   if (functions.empty() || (!last_has_hooks && next_has_hooks)) return functions;
@@ -121,7 +123,7 @@ std::vector<Pointwise> PlanBuilder::place_pending(bool next_has_hooks) {
   return {middle, functions.end()};
 }
 
-void PlanBuilder::check_type(DType dtype, std::string_view user) const {
+void Planner::check_type(DType dtype, std::string_view user) const {
   if (real_of(dtype) != DType::float64 || app_.device().has_double) return;
   throw DeviceError(fmt::format(
       "{} is {}, and {} has no double precision. ndcl never narrows it silently: choose a device "
@@ -129,16 +131,16 @@ void PlanBuilder::check_type(DType dtype, std::string_view user) const {
       user, name_of(dtype), app_.device().name));
 }
 
-Plan PlanBuilder::finish() {
+Plan Planner::finish() {
   if (stages_.empty() && pending_.empty()) add_hooked_pass("", spec_, make_map_pass);
   place_pending(false);
 
   Plan plan;
   std::vector<ArraySpec> outputs;
   for (Stage& stage : stages_) {
-    const detail::Hooks hooks(stage.pass.input, stage.load, stage.pass.output, stage.store);
+    const Hooks hooks(stage.pass.input, stage.load, stage.pass.output, stage.store);
     const bool has_work = hooks.output().shape.count() > 0;
-    detail::PreparedPass prepared =
+    PreparedPass prepared =
         stage.make && has_work ? stage.make(app_, hooks) : std::move(stage.prepared);
     for (const Branch& branch : stage.branches) {
       plan.passes_.insert(plan.passes_.end(), branch.plan->passes().begin(),
@@ -163,4 +165,4 @@ Plan PlanBuilder::finish() {
   return plan;
 }
 
-}  // namespace ndcl
+}  // namespace ndcl::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+
+namespace ndcl {
+
+/// How far a job has come, in a unit that the job states.
+struct Progress {
+  std::size_t done = 0;
+  std::size_t total = 0;
+};
+
+}  // namespace ndcl

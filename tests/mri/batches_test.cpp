@@ -1,0 +1,87 @@
+#include "ndcl/ndcl.hpp"
+#include "support/steps.hpp"
+
+using namespace ndcl;
+using namespace ndcl::test;
+
+namespace {
+
+/// Random samples and maps of four coils, with every third line missing.
+KData random_scan(std::size_t slices, DType dtype = DType::complex64, std::size_t width = 12) {
+  Random random(1);
+  const Shape shape{width, 10, 4, slices};
+  KData scan(random_array(random, shape, dtype), {Axis::x, Axis::y, Axis::coil, Axis::slice});
+  scan.set_maps(random_array(random, shape, dtype));
+  NDArray mask({1, 10}, DType::boolean);
+  for (std::size_t line = 0; line < 10; ++line) mask.update<bool>()[line] = line % 3 != 0;
+  scan.set_mask(std::move(mask));
+  return scan;
+}
+
+double distance(const XData& image, const XData& reference) {
+  REQUIRE(image.array().spec() == reference.array().spec());
+  const std::vector<Wide> got = widened(image.array());
+  const std::vector<Wide> wanted = widened(reference.array());
+  long double error = 0;
+  long double norm = 0;
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    error += std::norm(got[i] - wanted[i]);
+    norm += std::norm(wanted[i]);
+  }
+  return static_cast<double>(std::sqrt(error / norm));
+}
+
+}  // namespace
+
+TEST_CASE("batches on two devices give the image of the whole scan") {
+  const KData scan = random_scan(7);
+  const Pipeline steps = Sense{{.iterations = 5}} | Abs{};
+  std::size_t pieces = 0;
+  const XData image =
+      reconstruct_in_batches({test_app(Treat::as_cpu), test_app(Treat::as_gpu)}, steps, scan,
+                             {.progress = [&](const Progress& /*now*/) { ++pieces; }});
+  CHECK(pieces > 2);
+  CHECK(image.length(Axis::slice) == 7);
+  CHECK(distance(image, steps.run(test_app(Treat::as_cpu), scan)) < 1e-4);
+  CHECK_REFUSED(reconstruct_in_batches({test_app()}, {}, scan), UsageError, "begin with a method");
+}
+
+TEST_CASE("levels that are set take the place of those measured") {
+  KData scan = random_scan(1);
+  const CLapp& app = test_app(Treat::as_cpu);
+  const Sense sense{{.iterations = 5}};
+  const XData measured = sense.run(app, scan);
+  const KData::Levels levels = SenseModel(app, scan).levels();
+  scan.set_levels(levels);
+  CHECK(distance(sense.run(app, scan), measured) == 0);
+  scan.set_levels({{levels.signal / 1000, levels.signal, levels.gain}});
+  CHECK(distance(sense.run(app, scan), measured) > 1e-3);
+  CHECK_REFUSED(scan.set_levels({{-1, 1}}), UsageError, "positive");
+}
+
+TEST_CASE("a small device reconstructs in batches, or says what it lacks") {
+  const CLapp& small = test_app(Treat::as_small);
+  const KData scan = random_scan(40);
+  REQUIRE(scan.array().bytes() > 2 * small.device().max_allocation_bytes);
+  for (const char* method : {"rss", "combine", "sense iterations=5", "cs iterations=5"}) {
+    INFO(method);
+    const Pipeline steps = Pipeline::parse(method);
+    CHECK(distance(reconstruct_in_batches({small}, steps, scan),
+                   steps.run(test_app(Treat::as_cpu), scan)) < 1e-4);
+  }
+  CHECK_REFUSED(Sense{}.run(small, random_scan(1, DType::complex128)), DeviceError,
+                "no double precision");
+  CHECK_REFUSED(reconstruct_in_batches({small}, Rss{}, random_scan(2, DType::complex64, 240)),
+                MemoryError, "in one allocation");
+}
+
+TEST_CASE("a small device compresses coils and estimates maps as a large one does") {
+  KData scan = random_scan(1);
+  scan.set_mask({});
+  scan.set_maps({});
+  const auto maps = [&](Treat treat) {
+    const CLapp& app = test_app(treat);
+    return estimate_maps(app, compress_coils(app, scan, 2), {.crop = 0});
+  };
+  CHECK(distance(maps(Treat::as_small), maps(Treat::as_gpu)) < 1e-4);
+}
