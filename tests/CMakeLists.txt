@@ -10,6 +10,11 @@ target_compile_options(ndcl_tests PRIVATE -O0)
 compile_by_folder(ndcl_tests ${test_sources})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+# It has only what a user's program has.
+add_executable(ndcl_release_v0_1 release/v0_1.cpp)
+target_link_libraries(ndcl_release_v0_1 PRIVATE ndcl::ndcl)
+target_compile_options(ndcl_release_v0_1 PRIVATE -O0)
+
 add_subdirectory(fuzz)
 
 set(NDCL_PYTHON python3 CACHE STRING "A Python with the packages in tests/requirements.txt")
@@ -33,7 +38,7 @@ foreach(file IN LISTS test_files)
   if(file MATCHES "cpp$")
     # "-#" tags each case with its file's name.
     add_test(NAME ${name} COMMAND ndcl_tests "-#" "[#${stem}]~[.]")
-    set_tests_properties(${name} PROPERTIES LABELS library)
+    set_tests_properties(${name} PROPERTIES LABELS library FAIL_REGULAR_EXPRESSION "No tests ran")
   else()
     add_test(NAME ${name} COMMAND ${NDCL_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})
