@@ -10,6 +10,8 @@
 namespace ndcl::detail {
 namespace {
 
+constexpr int max_attempts = 3;
+
 std::string build_options(const Device& device) {
   // Drivers print a count of warnings to stderr, and the library never prints.
   std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -w";
@@ -63,19 +65,25 @@ BuiltProgram ProgramCache::build(const std::string& source) {
 cl::Program ProgramCache::compile(const std::string& source) const {
   const char* text = source.data();
   const std::size_t size = source.size();
-  cl::Program program(
-      create("creating a program", clCreateProgramWithSource, context_(), 1, &text, &size));
-  const cl_int code =
-      clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
-  if (code == CL_BUILD_PROGRAM_FAILURE) {
+  for (int attempt = 1;; ++attempt) {
+    cl::Program program(
+        create("creating a program", clCreateProgramWithSource, context_(), 1, &text, &size));
+    const cl_int code =
+        clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
+    if (code != CL_BUILD_PROGRAM_FAILURE) {
+      check(code, "building a program");
+      return program;
+    }
     const std::string log =
         query_text(clGetProgramBuildInfo, program(), device_.handle(), CL_PROGRAM_BUILD_LOG);
-    throw BuildError(fmt::format("a kernel does not compile for {}:\n{}", device_.name,
-                                 locate_errors(log, source)),
-                     code);
+    // Processes that build one source at once can collide in PoCL's own cache, and the log then
+    // names no error.
+    if (attempt == max_attempts || log.find("error") != std::string::npos) {
+      throw BuildError(fmt::format("a kernel does not compile for {}:\n{}", device_.name,
+                                   locate_errors(log, source)),
+                       code);
+    }
   }
-  check(code, "building a program");
-  return program;
 }
 
 cl::Program ProgramCache::restore(const std::vector<unsigned char>& binary) const {

@@ -17,6 +17,8 @@ enum class Fault { none, allocation, build, launch, upload, download };
 std::atomic<Fault> armed = Fault::none;
 /// Calls of the armed kind that still succeed.
 std::atomic<int> spared = 0;
+/// Builds that are still to fail with nothing in their log.
+std::atomic<int> collisions = 0;
 
 bool strikes(Fault fault) {
   return armed == fault && spared-- <= 0;
@@ -51,7 +53,10 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
                       const char* options, void (*notify)(cl_program, void*), void* data) {
   if (strikes(Fault::build)) return CL_OUT_OF_HOST_MEMORY;
-  return PASS_ON(clBuildProgram, program, count, devices, options, notify, data);
+  const cl_int code = PASS_ON(clBuildProgram, program, count, devices, options, notify, data);
+  if (collisions == 0) return code;
+  --collisions;
+  return CL_BUILD_PROGRAM_FAILURE;
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
@@ -103,6 +108,17 @@ TEST_CASE("a failed OpenCL call is an error, and leaves the CLapp and the input 
     CHECK_THROWS_AS(run(), Error);
   }
   CHECK(run() == values);
+}
+
+TEST_CASE("a build that fails with no error in its log is tried three times") {
+  const CLapp app(test_device(), {.cache_folder = ""});
+  const NDArray input({2}, std::vector{-1.0F, 2.0F});
+  const auto run = [&] { return Pipeline::parse("abs").run(app, input).to_vector<float>(); };
+  collisions = 3;
+  CHECK_THROWS_AS(run(), BuildError);
+  collisions = 2;
+  CHECK(run() == std::vector{1.0F, 2.0F});
+  CHECK(collisions.exchange(0) == 0);
 }
 
 TEST_CASE("ten thousand runs of a plan take no memory") {
