@@ -1,5 +1,6 @@
 // MAT v4 to v7, through matio.
 
+#include <array>
 #include <climits>
 
 #include "io/elements.hpp"
@@ -65,8 +66,9 @@ bool read_complex(mat_t* file, matvar_t* variable, std::size_t first, std::span<
   if (!read_values(file, variable, first, count, &parts)) return false;
 
   const auto* const others = reinterpret_cast<const Stored*>(imaginary.get());
+  // GCC would build a std::complex on the stack, and stall on reading it back.
   widen_in_place<Stored>(bytes, [others](Stored part, std::size_t index) {
-    return std::complex(static_cast<Real>(part), static_cast<Real>(others[index]));
+    return std::array{static_cast<Real>(part), static_cast<Real>(others[index])};
   });
   return true;
 }

@@ -76,9 +76,11 @@ bool edit_file(const std::filesystem::path& path, const std::function<bool(hid_t
   constexpr std::size_t header_block = 512;
   const Id creation = H5Pcreate(H5P_FILE_CREATE);
   H5Pset_userblock(creation, header_block);
-  const hid_t file = std::filesystem::is_empty(path)
-                         ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT)
-                         : H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  // ext4 flushes a truncated file on closing, so it is closed while it holds no values.
+  if (std::filesystem::is_empty(path) &&
+      H5Fclose(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT)) < 0)
+    return false;
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
   const bool is_written = edit(file);
   return H5Fclose(file) >= 0 && is_written;
 }
