@@ -92,7 +92,7 @@ RawData read_raw_data(const std::filesystem::path& path) {
   ReadOnlyDataset dataset(path);
   RawData raw{dataset.header(), {}, {}};
   if (raw.header.encoding.empty()) throw UsageError("its header has no encoding");
-  Encoding& encoding = raw.header.encoding.front();
+  ISMRMRD::Encoding& encoding = raw.header.encoding.front();
   if (encoding.trajectory != TrajectoryType::CARTESIAN)
     throw UsageError("its samples lie on a trajectory, and ndcl reads only Cartesian data so far");
 
@@ -180,13 +180,14 @@ class Placer {
       throw UsageError("its acquisitions differ in their coils");
     if (count == 0 || count > shape_[0] || position[0] > shape_[0] - count ||
         position[1] >= shape_[1] || position[2] >= shape_[2])
-      throw UsageError(
-          fmt::format("its scan {} lies outside the encoded matrix", acquisition.scan_counter()));
+      // A copy, since the header is packed and a reference into it would be misaligned.
+      throw UsageError(fmt::format("its scan {} lies outside the encoded matrix",
+                                   std::uint32_t{acquisition.getHead().scan_counter}));
     return {acquisition.getDataPtr() + acquisition.discard_pre(), count, samples, position};
   }
 
  private:
-  Encoding& encoding_;
+  ISMRMRD::Encoding& encoding_;
   std::size_t phases_ = 1;
   std::size_t contrasts_ = 1;
   Shape shape_;

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <exception>
 
 #include "ndcl/core/error.hpp"
@@ -62,6 +63,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const std:
 #define clBuildProgram(...) CL_SUCCESS
 #define clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, ...) \
   launch(queue, kernel, axes, offset, global, local)
+// VkFFT takes this for the most work groups, and casts it to a double and back, which overflows.
+#undef UINT64_MAX
+#define UINT64_MAX (1ULL << 62)
 #include <vkFFT.h>
 
 namespace ndcl {

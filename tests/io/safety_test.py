@@ -1,6 +1,7 @@
 """What holds for every format: odd paths, cut files, false headers and failed writes."""
 
 import gzip
+import os
 import resource
 import signal
 import struct
@@ -42,7 +43,9 @@ def limited(kind, most):
 
 def assert_refused_within_1_gb(ndcl, path):
     words = ("convert", path, "out.npy")
-    message = ndcl(*words, status=1, **limited(resource.RLIMIT_AS, 10**9)).stderr
+    # AddressSanitizer reserves terabytes of addresses.
+    limit = {} if "ASAN_OPTIONS" in os.environ else limited(resource.RLIMIT_AS, 10**9)
+    message = ndcl(*words, status=1, **limit).stderr
     assert message.startswith(f"ndcl: cannot read '{path}'") and message.count("\n") == 1
     assert "memory" not in message and not Path("out.npy").exists()
 
