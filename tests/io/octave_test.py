@@ -40,10 +40,12 @@ def test_the_function_filters_from_the_prompt(octave, phantom, tmp_path, monkeyp
         C = ndcl([1 2 3], 'expr code=''x * x''', '--device', 'cpu');
         save -v7 out.mat B C
         try, ndcl(1, 'maen; touch run'); catch failure, disp(failure.message); end
+        try, ndcl(1, 'abs', '--device', 0); catch failure, disp(failure.message); end
     """)
     assert_close(read("out.mat", "B"), shrinking_mean(read(phantom, "phantom"), 3))
     assert read("out.mat", "C").tolist() == [[1, 4, 9]]
     assert printed.startswith("ndcl: there is no step 'maen;'")
+    assert "steps and options must be text" in printed
     assert not Path("run").exists() and not list(scratch.iterdir())
 
 
