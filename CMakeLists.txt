@@ -33,6 +33,13 @@ function(compile_by_folder target)
   endforeach()
 endfunction()
 
+# It halves Clang's time for an unoptimised file, and gains nothing with GCC.
+function(precompile target)
+  if(NDCL_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    target_precompile_headers(${target} PRIVATE <ndcl/ndcl.hpp> <fmt/ranges.h> ${ARGN})
+  endif()
+endfunction()
+
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
 find_path(NDCL_CLHPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
@@ -85,8 +92,10 @@ target_link_libraries(
           Threads::Threads ${CMAKE_DL_LIBS})
 
 compile_by_folder(ndcl ${library_sources})
+precompile(ndcl)
 # VkFFT is 30000 lines that only write kernels, and optimising them takes minutes.
-set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
+                                                          SKIP_PRECOMPILE_HEADERS ON)
 
 # The library finds the sandbox's process beside itself.
 add_executable(ndcl_worker src/sandbox/worker/main.cpp)
@@ -106,9 +115,10 @@ set_target_properties(ndcl_cli PROPERTIES OUTPUT_NAME ndcl)
 target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
 target_include_directories(ndcl_cli SYSTEM PRIVATE ${NDCL_STB_DIR})
 target_link_libraries(ndcl_cli PRIVATE ndcl_internal CLI11::CLI11)
-target_compile_options(ndcl_cli PRIVATE -O1)
+target_compile_options(ndcl_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 compile_by_folder(ndcl_cli ${command_sources})
-set_source_files_properties(src/cli/main.cpp src/builtin_steps.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(src/cli/main.cpp src/builtin_steps.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 # Only the command links MPI, so a program that uses the library may link any implementation.
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -1,14 +1,23 @@
 find_package(Catch2 REQUIRED)
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp reference/*.cpp */*_test.cpp)
+# The brute-force references take most of the tests' time unless they are optimised.
+file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)
+add_library(ndcl_reference OBJECT ${reference_sources})
+target_include_directories(ndcl_reference PUBLIC .)
+target_link_libraries(ndcl_reference PUBLIC ndcl_internal)
+target_compile_options(ndcl_reference PRIVATE -O1 -fno-sanitize=all)
+compile_by_folder(ndcl_reference ${reference_sources})
+
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
 add_executable(ndcl_tests ${test_sources})
-target_include_directories(ndcl_tests PRIVATE .)
-target_link_libraries(ndcl_tests PRIVATE ndcl_internal Catch2::Catch2)
+target_link_libraries(ndcl_tests PRIVATE ndcl_reference Catch2::Catch2)
 target_compile_definitions(ndcl_tests PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # The tests' own code is not what is being timed, and compiles much faster this way.
 target_compile_options(ndcl_tests PRIVATE -O0)
+precompile(ndcl_tests support/catch.hpp)
 compile_by_folder(ndcl_tests ${test_sources})
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                        SKIP_PRECOMPILE_HEADERS ON)
 
 # It has only what a user's program has.
 add_executable(ndcl_release_v0_1 release/v0_1.cpp)
@@ -28,6 +37,9 @@ set(test_environment
     "NDCL_TUNING_FILE=${NDCL_TEST_CACHE}/no-tuning.json"
     "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
+# Beside the library's tests, `./dev sanitize` has time for these of the command.
+set(sanitized_commands "cli/|io/(arrays|nifti|pictures|safety)|mri/ismrmrd|sandbox/arguments")
+
 # A test for each file, so that they run side by side.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp */*_test.py)
 # runtime/oclgrind runs that one.
@@ -38,7 +50,7 @@ foreach(file IN LISTS test_files)
   if(file MATCHES "cpp$")
     # "-#" tags each case with its file's name.
     add_test(NAME ${name} COMMAND ndcl_tests "-#" "[#${stem}]~[.]")
-    set_tests_properties(${name} PROPERTIES LABELS library FAIL_REGULAR_EXPRESSION "No tests ran")
+    set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")
   else()
     add_test(NAME ${name} COMMAND ${NDCL_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})
@@ -48,5 +60,13 @@ foreach(file IN LISTS test_files)
       set_tests_properties(${name} PROPERTIES DISABLED ON)
     endif()
   endif()
+  if((file MATCHES "cpp$" AND NOT name STREQUAL ops/large) OR name MATCHES "${sanitized_commands}")
+    set_tests_properties(${name} PROPERTIES LABELS sanitized)
+  endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endforeach()
+
+# `./dev sanitize` runs this under ThreadSanitizer.
+add_test(NAME threads COMMAND ndcl_tests "[threads]" CONFIGURATIONS threads)
+set_tests_properties(threads PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900
+                                        FAIL_REGULAR_EXPRESSION "No tests ran")

@@ -46,7 +46,7 @@ class Arguments {
 
   /// Read as a step's parameter of that type is. Throws UsageError.
   template <class T>
-  [[nodiscard]] T get(const std::string& name, T fallback, Limits limits = {}) const {
+  [[nodiscard]] T get(const std::string& name, const T& fallback, Limits limits = {}) const {
     try {
       return has(name) ? ParameterType<T>::parse(text(name), limits) : fallback;
     } catch (const UsageError& error) {

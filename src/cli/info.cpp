@@ -26,6 +26,7 @@ void narrow(FileInfo& info, const Location& location) {
 
 std::vector<std::string_view> axis_names(const Geometry& geometry) {
   std::vector<std::string_view> names;
+  names.reserve(geometry.axes.size());
   for (const Axis axis : geometry.axes) names.push_back(name_of(axis));
   return names;
 }

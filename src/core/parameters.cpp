@@ -74,6 +74,7 @@ void Parameters::set(std::string_view name, std::string_view text) const {
         return family.set(std::string(name.substr(family.prefix.size())), text);
     }
     std::vector<std::string> names;
+    names.reserve(list_.size());
     for (const Parameter& parameter : list_) names.push_back(parameter.name);
     throw UsageError(
         fmt::format("{} has no parameter '{}'; {}", step_, name, suggest(name, names)));

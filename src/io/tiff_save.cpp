@@ -27,7 +27,7 @@ AxisOrder page_order(const SaveRequest& request) {
       order->insert(order->begin() + channels, no_axis);
       return *order;
     }
-    if ((order = order_by_role(shape, names, roles))) return *order;
+    if (const auto with_channels = order_by_role(shape, names, roles)) return *with_channels;
   }
   request.refuse("TIFF holds up to 5 axes, each from 1 to 2^32 long", "use .mat or .npy");
 }

@@ -70,6 +70,7 @@ const StepInfo& Registry::find(std::string_view name) const {
   const auto found = std::ranges::find(steps_, name, &StepInfo::name);
   if (found != steps_.end()) return *found;
   std::vector<std::string> names;
+  names.reserve(steps_.size());
   for (const StepInfo& step : steps_) names.push_back(step.name);
   throw UsageError(fmt::format("there is no step '{}'; {}", name, suggest(name, names)));
 }

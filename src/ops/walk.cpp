@@ -15,6 +15,7 @@ bool copies(const WalkAxis& axis) {
 
 std::vector<WalkAxis> copying_axes(const Shape& shape) {
   std::vector<WalkAxis> axes;
+  axes.reserve(Shape::max_rank);
   for (std::size_t axis = 0; axis < Shape::max_rank; ++axis)
     axes.push_back({shape[axis], shape[axis], shape.stride(axis)});
   return axes;

@@ -90,7 +90,7 @@ std::filesystem::path BinaryStore::path_for(const std::string& key) const {
 }
 
 std::filesystem::path default_cache_folder() {
-  if (const std::string folder = environment("NDCL_CACHE_DIR"); !folder.empty()) return folder;
+  if (std::string folder = environment("NDCL_CACHE_DIR"); !folder.empty()) return folder;
   return user_folder("XDG_CACHE_HOME", ".cache");
 }
 

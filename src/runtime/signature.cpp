@@ -102,6 +102,7 @@ std::vector<Signature> read_signatures(const cl::Program& program) {
 
 std::string to_string(const Signature& signature) {
   std::vector<std::string> parameters;
+  parameters.reserve(signature.parameters.size());
   for (const KernelParameter& parameter : signature.parameters) {
     parameters.push_back(fmt::format("{}{} {}", qualifiers_of(parameter),
                                      parameter.declared.type_name, parameter.declared.name));

@@ -92,7 +92,7 @@ void TuningTable::save() const {
 }
 
 fs::path default_tuning_file() {
-  if (const std::string file = environment("NDCL_TUNING_FILE"); !file.empty()) return file;
+  if (std::string file = environment("NDCL_TUNING_FILE"); !file.empty()) return file;
   const fs::path folder = user_folder("XDG_CONFIG_HOME", ".config");
   return folder.empty() ? folder : folder / "tuning.json";
 }

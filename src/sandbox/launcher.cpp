@@ -47,6 +47,7 @@ Launcher::Launcher(const CLapp& app, Kernel kernel, const BoundCall& bound)
 
 void Launcher::launch(const Stream& stream, const std::vector<Argument>& arrays) {
   std::vector<Argument> arguments;
+  arguments.reserve(values_.size());
   for (const BoundValue& bound : values_) {
     arguments.push_back(std::visit(
         [&]<class Value>(const Value& value) -> Argument {

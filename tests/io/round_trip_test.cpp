@@ -118,12 +118,12 @@ TEST_CASE("a named save keeps the other variables, and an unnamed one replaces t
   save(path + ":second", vector_of<int>({2}));
   save(path + ":first", vector_of<float>({3, 4}));
   CHECK(inspect(path).format == (options.mat_version == MatVersion::v5 ? "MAT v5" : "MAT v7.3"));
-  CHECK(inspect(path).variables.size() == 2);
+  CHECK(std::ssize(inspect(path).variables) == 2);
   CHECK(load(path + ":first").array().to_vector<float>() == std::vector<float>{3, 4});
   CHECK(load(path + ":second").array().to_vector<int>() == std::vector{2});
 
   save(path, load(path + ":second"));
-  REQUIRE(inspect(path).variables.size() == 1);
+  REQUIRE(std::ssize(inspect(path).variables) == 1);
   CHECK(inspect(path).variables[0].name == "second");
 }
 
@@ -138,7 +138,7 @@ TEST_CASE("a refused save leaves the old file and nothing else") {
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
 }
 
-TEST_CASE("threads load and save at once") {
+TEST_CASE("threads load and save at once", "[threads]") {
   const ScratchFolder folder;
   std::vector<std::future<int>> threads;
   threads.reserve(6);

@@ -33,7 +33,7 @@ double distance(const XData& image, const XData& reference) {
 
 }  // namespace
 
-TEST_CASE("batches on two devices give the image of the whole scan") {
+TEST_CASE("batches on two devices give the image of the whole scan", "[threads]") {
   const KData scan = random_scan(7);
   const Pipeline steps = Sense{{.iterations = 5}} | Abs{};
   std::size_t pieces = 0;

@@ -221,7 +221,7 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   REQUIRE(references.contains(step.name));
 
   // The small device draws the GPU's cases, whose kernels are compiled already.
-  std::seed_seq seed{std::atoi(environment("NDCL_TEST_SEED").c_str()), static_cast<int>(index),
+  std::seed_seq seed{std::stoi("0" + environment("NDCL_TEST_SEED")), static_cast<int>(index),
                      static_cast<int>(treat == Treat::as_small ? Treat::as_gpu : treat)};
   Random random(seed);
   DYNAMIC_SECTION(step.name << " " << treat) {

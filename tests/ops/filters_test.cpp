@@ -10,7 +10,7 @@ using Floats = std::vector<float>;
 
 TEST_CASE("filters on inputs that are often got wrong") {
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
-  for (const std::string step : {"max", "min", "median"}) {
+  for (const std::string& step : std::vector<std::string>{"max", "min", "median"}) {
     const Floats forwards = result_of(treat, step, Floats{1, not_a_number, 3, 4, 5});
     const Floats backwards = result_of(treat, step, Floats{5, 4, 3, not_a_number, 1});
     for (std::size_t i = 0; i < 5; ++i) {

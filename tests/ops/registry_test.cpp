@@ -51,7 +51,8 @@ TEST_CASE("words that do not form steps are refused") {
 }
 
 TEST_CASE("text and C++ have the same limits") {
-  for (const std::string size : {"0", "-3", "2.5", "3x", "3,,3", "nan", "65536", "1e30"}) {
+  for (const std::string& size :
+       std::vector<std::string>{"0", "-3", "2.5", "3x", "3,,3", "nan", "65536", "1e30"}) {
     CHECK_REFUSED(Pipeline::parse("mean size=" + size), UsageError, "mean size",
                   "from 1 up to 65535");
   }

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <iostream>
 #include <ndcl/ndcl.hpp>
-#include <source_location>
 
 namespace {
 
@@ -11,8 +10,8 @@ using namespace ndcl;
 using Complex = std::complex<float>;
 using Floats = std::vector<float>;
 
-void expect(bool holds, std::source_location place = std::source_location::current()) {
-  if (!holds) throw std::runtime_error("line " + std::to_string(place.line()) + " does not hold");
+void expect(bool holds, int line = __builtin_LINE()) {
+  if (!holds) throw std::runtime_error("line " + std::to_string(line) + " does not hold");
 }
 
 template <class Expected, class Function>

@@ -1,4 +1,4 @@
-"""What release 0.1 promises. A later release adds a file of its own, and leaves these as they are."""
+"""What release 0.1 promises. A later release adds its own file, and leaves this one as it is."""
 
 import json
 import re

@@ -17,7 +17,7 @@ constexpr auto source = "kernel void twice(global uint* a) { a[get_global_id(0)]
 
 }  // namespace
 
-TEST_CASE("pinned transfers do not block, and streams wait for events") {
+TEST_CASE("pinned transfers do not block, and streams wait for events", "[threads]") {
   const CLapp& app = test_app(Treat::as_gpu);
   const Stream up = app.new_stream();
   const Stream down = app.new_stream();
@@ -80,7 +80,7 @@ TEST_CASE("streams have queues of their own, which later streams reuse") {
   CHECK(app.new_stream().queue()() == released);
 }
 
-TEST_CASE("a large ordinary array travels whole, as one counted transfer") {
+TEST_CASE("a large ordinary array travels whole, as one counted transfer", "[threads]") {
   const CLapp& app = test_app(Treat::as_gpu);
   Random random(1);
   NDArray array = random_array(random, {(9 << 20) + 64}, DType::uint32);
@@ -116,7 +116,7 @@ TEST_CASE("the profile has each kernel and transfer, and makes a trace") {
   CHECK(event.at("dur").get<double>() == profile[1].seconds * 1e6);
 }
 
-TEST_CASE("threads share a CLapp, a process, an input and the frames of an output") {
+TEST_CASE("threads share a CLapp, a process, an input and the frames of an output", "[threads]") {
   const CLapp app(test_device(GENERATE(Treat::as_cpu, Treat::as_gpu)), {.cache_folder = ""});
   const Mean mean;
   Random random(2);
@@ -124,6 +124,7 @@ TEST_CASE("threads share a CLapp, a process, an input and the frames of an outpu
   NDArray stack({20, 7, 8}, DType::float32);
 
   std::vector<std::future<void>> threads;
+  threads.reserve(8);
   for (std::size_t i = 0; i < 8; ++i) {
     threads.push_back(std::async(std::launch::async, [&, i] {
       const Stream stream = i % 2 == 0 ? app.stream() : app.new_stream();

@@ -59,7 +59,7 @@ TEST_CASE("slabs take the passes of the whole array, where they could do with fe
   CHECK(identical(in_slabs({app}, mean, input, input.bytes() / 3).result, mean.run(app, input)));
 }
 
-TEST_CASE("steps that need different axes whole take a trip each") {
+TEST_CASE("steps that need different axes whole take a trip each", "[threads]") {
   Random random(2);
   const NDArray input = random_array(random, {16, 12, 20}, DType::int16);
   for (const char* text : {"flip axes=0,1 flip axes=2 crop start=0,1,0",
@@ -86,7 +86,8 @@ TEST_CASE("reductions and normalize combine across slabs, after a filter") {
   }
 }
 
-TEST_CASE("a device's own limits cut the array, and pinned arrays need no copy on the host") {
+TEST_CASE("a device's own limits cut the array, and pinned arrays need no copy on the host",
+          "[threads]") {
   Device small = test_device(Treat::as_gpu);
   small.max_allocation_bytes = 2 << 20;
   const CLapp app(small, {.cache_folder = ""});
@@ -112,7 +113,7 @@ TEST_CASE("a device's own limits cut the array, and pinned arrays need no copy o
   CHECK(app.counters().compilations == before.compilations);
 }
 
-TEST_CASE("the budget holds with scratch arrays, on two devices") {
+TEST_CASE("the budget holds with scratch arrays, on two devices", "[threads]") {
   const std::vector apps{CLapp(test_device(Treat::as_gpu), {.cache_folder = ""}),
                          CLapp(test_device(), {.cache_folder = ""})};
   Random random(5);
@@ -145,7 +146,7 @@ TEST_CASE("what cannot fit is refused with the bytes that would do") {
   CHECK_REFUSED(SlabRunner({}, steps), UsageError, "device");
 }
 
-TEST_CASE("a job that is stopped leaves the old file") {
+TEST_CASE("a job that is stopped leaves the old file", "[threads]") {
   const ScratchFolder folder;
   save(folder / "in.npy", NDArray({64, 64}, DType::float32));
   const std::string output = folder.write("out.mat", "old");
@@ -185,7 +186,7 @@ TEST_CASE("the cores of any cut cover the array once, within their windows") {
   }
 }
 
-TEST_CASE("a device that is held up leaves the pieces to the others") {
+TEST_CASE("a device that is held up leaves the pieces to the others", "[threads]") {
   constexpr std::size_t pieces = 50;
   std::atomic<std::size_t> done = 0;
   std::atomic<bool> has_slow_begun = false;

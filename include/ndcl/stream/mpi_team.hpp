@@ -44,6 +44,7 @@ inline Team mpi_team(MPI_Comm communicator = MPI_COMM_WORLD) {
     MPI_Allgatherv(own.data(), static_cast<int>(length), MPI_BYTE, all.data(), counts.data(),
                    starts.data(), MPI_BYTE, communicator);
     std::vector<std::string> messages;
+    messages.reserve(size);
     for (std::size_t rank = 0; rank < size; ++rank)
       messages.push_back(all.substr(static_cast<std::size_t>(starts[rank]), lengths[rank]));
     return messages;
