@@ -57,6 +57,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
+pkg_check_modules(unpackers REQUIRED IMPORTED_TARGET libdeflate liblzma libzstd)
 # Debian's NIFTIConfig.cmake names files that its packages lack.
 find_path(NDCL_NIFTI_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NDCL_NIFTI_LIBRARY nifti2 REQUIRED)
@@ -89,7 +90,7 @@ target_link_libraries(
   PUBLIC OpenCL::OpenCL
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG TIFF::TIFF
           ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen ISMRMRD::ISMRMRD
-          Threads::Threads ${CMAKE_DL_LIBS})
+          PkgConfig::unpackers Threads::Threads ${CMAKE_DL_LIBS})
 
 compile_by_folder(ndcl ${library_sources})
 precompile(ndcl)
