@@ -1,7 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
+
+#include "core/file_lock.hpp"
 
 namespace ndcl {
 
@@ -9,7 +13,8 @@ namespace ndcl {
 [[noreturn]] void refuse_incomplete(const std::filesystem::path& path, std::string_view cause);
 
 /// A temporary file beside its destination, which replaces the destination on `commit` and is
-/// removed otherwise. A link is written through, and an existing file's permissions are kept.
+/// removed otherwise. A link is written through. From the start it has an existing file's owner,
+/// group and permissions, as far as the user may give them.
 class AtomicFile {
  public:
   /// Creates the empty temporary file, or throws FileError.
@@ -22,18 +27,35 @@ class AtomicFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return temporary_; }
 
+  /// For a file that takes over from the old one's contents. It waits for others who do that, and
+  /// makes them wait until it is destroyed. If the old one changes all the same, `commit` refuses.
+  void begin_update();
+
   /// Throws FileError if the file could not grow by this much.
   void check_room(std::size_t bytes) const;
 
+  /// If it is to replace a file, waits until what this machine wrote is on the disk. `commit` does.
+  void flush() const;
+
   void commit();
 
-  /// For a process that is about to end: removes every temporary file, and lets no thread make
-  /// another.
+  /// Commits both or neither. The header is absent meanwhile, so that even a killed process leaves
+  /// no values under the wrong one.
+  void commit_with_header(AtomicFile& header);
+
+  /// For a process that is about to end: lets a commit finish, removes every temporary file, and
+  /// lets no thread make or commit another.
   static void abandon_all();
 
  private:
+  void take_lock();
+  void prepare_commit() const;
+
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
+  std::optional<FileLock> lock_;
+  /// What `begin_update` found at the destination.
+  std::optional<std::string> version_;
 };
 
 }  // namespace ndcl

@@ -47,9 +47,7 @@ void Blank::fill(const NDArray& array) const {
 }
 
 void Blank::commit() const {
-  if (sidecar) sidecar->close();
-  file->commit();
-  if (sidecar) sidecar->commit();
+  sidecar ? file->commit_with_header(*sidecar) : file->commit();
 }
 
 PartWriter writing_into(const OutputFile& file, const ArraySpec& spec, const Room& room) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <fstream>
 #include <memory>
 
 #include "core/promotion.hpp"
@@ -50,6 +51,22 @@ AxisOrder kept_axes(const Shape& shape) {
 }
 
 }  // namespace
+
+std::vector<fs::path> cfl_pair(const fs::path& path) {
+  return {member(path, ".cfl", ".CFL"), member(path, ".hdr", ".HDR")};
+}
+
+void check_cfl_writable(const fs::path& path) {
+  const fs::path header_path = member(path, ".hdr", ".HDR");
+  std::ifstream header(header_path, std::ios::binary);
+  std::string text(max_header_bytes, '\0');
+  text.resize(header.read(text.data(), std::ssize(text)).gcount());
+  if (text.empty() || is_cfl_header(text)) return;
+  refuse_write(path,
+               fmt::format("its header would replace '{}', which is not BART's and may belong "
+                           "to a NIfTI or Analyze pair; give another name, or move that file",
+                           header_path.string()));
+}
 
 StoredArray open_cfl(const fs::path& path) {
   const fs::path header_path = member(path, ".hdr", ".HDR");

@@ -57,6 +57,11 @@ Blank begin_nifti(const SaveRequest& request);
 Blank begin_npy(const SaveRequest& request);
 Blank begin_raw(const SaveRequest& request);
 
+/// The values and the header of the pair that either of them names.
+std::vector<std::filesystem::path> cfl_pair(const std::filesystem::path& path);
+/// Throws FileError if the header's name is taken by a file of another format.
+void check_cfl_writable(const std::filesystem::path& path);
+
 void save_gzipped_nifti(const SaveRequest& request);
 void save_ismrmrd(const SaveRequest& request);
 void save_png(const SaveRequest& request);

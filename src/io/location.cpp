@@ -40,6 +40,26 @@ std::string to_string(const Location& location) {
   return location.path.string() + (location.name.empty() ? "" : ":" + location.name);
 }
 
+std::vector<fs::path> files_of(const fs::path& path) {
+  const Format* const format = format_of(path);
+  return format != nullptr && format->open == open_cfl ? cfl_pair(path) : std::vector{path};
+}
+
+bool share_a_file(const fs::path& first, const fs::path& second) {
+  std::error_code ignored;
+  const auto resolved = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  for (const fs::path& one : files_of(first)) {
+    for (const fs::path& other : files_of(second)) {
+      if (fs::equivalent(one, other, ignored)) return true;
+      if (const fs::path name = resolved(one); !name.empty() && name == resolved(other))
+        return true;
+    }
+  }
+  return false;
+}
+
 void check_readable(const fs::path& path) {
   std::error_code ignored;
   if (fs::status(path, ignored).type() == fs::file_type::not_found) {
@@ -81,7 +101,8 @@ const Format& check_writable(const Location& location, const SaveOptions& option
   refuse_if(options.compress && format->compression == Format::Compression::never,
             "its format is never compressed; use .mat, .nii.gz or .tif");
   if (!location.name.empty()) check_variable_name(location.name);
-  const AtomicFile trial(location.path);
+  for (const fs::path& path : files_of(location.path)) const AtomicFile trial(path);
+  if (format->open == open_cfl) check_cfl_writable(location.path);
   return *format;
 }
 

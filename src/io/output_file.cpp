@@ -97,6 +97,12 @@ void OutputFile::commit() {
   file_.commit();
 }
 
+void OutputFile::commit_with_header(OutputFile& header) {
+  close();
+  header.close();
+  file_.commit_with_header(header.file_);
+}
+
 void OutputFile::refuse_incomplete(std::string_view cause) const {
   ndcl::refuse_incomplete(destination_, cause);
 }

@@ -28,6 +28,9 @@ class OutputFile {
   /// For a library that writes the file itself.
   [[nodiscard]] const AtomicFile& temporary() const { return file_; }
 
+  /// See AtomicFile.
+  void begin_update() { file_.begin_update(); }
+
   /// Bytes appended so far.
   [[nodiscard]] std::size_t size() const { return size_; }
 
@@ -46,6 +49,7 @@ class OutputFile {
   /// Some file systems report a full disk only on closing, which `commit` does if need be.
   void close();
   void commit();
+  void commit_with_header(OutputFile& header);
 
   [[noreturn]] void refuse_incomplete(std::string_view cause) const;
 

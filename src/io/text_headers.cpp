@@ -14,6 +14,7 @@ namespace ndcl {
 namespace {
 
 constexpr std::string_view white_space = " \t\r\n";
+constexpr std::string_view cfl_title = "# Dimensions";
 
 /// In the order of DType.
 constexpr std::array<std::string_view, 13> npy_codes{"b1", "i1", "i2", "i4", "i8", "u1", "u2",
@@ -91,15 +92,17 @@ std::string format_npy_header(const ArraySpec& spec) {
                      fmt::join(spec.shape, ", "), spec.shape.rank() == 1 ? "," : "");
 }
 
+bool is_cfl_header(std::string_view text) {
+  return text.find(cfl_title) != std::string_view::npos;
+}
+
 Shape parse_cfl_header(std::string_view text) {
-  constexpr std::string_view title = "# Dimensions";
-  const std::size_t at = text.find(title);
-  if (at == std::string_view::npos) {
+  if (!is_cfl_header(text)) {
     throw UsageError(
         "it has no '# Dimensions', so it is not BART's header; save an Analyze or NIfTI pair as "
         "one .nii file");
   }
-  text = skip(text.substr(at + title.size()), white_space);
+  text = skip(text.substr(text.find(cfl_title) + cfl_title.size()), white_space);
   if (text.empty()) refuse_header("shape");
   return parse_lengths(text.substr(0, text.find('\n')), white_space);
 }

@@ -26,6 +26,7 @@ std::string format_npy_header(const ArraySpec& spec);
 
 /// Reads the line of lengths that follows "# Dimensions".
 Shape parse_cfl_header(std::string_view text);
+bool is_cfl_header(std::string_view text);
 std::string format_cfl_header(const Shape& shape);
 
 }  // namespace ndcl

@@ -33,6 +33,8 @@ void SharedFile::close() {
 }
 
 void SharedFile::commit() {
+  // Each machine has its own writes to bring to the disk.
+  if (team_.rank > 0) blank_.file->temporary().flush();
   close();
   if (team_.rank == 0) blank_.commit();
   wait_for_all(team_);

@@ -151,3 +151,15 @@ TEST_CASE("threads load and save at once", "[threads]") {
   }
   for (int i = 0; i < 6; ++i) CHECK(threads[i].get() == i);
 }
+
+TEST_CASE("threads add to one MAT file at once", "[threads]") {
+  const ScratchFolder folder;
+  const auto location = [&](int i) { return folder / "all.mat:v" + std::to_string(i); };
+  std::vector<std::future<void>> threads;
+  threads.reserve(6);
+  for (int i = 0; i < 6; ++i)
+    threads.push_back(
+        std::async(std::launch::async, [&, i] { save(location(i), vector_of<int>({i})); }));
+  for (auto& thread : threads) thread.get();
+  for (int i = 0; i < 6; ++i) CHECK(load(location(i)).array().read<int>()[0] == i);
+}
