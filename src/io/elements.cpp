@@ -1,5 +1,7 @@
 #include "io/elements.hpp"
 
+#include <byteswap.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -20,6 +22,16 @@ void copy_loops(const std::byte* from, std::byte* to, std::span<const CopyAxis> 
   }
   for (std::size_t i = 0; i < axis.length; ++i)
     copy_loops<Bytes>(from + i * axis.from, to + i * axis.to, axes.first(axes.size() - 1));
+}
+
+template <class T>
+void swap_each(std::span<std::byte> bytes, const auto& swapped) {
+  for (std::size_t at = 0; at + sizeof(T) <= bytes.size(); at += sizeof(T)) {
+    T number;
+    std::memcpy(&number, &bytes[at], sizeof(T));
+    number = swapped(number);
+    std::memcpy(&bytes[at], &number, sizeof(T));
+  }
 }
 
 }  // namespace
@@ -47,9 +59,10 @@ std::size_t number_in(std::string_view bytes, std::endian order) {
 }
 
 void to_native_order(std::span<std::byte> bytes, std::size_t component_bytes, std::endian order) {
-  if (order == std::endian::native || component_bytes == 1) return;
-  for (std::size_t at = 0; at < bytes.size(); at += component_bytes)
-    std::ranges::reverse(bytes.subspan(at, component_bytes));
+  if (order == std::endian::native) return;
+  if (component_bytes == 2) swap_each<std::uint16_t>(bytes, [](auto n) { return bswap_16(n); });
+  if (component_bytes == 4) swap_each<std::uint32_t>(bytes, [](auto n) { return bswap_32(n); });
+  if (component_bytes == 8) swap_each<std::uint64_t>(bytes, [](auto n) { return bswap_64(n); });
 }
 
 void widen_halves(std::span<std::byte> bytes) {

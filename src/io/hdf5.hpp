@@ -6,7 +6,7 @@
 
 #include "ndcl/core/dtype.hpp"
 
-// What reading and writing MAT v7.3 share. Hold a MatioScope around their use.
+// What the formats in HDF5 share. Hold a MatioScope around their use.
 
 namespace ndcl::hdf5 {
 
@@ -37,6 +37,9 @@ inline hid_t new_type(DType dtype) {
   H5Tinsert(type, "imag", size_of(dtype) / 2, part);
   return type;
 }
+
+/// The index of chunks has no checksum, and HDF5 reads zeros for a chunk that it cannot find there.
+bool finds_every_chunk(hid_t dataset);
 
 /// The value of the attribute MATLAB_class.
 inline std::string_view matlab_class_of(DType dtype) {

@@ -8,6 +8,7 @@
 #include <deque>
 #include <memory>
 
+#include "io/acquisitions.hpp"
 #include "io/formats.hpp"
 #include "io/hdf5.hpp"
 #include "io/location.hpp"
@@ -52,21 +53,7 @@ class ReadOnlyDataset {
     return header;
   }
 
-  template <class Take>
-  void for_each_acquisition(Take take) {
-    // The C++ class keeps the C struct to itself and its heirs.
-    struct Readable : Acquisition {
-      ISMRMRD_Acquisition* inner() { return &acq; }
-    };
-    const ISMRMRD_Dataset dataset = handle();
-    const std::uint32_t count = ismrmrd_get_number_of_acquisitions(&dataset);
-    for (std::uint32_t index = 0; index < count; ++index) {
-      Readable acquisition;
-      if (ismrmrd_read_acquisition(&dataset, index, acquisition.inner()) != ISMRMRD_NOERROR)
-        throw UsageError(fmt::format("its acquisition {} is damaged", index));
-      take(acquisition);
-    }
-  }
+  [[nodiscard]] hid_t file() const { return file_; }
 
  private:
   ISMRMRD_Dataset handle() { return {path_.data(), group_.data(), file_}; }
@@ -100,7 +87,7 @@ RawData read_raw_data(const std::filesystem::path& path) {
   auto& parallel = encoding.parallelImaging;
   const std::string mode = parallel && parallel->calibrationMode ? *parallel->calibrationMode : "";
   const bool is_separate = mode == "separate" || mode == "external";
-  dataset.for_each_acquisition([&](Acquisition& acquisition) {
+  for_each_acquisition(dataset.file(), [&](Acquisition& acquisition) {
     if (acquisition.isFlagSet(ISMRMRD_ACQ_IS_NOISE_MEASUREMENT)) {
       raw.noise.push_back(acquisition);
     } else if (is_for_imaging(acquisition) &&

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstddef>
-#include <filesystem>
-#include <string>
+#include <memory>
 #include <string_view>
 #include <vector>
+
+#include "io/input_file.hpp"
 
 namespace ndcl {
 
@@ -16,11 +16,9 @@ constexpr std::size_t mat_tag_bytes = 8;
 struct MatContainer {
   enum class Version { v4, v5, v7_3 };
   struct Variable {
-    std::size_t offset;
-    std::size_t bytes;
-    std::size_t unpacked_bytes = 0;
-    /// matio leaves out the name of a class's object.
-    std::string name{};
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+    bool is_compressed = false;
   };
   static constexpr std::size_t header_bytes = 128;
 
@@ -30,9 +28,11 @@ struct MatContainer {
   /// "MAT v5", which covers MATLAB's -v6 and -v7.
   [[nodiscard]] std::string_view format() const;
 
+  /// It stays the same file, even if another is saved under its name.
+  std::shared_ptr<const InputFile> file;
   Version version = Version::v4;
   /// The rest describes a v5 file.
-  bool is_native_order = true;
+  std::endian order = std::endian::native;
   /// Objects and function handles keep their state at an offset that the header holds.
   bool has_subsystem = false;
   /// Without that state.

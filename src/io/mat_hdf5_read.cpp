@@ -141,7 +141,7 @@ template <class T>
 std::vector<T> read_member(hid_t group, const char* name) {
   if (!has_member(group, name)) return {};
   const Id dataset = H5Dopen2(group, name, H5P_DEFAULT);
-  if (promises_too_much(dataset)) return {};
+  if (promises_too_much(dataset) || !hdf5::finds_every_chunk(dataset)) return {};
   std::vector<T> values(count_of(dataset));
   if (!read_selection(dataset, dtype_of<T>, H5S_ALL, H5S_ALL, values.data())) return {};
   return values;
@@ -224,8 +224,11 @@ class Walker {
     if (H5Iget_type(object) == H5I_GROUP) {
       node.read = [=](std::span<std::byte> bytes) { return read_sparse(Id(find()), spec, bytes); };
     } else {
+      const auto is_sound = std::make_shared<bool>(false);
       node.read_part = [=](const Part& part, std::byte* slab) {
-        return read_hyperslab(Id(find()), spec, part, slab);
+        const Id dataset = find();
+        *is_sound = *is_sound || hdf5::finds_every_chunk(dataset);
+        return *is_sound && read_hyperslab(dataset, spec, part, slab);
       };
     }
     return node;

@@ -19,8 +19,8 @@ struct MatNode {
   std::vector<std::string> fields{};
   /// A cell's contents, or each struct element's fields in turn.
   std::vector<MatNode> children{};
-  /// A numeric node has one of these, as a StoredArray does. They say whether they could read, and
-  /// keep the file open.
+  /// A numeric node with elements has one of these, as a StoredArray does. They say whether they
+  /// could read, and keep the file open.
   std::function<bool(std::span<std::byte>)> read{};
   std::function<bool(const Part&, std::byte* slab)> read_part{};
   /// Whether the file is too small for the shape that it gives.
@@ -48,8 +48,8 @@ class MatLimits {
 };
 
 /// A file's variables, in the order of the file for v5. Hold a MatioScope while they exist.
-std::vector<MatNode> read_classic_nodes(const std::filesystem::path& path,
-                                        const MatContainer& container);
+std::vector<MatNode> read_v4_nodes(const std::filesystem::path& path);
+std::vector<MatNode> read_v5_nodes(const MatContainer& container);
 std::vector<MatNode> read_hdf5_nodes(const std::filesystem::path& path);
 
 }  // namespace ndcl

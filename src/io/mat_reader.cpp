@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/location.hpp"
 #include "io/variable_choice.hpp"
 
@@ -17,15 +19,22 @@ namespace {
 
 }  // namespace
 
+void MatReader::refuse_partial() const {
+  const std::vector<VariableInfo> list = tree_.list();
+  if (std::ranges::none_of(list, [](const VariableInfo& one) { return one.dtype.has_value(); }))
+    refuse_read(path_, "it is damaged or of a kind that ndcl cannot read; copy or save it again");
+  refuse_variable(path_, "part of it is damaged or of a kind that ndcl cannot read", list);
+}
+
 std::string MatReader::default_name() const {
-  if (tree_.is_partial())
-    refuse_variable(path_, "part of it is damaged or of a kind that ndcl cannot read",
-                    tree_.list());
+  if (tree_.is_partial()) refuse_partial();
   return default_variable(path_, tree_.list());
 }
 
 StoredArray MatReader::open(const std::string& name) const {
   const MatNode* const variable = tree_.find(name);
+  if (tree_.is_partial() && (variable == nullptr || variable->info.kind == unreadable_kind))
+    refuse_partial();
   if (variable == nullptr)
     refuse_variable(path_, fmt::format("it has no variable '{}'", name), tree_.list());
   const VariableInfo& info = variable->info;

@@ -22,6 +22,8 @@ class MatReader {
   [[nodiscard]] NDArray read(const std::string& name) const { return open(name).load(); }
 
  private:
+  [[noreturn]] void refuse_partial() const;
+
   std::filesystem::path path_;
   MatioScope scope_;
   MatTree tree_;

@@ -49,7 +49,7 @@ bool copy_others(const fs::path& path, const Variables& variables, MatVersion wa
         fmt::format("its other variables cannot be kept, since {}; save to a new file", cause));
   };
   refuse_if(container.version == Version::v4, "it is a v4 file");
-  refuse_if(!container.is_native_order, "it has another byte order");
+  refuse_if(is_v5 && container.order != std::endian::native, "it has another byte order");
   refuse_if(container.has_subsystem, "it holds objects or function handles");
   refuse_if(old.is_partial(), "part of it is damaged or of a kind that ndcl cannot read");
   refuse_if(wanted == (is_v5 ? MatVersion::v7_3 : MatVersion::v5),
@@ -57,7 +57,7 @@ bool copy_others(const fs::path& path, const Variables& variables, MatVersion wa
   for (const NamedSpec& variable : variables)
     refuse_if(is_v5 && !fits_v5(variable.spec), "it is a v5 file and the array needs v7.3");
 
-  const InputFile from(path);
+  const InputFile& from = *container.file;
   copy_bytes(from, 0, is_v5 ? MatContainer::header_bytes : from.size(), to);
   for (std::size_t i = 0; i < container.variables.size(); ++i) {
     if (std::ranges::count(variables, old.roots().at(i).info.name, &NamedSpec::name) == 0)
@@ -97,6 +97,7 @@ bool start_file(OutputFile& file, const fs::path& path, const Variables& variabl
                 bool keep_others, MatVersion wanted,
                 const std::function<bool(const fs::path&)>& write_hdf5) {
   bool is_v5 = chooses_v5(path, variables, wanted);
+  if (keep_others) file.begin_update();
   const bool adds = keep_others && fs::exists(path) && !fs::is_empty(path);
   if (adds) is_v5 = copy_others(path, variables, wanted, file);
   if (!is_v5) add_v7_3(file, variables, write_hdf5);

@@ -53,20 +53,27 @@ std::optional<std::size_t> take_child(const MatNode& node, std::span<const PathS
 }  // namespace
 
 MatTree::MatTree(const std::filesystem::path& path, MatioScope& scope) : container_(path) {
-  const bool is_hdf5 = container_.version == MatContainer::Version::v7_3;
-  roots_ = is_hdf5 ? read_hdf5_nodes(path) : read_classic_nodes(path, container_);
+  using enum MatContainer::Version;
+  if (container_.version == v5) {
+    roots_ = read_v5_nodes(container_);
+    is_partial_ = std::ranges::any_of(
+        roots_, [](const MatNode& root) { return root.info.kind == unreadable_kind; });
+    return;
+  }
+  const bool is_hdf5 = container_.version == v7_3;
+  roots_ = is_hdf5 ? read_hdf5_nodes(path) : read_v4_nodes(path);
   const std::string error = scope.take_error();
   if (roots_.empty() && !error.empty()) {
     refuse_read(path, fmt::format("it is truncated or damaged{} ({}); copy or save it again",
                                   is_hdf5 ? ", or another program is writing it" : "", error));
   }
-  is_partial_ = is_hdf5 ? !error.empty() : roots_.size() < container_.variables.size();
+  is_partial_ = is_hdf5 && !error.empty();
 }
 
 std::vector<VariableInfo> MatTree::list() const {
   std::vector<VariableInfo> list;
   for (const MatNode& root : roots_) list_into(list, root, root.info.name);
-  if (is_partial_)
+  if (is_partial_ && container_.version == MatContainer::Version::v7_3)
     list.push_back({"(rest of file)", {}, std::nullopt, std::string(unreadable_kind)});
   return list;
 }

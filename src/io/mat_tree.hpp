@@ -18,7 +18,7 @@ class MatTree {
   [[nodiscard]] const MatContainer& container() const { return container_; }
   [[nodiscard]] const std::vector<MatNode>& roots() const { return roots_; }
 
-  /// Whether reading stopped at something it cannot describe, which may hide other variables.
+  /// Whether it met something that it cannot describe, which may hide other variables.
   [[nodiscard]] bool is_partial() const { return is_partial_; }
 
   [[nodiscard]] std::vector<VariableInfo> list() const;

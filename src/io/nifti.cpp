@@ -47,8 +47,8 @@ class Unpacked {
     if (!is_gzipped()) return file_.read(offset, into);
     gzseek(stream_.get(), static_cast<z_off_t>(offset), SEEK_SET);
     const std::size_t count = gzfread(into.data(), 1, into.size(), stream_.get());
-    // Reading on brings zlib to the checksum.
-    head(1 << 16);
+    // The checksum lies beyond whatever else follows the values.
+    while (!head(1 << 16).empty()) continue;
     int error = Z_OK;
     gzerror(stream_.get(), &error);
     if (count != into.size() || error != Z_OK) refuse_damaged();

@@ -26,7 +26,7 @@ class Codec {
   Codec(Way way, const std::filesystem::path& path)
       : way_(way), file_(std::fopen(path.c_str(), way == Way::read ? "rbe" : "wbe"), close_file) {
     const auto create = way == Way::read ? png_create_read_struct : png_create_write_struct;
-    png = create(PNG_LIBPNG_VER_STRING, &error, on_error, [](png_structp, png_const_charp) {});
+    png = create(PNG_LIBPNG_VER_STRING, &error, on_error, on_warning);
     info = png_create_info_struct(png);
     if (file_) png_init_io(png, file_.get());
   }
@@ -54,6 +54,13 @@ class Codec {
   static void on_error(png_structp png, png_const_charp message) {
     *static_cast<std::string*>(png_get_error_ptr(png)) = message;
     png_longjmp(png, 1);
+  }
+  /// libpng only warns if the pixels' stream fails after their last row, as its checksum does.
+  static void on_warning(png_structp png, png_const_charp message) {
+    const std::string_view text = message;
+    const bool is_surplus = text.ends_with("Extra compressed data") ||
+                            text.ends_with("Too much image data") || text.ends_with("IDATs found");
+    if (text.starts_with("IDAT: ") && !is_surplus) on_error(png, message);
   }
 
   Way way_;

@@ -12,6 +12,7 @@
 #include "io/input_file.hpp"
 #include "io/libtiff.hpp"
 #include "io/location.hpp"
+#include "io/tiff_piece.hpp"
 
 namespace ndcl {
 namespace {
@@ -123,11 +124,11 @@ class Reader {
     std::size_t samples;
   };
 
-  void check(bool is_good) const {
+  void check(bool is_good, std::string_view cause = "its sizes do not agree") const {
     if (is_good && tiff_.error().empty()) return;
     file_.refuse(
         fmt::format("it is not a TIFF file, or is truncated or damaged ({}); save it again",
-                    tiff_.error().empty() ? "its sizes do not agree" : tiff_.error()));
+                    tiff_.error().empty() ? cause : tiff_.error()));
   }
 
   [[nodiscard]] Piece piece() const {
@@ -187,19 +188,20 @@ class Reader {
                      page_->samples / size.samples};
     const std::size_t row_bytes = divide_up(size.width * size.samples * page_->bits, 8);
     buffer_.resize(size.height * size.width * size.samples * page_->element_bytes());
-    const auto decode = TIFFIsTiled(tiff_) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
     for (std::size_t i = 0; i < grid.count(); ++i) {
-      check(decode(tiff_, static_cast<std::uint32_t>(i), buffer_.data(),
-                   static_cast<tmsize_t>(size.height * row_bytes)) > 0);
-      if (page_->bits == 1) unpack_bits(size, row_bytes);
       const Position at = grid.position_of(i);
+      check(decoder_.decode(static_cast<std::uint32_t>(i),
+                            std::min(size.height, page_->height - at[1] * size.height), row_bytes,
+                            size.samples, buffer_),
+            "its pixels cannot be unpacked, or fail their checksum");
+      if (page_->bits == 1) unpack_bits(size, row_bytes);
       place(size, {at[1] * size.height, at[0] * size.width, at[2]}, to);
     }
   }
 
   /// From the end, so that no byte is overwritten before it is used.
   void unpack_bits(const Piece& size, std::size_t row_bytes) {
-    for (std::size_t i = buffer_.size(); i-- > 0;) {
+    for (std::size_t i = size.height * size.width; i-- > 0;) {
       const std::size_t x = i % size.width;
       buffer_[i] = buffer_[i / size.width * row_bytes + x / 8] >> (7 - x % 8) & std::byte{1};
     }
@@ -222,6 +224,7 @@ class Reader {
 
   InputFile file_;
   TiffFile tiff_;
+  PieceDecoder decoder_{tiff_};
   std::optional<Page> page_;
   /// Where each page is described.
   std::vector<std::uint64_t> offsets_;

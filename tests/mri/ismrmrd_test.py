@@ -41,6 +41,19 @@ def test_oversampling_is_removed_and_the_file_left_alone(ndcl, loaded):
     assert Path("raw.h5").read_bytes() == before
 
 
+def test_a_damaged_compressed_file_is_refused(ndcl):
+    generate()
+    with h5py.File("raw.h5") as plain, h5py.File("packed.h5", "w") as packed:
+        plain.copy("dataset/xml", packed.create_group("dataset"))
+        data = packed.create_dataset("dataset/data", data=plain["dataset/data"], compression="gzip")
+        chunk = data.id.get_chunk_info(0)
+    ndcl("compare", "packed.h5", "raw.h5")
+    whole = bytearray(Path("packed.h5").read_bytes())
+    whole[chunk.byte_offset + chunk.size - 1] ^= 1
+    Path("packed.h5").write_bytes(whole)
+    assert "damaged" in ndcl("convert", "packed.h5", "out.npy", status=1).stderr
+
+
 def test_an_accelerated_scan_unfolds(ndcl):
     generate("-n", 0.002, "-a", 2, "-w", 16)
     ndcl("recon", "raw.h5", "out.npy", "cs")
