@@ -33,7 +33,7 @@ function B = ndcl(A, steps, varargin)
 
   words = [{command(), 'run'}, varargin, {'--', source, result, steps}];
   words = cellfun(@quote, words, 'UniformOutput', false);
-  [status, printed] = system([library_path(), sprintf(' %s', words{:}), ' 2>&1']);
+  [status, printed] = in_posix_shell([library_path(), sprintf(' %s', words{:}), ' 2>&1']);
   if status ~= 0
     error('ndcl:failed', '%s', strtrim(printed));
   end
@@ -41,6 +41,14 @@ function B = ndcl(A, steps, varargin)
   fprintf('%s', regexprep(printed, '(^|\n)wrote [^\n]*\n', '$1'));
   loaded = load(result);
   B = loaded.A;
+end
+
+function [status, printed] = in_posix_shell(line)
+  % MATLAB starts the user's own shell, and tcsh reads quotes and 2>&1 differently.
+  % It leaves a variable as it is, so the line travels in one.
+  setenv('NDCL_LINE', line);
+  forget = onCleanup(@() setenv('NDCL_LINE', ''));
+  [status, printed] = system('/bin/sh -c ''eval "$NDCL_LINE"'' < /dev/null');
 end
 
 function path = command()

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "core/atomic_file.hpp"
-#include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "runtime/cache_folders.hpp"
 
 // An entry is a checksum of 16 hex digits and then CBOR. It holds its whole key, so two keys with
 // the same hash cannot be confused, and a driver never sees a damaged binary.
@@ -65,8 +65,13 @@ std::optional<StoredProgram> BinaryStore::read(const std::string& key) const {
     if (entry.at("key") == key_bytes(key)) return decode(entry);
   } catch (const json::exception&) {
     // Another version of ndcl wrote it.
+    return std::nullopt;
   }
   return std::nullopt;
+}
+
+bool BinaryStore::can_write() const {
+  return is_enabled() && why_unfit_for_cache(folder_).empty();
 }
 
 void BinaryStore::write(const std::string& key, const StoredProgram& program) const {
@@ -82,16 +87,12 @@ void BinaryStore::write(const std::string& key, const StoredProgram& program) co
     if (file) entry.commit();
   } catch (const FileError&) {
     // A read-only home must not stop the work.
+    return;
   }
 }
 
 std::filesystem::path BinaryStore::path_for(const std::string& key) const {
   return folder_ / (digest(key) + ".program");
-}
-
-std::filesystem::path default_cache_folder() {
-  if (std::string folder = environment("NDCL_CACHE_DIR"); !folder.empty()) return folder;
-  return user_folder("XDG_CACHE_HOME", ".cache");
 }
 
 }  // namespace ndcl::detail

@@ -23,6 +23,7 @@ class BinaryStore {
 
   [[nodiscard]] bool is_enabled() const { return !folder_.empty(); }
   [[nodiscard]] std::optional<StoredProgram> read(const std::string& key) const;
+  [[nodiscard]] bool can_write() const;
   void write(const std::string& key, const StoredProgram& program) const;
 
  private:
@@ -30,7 +31,5 @@ class BinaryStore {
 
   std::filesystem::path folder_;
 };
-
-std::filesystem::path default_cache_folder();
 
 }  // namespace ndcl::detail

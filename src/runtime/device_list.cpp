@@ -13,6 +13,7 @@
 #include "ndcl/core/dtype.hpp"
 #include "ndcl/core/error.hpp"
 #include "runtime/check.hpp"
+#include "runtime/pocl_cache.hpp"
 
 namespace ndcl {
 namespace {
@@ -134,9 +135,12 @@ std::vector<Device> devices() {
   // Some loaders and drivers set themselves up on the first call, and not safely in two threads.
   static std::mutex discovery;
   const std::scoped_lock lock(discovery);
+  detail::pocl::settle_cache();
 
   std::vector<Device> found;
+  bool has_pocl = false;
   for (cl_platform_id platform : platform_ids()) {
+    has_pocl |= detail::pocl::drives(query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME));
     for (cl_device_id id : device_ids(platform)) {
       if (query<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE) != 0) {
         found.push_back(describe_device(id));
@@ -144,6 +148,8 @@ std::vector<Device> devices() {
     }
   }
   if (found.empty()) {
+    if (const std::string problem = detail::pocl::cache_problem(); has_pocl && !problem.empty())
+      throw DeviceError(problem);
     throw DeviceError(fmt::format("no OpenCL platform has a device. {}", how_to_get_a_device));
   }
   rank_devices(found);

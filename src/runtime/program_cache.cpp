@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "ndcl/core/error.hpp"
+#include "runtime/cache_folders.hpp"
+#include "runtime/pocl_cache.hpp"
 #include "runtime/source.hpp"
 
 namespace ndcl::detail {
@@ -23,15 +25,32 @@ std::string build_options(const Device& device) {
   return options;
 }
 
+/// Tells the caller of a compilation's start and of its end, however that comes.
+class Announcement {
+ public:
+  explicit Announcement(const std::function<void(bool)>& tell) : tell_(tell) {
+    if (tell_) tell_(true);
+  }
+  Announcement(const Announcement&) = delete;
+  Announcement& operator=(const Announcement&) = delete;
+  ~Announcement() {
+    if (tell_) tell_(false);
+  }
+
+ private:
+  const std::function<void(bool)>& tell_;
+};
+
 }  // namespace
 
 ProgramCache::ProgramCache(const Device& device, const cl::Context& context, Recorder& recorder,
-                           std::filesystem::path folder)
+                           const AppOptions& options)
     : device_(device),
       context_(context),
       recorder_(recorder),
       options_(build_options(device)),
-      store_(std::move(folder)) {}
+      store_(options.cache_folder ? *options.cache_folder : default_cache_folder()),
+      on_compile_(options.on_compile) {}
 
 std::shared_ptr<const BuiltProgram> ProgramCache::get(const std::string& source) {
   std::unique_lock slots_lock(slots_mutex_);
@@ -47,13 +66,17 @@ BuiltProgram ProgramCache::build(const std::string& source) {
   const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", device_.platform, device_.name,
                                       device_.version, device_.driver, options_, source);
   if (auto stored = store_.read(key)) {
-    try {
-      return {restore(stored->binary), std::move(stored->signatures), source};
-    } catch (const DeviceError&) {
-      // The driver no longer takes its own binary.
-    }
+    if (const auto program = restore(stored->binary))
+      return {*program, std::move(stored->signatures), source};
   }
-  const cl::Program program = compile(source);
+  std::string options = options_;
+  if (pocl::drives(device_.platform)) {
+    pocl::check_room_to_compile();
+    // Where we keep the binary, PoCL's entry is needed only through it.
+    if (store_.can_write()) options += pocl::fresh_entry_option();
+  }
+  const Announcement announcement(on_compile_);
+  const cl::Program program = compile(source, options);
   recorder_.count_compilation();
   BuiltProgram built{program, read_signatures(program), source};
   if (store_.is_enabled() && !built.signatures.empty()) {
@@ -62,14 +85,14 @@ BuiltProgram ProgramCache::build(const std::string& source) {
   return built;
 }
 
-cl::Program ProgramCache::compile(const std::string& source) const {
+cl::Program ProgramCache::compile(const std::string& source, const std::string& options) const {
   const char* text = source.data();
   const std::size_t size = source.size();
   for (int attempt = 1;; ++attempt) {
     cl::Program program(
         create("creating a program", clCreateProgramWithSource, context_(), 1, &text, &size));
     const cl_int code =
-        clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
+        clBuildProgram(program(), 1, &device_.handle(), options.c_str(), nullptr, nullptr);
     if (code != CL_BUILD_PROGRAM_FAILURE) {
       check(code, "building a program");
       return program;
@@ -86,14 +109,16 @@ cl::Program ProgramCache::compile(const std::string& source) const {
   }
 }
 
-cl::Program ProgramCache::restore(const std::vector<unsigned char>& binary) const {
+std::optional<cl::Program> ProgramCache::restore(const std::vector<unsigned char>& binary) const {
+  if (pocl::drives(device_.platform)) pocl::prepare_entry(binary);
   const unsigned char* bytes = binary.data();
   const std::size_t size = binary.size();
-  cl::Program program(create("restoring a program", clCreateProgramWithBinary, context_(), 1,
-                             &device_.handle(), &size, &bytes, nullptr));
-  check(clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr),
-        "restoring a program");
-  return program;
+  cl_int code = CL_SUCCESS;
+  cl::Program program(
+      clCreateProgramWithBinary(context_(), 1, &device_.handle(), &size, &bytes, nullptr, &code));
+  if (code == CL_SUCCESS)
+    code = clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
+  return code == CL_SUCCESS ? std::optional(std::move(program)) : std::nullopt;
 }
 
 std::vector<unsigned char> ProgramCache::binary_of(const cl::Program& program) const {

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 
-#include "ndcl/runtime/device.hpp"
+#include "ndcl/runtime/clapp.hpp"
 #include "runtime/binary_store.hpp"
 #include "runtime/recorder.hpp"
 
@@ -22,7 +21,7 @@ struct BuiltProgram {
 class ProgramCache {
  public:
   ProgramCache(const Device& device, const cl::Context& context, Recorder& recorder,
-               std::filesystem::path folder);
+               const AppOptions& options);
 
   /// `source` must be self-contained; see `expand_source`. Throws BuildError.
   std::shared_ptr<const BuiltProgram> get(const std::string& source);
@@ -34,8 +33,9 @@ class ProgramCache {
   };
 
   BuiltProgram build(const std::string& source);
-  [[nodiscard]] cl::Program compile(const std::string& source) const;
-  [[nodiscard]] cl::Program restore(const std::vector<unsigned char>& binary) const;
+  [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;
+  /// Empty if the driver no longer takes its own binary.
+  [[nodiscard]] std::optional<cl::Program> restore(const std::vector<unsigned char>& binary) const;
   [[nodiscard]] std::vector<unsigned char> binary_of(const cl::Program& program) const;
 
   const Device& device_;
@@ -43,6 +43,7 @@ class ProgramCache {
   Recorder& recorder_;
   std::string options_;
   BinaryStore store_;
+  std::function<void(bool)> on_compile_;
   std::mutex slots_mutex_;
   std::map<std::string, Slot> slots_;
 };

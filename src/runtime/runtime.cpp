@@ -1,5 +1,6 @@
 #include "runtime/runtime.hpp"
 
+#include "runtime/pocl_cache.hpp"
 #include "runtime/tuning_table.hpp"
 
 namespace ndcl::detail {
@@ -14,7 +15,9 @@ Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue,
       recorder(options.profile),
       pool(device, context, recorder),
       transfers(context, recorder, !device.shares_host_memory),
-      programs(device, context, recorder, options.cache_folder.value_or(default_cache_folder())) {
+      programs(device, context, recorder, options) {
+  if (pocl::drives(device.platform) && !pocl::settle_cache().empty())
+    warnings.push_back(pocl::settle_cache());
   queues_.push_back(main_queue);
   TuningTable table(options.tuning_file.value_or(default_tuning_file()));
   for (const auto& [name, value] : table.values_for(device)) {

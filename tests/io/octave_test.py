@@ -49,6 +49,27 @@ def test_the_function_filters_from_the_prompt(octave, phantom, tmp_path, monkeyp
     assert not Path("run").exists() and not list(scratch.iterdir())
 
 
+def test_the_function_works_where_the_shell_is_tcsh(octave, tmp_path, monkeypatch):
+    if not shutil.which("tcsh"):
+        pytest.skip("tcsh is not installed")
+    scratch = tmp_path / "it's !1"
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    # MATLAB's system starts the user's shell, and Octave's always starts sh.
+    Path("system.m").write_text("""
+        function [status, printed] = system(line)
+          setenv('LINE', line);
+          [status, printed] = builtin('system', 'exec tcsh -f -c "$LINE"');
+        end
+    """)
+    printed = octave("""
+        disp(ndcl([1 2 3], sprintf('expr\\ncode=''x * x''')));
+        try, ndcl(1, 'wow!1'); catch failure, disp(failure.message); end
+    """)
+    assert printed.split()[:3] == ["1", "4", "9"]
+    assert "there is no step 'wow!1'" in printed
+
+
 def test_a_variable_over_4_gib_opens_in_h5py_and_octave(ndcl, octave):
     rows, columns = 1 << 20, 1025
     if shutil.disk_usage(".").free < 12 << 30:

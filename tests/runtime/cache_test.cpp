@@ -14,9 +14,13 @@ namespace {
 using Outcome = std::pair<int, std::size_t>;
 
 Outcome run(const std::filesystem::path& cache, const std::string& file) {
-  const CLapp app(test_device(), {.cache_folder = cache});
+  std::vector<bool> told;
+  const CLapp app(test_device(), {.cache_folder = cache, .on_compile = [&](bool has_begun) {
+                                    told.push_back(has_begun);
+                                  }});
   NDArray value({1}, DType::int32);
   app.load(file).launch("set", 1, value);
+  CHECK(told == (app.counters().compilations > 0 ? std::vector{true, false} : std::vector<bool>()));
   return {value.read<int>()[0], app.counters().compilations};
 }
 

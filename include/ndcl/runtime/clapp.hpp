@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -25,6 +26,10 @@ struct AppOptions {
   /// The table from `tune_device` that plans consult; an empty path leaves the shipped defaults. By
   /// default NDCL_TUNING_FILE, or else ndcl/tuning.json in XDG_CONFIG_HOME or ~/.config.
   std::optional<std::filesystem::path> tuning_file{};
+
+  /// Called with true before a kernel is compiled from source, which can take seconds, and with
+  /// false after. Several threads may call it at once. It must not throw.
+  std::function<void(bool)> on_compile{};
 };
 
 /// Macros for a kernel's source, by name. The values are code.
