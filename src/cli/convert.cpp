@@ -9,6 +9,7 @@ namespace {
 ExitStatus convert_file(const Arguments& arguments) {
   const InOut files(arguments.text("IN"), arguments.text("OUT"),
                     load_options(arguments, arguments.list("IN")), save_options(arguments));
+  files.confirm(Overwriting(arguments));
   files.save(files.input().load_with_geometry());
   fmt::print(stderr, "wrote {}\n", files.describe(files.input().spec));
   return done;

@@ -7,12 +7,14 @@
 #include <cmath>
 
 #include "cli/mpi.hpp"
+#include "cli/progress.hpp"
 #include "core/text.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-CLapp open(const Device& device, const AppOptions& options) {
+CLapp open(const Device& device, AppOptions options) {
+  options.on_compile = ProgressLine::note_compiling;
   CLapp app(device, options);
   for (const std::string& warning : app.warnings()) fmt::print(stderr, "warning: {}\n", warning);
   return app;

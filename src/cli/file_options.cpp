@@ -1,5 +1,6 @@
 #include "cli/file_options.hpp"
 
+#include "cli/overwriting.hpp"
 #include "io/formats.hpp"
 #include "io/location.hpp"
 
@@ -35,7 +36,7 @@ std::vector<Option> with_save_options(std::vector<Option> options) {
       {{"--compress", Option::flag, "Compress a MAT or TIFF output"},
        {"--mat-version", Option::optional, "5 or 7.3; by default 5, and 7.3 from 2 GiB"},
        {"--mat-layout", Option::optional, "plain, or opencliper for XData or KData with Dims"}});
-  return options;
+  return Overwriting::with_options(std::move(options));
 }
 
 SaveOptions save_options(const Arguments& arguments) {

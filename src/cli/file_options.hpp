@@ -11,7 +11,7 @@ std::vector<Option> with_load_options(std::vector<Option> options);
 /// They apply to those of the inputs that are raw. Throws UsageError if none is.
 LoadOptions load_options(const Arguments& arguments, const std::vector<std::string>& inputs);
 
-/// Adds --compress, --mat-version and --mat-layout.
+/// Adds --compress, --mat-version, --mat-layout, and those of Overwriting.
 std::vector<Option> with_save_options(std::vector<Option> options);
 SaveOptions save_options(const Arguments& arguments);
 

@@ -17,6 +17,7 @@ std::vector<Option> InOut::around(std::vector<Option> options) {
 InOut::InOut(const std::string& in, const std::string& out, const LoadOptions& load_options,
              const SaveOptions& save_options)
     : in_(parse_location(in)), out_(parse_location(out)), save_options_(save_options) {
+  protect_pairs(out_, {in});
   check_writable(out_, save_options_);
   const ArrayFile file(in_.path, load_options);
   input_ = file.open(in_.name);
@@ -29,6 +30,14 @@ InOut::InOut(const std::string& in, const std::string& out, const LoadOptions& l
     out_.name = input_.name;
     check_writable(out_, save_options_);
   }
+}
+
+void InOut::confirm(const Overwriting& overwriting, bool is_in_folder) const {
+  std::set<std::string> written = variables_for(input_.name, save_options_);
+  if (keeps_companions(input_.spec.shape)) written.insert(companions_.begin(), companions_.end());
+  std::vector<std::string> inputs;
+  if (!is_in_folder) inputs.push_back(to_string(Location{in_.path, input_.name}));
+  overwriting.confirm(out_, written, inputs);
 }
 
 bool InOut::keeps_companions(const Shape& result) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/overwriting.hpp"
 #include "io/formats.hpp"
 #include "io/location.hpp"
 
@@ -18,6 +19,9 @@ class InOut {
 
   [[nodiscard]] const StoredArray& input() const { return input_; }
   [[nodiscard]] const Location& output() const { return out_; }
+
+  /// Throws unless the output may be written. One in a folder cannot be meant as an input.
+  void confirm(const Overwriting& overwriting, bool is_in_folder = false) const;
 
   void save(const XData& result) const;
 

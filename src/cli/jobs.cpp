@@ -53,10 +53,11 @@ Jobs::Jobs(const Arguments& arguments) {
   for (const std::string& input : inputs) {
     const fs::path path = parse_location(input).path;
     const fs::path output = folder / path.filename();
-    std::error_code absent;
-    if (fs::equivalent(path, output, absent))
+    if (share_a_file(path, output))
       throw UsageError(fmt::format("the result would replace '{}'; choose another folder", input));
-    if (const auto [other, is_new] = taken.emplace(output, input); !is_new) {
+    // A pattern such as scan.* gives both names of one pair.
+    const auto [other, is_new] = taken.emplace(files_of(output).front(), input);
+    if (!is_new && (files_of(path).size() == 1 || !share_a_file(other->second, path))) {
       throw UsageError(fmt::format("'{}' and '{}' would both be written to '{}'; run them apart",
                                    other->second, input, output.string()));
     }

@@ -2,6 +2,8 @@
 
 #include "cli/command.hpp"
 #include "cli/kernel_report.hpp"
+#include "cli/overwriting.hpp"
+#include "cli/progress.hpp"
 #include "core/text.hpp"
 #include "ndcl/io/files.hpp"
 
@@ -55,24 +57,21 @@ class Session {
   Session(const Arguments& arguments, KernelCall call)
       : arguments_(arguments),
         call_(std::move(call)),
+        overwriting_(arguments),
         options_(sandbox_options(arguments)),
         sandbox_(options_) {}
 
   ExitStatus run() {
     Json json = Json::object();
     const std::optional<KernelCall> call = arguments_.has("--tune") ? tune(json) : call_;
-    KernelReport report;
+    KernelReport report = call ? check_and_run(*call) : KernelReport();
     if (!call) report.faults = {"every variant is rejected"};
-    if (call && arguments_.has("--check")) report = sandbox_.check(*call);
-    if (report.faults.empty()) {
-      if (arguments_.has("--check") && !wants_json()) fmt::print("Oclgrind finds no error\n");
-      report = sandbox_.run(*call);
-    }
 
     for (const std::string& note : report.notes) fmt::print(stderr, "note: {}\n", note);
     json.update(to_json(report));
     wants_json() ? print_json(json) : print_report(report, last_ ? &*last_ : nullptr);
     std::fflush(stdout);
+    for (const KernelOutput& output : report.outputs) confirm(output);
     for (const auto& [parameter, location, data] : std::exchange(report.outputs, {})) {
       if (location.empty()) continue;
       save(location, data);
@@ -101,6 +100,33 @@ class Session {
  private:
   [[nodiscard]] bool wants_json() const { return arguments_.has("--json"); }
 
+  KernelReport check_and_run(const KernelCall& call) {
+    const ProgressLine line;
+    if (arguments_.has("--check")) {
+      ProgressLine::show("checking " + call.file);
+      KernelReport report = sandbox_.check(call);
+      ProgressLine::show("");
+      if (!report.faults.empty()) return report;
+      if (!wants_json()) fmt::print("Oclgrind finds no error\n");
+    }
+    ProgressLine::show("compiling and running " + call.file);
+    return sandbox_.run(call);
+  }
+
+  /// Only the kernel's signature tells which arguments are outputs, so this follows the run.
+  void confirm(const KernelOutput& output) {
+    if (output.location.empty() || confirmed_.contains(output.location)) return;
+    const Location location = parse_location(output.location);
+    protect_pairs(location, arguments_.list("ARG"));
+    protect_pairs(location, arguments_.list("--expect"));
+    std::vector<std::string> others;
+    for (const auto& [name, value] : call_.arguments) {
+      if (name != output.parameter) others.push_back(value.text);
+    }
+    overwriting_.confirm(location, variables_for(output.data.name(), {}), others);
+    confirmed_.insert(output.location);
+  }
+
   std::optional<KernelCall> tune(Json& json) const {
     const KernelTuning tuning = tune_kernel(call_, tune_options(arguments_), options_);
     json = to_json(tuning);
@@ -114,6 +140,9 @@ class Session {
 
   const Arguments& arguments_;
   KernelCall call_;
+  Overwriting overwriting_;
+  /// The outputs that --watch need not ask about again.
+  std::set<std::string> confirmed_;
   SandboxOptions options_;
   Sandbox sandbox_;
   std::optional<KernelReport> last_;
@@ -149,36 +178,40 @@ ExitStatus run_kernel(const Arguments& arguments) {
 
 Command kernel_command() {
   return {
-      "kernel",
-      "Run, check, time and tune a kernel in a .cl file",
-      {{"FILE", Option::optional, "The .cl file"},
-       {"ARG", Option::any_remaining,
-        "NAME=VALUE for each parameter: src=scan.mat:bold or src=random:64,64, dst=out.mat, "
-        "gain=2.5. An array also takes NAME.shape=, NAME.dtype=, NAME.seed=, and NAME.from= to "
-        "change it in place"},
-       {"--new", Option::optional, "Write NAME.cl, a kernel to start from"},
-       {"--name", Option::optional, "The kernel, if the file has several"},
-       {"-D", Option::repeated, "A macro, as NAME=VALUE or NAME"},
-       {"-I", Option::repeated, "A folder in which to look for an #include"},
-       {"--global", Option::optional,
-        "The work items, as in 'src.0/4,src.1'; by default one for each output element"},
-       {"--local", Option::optional,
-        "The work group, as in TILE,TILE; by default the driver's choice"},
-       {"--expect", Option::repeated,
-        "What an output should hold: [OUTPUT=]PATH[:NAME], or steps on the first input in quotes"},
-       {"--tol", Option::optional,
-        "The difference allowed, as a share of the largest magnitude; by default 1e-5 for float, "
-        "1e-12 for double and 0 for integers"},
-       {"--check", Option::flag, "First look for bad accesses, races and divergence with Oclgrind"},
-       {"--tune", Option::repeated,
-        "Values to try for a macro, an argument or the group: TILE=8,16,32 or local=16x16,32x8"},
-       {"--where", Option::repeated, "What a variant must meet, as in 'X*Y<=256'"},
-       {"--budget", Option::optional, "Start no variant after this many seconds"},
-       {"--timeout", Option::optional,
-        "The seconds that a build or a launch may take; by default 30"},
-       {"--watch", Option::flag, "Run again whenever the source is saved"},
-       device_option(),
-       json_option()},
+      "kernel", "Run, check, time and tune a kernel in a .cl file",
+      Overwriting::with_options(
+          {{"FILE", Option::optional, "The .cl file"},
+           {"ARG", Option::any_remaining,
+            "NAME=VALUE for each parameter: src=scan.mat:bold or src=random:64,64, dst=out.mat, "
+            "gain=2.5. An array also takes NAME.shape=, NAME.dtype=, NAME.seed=, and NAME.from= to "
+            "change it in place"},
+           {"--new", Option::optional, "Write NAME.cl, a kernel to start from"},
+           {"--name", Option::optional, "The kernel, if the file has several"},
+           {"-D", Option::repeated, "A macro, as NAME=VALUE or NAME"},
+           {"-I", Option::repeated, "A folder in which to look for an #include"},
+           {"--global", Option::optional,
+            "The work items, as in 'src.0/4,src.1'; by default one for each output element"},
+           {"--local", Option::optional,
+            "The work group, as in TILE,TILE; by default the driver's choice"},
+           {"--expect", Option::repeated,
+            "What an output should hold: [OUTPUT=]PATH[:NAME], or steps on the first input in "
+            "quotes"},
+           {"--tol", Option::optional,
+            "The difference allowed, as a share of the largest magnitude; by default 1e-5 for "
+            "float, "
+            "1e-12 for double and 0 for integers"},
+           {"--check", Option::flag,
+            "First look for bad accesses, races and divergence with Oclgrind"},
+           {"--tune", Option::repeated,
+            "Values to try for a macro, an argument or the group: TILE=8,16,32 or "
+            "local=16x16,32x8"},
+           {"--where", Option::repeated, "What a variant must meet, as in 'X*Y<=256'"},
+           {"--budget", Option::optional, "Start no variant after this many seconds"},
+           {"--timeout", Option::optional,
+            "The seconds that a build or a launch may take; by default 30"},
+           {"--watch", Option::flag, "Run again whenever the source is saved"},
+           device_option(),
+           json_option()}),
       run_kernel};
 }
 

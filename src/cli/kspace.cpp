@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "cli/file_options.hpp"
+#include "cli/overwriting.hpp"
+#include "cli/progress.hpp"
 #include "data/axes.hpp"
 #include "data/host_cast.hpp"
 #include "io/arrangement.hpp"
@@ -68,6 +70,12 @@ NDArray aligned(XData companion, const KData& kspace, bool are_names_trusted,
   return std::move(array);
 }
 
+/// The variable of a MAT file that holds the array, whether or not the location names it.
+std::string variable_read(const Location& in) {
+  const std::string name = in.name.empty() ? ArrayFile(in.path, {}).open("").name : in.name;
+  return name.substr(0, name.find_first_of(".({"));
+}
+
 }  // namespace
 
 std::vector<Option> KspaceFiles::around(std::vector<Option> options) {
@@ -91,11 +99,16 @@ KspaceFiles::KspaceFiles(const Arguments& arguments)
   protect("--mask", "mask");
 }
 
+void KspaceFiles::confirm() {
+  Overwriting(arguments_)
+      .confirm(out_, variables_for("", save_options_), arguments_.list("KSPACE"));
+  start_ = std::chrono::steady_clock::now();
+}
+
 void KspaceFiles::protect(const std::string& option, std::string_view what) const {
   const Location in = parse_location(arguments_.text(option));
-  std::error_code absent;
-  if (!equivalent(in.path, out_.path, absent) || (!out_.name.empty() && out_.name != in.name))
-    return;
+  if (!arguments_.has(option) || !share_a_file(in.path, out_.path)) return;
+  if (!out_.name.empty() && out_.name != variable_read(in)) return;
   throw UsageError(fmt::format(
       "OUT would replace the {}; give another file, or PATH:NAME with a new name", what));
 }
@@ -133,6 +146,7 @@ KData KspaceFiles::prepare(const CLapp& app, KData kspace, const std::string& ma
   std::optional<XData> given;
   if (!maps.empty()) given = ndcl::load(maps);
   const auto add_maps = [&] {
+    if (!given) return;
     kspace.set_maps(
         as_complex(aligned(std::move(*given), kspace, !arguments_.has("--axes"), "maps")));
     given.reset();
@@ -142,11 +156,12 @@ KData KspaceFiles::prepare(const CLapp& app, KData kspace, const std::string& ma
   if (given && given->length(Axis::coil) != coils && given->array().shape()[coil_axis] != coils)
     add_maps();
   if (coils != all) kspace = compress_coils(app, kspace, coils);
-  if (given) add_maps();
+  add_maps();
   return kspace;
 }
 
 void KspaceFiles::save(const XData& result, const std::string& workers) const {
+  ProgressLine::show("");
   ndcl::save(arguments_.text("OUT"), result, save_options_);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   fmt::print(stderr, "wrote {} ({}) in {:.2f} s on {}\n", arguments_.text("OUT"),

@@ -21,6 +21,9 @@ class KspaceFiles {
   /// Throws if OUT would replace the input that an option names.
   void protect(const std::string& option, std::string_view what) const;
 
+  /// Throws unless OUT may be written over.
+  void confirm();
+
   /// With its axes and its mask. Given `samples`, it may set that, and leave the values in the
   /// file.
   [[nodiscard]] KData load(PartReader* samples = nullptr) const;

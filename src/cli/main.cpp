@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdlib>
 #include <new>
 
 #include "cli/command.hpp"
@@ -66,6 +67,9 @@ int dispatch_command(int count, char** words) {
                                  command == commands.end() ? "" : first + " "));
   }
   if (command == commands.end()) throw UsageError("the command comes first; see ndcl --help");
+  // A step may need a device before it is given one, as `kernel` does to read its source.
+  if (const std::vector<std::string>& device = arguments[first]["--device"]; !device.empty())
+    setenv("NDCL_DEVICE", device.front().c_str(), 1);
   return command->run(arguments[first]);
 }
 

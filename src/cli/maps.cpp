@@ -1,5 +1,6 @@
 #include "cli/device.hpp"
 #include "cli/kspace.hpp"
+#include "cli/progress.hpp"
 #include "ndcl/mri/coils.hpp"
 
 namespace ndcl::cli {
@@ -11,9 +12,11 @@ ExitStatus write_maps(const Arguments& arguments) {
   options.calibration = arguments.get("--calibration", options.calibration, {6, 64});
   options.crop = arguments.get("--crop", options.crop, {0, 1});
   options.centered = arguments.get("--centered", options.centered);
-  const KspaceFiles files(arguments);
+  KspaceFiles files(arguments);
+  files.confirm();
   KData kspace = files.load();
   const CLapp app = open_device(arguments);
+  const ProgressLine line;
   files.save(estimate_maps(app, files.prepare(app, std::move(kspace)), options), app.device().name);
   return done;
 }

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "core/text.hpp"
+#include "cli/launcher.hpp"
 
 #if NDCL_HAS_MPI
 #include "ndcl/stream/mpi_team.hpp"
@@ -46,15 +45,6 @@ void end(int /*failure*/) {}
 
 #endif
 
-/// As Open MPI, MPICH and Slurm give it to a rank.
-std::size_t launched_ranks() {
-  const auto number = [](const char* name) {
-    return std::strtoul(environment(name).c_str(), nullptr, 10);
-  };
-  return std::max({number("OMPI_COMM_WORLD_SIZE"), number("PMI_SIZE"),
-                   environment("PMIX_RANK").empty() ? 0 : number("SLURM_STEP_NUM_TASKS")});
-}
-
 }  // namespace
 
 Team join_team(const Arguments& arguments) {
@@ -63,7 +53,8 @@ Team join_team(const Arguments& arguments) {
   if (ranks < 2 || arguments.has("--alone")) return {};
   Team team = start();
   if (team.size < 2)
-    throw Error(fmt::format("ndcl cannot reach the other {} ranks: {}", ranks - 1, why_alone));
+    throw Error(fmt::format("ndcl cannot reach the other {} ranks: {}; --alone works without them",
+                            ranks - 1, why_alone));
 
   Arguments job = arguments;
   job["--device"] = job["--memory"] = {};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <string>
 
@@ -13,13 +14,23 @@ namespace ndcl::cli {
 /// A line on stderr that is written over and in the end removed. Only a terminal gets it.
 class ProgressLine {
  public:
-  ProgressLine() = default;
+  ProgressLine() { ++lines_; }
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { show(""); }
+  ~ProgressLine() {
+    --lines_;
+    show("");
+  }
 
-  void show(const std::string& text) const {
-    if (is_terminal_) std::fputs(fmt::format("\r\x1b[K{:.78}", text).c_str(), stderr);
+  static void show(const std::string& text) {
+    if (isatty(STDERR_FILENO) != 0) std::fputs(fmt::format("\r\x1b[K{:.78}", text).c_str(), stderr);
+  }
+
+  /// For `AppOptions::on_compile`. A driver may go on compiling at the first launch, so where a
+  /// command has a line, the note stays until that shows something else.
+  static void note_compiling(bool has_begun) {
+    if (has_begun || lines_ == 0)
+      show(has_begun ? "compiling kernels; this is needed only once" : "");
   }
 
   /// With the rate and the time left, since `restart`.
@@ -35,7 +46,7 @@ class ProgressLine {
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  static inline std::atomic<int> lines_ = 0;
 };
 
 }  // namespace ndcl::cli

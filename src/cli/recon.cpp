@@ -5,6 +5,7 @@
 #include "cli/device.hpp"
 #include "cli/kspace.hpp"
 #include "cli/kspace_notes.hpp"
+#include "cli/overwriting.hpp"
 #include "cli/progress.hpp"
 #include "cli/steps.hpp"
 #include "core/text.hpp"
@@ -44,16 +45,18 @@ XData filtered(XData image, const Pipeline& steps, const std::vector<CLapp>& app
 
 ExitStatus reconstruct(const Arguments& arguments) {
   const Pipeline steps = method_and_steps(arguments);
-  const KspaceFiles files(arguments);
+  KspaceFiles files(arguments);
   files.protect("--maps", "maps");
+  protect_pairs(parse_location(arguments.text("OUT")), arguments.list("METHOD"));
+  files.confirm();
   Sharing sharing = sharing_of(arguments);
   PartReader samples;
   KData kspace = files.load(&samples);
   if (sharing.team.rank == 0) note_odd_kspace(kspace, steps[0], !samples);
   const std::vector<CLapp> apps = open_devices(arguments, sharing.team);
+  const ProgressLine line;
   kspace = files.prepare(apps.front(), std::move(kspace), arguments.text("--maps"));
 
-  const ProgressLine line;
   std::atomic<bool> is_in_batches = false;
   sharing.progress = [&](const Progress& progress) {
     is_in_batches = true;
@@ -63,12 +66,12 @@ ExitStatus reconstruct(const Arguments& arguments) {
   const auto monitor = [&](const Iteration& iteration) {
     last = iteration;
     if (!is_in_batches)
-      line.show(
+      ProgressLine::show(
           fmt::format("iteration {}/{}, residual {:.2e}", last.done, last.total, last.residual));
     return true;
   };
   XData image = detail::reconstruct(apps, steps[0], kspace, samples, sharing, monitor);
-  line.show("");
+  ProgressLine::show("");
   if (sharing.team.rank > 0) return done;
   if (last.done > 0) {
     fmt::print(stderr, "the residual is {:.2e} after {} iterations{}\n", last.residual, last.done,

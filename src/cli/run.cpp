@@ -51,6 +51,7 @@ class Run {
         steps_(parse_steps(jobs_.steps)),
         load_options_(load_options(arguments, jobs_.inputs)),
         save_options_(save_options(arguments)),
+        overwriting_(arguments),
         profile_(arguments),
         sharing_(sharing_of(arguments)),
         team_(sharing_.team) {
@@ -59,6 +60,7 @@ class Run {
 
   ExitStatus run() {
     if (wants_explanation(arguments_)) return explain_first();
+    if (arguments_.has("--trace")) check_trace(arguments_.text("--trace"));
     ExitStatus status = done;
     if (jobs_.folder.empty()) {
       process(0);
@@ -70,12 +72,22 @@ class Run {
   }
 
  private:
+  void check_trace(const std::string& trace) const {
+    for (const auto* const files : {&jobs_.inputs, &jobs_.outputs}) {
+      for (const std::string& file : *files) {
+        if (share_a_file(parse_location(file).path, trace))
+          throw UsageError(fmt::format("--trace would replace '{}'; give it another name", file));
+      }
+    }
+    overwriting_.confirm({trace, ""}, {}, {});
+  }
+
   /// Steps that cannot take the array say so before a device is opened.
   InOut open_files(std::size_t index, const std::string& output) {
     InOut files(jobs_.inputs[index], output, load_options_, save_options_);
+    protect_pairs(files.output(), jobs_.steps);
     static_cast<void>(steps_.output(files.input().spec));
     if (index == 0 && team_.rank == 0) note_absent_axes(steps_, files.input().spec);
-    if (!runner_) open_runner();
     return files;
   }
 
@@ -87,7 +99,9 @@ class Run {
   ExitStatus explain_first() {
     const std::filesystem::path output = jobs_.outputs.front();
     const InOut files = open_files(0, jobs_.folder.empty() ? output : output.filename());
+    open_runner();
     runner_->explain(files.input(), [&](const detail::Cut* cut, const Plan& plan) {
+      ProgressLine::show("");
       if (team_.rank > 0) return;
       if (cut != nullptr) {
         fmt::print("{} slabs of {}, {} at a time:\n", cut->grid().count(), to_string(cut->window()),
@@ -99,12 +113,14 @@ class Run {
   }
 
   void process(std::size_t index) {
-    const auto start = std::chrono::steady_clock::now();
     const InOut files = open_files(index, jobs_.outputs[index]);
+    files.confirm(overwriting_, !jobs_.folder.empty());
+    const auto start = std::chrono::steady_clock::now();
+    if (!runner_) open_runner();
     line_.restart();
     const SlabSummary summary = runner_->run(
         files.input(), {files.output(), save_options_, std::bind_front(&InOut::save, &files)});
-    line_.show("");
+    ProgressLine::show("");
     if (sharing_.team.rank > 0) return;
     print_reports(summary.reports);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -127,7 +143,7 @@ class Run {
       try {
         process(index);
       } catch (const Error& failure) {
-        line_.show("");
+        ProgressLine::show("");
         // A compiler's log is long, and often holds for every file.
         const bool is_repeated = std::exchange(last_message, failure.what()) == failure.what();
         fmt::print(stderr, "ndcl: {}: {}\n", jobs_.inputs[index],
@@ -150,6 +166,7 @@ class Run {
   Pipeline steps_;
   LoadOptions load_options_;
   SaveOptions save_options_;
+  Overwriting overwriting_;
   Profile profile_;
   /// Its team shares each array, and `team_` the command.
   Sharing sharing_;

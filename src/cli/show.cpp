@@ -6,6 +6,7 @@
 
 #include "cli/canvas.hpp"
 #include "cli/file_options.hpp"
+#include "cli/overwriting.hpp"
 #include "cli/slices.hpp"
 #include "core/arithmetic.hpp"
 #include "io/formats.hpp"
@@ -143,13 +144,19 @@ ExitStatus show_arrays(const Arguments& arguments) {
   check_writable({output, ""}, {});
   const LoadOptions options = load_options(arguments, inputs);
 
-  std::vector<Panel> panels;
   for (const std::string& input : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(input, output, absent))
+    if (share_a_file(parse_location(input).path, output))
       throw UsageError(
           fmt::format("the picture would replace the input '{}'; give it another name", input));
-    panels.emplace_back(Slices(load(input, options), arguments), arguments);
   }
+  // After two inputs, it cannot be meant as another.
+  Overwriting(arguments).confirm({output, ""}, {},
+                                 inputs.size() == 1 ? inputs : std::vector<std::string>());
+
+  std::vector<Panel> panels;
+  panels.reserve(inputs.size());
+  for (const std::string& input : inputs)
+    panels.emplace_back(Slices(load(input, options), arguments), arguments);
   share(panels.front().window, panels.back().window);
   save(output, draw(panels, inputs, inputs.size() > 1 || arguments.has("--montage")));
   fmt::print(stderr, "wrote {} ({})\n", output, panels.front().describe());
@@ -161,7 +168,7 @@ ExitStatus show_arrays(const Arguments& arguments) {
 Command show_command() {
   return {
       "show", "Make a PNG of a slice or a montage",
-      with_load_options(
+      Overwriting::with_options(with_load_options(
           {{"FILE", Option::all_remaining, "IN OUT.png, or IN IN2 OUT.png for two side by side"},
            {"--plane", Option::optional,
             "The axes that run down and across, by number or name; by default the first two"},
@@ -172,7 +179,7 @@ Command show_command() {
             "magnitude, phase, real or imag; by default magnitude if complex"},
            {"--log", Option::flag, "Show log10 of the absolute values"},
            {"--window", Option::optional,
-            "LOW,HIGH for black and white; by default from the values"}}),
+            "LOW,HIGH for black and white; by default from the values"}})),
       show_arrays};
 }
 

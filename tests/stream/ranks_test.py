@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -80,6 +81,50 @@ def test_ranks_with_different_commands_need_alone():
     assert "--alone" in mpirun(1, *first, *between, *second, fails=True)
     mpirun(1, *first, "--alone", *between, *second, "--alone")
     assert np.array_equal(np.load("a.npy"), np.load("b.npy"))
+
+
+def test_ranks_slabs_and_whole_arrays_add_to_one_file_at_once():
+    np.save("in.npy", VALUES)
+    jobs = [launch(2, "run", "in.npy", "all.mat:ranks", "negate")]
+    for name, options in (("slabs", ["--memory", "40K"]), ("whole", [])):
+        words = [BIN / "ndcl", "run", "in.npy", f"all.mat:{name}", "negate", *options]
+        jobs.append(subprocess.Popen(words))
+    for job in jobs:
+        job.communicate(timeout=300)
+        assert job.returncode == 0
+    for name in ("ranks", "slabs", "whole"):
+        assert np.array_equal(read("all.mat", name), -VALUES)
+    assert names_in() == ["all.mat", "in.npy"]
+
+
+@pytest.mark.parametrize(
+    "inherited",
+    [
+        {"PMI_SIZE": "4"},
+        {"PMI_SIZE": "4", "PMI_RANK": "1", "PMI_FD": "77"},
+        {"PMIX_RANK": "0", "SLURM_STEP_NUM_TASKS": "4"},
+        {"OMPI_COMM_WORLD_SIZE": "4", "PMIX_NAMESPACE": "1", "PMIX_SERVER_TMPDIR": "gone"},
+    ],
+)
+def test_the_variables_of_another_job_are_ignored(ndcl, inherited):
+    np.save("in.npy", VALUES)
+    assert "ranks" not in ndcl("run", "in.npy", "out.npy", "negate", env=inherited).stderr
+    assert np.array_equal(np.load("out.npy"), -VALUES)
+
+
+def test_a_shell_passes_its_rank_on_and_a_program_with_mpi_does_not():
+    np.save("in.npy", VALUES)
+    line = f"'{BIN}/ndcl' run in.npy out.npy negate"
+    assert "first of 2 ranks" in mpirun(2, "-c", f"{line} && true", program="/bin/sh")
+    script = f"""
+import ctypes, ctypes.util, os
+mpi = ctypes.CDLL(ctypes.util.find_library("mpi"), ctypes.RTLD_GLOBAL)
+mpi.MPI_Init(None, None)
+assert os.system("{line}") == 0
+mpi.MPI_Finalize()
+"""
+    messages = mpirun(2, "-c", script, program=sys.executable)
+    assert messages.count("wrote") == 2 and "ranks" not in messages
 
 
 @pytest.mark.parametrize("victim", [0, 1])

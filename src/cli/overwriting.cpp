@@ -1,0 +1,140 @@
+#include "cli/overwriting.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "core/text.hpp"
+#include "io/formats.hpp"
+#include "io/opencliper.hpp"
+#include "io/variable_path.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+/// A job in the background would be stopped for reading the answer.
+bool has_person() {
+  const pid_t foreground = tcgetpgrp(STDIN_FILENO);
+  return isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0 &&
+         (foreground < 0 || foreground == getpgrp());
+}
+
+bool is_there(const std::filesystem::path& path) {
+  std::error_code absent;
+  return exists(path, absent);
+}
+
+/// Empty for a file that is no readable MAT file.
+std::vector<std::string> variables_in(const std::filesystem::path& path) {
+  std::vector<std::string> names;
+  if (const Format* const format = format_of(path); format == nullptr || !format->is_mat())
+    return names;
+  try {
+    for (const VariableInfo& variable : inspect(path).variables) {
+      const std::string name = variable.name.substr(0, variable.name.find_first_of(".({", 1));
+      if (names.empty() || names.back() != name) names.push_back(name);
+    }
+  } catch (const FileError&) {
+    return {};
+  }
+  return names;
+}
+
+bool is_like(const Location& output, const Location& input) {
+  const Format* const ours = format_of(output.path);
+  const Format* const theirs = format_of(input.path);
+  return ours != nullptr && theirs != nullptr && ours->open == theirs->open &&
+         ours->is_mat() == theirs->is_mat();
+}
+
+/// Writing back to where an input came from is no slip.
+bool looks_like_input(const Location& output, const std::vector<std::string>& inputs) {
+  bool is_alike = false;
+  for (const std::string& text : inputs) {
+    const Location input = parse_location(text);
+    if (share_a_file(input.path, output.path) && (input.name.empty() || input.name == output.name))
+      return false;
+    is_alike = is_alike || is_like(output, input);
+  }
+  return is_alike;
+}
+
+std::string describe_loss(std::vector<std::string> lost) {
+  constexpr std::size_t most_named = 8;
+  const std::size_t count = lost.size();
+  lost.resize(std::min(count, most_named));
+  return fmt::format("the variable{} {}{}", count > 1 ? "s" : "", fmt::join(lost, ", "),
+                     count > most_named ? fmt::format(" and {} more", count - most_named) : "");
+}
+
+void ask(const Location& output, const std::string& question) {
+  fmt::print(stderr, "ndcl: {} [y/N] ", question);
+  std::string answer;
+  if (!std::getline(std::cin, answer)) fmt::print(stderr, "\n");
+  if (to_lower(answer) == "y" || to_lower(answer) == "yes") return;
+  throw FileError(
+      fmt::format("'{}' is left as it was; --force replaces it unasked", to_string(output)));
+}
+
+}  // namespace
+
+void protect_pairs(const Location& output, const std::vector<std::string>& words) {
+  for (const std::string& word : words) {
+    for (const std::string& text : {word, word.substr(word.find('=') + 1)}) {
+      const std::filesystem::path other = parse_location(text).path;
+      if (files_of(other).size() < 2 || !share_a_file(other, output.path) ||
+          to_lower(other.extension().string()) == to_lower(output.path.extension().string()))
+        continue;
+      throw UsageError(fmt::format(
+          "the output '{}' would replace '{}', since a .cfl and its .hdr are one array; give the "
+          "output another name",
+          output.path.string(), other.string()));
+    }
+  }
+}
+
+std::vector<Option> Overwriting::with_options(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {{"--force", Option::flag, "At a terminal, replace an output without asking"},
+       {"--no-clobber", Option::flag, "Fail rather than replace a file, or a variable of one"}});
+  return options;
+}
+
+Overwriting::Overwriting(const Arguments& arguments)
+    : keeps_all_(arguments.has("--no-clobber")), asks_(!arguments.has("--force") && has_person()) {
+  if (keeps_all_ && arguments.has("--force"))
+    throw UsageError("--force and --no-clobber contradict each other; give one of them");
+}
+
+void Overwriting::confirm(const Location& output, const std::set<std::string>& written,
+                          const std::vector<std::string>& inputs) const {
+  if ((!keeps_all_ && !asks_) || std::ranges::none_of(files_of(output.path), is_there)) return;
+  std::vector<std::string> lost = variables_in(output.path);
+  if (!output.name.empty() && std::ranges::count(lost, output.name) == 0) return;
+  if (keeps_all_) {
+    throw FileError(fmt::format("'{}' exists, and --no-clobber keeps it; give another name",
+                                to_string(output)));
+  }
+
+  std::erase_if(lost, [&](const std::string& name) { return written.contains(name); });
+  if (output.name.empty() && !lost.empty()) {
+    ask(output, fmt::format("replacing '{0}' destroys {1}; '{0}:NAME' would keep what it holds. "
+                            "Replace it?",
+                            output.path.string(), describe_loss(lost)));
+  } else if (looks_like_input(output, inputs)) {
+    ask(output, fmt::format("'{}' exists and looks like another input, but it is the output. "
+                            "Replace it?",
+                            to_string(output)));
+  }
+}
+
+std::set<std::string> variables_for(std::string_view name, const SaveOptions& options) {
+  if (options.mat_layout == MatLayout::plain) return {variable_name_for(name)};
+  return {opencliper::dims_name, opencliper::xdata_name, opencliper::kdata_name};
+}
+
+}  // namespace ndcl::cli
