@@ -63,7 +63,8 @@ class Network {
     for (std::size_t i = result + 1; i-- > 0;) {
       if (!is_needed[i] || std::exchange(nodes_[i].is_written, true)) continue;
       for (const std::size_t input : nodes_[i].inputs) is_needed[input] = true;
-      code.insert(0, fmt::format("const vector_t v{} = {}; ", i, nodes_[i].code));
+      // Clang would try to fold a const along every path to it, which takes exponential time.
+      code.insert(0, fmt::format("vector_t v{} = {}; ", i, nodes_[i].code));
     }
     return code;
   }
