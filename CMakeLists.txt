@@ -43,7 +43,6 @@ endfunction()
 include(GNUInstallDirs)
 find_package(OpenCL REQUIRED)
 find_path(NDCL_CLHPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
-find_path(NDCL_VKFFT_DIR vkFFT.h PATH_SUFFIXES vkFFT vkfft REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -84,7 +83,7 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_include_directories(ndcl SYSTEM PUBLIC $<BUILD_INTERFACE:${NDCL_CLHPP_DIR}>)
-target_include_directories(ndcl SYSTEM PRIVATE ${NDCL_VKFFT_DIR} ${NDCL_NIFTI_DIR})
+target_include_directories(ndcl SYSTEM PRIVATE ${NDCL_NIFTI_DIR})
 target_link_libraries(
   ndcl
   PUBLIC OpenCL::OpenCL
@@ -94,9 +93,6 @@ target_link_libraries(
 
 compile_by_folder(ndcl ${library_sources})
 precompile(ndcl)
-# VkFFT is 30000 lines that only write kernels, and optimising them takes minutes.
-set_source_files_properties(src/ops/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0
-                                                          SKIP_PRECOMPILE_HEADERS ON)
 
 # The library finds the sandbox's process beside itself.
 add_executable(ndcl_worker src/sandbox/worker/main.cpp)

@@ -136,7 +136,7 @@ def operators(programs: Path, is_gpu: bool) -> Iterator[list[str]]:
 
 
 def report(programs: Path, folder: Path, is_gpu: bool) -> None:
-    head = ["Work", "ndcl", "ndcl with VkFFT", "PyTorch"]
+    head = ["Work", "ndcl", "ndcl, unfused", "PyTorch"]
     print_table("The SENSE normal operator", head, operators(programs, is_gpu))
     if is_gpu or not shutil.which("bart") or "NDCL_TEST_DATA" not in os.environ:
         print("BART is left out: it needs a CPU device, bart and NDCL_TEST_DATA", file=sys.stderr)

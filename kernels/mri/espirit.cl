@@ -1,7 +1,7 @@
 // ESPIRiT's maps for one plane. At each pixel the calibration gives a Hermitian matrix, as a short
 // Fourier series, and its leading eigenvectors are the maps. Macros: those of complex.cl, LANES,
 // SETS, and COILS, which counts the principal coils that the matrices are in.
-#include <ndcl/mri/complex.cl>
+#include <ndcl/fft/complex.cl>
 
 // The lower triangle, row by row.
 #define ENTRIES (COILS * (COILS + 1) / 2)

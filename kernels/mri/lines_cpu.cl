@@ -1,5 +1,6 @@
 // The line kernel for CPUs; see lines.cl. A work item takes a tile, with a line in each vector
 // lane.
+#include <ndcl/fft/lanes.cl>
 
 #define TILE(slot) tile[slot]
 
@@ -23,29 +24,6 @@ INLINE void store(PART value, global REAL* values, int count) {
     VSTORE(REAL, LANES, value, values);
   } else {
     store_some(value, values, count);
-  }
-}
-
-INLINE Complex unzipped(PART low, PART high) {
-  return (Complex){(PART)(low.even, high.even), (PART)(low.odd, high.odd)};
-}
-
-INLINE PART zipped(VECTOR_OF(REAL, HALF_LANES) re, VECTOR_OF(REAL, HALF_LANES) im) {
-  PART both;
-  both.even = re;
-  both.odd = im;
-  return both;
-}
-
-// Each round turns the bits of an element's number by one.
-INLINE void transpose(PART* rows) {
-  UNROLL for (int round = 1; round < LANES; round *= 2) {
-    Complex next[HALF_LANES];
-    UNROLL for (int i = 0; i < HALF_LANES; ++i) next[i] = unzipped(rows[2 * i], rows[2 * i + 1]);
-    UNROLL for (int i = 0; i < HALF_LANES; ++i) {
-      rows[i] = next[i].re;
-      rows[i + HALF_LANES] = next[i].im;
-    }
   }
 }
 

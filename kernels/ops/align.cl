@@ -1,51 +1,172 @@
-// The parts of `align` that are not other steps. A stack's shape is a frame's axes and one more.
-#include <ndcl/core/prelude.cl>
-#include <ndcl/core/shape.cl>
-#include <ndcl/process/complex.cl>
+// All of `align` but its transforms. Work groups take each part of each frame in turn. PoCL links
+// each kernel on its own, which takes longer than compiling these, so each has several tasks.
+// Macros: those of complex.cl, INDEX, and GROUP, the most work items in a group.
+#include <ndcl/fft/complex.cl>
 
-typedef REAL real;
-typedef VECTOR_OF(REAL, 2) complex_t;
+// In the order of Aligner::Task.
+enum { TAPER, WHITEN, UNSHIFT };
+
+// A table has a number for each place on the first axis, then on the second, then on the third.
+typedef struct {
+  long length[3];
+  long count;
+  long parts;
+} Frame;
+
+#define FRAME (get_group_id(0) / frame.parts)
+
+// What a task must first know of the whole frame.
+typedef struct {
+  // For TAPER, the mean difference from the first element.
+  REAL re, im;
+  // The mean size of those differences, or for WHITEN of the products with the reference.
+  REAL size;
+  // For UNSHIFT, the highest value and the first place that has it.
+  REAL top;
+  long place;
+} Survey;
+
+#define NOTHING ((Survey){0, 0, 0, -INFINITY, LONG_MAX})
+
+INLINE Survey joined(Survey a, Survey b) {
+  const bool is_a = a.top > b.top || (a.top == b.top && a.place < b.place);
+  return (Survey){a.re + b.re, a.im + b.im, a.size + b.size, is_a ? a.top : b.top,
+                  is_a ? a.place : b.place};
+}
+
+INLINE Survey of_group(Survey own, local Survey* shared) {
+#if GROUP > 1
+  const int item = get_local_id(0);
+  shared[item] = own;
+  for (int reach = get_local_size(0) / 2; reach > 0; reach /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < reach) shared[item] = joined(shared[item], shared[item + reach]);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  own = shared[0];
+#endif
+  return own;
+}
+
+INLINE Survey of_frame(global const Survey* surveys, int parts, local Survey* shared) {
+  Survey own = NOTHING;
+  ROLLED for (int i = get_local_id(0); i < parts; i += get_local_size(0)) own =
+      joined(own, surveys[i]);
+  return of_group(own, shared);
+}
+
+// Defines `i` for each of this item's elements in the frame.
+#define FOR_EACH_ELEMENT                                             \
+  const INDEX share = (frame.count + frame.parts - 1) / frame.parts; \
+  const INDEX start = get_group_id(0) % frame.parts * share;         \
+  const INDEX end = min((INDEX)frame.count, start + share);          \
+  for (INDEX i = start + get_local_id(0); i < end; i += get_local_size(0))
+
+INLINE Complex at(global const Pair* values, long i) {
+  return (Complex){values[i].x, values[i].y};
+}
+
+INLINE REAL magnitude(Complex z) {
+  return sqrt(z.re * z.re + z.im * z.im);
+}
+
+kernel void survey(int task, Frame frame, global const Pair* src, global const Pair* reference,
+                   long reference_start, global Survey* surveys) {
+  local Survey shared[GROUP];
+  src += FRAME * frame.count;
+  const REAL weight = 1 / (REAL)frame.count;
+  Survey own = NOTHING;
+  FOR_EACH_ELEMENT {
+    if (task == TAPER) {
+      const Pair rise = (src[i] - src[0]) * weight;
+      own.re += rise.x;
+      own.im += rise.y;
+      own.size += fabs(rise.x) + fabs(rise.y);
+    } else if (task == WHITEN) {
+      own.size +=
+          magnitude(product(at(src, i), conjugate(at(reference, reference_start + i)))) * weight;
+    } else if (src[i].x > own.top) {
+      own.top = src[i].x;
+      own.place = i;
+    }
+  }
+  own = of_group(own, shared);
+  if (get_local_id(0) == 0) surveys[get_group_id(0)] = own;
+}
+
+// Multiplies by a table along each axis. For UNSHIFT each frame has its own. Before that, TAPER
+// brings a frame to the mean 0 and a size near 1, so that no product overflows or vanishes. WHITEN
+// correlates with the reference, and evens out the frequencies that are stronger than the mean;
+// the others are mostly noise.
+kernel void weigh(int task, Frame frame, global const Pair* src, global const Pair* reference,
+                  long reference_start, global const Survey* surveys, global const Pair* table,
+                  global Pair* dst) {
+  local Survey shared[GROUP];
+  const Survey whole = of_frame(surveys + FRAME * frame.parts, frame.parts, shared);
+  const REAL size = whole.size == 0 ? 1 : whole.size;
+  const INDEX width = frame.length[0], height = frame.length[1];
+  src += FRAME * frame.count;
+  dst += FRAME * frame.count;
+  if (task == UNSHIFT) table += FRAME * (width + height + frame.length[2]);
+
+  INDEX row_start = -width;
+  Complex across;
+  FOR_EACH_ELEMENT {
+    if (i >= row_start + width) {
+      const INDEX row = i / width;
+      row_start = row * width;
+      across = product(at(table, width + row % height), at(table, width + height + row / height));
+    }
+    Complex value = at(src, i);
+    if (task == TAPER) {
+      value = difference(difference(value, at(src, 0)), (Complex){whole.re, whole.im});
+      value = (Complex){value.re / size, value.im / size};
+    } else if (task == WHITEN) {
+      value = product(value, conjugate(at(reference, reference_start + i)));
+      value = scaled(value, 1 / (magnitude(value) + size));
+    }
+    value = product(value, product(across, at(table, i - row_start)));
+    dst[i] = (Pair)(value.re, value.im);
+  }
+}
 
 // Position i of a cyclic axis, as the signed distance from 0.
 INLINE long signed_place(long i, long length) {
   return 2 * i < length ? i : i - length;
 }
 
-// One work item for each axis of each frame. A peak is a Gaussian, so the logarithms of three of
-// its values lie on a parabola. `highest` is out of range for a frame with NaN.
-kernel void locate_peaks(global const complex_t* correlation, global const long* highest,
-                         ndcl_shape stack, global real* shifts, global real* totals, int adds) {
-  const int rank = stack.rank - 1;
-  const int axis = get_global_id(0) % rank;
-  const long frame = get_global_id(0) / rank;
-  real shift = NAN;
-  if (highest[frame] < stack.stride[rank]) {
-    const long length = stack.length[axis];
-    const long place = ndcl_coordinate(&stack, highest[frame], axis);
-    const long line = frame * stack.stride[rank] + highest[frame] - place * stack.stride[axis];
-    real height[3];
-    ROLLED for (int i = 0; i < 3; ++i) {
-      height[i] = log(correlation[line + (place + length + i - 1) % length * stack.stride[axis]].x);
-    }
-    const real fraction = (height[0] - height[2]) / (2 * (height[0] - 2 * height[1] + height[2]));
+// Work groups take the three axes of each frame in turn. A peak is a Gaussian, so the logarithms of
+// three of its values lie on a parabola. A frame with NaN has no peak. `ramps` gets the tables that
+// move each frame back, and the first `rank` shifts are added to `earlier`, if that is given.
+kernel void locate_peaks(Frame frame, int rank, global const Pair* correlation,
+                         global const Survey* surveys, global Pair* ramps,
+                         global const REAL* earlier, global REAL* shifts) {
+  local Survey shared[GROUP];
+  const long number = get_group_id(0) / 3;
+  const int axis = get_group_id(0) % 3;
+  const long peak = of_frame(surveys + number * frame.parts, frame.parts, shared).place;
+  correlation += number * frame.count;
+  ramps += number * (frame.length[0] + frame.length[1] + frame.length[2]);
+  long stride = 1;
+  ROLLED for (int before = 0; before < axis; ++before) {
+    stride *= frame.length[before];
+    ramps += frame.length[before];
+  }
+
+  const long length = frame.length[axis];
+  REAL shift = NAN;
+  if (peak < frame.count) {
+    const long place = peak / stride % length;
+    REAL height[3];
+    ROLLED for (int i = 0; i < 3; ++i) height[i] =
+        log(correlation[peak + ((place + length + i - 1) % length - place) * stride].x);
+    const REAL fraction = (height[0] - height[2]) / (2 * (height[0] - 2 * height[1] + height[2]));
     shift = signed_place(place, length) + (fabs(fraction) <= 1 ? fraction : 0);
   }
-  shifts[get_global_id(0)] = shift;
-  totals[get_global_id(0)] = adds ? totals[get_global_id(0)] + shift : shift;
-}
-
-// Moves each frame back by its shift, in the spectrum.
-kernel void unshift(global const complex_t* spectrum, global complex_t* moved, ndcl_shape stack,
-                    global const real* shifts) {
-  if (get_global_id(0) >= stack.count) return;
-  const int rank = stack.rank - 1;
-  long position[NDCL_MAX_RANK];
-  ndcl_position(&stack, get_global_id(0), position);
-  real turns = 0;
-  for (int axis = 0; axis < rank; ++axis) {
-    turns += signed_place(position[axis], stack.length[axis]) *
-             shifts[position[rank] * rank + axis] / stack.length[axis];
+  ROLLED for (long i = get_local_id(0); i < length; i += get_local_size(0)) {
+    const REAL half_turns = 2 * signed_place(i, length) * shift / length;
+    ramps[i] = (Pair)(cospi(half_turns), sinpi(half_turns));
   }
-  const complex_t ramp = (complex_t)(cospi(2 * turns), sinpi(2 * turns));
-  moved[get_global_id(0)] = JOIN_EXPANDED(multiply_, REAL)(spectrum[get_global_id(0)], ramp);
+  const long own = number * rank + axis;
+  if (get_local_id(0) == 0 && axis < rank) shifts[own] = earlier ? earlier[own] + shift : shift;
 }

@@ -1,4 +1,4 @@
-// An array as a row of real numbers, WIDTH at a time. Macros: REAL, WIDTH, IS_COMPLEX.
+// An array as a row of real numbers, WIDTH at a time. Macros: REAL, WIDTH, IS_COMPLEX, GROUP.
 #pragma once
 #include <ndcl/core/prelude.cl>
 
@@ -47,6 +47,9 @@ INLINE lanes pair_sums(lanes value) {
   return value;
 }
 
+// A kernel may be given a smaller group than GROUP, which is a power of two as well.
+#define ITEMS (GROUP == 1 ? 1 : (int)get_local_size(0))
+
 // The groups of axis 0 share `count` reals, and axis 1 counts such rows. Defines `at` and `end`.
 #define FOR_EACH_VECTOR(count)                                                         \
   const long share =                                                                   \
@@ -54,4 +57,4 @@ INLINE lanes pair_sums(lanes value) {
   const long row = get_group_id(1) * (count);                                          \
   const long end = row + min((long)(count), ((long)get_group_id(0) + 1) * share);      \
   for (long at = row + get_group_id(0) * share + get_local_id(0) * WIDTH; at < end;    \
-       at += GROUP * WIDTH)
+       at += ITEMS * WIDTH)

@@ -1,6 +1,6 @@
 // The solvers' work between applications of an operator. A sum is left as one part for each work
 // group, and the kernel that needs it adds them up. Products are taken in a `unit` near the values'
-// size, so that they neither overflow nor vanish. Macros: GROUP, and those of lanes.cl.
+// size, so that they neither overflow nor vanish. Macros: those of lanes.cl.
 #include <ndcl/solve/lanes.cl>
 
 #define PARTS_OF_ROW(parts) (parts + get_group_id(1) * get_num_groups(0))
@@ -10,7 +10,7 @@ INLINE REAL group_sum(REAL value, local REAL* shared) {
   const int own = get_local_id(0);
   barrier(CLK_LOCAL_MEM_FENCE);
   shared[own] = value;
-  for (int reach = GROUP / 2; reach > 0; reach /= 2) {
+  for (int reach = ITEMS / 2; reach > 0; reach /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (own < reach) shared[own] += shared[own + reach];
   }
@@ -30,7 +30,7 @@ INLINE void store_part(lanes sums, global REAL* parts, local REAL* shared) {
 
 INLINE REAL total(global const REAL* parts, local REAL* shared) {
   REAL sum = 0;
-  for (int i = get_local_id(0); i < get_num_groups(0); i += GROUP) sum += PARTS_OF_ROW(parts)[i];
+  for (int i = get_local_id(0); i < get_num_groups(0); i += ITEMS) sum += PARTS_OF_ROW(parts)[i];
   return group_sum(sum, shared);
 }
 

@@ -51,11 +51,12 @@ NDArray project(const CLapp& app, const NDArray& array, std::size_t axis, const 
   const std::string real = opencl_type(real_of(array.dtype()));
   NDArray result(array.shape().with(axis, basis.columns), array.dtype());
   const std::size_t count = array.count() / basis.rows;
-  const std::size_t group = std::min<std::size_t>(64, app.device().max_work_group_size);
-  app.compile("#include <ndcl/mri/compress.cl>",
-              {{"REAL", real}, {"PART", real}, {"KEPT", std::to_string(basis.columns)}})
-      .launch("compress", in_groups(count, group), array, overwrite(result),
-              basis.as_array(array.dtype()), array.shape().stride(axis), basis.rows, count);
+  Kernel kernel =
+      app.compile("#include <ndcl/mri/compress.cl>",
+                  {{"REAL", real}, {"PART", real}, {"KEPT", std::to_string(basis.columns)}})
+          .kernel("compress");
+  kernel.launch(app, in_groups(count, 64, kernel), array, overwrite(result),
+                basis.as_array(array.dtype()), array.shape().stride(axis), basis.rows, count);
   return result;
 }
 

@@ -68,7 +68,12 @@ class Encoding::Routes {
 
   void run(Way way, const NDArray& input, NDArray& result) {
     std::vector<Pass>& passes = routes_.at(way);
-    if (passes.empty()) passes = plan(way);
+    // Only once a kernel is built does it tell its own limit.
+    while (passes.empty()) {
+      const std::size_t limit = acquisition_.group_limit;
+      passes = plan(way);
+      if (acquisition_.group_limit < limit) passes.clear();
+    }
     const NDArray* from = &input;
     for (Pass& pass : passes) {
       NDArray& to = &pass == &passes.back()               ? result
@@ -97,13 +102,13 @@ class Encoding::Routes {
     return axes;
   }
 
-  [[nodiscard]] Pass line_pass(const LineWork& work) const {
-    return {[pass = std::make_shared<LinePass>(acquisition_, work)](
-                const NDArray& from, NDArray& to) { (*pass)(from, to); },
-            true};
+  [[nodiscard]] Pass line_pass(const LineWork& work) {
+    const auto pass = std::make_shared<LinePass>(acquisition_, work);
+    acquisition_.group_limit = pass->lower_group_limit().value_or(acquisition_.group_limit);
+    return {[pass](const NDArray& from, NDArray& to) { (*pass)(from, to); }, true};
   }
 
-  [[nodiscard]] std::vector<Pass> plan(Way way) const {
+  [[nodiscard]] std::vector<Pass> plan(Way way) {
     const std::vector<std::size_t> axes = axes_for(way);
     if (!std::ranges::all_of(axes,
                              [&](std::size_t axis) { return LinePass::takes(acquisition_, axis); }))
@@ -131,9 +136,8 @@ class Encoding::Routes {
     return passes;
   }
 
-  /// For any lengths, with VkFFT between passes that transform nothing.
-  [[nodiscard]] std::vector<Pass> general_plan(Way way,
-                                               const std::vector<std::size_t>& axes) const {
+  /// For any lengths, with whole transforms between passes that transform nothing.
+  [[nodiscard]] std::vector<Pass> general_plan(Way way, const std::vector<std::size_t>& axes) {
     const auto transform = [&](const Process& process) -> Pass {
       const CLapp& app = acquisition_.app;
       return {[app, plan = std::make_shared<Plan>(process.plan(app, acquisition_.kspace))](

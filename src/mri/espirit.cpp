@@ -129,7 +129,8 @@ class Eigenmaps {
     NDArray rows({series.terms.rows * terms_[0], shape[1]}, maps.dtype());
     const cl_int4 counts{{static_cast<cl_int>(terms_[0]), static_cast<cl_int>(terms_[1]),
                           static_cast<cl_int>(terms_[2]), 1}};
-    const std::size_t group = std::min<std::size_t>(32, solve_.max_work_group_size());
+    const std::size_t group =
+        std::min({std::size_t{32}, fold_.max_work_group_size(), solve_.max_work_group_size()});
     const auto grid = [&](std::size_t width, std::size_t items) {
       return Grid({round_up(width, items), shape[1]}, {items, 1});
     };

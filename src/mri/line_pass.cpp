@@ -3,14 +3,49 @@
 #include <fmt/format.h>
 
 #include <limits>
-#include <numbers>
 
 #include "core/arithmetic.hpp"
-#include "data/host_cast.hpp"
+#include "fft/butterflies.hpp"
+#include "fft/tables.hpp"
 #include "ndcl/mri/encoding.hpp"
 #include "process/machine.hpp"
 
 namespace ndcl::detail {
+
+/// The stages of a transform, as in kernels/mri/lines.cl.
+struct Radices {
+  std::size_t first = 1;
+  std::size_t middle = 1;
+  std::size_t last = 1;
+};
+
+namespace {
+
+constexpr std::size_t max_length = 2048;
+
+/// Two stages if neither needs a radix above `preferred`, or else three. Unset for a length with a
+/// prime factor above `max_radix`, or above `max_length`.
+std::optional<Radices> radices_for(std::size_t length, std::size_t preferred) {
+  if (length > max_length) return std::nullopt;
+  // The smallest largest radix wins, down to the preferred; then the fewest stages; then evenness.
+  std::optional<Radices> best;
+  const auto cost = [&](const Radices& r) {
+    return std::tuple(std::max(r.last, preferred), r.middle > 1, r.last, r.middle);
+  };
+  for (std::size_t last = 1; last <= max_radix; ++last) {
+    for (std::size_t first = 1; first <= last; ++first) {
+      const Radices radices{first, length / (first * last), last};
+      const bool is_ordered =
+          radices.middle == 1 || (radices.middle >= first && radices.middle <= last && first > 1);
+      if (first * radices.middle * last == length && is_ordered &&
+          (!best || cost(radices) < cost(*best)))
+        best = radices;
+    }
+  }
+  return best;
+}
+
+}  // namespace
 
 struct LinePass::Tiling {
   Tiling(const Acquisition& acquisition, std::optional<std::size_t> axis) {
@@ -29,8 +64,8 @@ struct LinePass::Tiling {
       items = length / radices->first;
       const std::size_t group = tuned(app, "mri.group", radices->first >= 16 ? 256 : 128);
       lanes = std::max<std::size_t>(is_contiguous() ? 1 : 4, std::bit_floor(group / items));
-      while (lanes > 1 && !fits(app.device(), element_bytes)) lanes /= 2;
-      if (!fits(app.device(), element_bytes) ||
+      while (lanes > 1 && !fits(acquisition, element_bytes)) lanes /= 2;
+      if (!fits(acquisition, element_bytes) ||
           (length > 1 && volume > std::numeric_limits<int>::max()))
         radices.reset();
     }
@@ -39,10 +74,10 @@ struct LinePass::Tiling {
 
   [[nodiscard]] bool is_contiguous() const { return inner == 1; }
 
-  [[nodiscard]] bool fits(const Device& device, std::size_t element_bytes) const {
-    // A work item may need all the registers that it can have, and 256 of them always get those.
-    return lanes * items <= std::min<std::size_t>(device.max_work_group_size, 256) &&
-           lanes * (length + length / radices->last) * element_bytes < device.local_memory_bytes;
+  [[nodiscard]] bool fits(const Acquisition& acquisition, std::size_t element_bytes) const {
+    return lanes * items <= acquisition.group_limit &&
+           lanes * (length + length / radices->last) * element_bytes <
+               acquisition.app.device().local_memory_bytes;
   }
 
   std::size_t length;
@@ -106,11 +141,9 @@ NDArray weights_for(const Acquisition& acquisition, const LineWork& work, const 
 }
 
 NDArray roots_of_unity(std::size_t length, DType dtype) {
-  std::vector<std::complex<double>> roots(length);
-  for (std::size_t i = 0; i < length; ++i)
-    roots[i] = std::polar(
-        1.0, -2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(length));
-  return cast_on_host({Shape{length}, std::move(roots)}, dtype);
+  Roots roots(length);
+  for (std::size_t i = 0; i < length; ++i) roots[i] = root_of_unity(i, length);
+  return roots_as(std::move(roots), dtype);
 }
 
 Kernel kernel_for(const Acquisition& acquisition, const LineWork& work, const Tiling& tiling) {
@@ -124,27 +157,26 @@ Kernel kernel_for(const Acquisition& acquisition, const LineWork& work, const Ti
   Defines defines{{"NAME", name},
                   {"REAL", opencl_type(real)},
                   {"PART", opencl_type(real) + (cpu ? std::to_string(tiling.lanes) : "")}};
-  for (const auto& [macro, value] : std::initializer_list<std::pair<const char*, std::size_t>>{
-           {"LENGTH", tiling.length},
-           {"FIRST", radices.first},
-           {"MIDDLE", radices.middle},
-           {"LAST", radices.last},
-           {"LANES", tiling.lanes},
-           {"HALF_LANES", tiling.lanes / 2},
-           {"SETS",
-            work.expands || work.combines ? acquisition.maps->shape()[Encoding::set_axis] : 1},
-           {"IS_CONTIGUOUS", tiling.is_contiguous()},
-           {"WEIGHTS_VARY", weights_vary(acquisition, work)},
-           {"EXPANDS", work.expands},
-           {"FORWARD", work.is_forward},
-           {"WEIGHS", work.weight.has_value()},
-           {"INVERSE", work.is_inverse},
-           {"COMBINES", work.combines}}) {
-    defines[macro] = std::to_string(value);
-  }
-  const std::string source =
-      fmt::format("#include <ndcl/mri/lines.cl>\n{}#include <ndcl/mri/lines_{}.cl>\n",
-                  butterfly_source(radices, real == DType::float64), cpu ? "cpu" : "gpu");
+  add_numbers(
+      defines,
+      {{"LENGTH", tiling.length},
+       {"FIRST", radices.first},
+       {"MIDDLE", radices.middle},
+       {"LAST", radices.last},
+       {"LANES", tiling.lanes},
+       {"HALF_LANES", tiling.lanes / 2},
+       {"SETS", work.expands || work.combines ? acquisition.maps->shape()[Encoding::set_axis] : 1},
+       {"IS_CONTIGUOUS", tiling.is_contiguous()},
+       {"WEIGHTS_VARY", weights_vary(acquisition, work)},
+       {"EXPANDS", work.expands},
+       {"FORWARD", work.is_forward},
+       {"WEIGHS", work.weight.has_value()},
+       {"INVERSE", work.is_inverse},
+       {"COMBINES", work.combines}});
+  const std::string source = fmt::format(
+      "#include <ndcl/mri/lines.cl>\n{}#include <ndcl/mri/lines_{}.cl>\n",
+      butterfly_source({radices.first, radices.middle, radices.last}, real == DType::float64),
+      cpu ? "cpu" : "gpu");
   return acquisition.app.compile(source, defines).kernel(name);
 }
 
@@ -172,6 +204,11 @@ LinePass::LinePass(const Acquisition& acquisition, const LineWork& work, const T
       kernel_(kernel_for(acquisition, work, tiling)),
       weights_(weights_for(acquisition, work, tiling)),
       roots_(roots_of_unity(tiling.length, acquisition.kspace.dtype)) {}
+
+std::optional<std::size_t> LinePass::lower_group_limit() const {
+  const std::size_t limit = kernel_.max_work_group_size();
+  return limit < grid_.local.value_or(Shape()).count() ? std::optional(limit) : std::nullopt;
+}
 
 void LinePass::operator()(const NDArray& from, NDArray& to) {
   kernel_.launch(acquisition_.app, grid_, from, overwrite(to), *acquisition_.maps, weights_, roots_,

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
-#include "mri/butterflies.hpp"
 #include "ndcl/data/ndarray.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
@@ -18,6 +18,8 @@ struct Acquisition {
   NDArray mask;
   /// For each frame, the number of its maps and of its mask.
   NDArray frames;
+  /// A work item may need all the registers that it can have, and 256 of them always get those.
+  std::size_t group_limit = std::min<std::size_t>(256, app.device().max_work_group_size);
 };
 
 /// What a pass does; see kernels/mri/lines.cl.
@@ -39,6 +41,9 @@ class LinePass {
   static bool takes(const Acquisition& acquisition, std::size_t axis);
 
   LinePass(const Acquisition& acquisition, const LineWork& work);
+
+  /// The kernel's own limit, if that is below the size of its work group.
+  [[nodiscard]] std::optional<std::size_t> lower_group_limit() const;
 
   /// They may be the same array, unless the pass expands or combines.
   void operator()(const NDArray& from, NDArray& to);

@@ -5,44 +5,23 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
-#include "core/arithmetic.hpp"
+#include "data/host_cast.hpp"
+#include "fft/tables.hpp"
+#include "fft/transform.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/arithmetic.hpp"
 #include "ndcl/ops/elementary.hpp"
-#include "ndcl/ops/fft.hpp"
-#include "ndcl/ops/layout.hpp"
-#include "ndcl/ops/reduce.hpp"
-#include "ndcl/process/pipeline.hpp"
 #include "ops/conversion.hpp"
-#include "ops/vector.hpp"
+#include "ops/declarations.hpp"
 #include "process/machine.hpp"
-#include "runtime/signature.hpp"
 
 namespace ndcl {
 namespace {
 
-constexpr int rounds = 2;
 constexpr int max_frame_rank = 3;
-
-/// A process made on the spot, for a branch.
-class Part final : public Process {
- public:
-  Part(ArraySpec output, std::function<void(PlanBuilder&)> build)
-      : output_(output), build_(std::move(build)) {}
-
-  [[nodiscard]] std::string text() const override { return AlignOptions::step; }
-  [[nodiscard]] ArraySpec output(const ArraySpec& /*input*/) const override { return output_; }
-
- private:
-  void build(PlanBuilder& builder) const override { build_(builder); }
-
-  ArraySpec output_;
-  std::function<void(PlanBuilder&)> build_;
-};
 
 /// Rises over the first quarter of an axis and falls over the last.
 double taper(double i, double length) {
@@ -69,128 +48,150 @@ Shape frame_of(const AlignOptions& options, const Shape& stack) {
   return frame;
 }
 
+/// The kernels of kernels/ops/align.cl and the transforms between them, for some number of frames.
 class Aligner {
  public:
-  Aligner(const CLapp& app, const AlignOptions& options, const ArraySpec& stack)
-      : reference_(options.reference),
-        frame_(frame_of(options, stack.shape)),
-        flat_(frame_.with(frame_.rank(), stack.shape.count() / frame_.count())),
-        dtype_(stack.dtype),
-        axes_(frame_.rank()),
+  Aligner(const CLapp& app, const Shape& frame, std::size_t frames, DType dtype)
+      : frame_{{frame[0], frame[1], frame[2]},
+               frame.count(),
+               std::min<std::size_t>(divide_up(frame.count(), 8192), is_cpu(app) ? 64 : 1024)},
+        rank_(frame.rank()),
+        frames_(frames),
+        group_(is_cpu(app) ? 1 : 256),
         program_(
-            app.compile("#include <ndcl/ops/align.cl>", {{"REAL", opencl_type(real_of(dtype_))}})),
-        totals_(std::make_shared<NDArray>(Shape{frame_.rank(), flat_[frame_.rank()]},
-                                          real_of(dtype_))) {
-    std::iota(axes_.begin(), axes_.end(), 0);
+            app.compile("#include <ndcl/ops/align.cl>", {{"REAL", opencl_type(real_of(dtype))},
+                                                         {"PART", opencl_type(real_of(dtype))},
+                                                         {"INDEX", index_type(app, frame.count())},
+                                                         {"GROUP", std::to_string(group_)}})),
+        survey_(program_.kernel("survey")),
+        weigh_(program_.kernel("weigh")),
+        locate_(program_.kernel("locate_peaks")),
+        work_({frame[0], frame[1], frame[2], frames}, dtype),
+        transform_(app, work_.spec(), chosen_axes({}, frame)),
+        taper_(profiles(taper)),
+        low_pass_(profiles(low_pass)),
+        ramps_({taper_.count(), frames}, dtype),
+        surveys_({4 * size_of(real_of(dtype)) + sizeof(cl_long), frame_.parts, frames},
+                 DType::uint8) {
+    for (const NDArray* array : {&work_, &taper_, &low_pass_, &ramps_, &surveys_}) {
+      array->upload(app);
+      scratch_bytes_ += array->bytes();
+    }
   }
 
-  void add_round(PlanBuilder& builder, bool is_first) const {
-    const auto shifts = builder.branch(Part(totals_->spec(), [&](PlanBuilder& branch) {
-      add_correlation(branch);
-      add_peaks(branch, is_first);
-    }));
-    builder.add(Fft({axes_}));
-    const std::size_t group = std::min<std::size_t>(64, builder.app().device().max_work_group_size);
-    builder.add_pass("align", builder.spec(),
-                     [kernel = program_.kernel("unshift"), flat = flat_, group, shifts](
-                         const Stream& stream, const NDArray& input, NDArray& output) mutable {
-                       kernel.launch(stream, in_groups(flat.count(), group), input,
-                                     overwrite(output), flat, *shifts);
-                     });
-    builder.add(Ifft({axes_}));
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    return scratch_bytes_ + transform_.scratch_bytes();
   }
 
-  [[nodiscard]] std::shared_ptr<const NDArray> totals() const { return totals_; }
+  void find_spectra(const Stream& stream, const NDArray& frames, NDArray& spectra) {
+    apply(stream, Task::taper, frames, {frames}, taper_);
+    transform_.forward(stream, work_, spectra, 1 / std::sqrt(frame_.count));
+  }
+
+  /// The spectrum that frames are compared with, as a frame of an array.
+  struct Reference {
+    const NDArray& spectra;
+    std::size_t frame = 0;
+  };
+
+  /// `spectra` is used up. The shifts are added to `earlier`, unless that is empty.
+  void find_shifts(const Stream& stream, NDArray& spectra, Reference reference,
+                   const NDArray& earlier, NDArray& shifts) {
+    apply(stream, Task::whiten, spectra, reference, low_pass_);
+    transform_.inverse(stream, work_, spectra);
+    survey(stream, Task::unshift, spectra, reference);
+    locate_.launch(stream, grid(locate_, max_frame_rank), frame_, rank_, spectra, surveys_,
+                   overwrite(ramps_), earlier, overwrite(shifts));
+  }
+
+  /// Moves the frames back by the shifts that were found last.
+  void unshift(const Stream& stream, const NDArray& frames, NDArray& result) {
+    transform_.forward(stream, frames, result, 1 / static_cast<double>(frame_.count));
+    weigh(stream, Task::unshift, result, {result}, ramps_);
+    transform_.inverse(stream, work_, result);
+  }
 
  private:
-  [[nodiscard]] Reduce per_frame(Reduction op) const { return Reduce({op, axes_}); }
+  enum class Task { taper, whiten, unshift };
 
-  /// Multiplies each frame by a profile along each of its axes.
-  void add_profile(PlanBuilder& builder, double (*profile)(double, double)) const {
-    std::vector<double> weights(frame_.count(), 1);
-    for (std::size_t axis = 0; axis < frame_.rank(); ++axis) {
-      std::vector<double> line(frame_[axis]);
-      for (std::size_t i = 0; i < line.size(); ++i)
-        line[i] = profile(static_cast<double>(i), static_cast<double>(line.size()));
-      const std::size_t stride = frame_.stride(axis);
-      for (std::size_t i = 0; i < weights.size(); ++i) weights[i] *= line[i / stride % line.size()];
+  [[nodiscard]] NDArray profiles(double (*profile)(double, double)) const {
+    detail::Roots values;
+    for (const std::size_t length : frame_.length) {
+      for (std::size_t i = 0; i < length; ++i)
+        values.emplace_back(profile(static_cast<double>(i), static_cast<double>(length)));
     }
-    NDArray table = table_of(weights, dtype_);
-    table.reshape(frame_);
-    builder.add(Multiply({std::move(table)}));
+    return detail::roots_as(std::move(values), work_.dtype());
   }
 
-  void add_spectrum(PlanBuilder& builder) const {
-    convert(builder, dtype_);
-    builder.add(
-        {"centre", dtype_, "x - mean", {}, {{"mean", builder.branch(per_frame(Reduction::mean))}}});
-    add_profile(builder, taper);
-    builder.add(Fft({axes_}));
+  [[nodiscard]] Grid grid(const Kernel& kernel, std::size_t groups_a_frame) const {
+    const std::size_t items = std::bit_floor(std::min(group_, kernel.max_work_group_size()));
+    return in_groups(groups_a_frame * frames_ * items, items);
   }
 
-  std::shared_ptr<const NDArray> reference_spectrum(PlanBuilder& builder) const {
-    if (const auto& array = reference_.array()) {
-      const Part spectrum({frame_, dtype_}, [this](PlanBuilder& own) { add_spectrum(own); });
-      return std::make_shared<NDArray>(spectrum.run(builder.app(), array->clone()));
-    }
-    const Shape& shape = builder.spec().shape;
-    std::vector<std::int64_t> start(Shape::max_rank);
-    std::vector<std::int64_t> lengths(Shape::max_rank, 1);
-    std::ranges::copy(
-        shape.position_of(static_cast<std::size_t>(reference_.numbers().front()) * frame_.count()),
-        start.begin());
-    std::ranges::copy(frame_, lengths.begin());
-    return builder.branch(Crop({start, lengths}));
+  void survey(const Stream& stream, Task task, const NDArray& input, Reference reference) {
+    survey_.launch(stream, grid(survey_, frame_.parts), static_cast<int>(task), frame_, input,
+                   reference.spectra, reference.frame * frame_.count, overwrite(surveys_));
   }
 
-  /// Frequencies that are weaker than the mean are mostly noise, and are not whitened.
-  void add_correlation(PlanBuilder& builder) const {
-    add_spectrum(builder);
-    builder.add({"correlate",
-                 dtype_,
-                 fmt::format("multiply_{}(x, ({})(other.x, -other.y))",
-                             opencl_type(real_of(dtype_)), opencl_type(dtype_)),
-                 {},
-                 {{"other", reference_spectrum(builder)}}});
-    builder.add({"whiten",
-                 dtype_,
-                 "level == 0 ? x : x / (hypot(x.x, x.y) + level)",
-                 {},
-                 {{"level", builder.branch(Abs() | per_frame(Reduction::mean))}}});
-    add_profile(builder, low_pass);
-    builder.add(Ifft({axes_}));
+  /// Writes `work_`.
+  void weigh(const Stream& stream, Task task, const NDArray& input, Reference reference,
+             const NDArray& table) {
+    weigh_.launch(stream, grid(weigh_, frame_.parts), static_cast<int>(task), frame_, input,
+                  reference.spectra, reference.frame * frame_.count, surveys_, table,
+                  overwrite(work_));
   }
 
-  void add_peaks(PlanBuilder& builder, bool is_first) const {
-    std::vector<std::int64_t> places(frame_.count());
-    std::iota(places.begin(), places.end(), 0);
-    const Pointwise marks{"mark",
-                          DType::int64,
-                          "x.x == top ? place : LONG_MAX",
-                          {},
-                          {{"top", builder.branch(Real() | per_frame(Reduction::max))},
-                           {"place", std::make_shared<NDArray>(frame_, std::move(places))}}};
-    const auto highest = builder.branch(
-        Part({builder.spec().shape, DType::int64}, [&](PlanBuilder& own) { own.add(marks); }) |
-        per_frame(Reduction::min));
-    builder.add_pass(
-        "locate peaks", totals_->spec(),
-        [kernel = program_.kernel("locate_peaks"), flat = flat_, totals = totals_, highest,
-         is_first](const Stream& stream, const NDArray& input, NDArray& shifts) mutable {
-          kernel.launch(stream, in_groups(shifts.count(), 1), input, *highest, flat,
-                        overwrite(shifts), *totals, !is_first);
-        });
+  void apply(const Stream& stream, Task task, const NDArray& input, Reference reference,
+             const NDArray& table) {
+    survey(stream, task, input, reference);
+    weigh(stream, task, input, reference, table);
   }
 
-  const Operand& reference_;
-  Shape frame_;
-  /// The frame's axes, and one for all the others.
-  Shape flat_;
-  DType dtype_;
-  std::vector<int> axes_;
+  struct {
+    std::array<std::size_t, max_frame_rank> length;
+    std::size_t count;
+    std::size_t parts;
+  } frame_;
+  std::size_t rank_;
+  std::size_t frames_;
+  std::size_t group_;
   Program program_;
-  std::shared_ptr<NDArray> totals_;
+  Kernel survey_;
+  Kernel weigh_;
+  Kernel locate_;
+  NDArray work_;
+  detail::FourierTransform transform_;
+  NDArray taper_;
+  NDArray low_pass_;
+  NDArray ramps_;
+  NDArray surveys_;
+  std::size_t scratch_bytes_ = 0;
 };
+
+void add_rounds(PlanBuilder& builder, const Operand& reference, const Shape& frame,
+                const std::shared_ptr<NDArray>& shifts) {
+  const CLapp& app = builder.app();
+  const ArraySpec stack = builder.spec();
+  std::shared_ptr<NDArray> given;
+  if (reference.array()) {
+    given = std::make_shared<NDArray>(frame, stack.dtype);
+    Aligner(app, frame, 1, stack.dtype)
+        .find_spectra(app, cast_on_host(*reference.array(), stack.dtype), *given);
+  }
+  const auto number = static_cast<std::size_t>(given ? 0 : reference.numbers().front());
+  const auto aligner = std::make_shared<Aligner>(app, frame, shifts->shape()[1], stack.dtype);
+  for (const bool is_first : {true, false}) {
+    const auto round = [=](const Stream& stream, const NDArray& input, NDArray& output) {
+      const NDArray none(Shape{0}, shifts->dtype());
+      aligner->find_spectra(stream, input, output);
+      aligner->find_shifts(stream, output, {given ? *given : output, number},
+                           is_first ? none : *shifts, *shifts);
+      aligner->unshift(stream, input, output);
+    };
+    builder.add_pass(AlignOptions::step, stack, round,
+                     is_first ? aligner->scratch_bytes() + (given ? given->bytes() : 0) : 0);
+  }
+}
 
 }  // namespace
 
@@ -223,11 +224,14 @@ ArraySpec Align::output(const ArraySpec& input) const {
 void Align::build(PlanBuilder& builder) const {
   const ArraySpec result = output(builder.spec());
   if (result.shape.count() == 0) return convert(builder, result.dtype);
+  const Shape frame = frame_of(options(), result.shape);
+  const auto shifts = std::make_shared<NDArray>(
+      Shape{frame.rank(), result.shape.count() / frame.count()}, real_of(result.dtype));
+  builder.report("shifts", shifts);
+  if (frame.count() == 1) return convert(builder, result.dtype);
   convert(builder, complex_type(result.dtype));
-  const Aligner aligner(builder.app(), options(), builder.spec());
-  for (int round = 0; round < rounds; ++round) aligner.add_round(builder, round == 0);
+  add_rounds(builder, options().reference, frame, shifts);
   if (!is_complex(result.dtype)) builder.add(Real());
-  builder.report("shifts", aligner.totals());
 }
 
 }  // namespace ndcl

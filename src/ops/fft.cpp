@@ -5,38 +5,12 @@
 
 #include <cmath>
 
+#include "fft/transform.hpp"
 #include "ops/conversion.hpp"
 #include "ops/declarations.hpp"
-#include "ops/fft_check.hpp"
 #include "ops/gather.hpp"
 
 namespace ndcl {
-namespace {
-
-/// Transforms `axes`, as many at a time as are neighbours and VkFFT takes.
-void add_transforms(PlanBuilder& builder, const std::vector<std::size_t>& axes, bool is_inverse,
-                    bool normalizes) {
-  const auto [shape, dtype] = builder.spec();
-  for (auto next = axes.begin(); next != axes.end();) {
-    const auto first = next;
-    Transform transform{dtype, shape.stride(*first), {}, 1, is_inverse, normalizes};
-    const std::size_t room = Transform::max_axes - (transform.inner > 1 ? 1 : 0);
-    std::size_t covered = transform.inner;
-    for (; next != axes.end() && shape.stride(*next) == covered && transform.lengths.size() < room;
-         ++next) {
-      covered *= transform.lengths.emplace_back(shape[*next]);
-    }
-    transform.outer = shape.count() / covered;
-
-    const VkFft run(builder.app(), transform);
-    check_transform(builder.app(), transform, run);
-    builder.add_pass(
-        fmt::format("{} along {}", is_inverse ? "ifft" : "fft", fmt::join(first, next, ",")),
-        builder.spec(), run, run.scratch_bytes());
-  }
-}
-
-}  // namespace
 
 std::span<const std::string_view> names_of(FftNorm /*unused*/) {
   static constexpr std::array<std::string_view, 3> names{"backward", "ortho", "forward"};
@@ -73,15 +47,23 @@ void Fourier<Kind>::build(PlanBuilder& builder) const {
   convert(builder, dtype);
   if (axes.empty() || shape.count() == 0) return;
 
-  if (options.centered) builder.add(IfftShift({options.axes}));
-  add_transforms(builder, axes, is_inverse, is_inverse && options.norm == FftNorm::backward);
-  if (options.centered) builder.add(FftShift({options.axes}));
-
   double count = 1;
   for (const std::size_t axis : axes) count *= static_cast<double>(shape[axis]);
-  if (options.norm == FftNorm::ortho) builder.add(scaling("norm", dtype, 1 / std::sqrt(count)));
-  if (options.norm == FftNorm::forward && !is_inverse)
-    builder.add(scaling("norm", dtype, 1 / count));
+  const bool divides = (options.norm == FftNorm::backward) == is_inverse;
+  const double scale = 1 / (options.norm == FftNorm::ortho ? std::sqrt(count)
+                            : divides                      ? count
+                                                           : 1);
+
+  detail::FourierTransform transform(builder.app(), builder.spec(), axes, options.centered);
+  const std::size_t scratch_bytes = transform.scratch_bytes();
+  builder.add_pass(
+      fmt::format("{} along {}", FourierOptions<Kind>::step, fmt::join(axes, ",")), builder.spec(),
+      [transform = std::move(transform), scale](const Stream& stream, const NDArray& input,
+                                                NDArray& output) mutable {
+        is_inverse ? transform.inverse(stream, input, output, scale)
+                   : transform.forward(stream, input, output, scale);
+      },
+      scratch_bytes);
 }
 
 template <FftDirection Kind>

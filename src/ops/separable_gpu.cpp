@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "ndcl/core/error.hpp"
 #include "ops/separable_pass.hpp"
 #include "ops/vector.hpp"
 #include "process/machine.hpp"
@@ -33,7 +36,8 @@ std::size_t square_tile_bytes(const SeparablePass& pass) {
   return pass.channels() > 1 ? 64 : pass.value_bytes() == sizeof(double) ? 128 : 112;
 }
 
-Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t widest_element) {
+Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t widest_element,
+                     std::size_t group_limit) {
   const std::size_t size_y = pass.window[Slot::Y].size();
   const std::size_t size_z = pass.window[Slot::Z].size();
   const std::size_t march_window = pass.window[Slot::T].size();
@@ -53,9 +57,8 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
                                  tiling.elements * value_bytes * least_rows > tile_bytes)) {
     tiling.elements /= 2;
   }
-  tiling.group =
-      std::min(pass.tuned(app, "gpu.group", group_for(pass.length[Slot::X] / tiling.elements)),
-               app.device().max_work_group_size);
+  tiling.group = std::min(
+      pass.tuned(app, "gpu.group", group_for(pass.length[Slot::X] / tiling.elements)), group_limit);
 
   const std::size_t item_bytes =
       std::min(tile_bytes, app.device().local_memory_bytes / (tiling.group + 1));
@@ -81,27 +84,25 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
   return tiling;
 }
 
-}  // namespace
+struct TiledKernel {
+  detail::HookedKernel kernel;
+  Grid grid;
+  PassArgument argument;
+  std::size_t halo;
+};
 
-bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
-  const std::size_t across = pass.window[Slot::Y].size() * pass.window[Slot::Z].size();
-  if (across == 1) return true;
-  // A tile's rows and the march's partial results compete for registers. Rows of odd length move
-  // without vectors, which leaves more registers and makes a further pass dearer.
-  const bool has_room = !pass.window[Slot::X].filters() && pass.length[Slot::X] % 2 == 1 &&
-                        pass.window[Slot::Z].size() == 1;
-  return std::max(across, pass.window[Slot::T].size()) <=
-         pass.tuned(app, "gpu.max_tile_window", has_room ? 17 : 9);
-}
-
-detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
-                                   const detail::Hooks& hooks) {
-  const Tiling tiling = choose_tiling(app, pass, hooks.widest_element());
+TiledKernel tiled_kernel(const CLapp& app, const SeparablePass& pass, const detail::Hooks& hooks,
+                         const Tiling& tiling) {
   const std::size_t vectors = pass.length[Slot::X] / tiling.elements;
   const AxisWindow& along_x = pass.window[Slot::X];
   const std::size_t halo =
       vectors <= tiling.group ? 0
                               : divide_up(std::max(along_x.before, along_x.after), tiling.elements);
+  if (tiling.group <= 2 * halo) {
+    throw DeviceError(fmt::format(
+        "{} allows work groups of only {} items, too few for a window of {}; choose another device",
+        app.device().name, tiling.group, along_x.size()));
+  }
   const std::size_t own_columns = even_piece(vectors, tiling.group - 2 * halo);
   const std::size_t columns = own_columns + 2 * halo;
 
@@ -125,10 +126,33 @@ detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
                   {"STEPS", std::to_string(tiling.steps)},
                   {"GROUP", std::to_string(tiling.group)},
                   {"AHEAD", std::to_string(pass.tuned(app, "gpu.ahead", 1))}});
-  return detail::HookedKernel(app, hooks, "ops/separable_gpu.cl", tiling.elements, defines)
-      .into_pass(in_groups(groups * tiling.group, tiling.group),
-                 PassArgument(pass, {columns, tiling.y, tiling.z, march}),
-                 detail::typed_number(pass.dtype, pass.cval), halo);
+  return {{app, hooks, "ops/separable_gpu.cl", tiling.elements, defines},
+          in_groups(groups * tiling.group, tiling.group),
+          {pass, {columns, tiling.y, tiling.z, march}},
+          halo};
+}
+
+}  // namespace
+
+bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
+  const std::size_t across = pass.window[Slot::Y].size() * pass.window[Slot::Z].size();
+  if (across == 1) return true;
+  // A tile's rows and the march's partial results compete for registers. Rows of odd length move
+  // without vectors, which leaves more registers and makes a further pass dearer.
+  const bool has_room = !pass.window[Slot::X].filters() && pass.length[Slot::X] % 2 == 1 &&
+                        pass.window[Slot::Z].size() == 1;
+  return std::max(across, pass.window[Slot::T].size()) <=
+         pass.tuned(app, "gpu.max_tile_window", has_room ? 17 : 9);
+}
+
+detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
+                                   const detail::Hooks& hooks) {
+  TiledKernel tiled = within_group_limit(app, 256, [&](std::size_t limit) {
+    return tiled_kernel(app, pass, hooks, choose_tiling(app, pass, hooks.widest_element(), limit));
+  });
+  return std::move(tiled.kernel)
+      .into_pass(tiled.grid, tiled.argument, detail::typed_number(pass.dtype, pass.cval),
+                 tiled.halo);
 }
 
 }  // namespace ndcl

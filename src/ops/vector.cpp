@@ -46,15 +46,6 @@ Defines extreme_defines(const CLapp& app, DType dtype, bool is_maximum, bool omi
                                                 has_ptx_nan_extremes(app.device()))}};
 }
 
-DType index_dtype(const CLapp& app, std::size_t count) {
-  // Kernels form positions of up to a few times an axis's length.
-  return !is_cpu(app) && count < INT32_MAX / 4 ? DType::int32 : DType::int64;
-}
-
-std::string index_type(const CLapp& app, std::size_t count) {
-  return opencl_type(index_dtype(app, count));
-}
-
 NDArray table_of(std::span<const double> numbers, DType dtype) {
   NDArray table({numbers.size()}, real_of(dtype));
   dispatch(table.dtype(), [&]<class T>(T /*unused*/) {

@@ -23,10 +23,6 @@ inline Defines vector_defines(DType dtype, std::size_t elements) {
 /// For `extreme` in kernels/ops/extremes.cl.
 Defines extreme_defines(const CLapp& app, DType dtype, bool is_maximum, bool omits_nan);
 
-/// The type for indices into arrays of up to `count` elements. GPUs are much faster with int.
-DType index_dtype(const CLapp& app, std::size_t count);
-std::string index_type(const CLapp& app, std::size_t count);
-
 /// Numbers for a kernel, in the type of one component of `dtype`.
 NDArray table_of(std::span<const double> numbers, DType dtype);
 

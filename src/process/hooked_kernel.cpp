@@ -46,10 +46,8 @@ HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, const Program& 
       hook_arguments_(hooks.arguments()) {}
 
 Grid HookedKernel::grid(std::size_t items, std::size_t cpu_group) const {
-  const std::size_t group =
-      std::min(is_cpu(app_) ? cpu_group : tuned(app_, "gpu.group/" + name_, 128),
-               kernel_.max_work_group_size());
-  return in_groups(items, group);
+  return in_groups(items, is_cpu(app_) ? cpu_group : tuned(app_, "gpu.group/" + name_, 128),
+                   kernel_);
 }
 
 std::size_t HookedKernel::keep(const NDArray& array) const {

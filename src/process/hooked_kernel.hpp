@@ -17,6 +17,8 @@ class HookedKernel {
   HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
                Defines defines);
 
+  [[nodiscard]] std::size_t max_work_group_size() const { return kernel_.max_work_group_size(); }
+
   /// At least `items` work items, in groups that suit the device. A CPU gets `cpu_group`.
   [[nodiscard]] Grid grid(std::size_t items, std::size_t cpu_group = 1) const;
 

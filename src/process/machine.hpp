@@ -7,6 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "ndcl/runtime/clapp.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/signature.hpp"
 
 // What planners assume about the two kinds of device that kernels are shaped for.
 
@@ -33,6 +34,37 @@ inline std::size_t vector_elements(const CLapp& app, std::size_t element_bytes) 
 /// Whole work groups, with at least that many items.
 inline Grid in_groups(std::size_t items, std::size_t group) {
   return {Shape{round_up(items, group)}, Shape{group}};
+}
+
+/// The same in smaller groups, if the kernel cannot have that many items in one.
+inline Grid in_groups(std::size_t items, std::size_t group, const Kernel& kernel) {
+  return in_groups(items, std::min(group, kernel.max_work_group_size()));
+}
+
+/// For a kernel whose source fixes its work group. Only once it is built does it tell its own
+/// limit, so `make(limit)` is called with lower ones until its `kernel` can take its `grid`.
+auto within_group_limit(const CLapp& app, std::size_t most, const auto& make) {
+  for (std::size_t limit = std::min(most, app.device().max_work_group_size);;) {
+    auto made = make(limit);
+    const std::size_t own_limit = made.kernel.max_work_group_size();
+    if (own_limit >= std::min(limit, made.grid.local.value_or(Shape()).count())) return made;
+    limit = own_limit;
+  }
+}
+
+/// The type for indices into arrays of up to `count` elements. GPUs are much faster with int.
+inline DType index_dtype(const CLapp& app, std::size_t count) {
+  // Kernels form positions of up to a few times an axis's length.
+  return !is_cpu(app) && count < INT32_MAX / 4 ? DType::int32 : DType::int64;
+}
+
+inline std::string index_type(const CLapp& app, std::size_t count) {
+  return opencl_type(index_dtype(app, count));
+}
+
+inline void add_numbers(Defines& defines,
+                        std::initializer_list<std::pair<const char*, std::size_t>> numbers) {
+  for (const auto& [macro, value] : numbers) defines[macro] = std::to_string(value);
 }
 
 /// A large output will have left a CPU's caches before it is read, so it may bypass them.

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "runtime/argument_binder.hpp"
+#include "runtime/group_limit.hpp"
 #include "runtime/runtime.hpp"
 
 namespace ndcl {
@@ -52,7 +53,7 @@ void Kernel::launch(const Stream& stream, const Grid& grid, std::span<const Argu
   if (runtime.context() != context_) {
     throw UsageError(signature_->name + " was built by another CLapp than this stream's");
   }
-  check_grid(grid, signature_->name, runtime.device.max_work_group_size);
+  check_grid(grid, signature_->name, group_limit(runtime.device, *this));
   const ArgumentBinder binder(handle_(), *signature_, stream, arguments);
   if (grid.global.count() == 0) return;
 

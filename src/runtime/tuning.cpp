@@ -11,6 +11,10 @@ std::string without_scope(std::string_view name) {
 
 std::vector<std::size_t> tuning_candidates(std::string_view name) {
   static const std::map<std::string, std::vector<std::size_t>> candidates{
+      {"fft.group", {64, 128, 256}},
+      {"fft.least_run", {1, 8, 16, 32}},
+      {"fft.radix", {8, 16, 32}},
+      {"fft.row_bytes", {32, 64, 128, 256}},
       {"gather.rows", {4, 8, 16, 32}},
       {"median.rows", {1, 2, 4, 8}},
       {"reduce.block", {16, 64, 256}},

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "runtime/check.hpp"
+#include "runtime/group_limit.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -22,9 +23,10 @@ Launcher::Launcher(const CLapp& app, Kernel kernel, const BoundCall& bound)
     : kernel_(std::move(kernel)), grid_(bound.global), values_(bound.values) {
   const Device& device = app.device();
   grid_.local = bound.local;
-  if (bound.local && bound.local->count() > device.max_work_group_size) {
-    throw UsageError(fmt::format("the work group {} is too large; {} allows {} items",
-                                 to_string(*bound.local), device.name, device.max_work_group_size));
+  if (bound.local && bound.local->count() > group_limit(device, kernel_)) {
+    throw UsageError(fmt::format("the work group {} is too large; {} allows this kernel {} items",
+                                 to_string(*bound.local), device.name,
+                                 group_limit(device, kernel_)));
   }
 
   auto local_bytes = query<cl_ulong>(clGetKernelWorkGroupInfo, kernel_.handle()(), device.handle(),

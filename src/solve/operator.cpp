@@ -21,7 +21,7 @@ void check_arrays(const NDArray& given, const ArraySpec& takes, const NDArray& r
 
 void scale(Kernel& kernel, const CLapp& app, NDArray& array, double factor) {
   const std::size_t reals = detail::reals_in(array.spec());
-  kernel.launch(app, detail::lane_grid(app, reals), reals, array, factor);
+  kernel.launch(app, detail::lane_grid(app, kernel, reals), reals, array, factor);
 }
 
 }  // namespace

@@ -43,8 +43,9 @@ TotalVariation::TotalVariation(const CLapp& app, const Program& program, const A
     lengths.s[k] = static_cast<cl_long>(spec.shape[axes[k]]);
   }
   const std::size_t reals = detail::reals_in(spec);
-  program.launch("mark_ends", detail::lane_grid(app, reals), reals, overwrite(ends_), strides_,
-                 lengths);
+  Kernel mark_ends = program.kernel("mark_ends");
+  mark_ends.launch(app, detail::lane_grid(app, mark_ends, reals), reals, overwrite(ends_), strides_,
+                   lengths);
 }
 
 void TotalVariation::apply(NDArray& x, double step) {
@@ -55,12 +56,13 @@ void TotalVariation::apply(NDArray& x, double step) {
   const double weight = step * weight_;
   if (weight == 0) return;
   const std::size_t reals = detail::reals_in(x.spec());
-  const Grid grid = detail::lane_grid(app_, reals);
+  const Grid primal_grid = detail::lane_grid(app_, primal_, reals);
+  const Grid dual_grid = detail::lane_grid(app_, dual_, reals);
   for (std::size_t i = 0; i < iterations_; ++i) {
-    primal_.launch(app_, grid, reals, overwrite(smooth_), x, duals_, strides_, weight);
-    dual_.launch(app_, grid, reals, duals_, smooth_, ends_, strides_, weight);
+    primal_.launch(app_, primal_grid, reals, overwrite(smooth_), x, duals_, strides_, weight);
+    dual_.launch(app_, dual_grid, reals, duals_, smooth_, ends_, strides_, weight);
   }
-  primal_.launch(app_, grid, reals, x, x, duals_, strides_, weight);
+  primal_.launch(app_, primal_grid, reals, x, x, duals_, strides_, weight);
 }
 
 }  // namespace ndcl

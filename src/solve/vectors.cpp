@@ -16,8 +16,7 @@ namespace ndcl::detail {
 namespace {
 
 std::size_t group_size(const CLapp& app) {
-  return is_cpu(app) ? 1
-                     : std::bit_floor(std::min<std::size_t>(256, app.device().max_work_group_size));
+  return is_cpu(app) ? 1 : 256;
 }
 
 }  // namespace
@@ -43,12 +42,15 @@ Defines lane_defines(const CLapp& app, DType dtype) {
       {"IS_CPU", is_cpu(app) ? "1" : "0"}};
 }
 
-Grid lane_grid(const CLapp& app, std::size_t reals, std::size_t rows) {
+std::size_t lane_groups(const CLapp& app, std::size_t reals) {
   // It depends on the row alone, so that a row's sums are the same in any company.
   const std::size_t least = is_cpu(app) ? 16384 : 2048;
-  const std::size_t groups =
-      std::clamp<std::size_t>(divide_up(reals, least), 1, is_cpu(app) ? 256 : 2048);
-  return {{groups * group_size(app), rows}, {group_size(app), 1}};
+  return std::clamp<std::size_t>(divide_up(reals, least), 1, is_cpu(app) ? 256 : 2048);
+}
+
+Grid lane_grid(const CLapp& app, const Kernel& kernel, std::size_t reals, std::size_t rows) {
+  const std::size_t items = std::bit_floor(std::min(group_size(app), kernel.max_work_group_size()));
+  return {{lane_groups(app, reals) * items, rows}, {items, 1}};
 }
 
 Program vector_program(const CLapp& app, DType dtype) {
@@ -59,7 +61,7 @@ Vectors::Vectors(const CLapp& app, const ArraySpec& spec, std::size_t rows)
     : app_(app),
       real_(real_of(spec.dtype)),
       reals_(reals_in(spec) / rows),
-      grid_(lane_grid(app, reals_, rows)),
+      rows_(rows),
       program_(vector_program(app, spec.dtype)) {}
 
 double Vectors::total(const NDArray& parts) {
@@ -70,7 +72,7 @@ double Vectors::total(const NDArray& parts) {
 void Vectors::take_unit_from(const NDArray& array) {
   NDArray means = parts();
   launch("mean_magnitude", array, overwrite(means));
-  const double mean = total(means) / static_cast<double>(grid_.global[1]);
+  const double mean = total(means) / static_cast<double>(rows_);
   // A power of two changes no rounding.
   const int most = real_ == DType::float32 ? 120 : 1000;
   unit_ = std::isnormal(mean) ? std::ldexp(1, std::clamp(-std::ilogb(mean), -most, most)) : 1;

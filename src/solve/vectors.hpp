@@ -15,8 +15,9 @@ void check_floating(const CLapp& app, DType dtype, std::string_view user);
 /// The macros of kernels/solve/lanes.cl.
 Defines lane_defines(const CLapp& app, DType dtype);
 
-/// The grid for FOR_EACH_VECTOR there.
-Grid lane_grid(const CLapp& app, std::size_t reals, std::size_t rows = 1);
+/// The work groups that share a row in FOR_EACH_VECTOR there, and their grid.
+std::size_t lane_groups(const CLapp& app, std::size_t reals);
+Grid lane_grid(const CLapp& app, const Kernel& kernel, std::size_t reals, std::size_t rows = 1);
 
 inline std::size_t reals_in(const ArraySpec& spec) {
   return spec.shape.count() * (is_complex(spec.dtype) ? 2 : 1);
@@ -33,13 +34,13 @@ class Vectors {
   template <class... Arguments>
   void launch(const std::string& name, Arguments&&... arguments) {
     if (!kernels_.contains(name)) kernels_.emplace(name, program_.kernel(name));
-    kernels_.at(name).launch(app_, grid_, reals_, std::forward<Arguments>(arguments)...);
+    Kernel& kernel = kernels_.at(name);
+    kernel.launch(app_, lane_grid(app_, kernel, reals_, rows_), reals_,
+                  std::forward<Arguments>(arguments)...);
   }
 
   /// Room for the parts of a sum.
-  [[nodiscard]] NDArray parts() const {
-    return {{grid_.global[0] / grid_.local.value()[0], grid_.global[1]}, real_};
-  }
+  [[nodiscard]] NDArray parts() const { return {{lane_groups(app_, reals_), rows_}, real_}; }
 
   /// Each waits for the device.
   static double total(const NDArray& parts);
@@ -53,7 +54,7 @@ class Vectors {
   CLapp app_;
   DType real_;
   std::size_t reals_;
-  Grid grid_;
+  std::size_t rows_;
   Program program_;
   std::map<std::string, Kernel> kernels_;
   double unit_ = 1;

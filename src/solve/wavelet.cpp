@@ -30,9 +30,9 @@ Program program_for(const CLapp& app, const ArraySpec& spec) {
                       {"SIDE_Z", std::to_string(side_of(spec.shape, 2))}});
 }
 
-Grid grid_for(const CLapp& app, const Shape& blocks) {
+Grid grid_for(const CLapp& app, const Kernel& kernel, const Shape& blocks) {
   const std::size_t group =
-      std::min<std::size_t>(is_cpu(app) ? 32 : 64, app.device().max_work_group_size);
+      std::min<std::size_t>(is_cpu(app) ? 32 : 64, kernel.max_work_group_size());
   return {{round_up(blocks[0], group), blocks[1] * blocks[2], blocks[3]}, {group, 1, 1}};
 }
 
@@ -83,13 +83,14 @@ void WaveletSparsity::apply(NDArray& x, double step) {
     for (std::size_t axis = 0; axis < 3; ++axis)
       shifts[i].s[axis] = static_cast<cl_int>(shifts_() % side_of(spec_.shape, axis));
     Level& level = levels_[i];
-    analyse_.launch(app_, grid_for(app_, level.blocks), input_of(i), overwrite(level.details),
-                    overwrite(level.coarse), level.lengths, shifts[i], step * weight_);
+    analyse_.launch(app_, grid_for(app_, analyse_, level.blocks), input_of(i),
+                    overwrite(level.details), overwrite(level.coarse), level.lengths, shifts[i],
+                    step * weight_);
   }
   for (std::size_t i = levels_.size(); i-- > 0;) {
     const Level& level = levels_[i];
-    synthesise_.launch(app_, grid_for(app_, level.blocks), overwrite(input_of(i)), level.details,
-                       level.coarse, level.lengths, shifts[i]);
+    synthesise_.launch(app_, grid_for(app_, synthesise_, level.blocks), overwrite(input_of(i)),
+                       level.details, level.coarse, level.lengths, shifts[i]);
   }
 }
 

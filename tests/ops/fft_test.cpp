@@ -1,29 +1,75 @@
-#include "ops/fft_check.hpp"
+#include <numbers>
+
+#include "support/drawing.hpp"
 #include "support/steps.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
 
+namespace {
+
+/// The defining sum at some frequencies, since at all it would take hours. Every input has a part
+/// in each, and the way back shows that no other frequency is wrong.
+void check_long_axis(Treat treat, const ArraySpec& spec, bool is_centered, Random& random) {
+  INFO(spec << (is_centered ? ", centred, " : ", ") << treat);
+  const NDArray input = random_array(random, spec.shape, spec.dtype);
+  const NDArray spectrum = Fft({{1}, is_centered, FftNorm::ortho}).run(test_app(treat), input);
+  const std::vector<Wide> values = widened(input);
+  const std::vector<Wide> got = widened(spectrum);
+  const std::size_t length = spec.shape[1];
+  const std::size_t shift = length - (is_centered ? length / 2 : 0);
+  const double tolerance = spec.dtype == DType::complex64 ? 1e-6 : 1e-14;
+  for (int trial = 0; trial < 8; ++trial) {
+    const std::size_t index = pick(random, 0, got.size() - 1);
+    const std::size_t k = index / spec.shape[0] % length;
+    Wide sum = 0;
+    for (std::size_t j = 0; j < length; ++j) {
+      const double turns = double((j + shift) * (k + shift) % length) / double(length);
+      sum += values[index + (j - k) * spec.shape[0]] *
+             Wide(std::polar(1.0, -2 * std::numbers::pi * turns));
+    }
+    sum /= std::sqrt(length);
+    CHECK(std::abs(got[index] - sum) < tolerance * (500 + std::abs(sum)));
+  }
+  const NDArray back = Ifft({{1}, is_centered, FftNorm::ortho}).run(test_app(treat), spectrum);
+  CHECK_CLOSE(back, (Expected{spec.shape, values, std::vector<long double>(values.size(), 800)}));
+}
+
+}  // namespace
+
 TEST_CASE("transforms of any axes and lengths are right") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
   Random random(1);
-  check_step<Fft>(Treat::natively, random_array(random, {1, 6, 17, 1, 3, 2}, DType::complex64), {});
-  check_step<Ifft>(Treat::natively, random_array(random, {5, 7, 3, 10}, DType::float64),
+  check_step<Fft>(treat, random_array(random, {1, 6, 17, 1, 3, 2}, DType::complex64), {});
+  check_step<Fft>(treat, random_array(random, {19, 23, 31}, DType::float32), {});
+  check_step<Ifft>(treat, random_array(random, {5, 7, 3, 10}, DType::float64),
                    {.axes = {3, 1}, .centered = true});
 }
 
-TEST_CASE("a transform that gets one element wrong is refused") {
-  const CLapp& app = test_app();
-  const Transform transform{DType::complex64, 3, {8}, 2, false, false};
-  VkFft right(app, transform);
-  check_transform(app, transform, right);
-  for (const float wrong : {0.0F, not_a_number}) {
-    const auto miscompiled = [&](const Stream& stream, const NDArray& input, NDArray& output) {
-      right(stream, input, output);
-      output.update<std::complex<float>>()[46] = wrong;
-    };
-    CHECK_REFUSED(check_transform(app, transform, miscompiled), DeviceError,
-                  "known Fourier transform of length 8", app.device().driver);
+TEST_CASE("a transform is right in one tile, in several passes and as a convolution") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  Random random(2);
+  check_long_axis(treat, {{1, 451, 3}, DType::complex64}, false, random);
+  check_long_axis(treat, {{3, 8192}, DType::complex64}, true, random);
+  check_long_axis(treat, {{1, 4099, 2}, DType::complex128}, true, random);
+}
+
+TEST_CASE("a transform of any length is right", "[drawn]") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  Random random = random_for("long transforms");
+  for (int trial = 0; trial < (treat == Treat::as_cpu ? 12 : 2); ++trial) {
+    const std::size_t length = std::max<std::size_t>(2, pick_length(random, 100'000));
+    const std::size_t inner = pick(random, 0, 1) == 0 ? 1 : pick_length(random, 100'000 / length);
+    const Shape shape{inner, length, pick_length(random, 100'000 / length / inner)};
+    const DType dtype = pick_from(random, {DType::complex64, DType::complex128});
+    check_long_axis(treat, {shape, dtype}, pick(random, 0, 1) == 0, random);
   }
+}
+
+TEST_CASE("planning a transform takes no more memory than the plan says") {
+  const CLapp app(test_device(Treat::as_gpu), {.cache_folder = ""});
+  const Plan plan = Fft({.axes = {1}}).plan(app, {{1, 6, 100'000}, DType::complex64});
+  CHECK(app.counters().held_bytes < 100'000);
 }
 
 TEST_CASE("a transform's kernels are cached on disk, and a plan runs on other arrays") {

@@ -28,8 +28,7 @@ struct FourierOptions {
   void declare(Parameters& parameters);
 };
 
-/// The result is complex, in the precision of a mean. Planning tries the transform on a known
-/// signal, and throws DeviceError if the driver gets it wrong.
+/// The result is complex, in the precision of a mean.
 template <FftDirection Kind>
 class Fourier final : public Step<FourierOptions<Kind>> {
  public:

@@ -1,18 +1,14 @@
-#include "mri/butterflies.hpp"
+#include "fft/butterflies.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <set>
+#include <utility>
 #include <vector>
 
 namespace ndcl::detail {
 namespace {
-
-constexpr std::size_t max_radix = 32;
-constexpr std::size_t max_length = 2048;
 
 /// Writes a transform out as statements, so that no compiler has to unroll or fold anything.
 class Writer {
@@ -32,7 +28,8 @@ class Writer {
 
  private:
   std::string let(const std::string& expression) {
-    body_ += fmt::format("  const Complex t{} = {};\n", ++count_, expression);
+    // Not const, which Clang would try to fold along every path to it.
+    body_ += fmt::format("  Complex t{} = {};\n", ++count_, expression);
     return fmt::format("t{}", count_);
   }
 
@@ -121,31 +118,10 @@ class Writer {
 
 }  // namespace
 
-std::optional<Radices> radices_for(std::size_t length, std::size_t preferred) {
-  if (length > max_length) return std::nullopt;
-  // The smallest largest radix wins, down to the preferred; then the fewest stages; then evenness.
-  std::optional<Radices> best;
-  const auto cost = [&](const Radices& r) {
-    return std::tuple(std::max(r.last, preferred), r.middle > 1, r.last, r.middle);
-  };
-  for (std::size_t last = 1; last <= max_radix; ++last) {
-    for (std::size_t first = 1; first <= last; ++first) {
-      const Radices radices{first, length / (first * last), last};
-      const bool is_ordered =
-          radices.middle == 1 || (radices.middle >= first && radices.middle <= last && first > 1);
-      if (first * radices.middle * last == length && is_ordered &&
-          (!best || cost(radices) < cost(*best)))
-        best = radices;
-    }
-  }
-  return best;
-}
-
-std::string butterfly_source(const Radices& radices, bool is_double) {
+std::string butterfly_source(const std::set<std::size_t>& radices, bool is_double) {
   Writer writer(is_double);
   std::string source;
-  for (const std::size_t radix : std::set{radices.first, radices.middle, radices.last})
-    source += writer.function(radix);
+  for (const std::size_t radix : radices) source += writer.function(radix);
   return source;
 }
 

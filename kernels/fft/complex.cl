@@ -30,6 +30,9 @@ INLINE Complex product(Complex a, Complex b) {
 INLINE Complex turned(Complex a, REAL re, REAL im) {
   return product(a, (Complex){re, im});
 }
+INLINE Complex times_root(Complex a, Pair root) {
+  return turned(a, root.x, root.y);
+}
 INLINE Complex add_product(Complex sum, Complex a, Complex b) {
   return (Complex){a.re * b.re + (-a.im * b.im + sum.re), a.re * b.im + (a.im * b.re + sum.im)};
 }

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "ndcl/data/ndarray.hpp"
+#include "ndcl/runtime/clapp.hpp"
+
+namespace ndcl::detail {
+
+struct Lines;
+
+/// The discrete Fourier transform of a complex array along some axes, made ready for one device.
+class FourierTransform {
+ public:
+  /// There is at least one axis, and each is longer than 1. `is_centered` puts the origins of both
+  /// sides at n/2.
+  FourierTransform(const CLapp& app, const ArraySpec& spec, const std::vector<std::size_t>& axes,
+                   bool is_centered = false);
+
+  /// Each multiplies by `scale`, and the inverse divides by nothing else. The arrays must differ.
+  void forward(const Stream& stream, const NDArray& input, NDArray& output, double scale = 1);
+  void inverse(const Stream& stream, const NDArray& input, NDArray& output, double scale = 1);
+
+  [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
+
+ private:
+  struct Pass {
+    /// The inverse has the sign -1.
+    std::function<void(const Stream&, const NDArray&, NDArray&, double sign, double scale)> run;
+    bool works_in_place;
+  };
+
+  void add_axis(const CLapp& app, const Lines& axis);
+  void add_lines(const CLapp& app, const Lines& lines);
+  void add_shift(const CLapp& app, const Lines& axis, std::size_t from, std::size_t to);
+  void add_convolution(const CLapp& app, const Lines& axis);
+  void run(const Stream& stream, const NDArray& input, NDArray& output, double sign, double scale);
+
+  std::vector<Pass> passes_;
+  /// Empty unless a pass after the first cannot work in place.
+  NDArray spare_;
+  std::size_t scratch_bytes_ = 0;
+};
+
+}  // namespace ndcl::detail
