@@ -11,6 +11,9 @@
 namespace ndcl::detail {
 namespace {
 
+/// A kernel repeats its hooks for each lane of a vector, and in several places.
+constexpr std::size_t max_inlined_bytes = 512;
+
 DType result_of(DType input, const std::vector<Pointwise>& functions) {
   return functions.empty() ? input : functions.back().output;
 }
@@ -72,8 +75,9 @@ std::string Hooks::add_chain(std::string_view hook, ArraySpec spec,
       call += fmt::format(", {}", add_array(fmt::format("{}_{}", name, array), values, spec.shape));
     }
     spec.dtype = chain[i].output;
-    source_ += fmt::format("INLINE {} {}({}) {{\n  return {};\n}}\n", opencl_type(spec.dtype), name,
-                           parameters, chain[i].expression);
+    source_ += fmt::format("{} {} {}({}) {{\n  return {};\n}}\n",
+                           chain[i].expression.size() > max_inlined_bytes ? "OUTLINED" : "INLINE",
+                           opencl_type(spec.dtype), name, parameters, chain[i].expression);
     call = fmt::format("{}({})", name, call);
   }
   return call;

@@ -46,6 +46,17 @@ TEST_CASE("expressions are read as users write them") {
                 "'y'");
 }
 
+TEST_CASE("an expression refuses what a complex value cannot do, and code beyond its limits") {
+  const auto refusal = [](const std::string& code, DType dtype) {
+    return Expr({code}).output({{2}, dtype});
+  };
+  CHECK_REFUSED(refusal("x > 0", DType::complex64), UsageError, ">", "abs(x)");
+  CHECK_REFUSED(refusal("fmax(x, 0)", DType::complex64), UsageError, "fmax", "real(x)");
+  CHECK_REFUSED(refusal("x +", DType::complex64), UsageError, "its end");
+  CHECK_REFUSED(refusal(std::string(300, '(') + "x", DType::float32), UsageError, "200 deep");
+  CHECK_REFUSED(refusal("x" + std::string(20'000, ' '), DType::float32), UsageError, "16384");
+}
+
 TEST_CASE("a chain of any length stays within what a kernel can take") {
   std::string steps = "mean";
   for (int i = 0; i < 150; ++i) steps += " add value=1";

@@ -16,6 +16,16 @@ Expected each(const NDArray& input, Exact slack, const std::function<Wide(Wide)>
   return expected;
 }
 
+const std::map<std::string, Wide (*)(Wide)> meanings{
+    {"x * 0.5 - x / 4", [](Wide x) { return x / 4.0L; }},
+    {"x * x * 3", [](Wide x) { return x * x * 3.0L; }},
+    {"abs(x) > 40.25 ? conj(x) : -x", [](Wide x) { return std::abs(x) > 40.25L ? conj(x) : -x; }},
+    {"sqrt(abs(x)) * x / (abs(x) + 1)",
+     [](Wide x) { return std::sqrt(std::abs(x)) * x / (std::abs(x) + 1); }},
+    {"real(x) * (1 + imag(x) * imag(x))",
+     [](Wide x) { return Wide(x.real() * (1 + x.imag() * x.imag())); }},
+    {"x / (x * x + 1e5)", [](Wide x) { return x / (x * x + 1e5L); }}};
+
 }  // namespace
 
 Expected reference(const NDArray& input, const CastOptions& options) {
@@ -69,8 +79,15 @@ Expected reference(const NDArray& input, const LogOptions& options) {
       1);
 }
 
-Expected reference(const NDArray& input, const ExprOptions& /*options*/) {
-  return each(input, 1, [](Wide x) { return x / 4.0L; });
+Expected reference(const NDArray& input, const ExprOptions& options) {
+  return each(input, 2, meanings.at(options.code));
+}
+
+std::vector<std::string> reference_codes() {
+  std::vector<std::string> codes;
+  codes.reserve(meanings.size());
+  for (const auto& [code, meaning] : meanings) codes.push_back(code);
+  return codes;
 }
 
 template <UnaryKind Kind>

@@ -43,9 +43,9 @@ Expected reference(const NDArray& input, const ClipOptions& options);
 Expected reference(const NDArray& input, const ThresholdOptions& options);
 Expected reference(const NDArray& input, const PowOptions& options);
 Expected reference(const NDArray& input, const LogOptions& options);
-/// For the one expression `reference_code`.
+/// For one of `reference_codes`, each of which suits real and complex values of any size.
 Expected reference(const NDArray& input, const ExprOptions& options);
-constexpr auto reference_code = "x * 0.5 - x / 4";
+std::vector<std::string> reference_codes();
 template <UnaryKind Kind>
 Expected reference(const NDArray& input, const UnaryOptions<Kind>& options);
 template <ArithmeticKind Kind>

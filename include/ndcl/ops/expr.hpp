@@ -15,9 +15,9 @@ struct ExprOptions {
   void declare(Parameters& parameters);
 };
 
-/// `x` and the result have the type of a mean; a complex value is a float2 or a double2. Numbers
-/// such as 0.5 have the precision of `x`. Code that does not compile throws BuildError when it is
-/// planned.
+/// `x` and the result have the type of a mean, and numbers such as 0.5 have the precision of `x`.
+/// Complex values follow complex arithmetic; see docs/filters.md. Code that does not compile throws
+/// BuildError when it is planned.
 class Expr final : public PointwiseStep<ExprOptions> {
  public:
   using PointwiseStep::PointwiseStep;

@@ -1,0 +1,46 @@
+"""Expressions beside NumPy, which reads the same text."""
+
+import numpy as np
+import pytest
+from support.peers import assert_close, random_values
+
+ANALYTIC = "exp exp2 log log2 log10 sqrt sin cos tan sinh cosh tanh".split()
+MEANINGS = {name: getattr(np, name) for name in [*ANALYTIC, "abs", "real", "imag", "conj"]} | {
+    "phase": np.angle,
+    "pow": np.power,
+    "exp10": lambda x: 10**x,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+}
+
+
+def check(ndcl, code, x):
+    np.save("x.npy", x)
+    ndcl("run", "x.npy", "out.npy", "expr", f"code={code}")
+    result = np.load("out.npy")
+    assert result.dtype == x.dtype
+    expected = eval(code, MEANINGS | {"x": x.astype(np.result_type(x, float))})
+    assert_close(result, expected, 200 * np.finfo(x.dtype).eps)
+
+
+def drawn(random, depth):
+    """No divisor or root comes near 0, where rounding would decide."""
+    if depth == 0:
+        return random.choice(["x", "x", "2", "0.75", "conj(x)", "imag(x)"])
+    a, b = drawn(random, depth - 1), drawn(random, depth - 1)
+    forms = [f"{a} + {b}", f"{a} - {b}", f"({a}) * {b}", f"-({a}) / (1 + abs({b}))"]
+    return random.choice([*forms, f"({a}) / (x + 3) * ({b})"])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64", "complex128"])
+def test_every_function(ndcl, dtype):
+    x = random_values(50, dtype) + 0.1
+    if x.dtype.kind == "c":
+        x *= np.resize([1, 1j, -1, -1j], 50).astype(dtype)
+    calls = [f"{name}(x)" for name in MEANINGS if name != "pow"] + ["pow(x, 1.5)", "pow(2.0, x)"]
+    check(ndcl, " + ".join(f"{n + 1} * {call}" for n, call in enumerate(calls)), x)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex64"])
+def test_drawn_arithmetic(ndcl, dtype):
+    random = np.random.default_rng(1)
+    check(ndcl, " + ".join(drawn(random, 3) for _ in range(6)), random_values(50, dtype))
