@@ -24,11 +24,14 @@ INLINE void take(summary_t* summary, global const input_t* src, const stage_t* s
   merge(summary, other);
 }
 
-INLINE void give(const summary_t* summary, global output_t* dst, const stage_t* stage, long index,
+// The last stage gives its result, and with GIVES_MEAN then the origin and the offset.
+INLINE void give(summary_t* summary, global output_t* dst, const stage_t* stage, long index,
                  long count HOOK_PARAMETERS) {
-  UNROLL for (int i = 0; i < (IS_LAST ? 1 : FIELDS); ++i) {
-    store_part(IS_LAST ? conclude(summary) : summary->field[i], dst,
-               i * stage->inner * stage->parts * stage->outer + index, count HOOK_ARGUMENTS);
+  UNROLL for (int i = 0; i < (!IS_LAST ? FIELDS : GIVES_MEAN ? 3 : 1); ++i) {
+    store_part(!IS_LAST ? summary->field[i]
+               : i == 0 ? conclude(summary)
+                        : summary->field[ORIGIN + i - 1],
+               dst, i * stage->inner * stage->parts * stage->outer + index, count HOOK_ARGUMENTS);
   }
 }
 

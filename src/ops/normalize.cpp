@@ -8,12 +8,21 @@
 #include "ndcl/process/pipeline.hpp"
 #include "ops/conversion.hpp"
 #include "ops/declarations.hpp"
-#include "process/combination.hpp"
+#include "ops/moments.hpp"
 #include "process/function.hpp"
 
 namespace ndcl {
 namespace {
 
+Pointwise standard_score(DType dtype, const Moments& moments) {
+  return {NormalizeOptions::step,
+          dtype,
+          "deviation == 0 ? x - x : (x - mean - rest) / deviation",
+          {},
+          {{"mean", moments.mean}, {"rest", moments.mean_rest}, {"deviation", moments.deviation}}};
+}
+
+/// For the other methods.
 Pointwise function_for(const NormalizeOptions& options, DType dtype,
                        const detail::Summarise& summarise) {
   const auto reduce = [&](Reduction op) { return Reduce({op, options.axes, options.nan}); };
@@ -22,10 +31,6 @@ Pointwise function_for(const NormalizeOptions& options, DType dtype,
     function.expression.append("(x - low) / (high == low ? 1 : high - low)");
     function.arrays = {{"low", summarise(reduce(Reduction::min))},
                        {"high", summarise(reduce(Reduction::max))}};
-  } else if (options.method == Normalization::zscore) {
-    function.expression.append("spread == 0 ? x - x : (x - mean) / spread");
-    function.arrays = {{"mean", summarise(reduce(Reduction::mean))},
-                       {"spread", summarise(reduce(Reduction::std))}};
   } else {
     function.expression.append("x / (peak == 0 ? 1 : peak)");
     function.arrays = {{"peak", summarise(Abs() | reduce(Reduction::max))}};
@@ -61,14 +66,20 @@ void Normalize::build(PlanBuilder& builder) const {
   const DType dtype = averaging_type(builder.spec().dtype);
   convert(builder, dtype);
   if (builder.spec().shape.count() == 0) return;
+  if (options().method == Normalization::zscore)
+    return builder.add(standard_score(dtype, moments_of(builder, options().axes, options().nan)));
   builder.add(
       function_for(options(), dtype, [&](const Pipeline& steps) { return builder.branch(steps); }));
 }
 
 std::shared_ptr<const detail::Combination> Normalize::combination(const ArraySpec& input) const {
-  const auto restate = [own = options(),
+  const auto restate = [own = options(), input,
                         dtype = averaging_type(input.dtype)](const detail::Summarise& summarise) {
     const Cast cast({dtype});
+    if (own.method == Normalization::zscore) {
+      return cast | detail::Function(standard_score(
+                        dtype, moments_in_slabs(input, own.axes, own.nan, summarise)));
+    }
     return cast | detail::Function(function_for(
                       own, dtype, [&](const Pipeline& steps) { return summarise(cast | steps); }));
   };

@@ -8,6 +8,7 @@
 #include "ndcl/core/error.hpp"
 #include "ops/conversion.hpp"
 #include "ops/declarations.hpp"
+#include "ops/moments.hpp"
 #include "ops/vector.hpp"
 #include "process/hooked_kernel.hpp"
 #include "process/machine.hpp"
@@ -27,6 +28,8 @@ struct Stage {
   Reduction op;
   NanPolicy nan;
   DType dtype;
+  /// For `moments_of`.
+  bool gives_mean;
   StageShape shape{};
   /// The most values in one part.
   std::size_t part_length = 0;
@@ -45,7 +48,7 @@ bool gives_real(Reduction op) {
 
 /// See kernels/ops/summary.cl.
 std::size_t summary_fields(Reduction op) {
-  return is_extreme(op) ? 1 : op == Reduction::std ? 5 : op == Reduction::mean ? 3 : 2;
+  return is_extreme(op) ? 1 : op == Reduction::std ? 6 : op == Reduction::sum ? 2 : 3;
 }
 
 /// Neighbouring axes that are all reduced, or all kept.
@@ -111,7 +114,8 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
       {{"OPERATION", std::to_string(static_cast<int>(stage.op))},
        {"FIELDS", std::to_string(summary_fields(stage.op))},
        {"OMITS_NAN", detail::flag(omits_nan)},
-       {"GIVES_REAL", detail::flag(stage.is_last && gives_real(stage.op))},
+       {"GIVES_REAL", detail::flag(stage.is_last && gives_real(stage.op) && !stage.gives_mean)},
+       {"GIVES_MEAN", detail::flag(stage.gives_mean)},
        {"IS_FIRST", detail::flag(stage.is_first)},
        {"IS_LAST", detail::flag(stage.is_last)},
        {"ALONG_LANES", detail::flag(stage.is_along_lanes)},
@@ -125,7 +129,54 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
   return std::move(kernel).into_pass(grid, shape);
 }
 
+void add_stages(PlanBuilder& builder, Stage stage, const std::vector<int>& axes,
+                const ArraySpec& result) {
+  for (std::vector<Group> groups = groups_of(builder.spec().shape, axes); !stage.is_last;
+       stage.is_first = false) {
+    advance(builder.app(), stage, groups);
+    const ArraySpec summaries{
+        {stage.shape.inner, stage.shape.parts, stage.shape.outer, summary_fields(stage.op)},
+        stage.dtype};
+    detail::Planner::of(builder).add_hooked_pass(
+        fmt::format("reduce {}", name_of(stage.op)), stage.is_last ? result : summaries,
+        [stage](const CLapp& app, const detail::Hooks& hooks) {
+          return make_pass(app, hooks, stage);
+        });
+  }
+}
+
+/// Gives the deviations, the means and their rests as three frames.
+class MomentFrames final : public Process {
+ public:
+  explicit MomentFrames(Reduce deviation) : deviation_(std::move(deviation)) {}
+
+  [[nodiscard]] std::string text() const override { return deviation_.text(); }
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override {
+    return {{deviation_.output(input).shape.count(), 3}, input.dtype};
+  }
+
+ private:
+  void build(PlanBuilder& builder) const override {
+    const ReduceOptions& options = deviation_.options();
+    add_stages(builder, {Reduction::std, options.nan, builder.spec().dtype, true}, options.axes,
+               output(builder.spec()));
+  }
+
+  Reduce deviation_;
+};
+
 }  // namespace
+
+Moments moments_of(PlanBuilder& builder, const std::vector<int>& axes, NanPolicy nan) {
+  const Reduce deviation({Reduction::std, axes, nan});
+  const auto frames = builder.branch(MomentFrames(deviation));
+  const auto frame = [&](std::size_t index) {
+    const auto view = std::make_shared<NDArray>(frames->frame(index));
+    view->reshape(deviation.output(builder.spec()).shape);
+    return view;
+  };
+  return {frame(1), frame(2), frame(0)};
+}
 
 std::span<const std::string_view> names_of(Reduction /*unused*/) {
   static constexpr std::array<std::string_view, 6> names{"sum", "mean", "std", "min", "max", "rss"};
@@ -163,18 +214,7 @@ void Reduce::build(PlanBuilder& builder) const {
   const Reduction op = options().op.value();
   const ArraySpec result = output(builder.spec());
   if (!is_extreme(op)) convert(builder, averaging_type(builder.spec().dtype));
-  std::vector<Group> groups = groups_of(builder.spec().shape, options().axes);
-  for (Stage stage{op, options().nan, builder.spec().dtype}; !stage.is_last;
-       stage.is_first = false) {
-    advance(builder.app(), stage, groups);
-    const ArraySpec summaries{
-        {stage.shape.inner, stage.shape.parts, stage.shape.outer, summary_fields(op)}, stage.dtype};
-    detail::Planner::of(builder).add_hooked_pass(
-        fmt::format("reduce {}", name_of(op)), stage.is_last ? result : summaries,
-        [stage](const CLapp& app, const detail::Hooks& hooks) {
-          return make_pass(app, hooks, stage);
-        });
-  }
+  add_stages(builder, {op, options().nan, builder.spec().dtype, false}, options().axes, result);
 }
 
 }  // namespace ndcl

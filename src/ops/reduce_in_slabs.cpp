@@ -7,7 +7,7 @@
 #include "core/promotion.hpp"
 #include "ndcl/ops/reduce.hpp"
 #include "ops/declarations.hpp"
-#include "process/combination.hpp"
+#include "ops/moments.hpp"
 #include "process/function.hpp"
 
 namespace ndcl {
@@ -28,13 +28,25 @@ class Restatement {
     return Reduce({Reduction::sum, options_.axes, options_.nan}) | with_count(dtype_, "x / n");
   }
 
-  [[nodiscard]] Pipeline deviation() const {
-    const Function centre({.description = "subtract mean",
-                           .output = dtype_,
-                           .expression = fmt::format("{} ? 0 : x - mean", is_omitted()),
-                           .arrays = {{"mean", summarise_(mean())}},
-                           .input = dtype_});
-    return centre | Reduce({Reduction::rss, options_.axes}) |
+  /// Without the deviation.
+  [[nodiscard]] Moments centre() const {
+    Moments moments{summarise_(mean())};
+    const Function rough({.description = "subtract mean",
+                          .output = dtype_,
+                          .expression = "x - mean",
+                          .arrays = {{"mean", moments.mean}},
+                          .input = dtype_});
+    moments.mean_rest = summarise_(rough | mean());
+    return moments;
+  }
+
+  [[nodiscard]] Pipeline deviation(const Moments& centre) const {
+    const Function centred({.description = "subtract mean",
+                            .output = dtype_,
+                            .expression = fmt::format("{} ? 0 : x - mean - rest", is_omitted()),
+                            .arrays = {{"mean", centre.mean}, {"rest", centre.mean_rest}},
+                            .input = dtype_});
+    return centred | Reduce({Reduction::rss, options_.axes}) |
            with_count(real_of(dtype_), "x / sqrt(n > 1 ? n - 1 : n)");
   }
 
@@ -52,7 +64,8 @@ class Restatement {
                              .output = real_of(dtype_),
                              .expression = is_omitted() + " ? 0 : 1",
                              .input = dtype_});
-      function.arrays = {{"n", summarise_(counts | Reduce({Reduction::sum, options_.axes}))}};
+      if (!counts_) counts_ = summarise_(counts | Reduce({Reduction::sum, options_.axes}));
+      function.arrays = {{"n", counts_}};
     } else {
       double count = 1;
       for (const std::size_t axis : chosen_axes(options_.axes, input_.shape))
@@ -66,9 +79,19 @@ class Restatement {
   ArraySpec input_;
   DType dtype_;
   const Summarise& summarise_;
+  /// Found once, since it takes a trip through the array.
+  mutable std::shared_ptr<const NDArray> counts_;
 };
 
 }  // namespace
+
+Moments moments_in_slabs(const ArraySpec& input, const std::vector<int>& axes, NanPolicy nan,
+                         const Summarise& summarise) {
+  const Restatement restatement({Reduction::std, axes, nan}, input, summarise);
+  Moments moments = restatement.centre();
+  moments.deviation = summarise(restatement.deviation(moments));
+  return moments;
+}
 
 std::shared_ptr<const detail::Combination> Reduce::combination(const ArraySpec& input) const {
   detail::Combination combination{chosen_axes(options().axes, input.shape)};
@@ -77,7 +100,8 @@ std::shared_ptr<const detail::Combination> Reduce::combination(const ArraySpec& 
     combination.merge = *this;
     combination.restate = [own = options(), input](const Summarise& summarise) {
       const Restatement restatement(own, input, summarise);
-      return own.op == Reduction::mean ? restatement.mean() : restatement.deviation();
+      return own.op == Reduction::mean ? restatement.mean()
+                                       : restatement.deviation(restatement.centre());
     };
   } else if (op == Reduction::min || op == Reduction::max) {
     const bool omits = options().nan == NanPolicy::omit && is_floating(input.dtype);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 #include "ops/conversion.hpp"
@@ -131,6 +132,10 @@ void add_separable(PlanBuilder& builder, Separable filter) {
     pass.averages = needs_division(pass) && (!counts || (!is_outside_neutral && !is_final));
     const bool sees_cval = filter.windows[*first].border == Border::constant && !is_outside_neutral;
     pass.cval = sees_cval ? filter.cval : neutral_outside(pass);
+    // What lies outside the later axes has been through this pass too.
+    if (const auto& weights = filter.windows[*first].weights;
+        filter.combine == Combining::weighted_sum)
+      filter.cval *= std::accumulate(weights.begin(), weights.end(), 0.0);
 
     detail::Planner::of(builder).add_hooked_pass(
         fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),

@@ -8,11 +8,17 @@ import scipy.io
 from scipy import ndimage
 from support.peers import assert_close, read
 
+
+def padded(x, value):
+    """SciPy's own constant border is not differentiated along with the array."""
+    return np.pad(x, [(8, 8), (8, 8), (0, 0), (0, 0)], constant_values=value)
+
+
 WEIGHTS = np.random.default_rng(1).random((4, 3, 2))
 PEERS = {
     "gaussian sigma=1,1.5,0,0.7": lambda x: ndimage.gaussian_filter(x, (1, 1.5, 0, 0.7)),
     "gaussian sigma=2,1,0,0 order=3,1,0,0 border=constant cval=90": lambda x: (
-        ndimage.gaussian_filter(x, (2, 1, 0, 0), (3, 1, 0, 0), mode="constant", cval=90)
+        ndimage.gaussian_filter(padded(x, 90), (2, 1, 0, 0), (3, 1, 0, 0))[8:-8, 8:-8]
     ),
     "median size=4,3,1,1": lambda x: ndimage.median_filter(x, (4, 3, 1, 1)),
     "open size=4,3,1,2": lambda x: ndimage.grey_opening(x, (4, 3, 1, 2)),
