@@ -54,7 +54,8 @@ std::string describe_number(Limits limits, bool whole) {
 }
 
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices) {
-  const auto found = std::ranges::find(choices, to_lower(text));
+  auto found = std::ranges::find(choices, text);
+  if (found == choices.end()) found = std::ranges::find(choices, to_lower(text), to_lower);
   if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
   throw UsageError(
       fmt::format("'{}' is unknown; {}", text, suggest(text, {choices.begin(), choices.end()})));

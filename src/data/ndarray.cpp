@@ -262,8 +262,11 @@ void NDArray::resize(const Shape& shape) {
 }
 
 bool NDArray::overlaps(const NDArray& other) const {
-  return storage_ && storage_ == other.storage_ &&
-         Range{offset_, offset_ + bytes()}.overlaps({other.offset_, other.offset_ + other.bytes()});
+  if (!storage_ || !other.storage_) return false;
+  const Range own{offset_, offset_ + bytes()};
+  const Range others{other.offset_, other.offset_ + other.bytes()};
+  return storage_ == other.storage_ ? own.overlaps(others)
+                                    : storage_->shares_memory(own, *other.storage_, others);
 }
 
 Argument NDArray::as_argument(Access access) const {

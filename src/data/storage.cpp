@@ -1,5 +1,6 @@
 #include "data/storage.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -23,12 +24,16 @@ cl_map_flags map_flags(Access access) {
 }  // namespace
 
 Storage::Storage(std::size_t bytes, HostMemory values, HostKind kind)
-    : bytes_(bytes), host_(std::move(values)), host_is_borrowed_(kind == HostKind::borrowed) {
+    : bytes_(bytes),
+      is_borrowed_(kind == HostKind::borrowed),
+      host_(std::move(values)),
+      host_is_borrowed_(kind == HostKind::borrowed) {
   on_host_.add(whole());
 }
 
 Storage::Storage(std::size_t bytes, const Stream& stream, cl::Buffer values)
     : bytes_(bytes),
+      is_borrowed_(true),
       runtime_(Runtime::of(stream)),
       buffer_(std::move(values)),
       buffer_is_borrowed_(true),
@@ -60,6 +65,33 @@ void Storage::pin(const Stream& stream) {
   if (runtime.device.shares_host_memory) return;
   host_ = allocate_pinned(runtime.context, *runtime.main_queue, bytes_);
   pinned_for_ = runtime.context();
+}
+
+std::vector<Storage::Address> Storage::addresses() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Address> found;
+  const auto add_host = [&](const void* memory) {
+    if (memory != nullptr) found.push_back({nullptr, reinterpret_cast<std::uintptr_t>(memory)});
+  };
+  add_host(host_.get());
+  if (buffer_() == nullptr) return found;
+  add_host(query<void*>(clGetMemObjectInfo, buffer_(), CL_MEM_HOST_PTR));
+  auto* const parent = query<cl_mem>(clGetMemObjectInfo, buffer_(), CL_MEM_ASSOCIATED_MEMOBJECT);
+  found.push_back({parent != nullptr ? parent : buffer_(),
+                   query<std::size_t>(clGetMemObjectInfo, buffer_(), CL_MEM_OFFSET)});
+  return found;
+}
+
+bool Storage::shares_memory(Range range, Storage& other, Range others_range) {
+  if (!is_borrowed_ && !other.is_borrowed_) return false;
+  const std::vector<Address> others = other.addresses();
+  return std::ranges::any_of(addresses(), [&](const Address& own) {
+    return std::ranges::any_of(others, [&](const Address& theirs) {
+      return own.buffer == theirs.buffer &&
+             Range{own.start + range.begin, own.start + range.end}.overlaps(
+                 {theirs.start + others_range.begin, theirs.start + others_range.end});
+    });
+  });
 }
 
 HostMemory Storage::open_host(Range range, Access access) {

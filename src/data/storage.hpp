@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "data/hazards.hpp"
 #include "data/range_set.hpp"
@@ -54,7 +56,17 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Whether reading `range` on the host would take a download.
   bool is_only_on_device(Range range);
 
+  /// Whether `range` is memory that another storage has too. One of the two must have borrowed it.
+  bool shares_memory(Range range, Storage& other, Range others_range);
+
  private:
+  /// Where byte 0 is: at an address of the host, or at an offset in a buffer that is no sub-buffer.
+  struct Address {
+    cl_mem buffer;
+    std::uintptr_t start;
+  };
+  std::vector<Address> addresses();
+
   using QueuePtr = std::shared_ptr<Queue>;
   struct OpenView {
     Range range;
@@ -82,6 +94,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   void for_satellites(Range range, Function function);
 
   const std::size_t bytes_;
+  const bool is_borrowed_ = false;
   std::mutex mutex_;
 
   HostMemory host_;

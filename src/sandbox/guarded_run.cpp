@@ -133,7 +133,8 @@ std::vector<NDArray> GuardedRun::examine(KernelReport& report, std::optional<dou
     }
     if (again.empty()) again = launch_on(first_poison);
     if (!compare_output("", again[i], first[i], tolerance).matches) {
-      report.notes.push_back(array.name + " varies from run to run, through atomics or a race");
+      report.notes.push_back(
+          array.name + " varies from run to run, through atomics or a race; --check finds a race");
       continue;
     }
     report.faults.push_back(fmt::format(

@@ -5,9 +5,11 @@
 #include <exception>
 #include <mutex>
 
+#include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/cast.hpp"
 #include "ndcl/process/plan_builder.hpp"
+#include "sandbox/coverage.hpp"
 #include "sandbox/launcher.hpp"
 
 namespace ndcl {
@@ -16,10 +18,19 @@ namespace {
 using detail::BoundArray;
 using detail::BoundCall;
 
-/// A step must know its output before a device is chosen, so any device that can build it tells.
+/// Those that NDCL_DEVICE names, or else all.
+std::vector<Device> allowed_devices() {
+  const std::string list = environment("NDCL_DEVICE");
+  if (list.empty() || to_lower(list) == "all") return devices();
+  std::vector<Device> named;
+  for (const std::string_view selector : split(list, ',')) named.push_back(select_device(selector));
+  return named;
+}
+
+/// A step must know its output before it is given a device, so the first that can build it tells.
 detail::KernelInterface interface_of(const KernelCall& call, const detail::KernelSource& source) {
   std::exception_ptr first_failure;
-  for (const Device& device : devices()) {
+  for (const Device& device : allowed_devices()) {
     try {
       const CLapp app(device);
       return {app, app.compile(source.text(), call.defines), call.name};
@@ -38,8 +49,10 @@ void clear(const Stream& stream, NDArray& array) {
 
 class Pass {
  public:
-  Pass(const CLapp& app, Kernel kernel, BoundCall bound)
-      : launcher_(app, std::move(kernel), bound), bound_(std::move(bound)) {
+  Pass(const CLapp& app, Kernel kernel, BoundCall bound, bool is_in_doubt)
+      : launcher_(app, std::move(kernel), bound),
+        bound_(std::move(bound)),
+        is_in_doubt_(is_in_doubt) {
     // An array is on one device at a time, so each plan has its own.
     for (std::size_t i = 0; i < bound_.arrays.size(); ++i) {
       const BoundArray& array = bound_.arrays[i];
@@ -54,13 +67,22 @@ class Pass {
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   void operator()(const Stream& stream, const NDArray& input, NDArray& output) {
+    launch(stream, input, output, true);
+    if (!is_in_doubt_) return;
+    detail::check_all_slices_written(bound_.arrays[bound_.first_output().value_or(0)].name, output,
+                                     [&](NDArray& other) { launch(stream, input, other, false); });
+    is_in_doubt_ = false;
+  }
+
+ private:
+  void launch(const Stream& stream, const NDArray& input, NDArray& output, bool clears) {
     std::vector<Argument> arrays;
     for (std::size_t i = 0; i < held_.size(); ++i) {
       const BoundArray& array = bound_.arrays[i];
       if (i == bound_.first_output()) {
         const bool has_values = array.is_piped || array.initial;
         if (has_values) output.copy_from(array.is_piped ? input : held_[i]);
-        if (!has_values) clear(stream, output);
+        if (!has_values && clears) clear(stream, output);
         arrays.push_back(output);
       } else if (array.is_piped) {
         arrays.push_back(input);
@@ -72,9 +94,9 @@ class Pass {
     launcher_.launch(stream, arrays);
   }
 
- private:
   detail::Launcher launcher_;
   BoundCall bound_;
+  bool is_in_doubt_;
   std::vector<NDArray> held_;
   std::size_t scratch_bytes_ = 0;
 };
@@ -125,7 +147,8 @@ void KernelStep::build(PlanBuilder& builder) const {
   if (const DType declared = bound.arrays.front().spec.dtype; declared != builder.spec().dtype)
     builder.add(Cast{{.to = declared}});
   const Program program = app.compile(known_->source.text(), options().defines);
-  Pass pass(app, program.kernel(known_->interface.signature.name), std::move(bound));
+  const bool is_in_doubt = detail::may_miss_slices(bound, known_->source);
+  Pass pass(app, program.kernel(known_->interface.signature.name), std::move(bound), is_in_doubt);
   const std::size_t scratch_bytes = pass.scratch_bytes();
   builder.add_pass(text(), result, std::move(pass), scratch_bytes);
 }

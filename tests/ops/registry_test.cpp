@@ -8,16 +8,25 @@ using namespace ndcl;
 
 namespace {
 
+enum class Scanner { GE, Siemens };
+
+std::span<const std::string_view> names_of(Scanner /*unused*/) {
+  static constexpr std::array<std::string_view, 2> names{"GE", "Siemens"};
+  return names;
+}
+
 struct NoteOptions {
   static constexpr auto step = "note";
   static constexpr auto summary = "Does nothing.";
 
   std::string text;
   bool loud = false;
+  Scanner scanner = Scanner::GE;
 
   void declare(Parameters& parameters) {
     parameters.add("text", text, "Any words.").required = true;
     parameters.add("loud", loud, "A flag.");
+    parameters.add("scanner", scanner, "A choice with capitals.");
   }
 };
 
@@ -66,6 +75,8 @@ TEST_CASE("a user's step is parsed and described like ndcl's own") {
   const Pipeline pipeline = registry.parse("note text=\"it's = fine\" loud=true");
   CHECK(registry.parse(pipeline.text()).text() ==
         Note({.text = "it's = fine", .loud = true}).text());
+  for (const std::string name : {"Siemens", "siemens"})
+    CHECK(registry.parse("note text=a scanner=" + name).text().ends_with("scanner=Siemens"));
   CHECK(registry.find("note").parameters.at(1).default_value == "false");
   CHECK_REFUSED(registry.parse("note"), UsageError, "note needs text");
   CHECK_REFUSED(registry.add<Note>(), UsageError, "'note' already");

@@ -80,6 +80,24 @@ TEST_CASE("a plan refuses arrays it was not made for") {
   CHECK_REFUSED(plan.run(test_app(), stack.frame(0), stack.frame(0)), UsageError, "its own input");
 }
 
+TEST_CASE("a plan refuses arrays that borrow the same memory") {
+  const CLapp& app = test_app(GENERATE(Treat::natively, Treat::as_gpu));
+  Plan plan = Flip().plan(app, {{4}, DType::float32});
+  std::vector<float> values{1, 2, 3, 4, 5, 6, 7, 8};
+  const auto run = [&](std::size_t output_start) {
+    NDArray output = NDArray::borrow({4}, &values[output_start]);
+    plan.run(app, NDArray::borrow({4}, std::as_const(values).data()), output);
+  };
+  CHECK_THROWS_AS(run(0), UsageError);
+  CHECK_THROWS_AS(run(3), UsageError);
+  run(4);
+  CHECK(values == std::vector<float>{1, 2, 3, 4, 4, 3, 2, 1});
+
+  NDArray owner({4}, DType::float32);
+  const NDArray borrower = NDArray::borrow(app, {4}, DType::float32, owner.buffer(app));
+  CHECK_THROWS_AS(plan.run(app, borrower, owner), UsageError);
+}
+
 TEST_CASE("reaches add along a pipeline") {
   const ArraySpec spec{{9, 9, 9}, DType::float32};
   const Pipeline pipeline =

@@ -98,6 +98,32 @@ def test_a_grid_that_may_not_be_meant_is_pointed_out(ndcl):
     assert "--global src.count" in done.stderr
 
 
+def test_a_step_that_fills_one_slice_of_a_stack_is_refused(ndcl):
+    np.save("x.npy", np.ones((8, 4, 3), np.float32))
+    step = ("kernel", f"file={copier('if (i < 8) dst[i + 8 * get_global_id(1)] = 1;')}")
+    for grid in ([], ["global=src.0,src.1"]):
+        done = ndcl("run", "x.npy", "out.npy", *step, *grid, status=2)
+        assert "8x4x3" in done.stderr and "global=" in done.stderr
+    assert not Path("out.npy").exists()
+    ndcl("run", "x.npy", "out.npy", *step, "global=8,4", "dst.from=zeros")
+    assert np.load("out.npy").sum((0, 1)).tolist() == [32, 0, 0]
+
+
+def test_a_result_that_varies_suggests_the_check(ndcl):
+    # Each launch sees the count that the last one left.
+    kernel("global const int* count, global int* dst", "dst[i] = atomic_inc((global int*)count);")
+    done = ndcl("kernel", "k.cl", "count=zeros:8")
+    assert "varies from run to run" in done.stderr and "--check" in done.stderr
+
+
+def test_a_step_opens_only_the_device_that_was_asked_for(ndcl):
+    np.save("x.npy", np.float32([1, 2]))
+    step = ("kernel", f"file={copier('dst[i] = src[i];')}")
+    ndcl("run", "x.npy", "out.npy", *step, "--device", "0", env={"NDCL_DEVICE": "absent"})
+    done = ndcl("run", "x.npy", "out.npy", *step, "dst.shape=oops", "--device", "absent", status=1)
+    assert "absent" in done.stderr
+
+
 def test_what_a_step_leaves_unwritten_is_zero(ndcl):
     np.save("x.npy", np.float32([1, 2, 3, 4]))
     step = ("kernel", f"file={copier('if (i % 2) dst[i] = src[i];')}")

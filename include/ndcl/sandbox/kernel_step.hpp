@@ -12,7 +12,8 @@ namespace ndcl {
 /// It runs unguarded in this process, so try it in a Sandbox first.
 class KernelStep final : public Step<KernelCall> {
  public:
-  /// Compiles the file to learn its signature. Throws FileError or BuildError.
+  /// Compiles the file to learn its signature, on the device that NDCL_DEVICE names or else the
+  /// best. Throws FileError or BuildError.
   explicit KernelStep(KernelCall call);
 
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
