@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import first_run
 import numpy as np
 import recon
 import scaling
@@ -163,6 +164,9 @@ class Report:
         rows = ([name, *map(milliseconds, pair)] for name, pair in pairs.items())
         print_table("Transfers and launches", ["Work", "ndcl", "Yardstick"], rows)
 
+    def first_run(self) -> None:
+        first_run.report(self.ndcl)
+
     def sandbox(self) -> None:
         tuning.report(self.ndcl, self.input.parent, self.device)
 
@@ -174,7 +178,16 @@ class Report:
 
 
 def main() -> None:
-    sections = ["filters", "command", "files", "transfers", "sandbox", "recon", "scaling"]
+    sections = [
+        "filters",
+        "command",
+        "files",
+        "transfers",
+        "first_run",
+        "sandbox",
+        "recon",
+        "scaling",
+    ]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder of ndcl's programs")
     parser.add_argument("--only", choices=sections, help="time just this section")

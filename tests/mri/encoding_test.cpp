@@ -5,6 +5,7 @@
 #include "support/arrays.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
+#include "support/drawing.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
@@ -61,6 +62,7 @@ void check_encoding(const CLapp& app, const Case& one) {
   const auto maps = std::make_shared<NDArray>(random_array(random, one.maps, one.dtype));
   NDArray mask(one.mask, DType::boolean);
   for (bool& kept : mask.overwrite<bool>()) kept = mask.count() == 1 || pick(random, 0, 1) == 0;
+  mask.update<bool>()[0] = true;
   Encoding encoding(app, one.kspace, maps, mask);
 
   const NDArray image = random_array(random, encoding.input().shape, one.dtype);
@@ -101,13 +103,25 @@ TEST_CASE("the encoding takes a large prime, and a mask that is true everywhere"
   check_encoding(test_app(), {{6, 4, 1, 2}, {6, 4, 1, 2}, {1}});
 }
 
-TEST_CASE("the encoding at the sizes of real scans", "[.large]") {
+TEST_CASE("the encoding at the sizes of real scans") {
   for (const std::size_t n : {95, 128, 160, 230, 256, 320, 384, 512, 640, 1024}) {
-    check_encoding(test_app(), {{40, n, 1, 2}, {40, n, 1, 2}, {1, n}});
-    check_encoding(
-        test_app(),
-        {{n, 18, 1, 2}, {n, 18, 1, 2}, {n, 18}, n % 5 == 0 ? DType::complex128 : DType::complex64});
+    const DType dtype = n % 5 == 0 ? DType::complex128 : DType::complex64;
+    check_encoding(test_app(), {{5, n, 1, 2}, {5, n, 1, 2}, {1, n}});
+    if (n % 3 == 2) check_encoding(test_app(), {{n, 6, 1, 2}, {n, 6, 1, 2}, {n, 6}, dtype});
   }
+}
+
+TEST_CASE("the encoding of any size", "[drawn]") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  INFO(treat);
+  Random random = random_for("encoding");
+  const std::size_t length = pick_length(random, 1200);
+  const Shape volume =
+      Shape{pick_length(random, 20), pick_length(random, 12), pick_length(random, 3)}.with(
+          pick(random, 0, 2), length);
+  const Shape kspace = volume.with(3, pick(random, 1, 3));
+  check_encoding(test_app(treat), {kspace, kspace, broadcast_shape(random, volume),
+                                   pick_from(random, {DType::complex64, DType::complex128})});
 }
 
 TEST_CASE("an encoding refuses arrays that do not fit") {

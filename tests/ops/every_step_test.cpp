@@ -1,13 +1,11 @@
-// Every step in the registry, on seeded awkward shapes, types and parameters: against its
-// reference, in slabs against whole, and fused against unfused. NDCL_TEST_SEED=N draws other cases,
-// and -c 'mean as a GPU' picks one.
+// Every step in the registry, on drawn shapes, types and parameters: against its reference, in
+// slabs against whole, and fused against unfused. -c 'mean as a GPU' picks one case.
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "core/text.hpp"
 #include "process/function.hpp"
 #include "reference/common.hpp"
+#include "support/drawing.hpp"
 #include "support/steps.hpp"
 
 using namespace ndcl;
@@ -16,7 +14,7 @@ using ndcl::detail::Function;
 
 namespace {
 
-using Words = std::map<std::string, std::string>;
+using Words = DrawnCase::Words;
 using Reference = std::function<Expected(const NDArray&, const Words&)>;
 
 template <class... Steps>
@@ -33,96 +31,6 @@ const auto references =
                   Correlate, Gradient, Laplace, Cast, Scale, Clip, Threshold, Negate, Abs, Real,
                   Imag, Phase, Conj, Pow, Log, Expr, Add, Subtract, Multiply, Divide, Reduce,
                   Normalize, Crop, Pad, Permute, Flip, Resize, Fft, Ifft, FftShift, IfftShift>();
-
-Shape broadcast_shape(Random& random, Shape shape) {
-  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
-    if (pick(random, 0, 1) == 0) shape = shape.with(axis, 1);
-  }
-  return shape;
-}
-
-/// Draws parameters: a choice from its declaration, and any other by its name.
-class Drawer {
- public:
-  Drawer(Random& random, const Shape& shape) : random_(random), shape_(shape) {}
-
-  Words draw(const StepInfo& step) {
-    Words words;
-    for (const StepInfo::Parameter& parameter : step.parameters) {
-      const std::size_t count = parameter.accepts.starts_with("per axis") ? shape_.rank() : 1;
-      std::vector<std::string> values(count);
-      for (std::string& value : values) value = draw_one(parameter);
-      if (!values.front().empty())
-        words[parameter.name] = fmt::format("{}", fmt::join(values, ","));
-    }
-    // SciPy's meaning of a derivative beside a constant is that of one axis after another.
-    if (step.name == "gaussian" && words["border"].find("constant") != std::string::npos)
-      words.erase("order");
-    if (step.name == "resize") words.erase(pick(random_, 0, 1) == 0 ? "by" : "shape");
-    return words;
-  }
-
- private:
-  std::string among(std::string_view choices) {
-    const std::vector<std::string_view> list = split(choices, ' ');
-    const std::string_view choice = list[pick(random_, 0, list.size() - 1)];
-    return std::string(choice.substr(0, choice.size() - (choice.ends_with(',') ? 1 : 0)));
-  }
-
-  std::string some_axes(bool takes_all) {
-    std::vector<std::size_t> axes;
-    for (std::size_t axis = 0; axis < shape_.rank(); ++axis) {
-      if (takes_all || pick(random_, 0, 1) == 0)
-        axes.insert(axes.begin() + static_cast<long>(pick(random_, 0, axes.size())), axis);
-    }
-    return fmt::format("{}", fmt::join(axes, ","));
-  }
-
-  std::string file_of(const Shape& shape) {
-    std::string path = folder_ / "operand.mat";
-    save(path, random_array(random_, shape,
-                            pick_from(random_, {DType::float32, DType::int8, DType::complex64})));
-    return path;
-  }
-
-  std::string draw_one(const StepInfo::Parameter& parameter) {
-    static const Words numbers{{"size", "1 2 3 3 4"},
-                               {"cval", "0 7"},
-                               {"sigma", "0 0.4 0.8"},
-                               {"truncate", "2 3"},
-                               {"order", "0 0 0 1 2"},
-                               {"range", "30"},
-                               {"spacing", "1 0.5 2"},
-                               {"by", "0.5 1.5 2"},
-                               {"offset", "0 -3.5"},
-                               {"min", "0 -20"},
-                               {"max", "1 90"},
-                               {"level", "0 -0.5 40.5"},
-                               {"exponent", "2 0.5 -1.5 3"},
-                               {"base", " 10"},
-                               {"start", "0 0 1 2"},
-                               {"shape", "0 1 2 5"},
-                               {"before", "0 1 9"},
-                               {"after", "0 2"},
-                               {"axis", " 0 1"}};
-    const std::string& name = parameter.name;
-    if (name == "axes" || parameter.accepts.starts_with("list")) return some_axes(name != "axes");
-    if (name == "code") return reference_code;
-    if (name == "value")
-      return pick(random_, 0, 3) == 0 ? "-2.5" : file_of(broadcast_shape(random_, shape_));
-    if (name == "weights")
-      return pick(random_, 0, 2) == 0 ? among("1,-2,4 3,1,0,-5")
-                                      : file_of({pick(random_, 1, 4), 1, 3});
-    if (numbers.contains(name)) return among(numbers.at(name));
-    INFO("the parameter " << name << " needs values to draw from");
-    REQUIRE(parameter.accepts.find(", ") != std::string::npos);
-    return among(parameter.accepts.substr(parameter.accepts.starts_with("per axis: ") ? 10 : 0));
-  }
-
-  Random& random_;
-  Shape shape_;
-  ScratchFolder folder_;
-};
 
 /// Zeroes some elements by their position, and keeps the type.
 class Mask {
@@ -156,45 +64,61 @@ bool takes_kspace(const StepInfo& step) {
   return step.summary.starts_with("From k-space");
 }
 
-/// Within a random budget, or failing that the least that the step can do with.
-NDArray in_slabs(const CLapp& app, const Pipeline& steps, const NDArray& input, Random& random) {
-  NDArray result(steps.output(input.spec()));
-  for (std::size_t memory = pick(random, 1, input.bytes());;) {
+/// Whether some axis is long beside what the steps need of it.
+bool can_be_cut(const Pipeline& steps, const ArraySpec& input) {
+  for (std::size_t axis = 0; axis < input.shape.rank(); ++axis) {
+    const Reach reach = steps.reach(input, axis);
+    if (!reach.whole && 4 * (reach.before + reach.after + 1) <= input.shape[axis]) return true;
+  }
+  return false;
+}
+
+/// Within a random budget, or failing that the least that the steps can do with. Gives the number
+/// of slabs.
+std::size_t run_in_slabs(const CLapp& app, const Pipeline& steps, const NDArray& input,
+                         NDArray& result, Random& random) {
+  // Thousands of slabs would only take time.
+  for (std::size_t memory = pick(random, input.bytes() / 16 + 1, input.bytes());;) {
     try {
-      SlabRunner({app}, steps, {.memory = memory}).run(input, result);
-      return result;
+      return SlabRunner({app}, steps, {.memory = memory}).run(input, result).slabs.front();
     } catch (const MemoryError& error) {
-      REQUIRE(error.bytes_needed() > memory);
+      if (error.bytes_needed() <= memory) throw;
       memory = error.bytes_needed();
     }
   }
 }
 
-/// False if the step refuses what was drawn.
-bool check_drawn(const StepInfo& step, Treat treat, Random& random) {
-  const Shape shape = awkward_shape(random, pick(random, 2, 4), 1200);
-  const ArraySpec spec{shape, pick(random, 0, 1) == 0
-                                  ? DType::float32
-                                  : all_types()[pick(random, 0, all_types().size() - 1)]};
-  Drawer drawer(random, shape);
-  const Words words = drawer.draw(step);
-  std::string text = step.name;
-  for (const auto& [name, value] : words) text += fmt::format(" {}='{}'", name, value);
-  const Pipeline pipeline = Pipeline::parse(text);
+bool is_worth_running(const Pipeline& steps, const ArraySpec& input, Scope scope) {
   try {
-    if (pipeline.output(spec).shape.count() < 2 && step.name != "reduce") return false;
+    const ArraySpec output = steps.output(input);
+    return input.shape.count() > 1 && output.shape.count() < 100'000 &&
+           (scope == Scope::whole_range || can_be_cut(steps, input));
   } catch (const UsageError&) {
     return false;
   }
+}
 
-  INFO(text << " on " << spec << ", " << treat);
+/// False if what was drawn is of no use.
+bool check_drawn(const StepInfo& step, Treat treat, Scope scope, Random& random) {
+  const DrawnCase drawn(random, step, scope);
+  const ArraySpec& spec = drawn.spec;
+  const Pipeline pipeline = Pipeline::parse(drawn.text);
+  if (!is_worth_running(pipeline, spec, scope)) return false;
+
+  INFO(drawn.text << " on " << spec << ", " << treat);
   const CLapp& app = test_app(treat);
-  NDArray input = random_array(random, shape, spec.dtype);
-  if (words.contains("border") || words.contains("nan")) sprinkle(random, input, {not_a_number});
+  NDArray input = random_array(random, spec.shape, spec.dtype);
+  // A large window would hold one everywhere.
+  const bool has_nans = scope == Scope::everyday || pick(random, 0, 2) == 0;
+  if (has_nans && (drawn.words.contains("border") || drawn.words.contains("nan")))
+    sprinkle(random, input, {not_a_number});
   const NDArray result = pipeline.run(app, input);
-  const Expected expected = references.at(step.name)(input, words);
+  const Expected expected = references.at(step.name)(input, drawn.words);
   CHECK_CLOSE(result, expected);
-  const NDArray joined = in_slabs(app, pipeline, input, random);
+
+  NDArray joined(result.spec());
+  const std::size_t slabs = run_in_slabs(app, pipeline, input, joined, random);
+  if (scope == Scope::everyday) CHECK(slabs > 1);
   CHECK_CLOSE(joined, expected);
   if (step.name != "reduce" && step.name != "normalize") CHECK(identical(joined, result));
 
@@ -211,7 +135,7 @@ bool check_drawn(const StepInfo& step, Treat treat, Random& random) {
 
 }  // namespace
 
-TEST_CASE("every step agrees with its reference, and with itself in slabs and fused") {
+TEST_CASE("every step agrees with its reference, and with itself in slabs and fused", "[drawn]") {
   static const Registry registry = Registry::builtin();
   const std::size_t index = GENERATE(range<std::size_t>(0, registry.steps().size()));
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
@@ -220,14 +144,16 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   if (step.name == "align" || step.name == "kernel" || takes_kspace(step)) return;
   REQUIRE(references.contains(step.name));
 
-  // The small device draws the GPU's cases, whose kernels are compiled already.
-  std::seed_seq seed{std::stoi("0" + environment("NDCL_TEST_SEED")), static_cast<int>(index),
-                     static_cast<int>(treat == Treat::as_small ? Treat::as_gpu : treat)};
-  Random random(seed);
+  // One kind of device gets each scope. The small one draws the GPU's case, which is compiled
+  // already.
+  Random random = random_for(step.name);
+  const bool is_cpus_turn = pick(random, 0, 1) == 0;
+  const Scope scope =
+      is_cpus_turn == (treat == Treat::as_cpu) ? Scope::whole_range : Scope::everyday;
   DYNAMIC_SECTION(step.name << " " << treat) {
     int refusals = 0;
     try {
-      while (!check_drawn(step, treat, random)) REQUIRE(++refusals < 200);
+      while (!check_drawn(step, treat, scope, random)) REQUIRE(++refusals < 1000);
     } catch (const DeviceError& error) {
       if (treat != Treat::as_small) throw;
       check_mentions(error.what(), {"has no double precision"});

@@ -13,6 +13,9 @@ constexpr Exact nan_value = std::numeric_limits<Exact>::quiet_NaN();
 
 /// Folds a position back step by step, as one would on paper.
 inline std::optional<long> fold(long i, long length, Border border) {
+  // Whole periods change nothing, and would be thousands of steps.
+  if (border == Border::wrap || border == Border::reflect) i %= 2 * length;
+  if (border == Border::mirror && length > 1) i %= 2 * length - 2;
   while (i < 0 || i >= length) {
     if (border == Border::shrink || border == Border::constant) return std::nullopt;
     if (border == Border::nearest || length == 1) return i < 0 ? 0 : length - 1;

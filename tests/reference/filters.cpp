@@ -112,11 +112,14 @@ class Bell {
     return std::exp(-exponent / 2);
   }
 
-  /// What differentiating up to twice multiplies a weight by.
+  /// What differentiating multiplies a weight by: one of Hermite's polynomials.
   [[nodiscard]] Exact derivative(const Tap& tap, std::size_t axis, int order) const {
     const Exact variance = sigmas_[axis] * sigmas_[axis];
-    const Exact slope = tap.offset.at(axis) / variance;
-    return order == 0 || variance == 0 ? 1 : order == 1 ? slope : slope * slope - 1 / variance;
+    Exact factor = 1;
+    Exact before = 0;
+    for (int n = 0; n < order && variance > 0; ++n)
+      before = std::exchange(factor, (tap.offset.at(axis) * factor - n * before) / variance);
+    return factor;
   }
 
  private:

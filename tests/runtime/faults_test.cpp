@@ -1,88 +1,13 @@
-// The functions here take the place of OpenCL's for the whole test program, and pass each call on
-// unless a test has armed them.
+#include "support/faults.hpp"
 
-#include <dlfcn.h>
 #include <malloc.h>
 
-#include <atomic>
+#include <numeric>
 
 #include "support/steps.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
-
-namespace {
-
-enum class Fault { none, allocation, build, launch, upload, download };
-std::atomic<Fault> armed = Fault::none;
-/// Calls of the armed kind that still succeed.
-std::atomic<int> spared = 0;
-/// Builds that are still to fail with nothing in their log.
-std::atomic<int> collisions = 0;
-
-bool strikes(Fault fault) {
-  return armed == fault && spared-- <= 0;
-}
-
-template <class Function>
-Function* drivers(Function* /*own*/, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-}
-
-struct Armed {
-  Armed(Fault fault, int successes) {
-    spared = successes;
-    armed = fault;
-  }
-  ~Armed() { armed = Fault::none; }
-};
-
-}  // namespace
-
-#define PASS_ON(function, ...) drivers(function, #function)(__VA_ARGS__)
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
-                      cl_int* code) {
-  if (!strikes(Fault::allocation))
-    return PASS_ON(clCreateBuffer, context, flags, bytes, host, code);
-  *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  return nullptr;
-}
-
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
-                      const char* options, void (*notify)(cl_program, void*), void* data) {
-  if (strikes(Fault::build)) return CL_OUT_OF_HOST_MEMORY;
-  const cl_int code = PASS_ON(clBuildProgram, program, count, devices, options, notify, data);
-  if (collisions == 0) return code;
-  --collisions;
-  return CL_BUILD_PROGRAM_FAILURE;
-}
-
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
-                              const size_t* offset, const size_t* global, const size_t* local,
-                              cl_uint count, const cl_event* waits, cl_event* done) {
-  if (strikes(Fault::launch)) return CL_OUT_OF_RESOURCES;
-  return PASS_ON(clEnqueueNDRangeKernel, queue, kernel, axes, offset, global, local, count, waits,
-                 done);
-}
-
-cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
-                            size_t bytes, const void* host, cl_uint count, const cl_event* waits,
-                            cl_event* done) {
-  if (strikes(Fault::upload)) return CL_OUT_OF_RESOURCES;
-  return PASS_ON(clEnqueueWriteBuffer, queue, buffer, blocks, offset, bytes, host, count, waits,
-                 done);
-}
-
-cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
-                           size_t bytes, void* host, cl_uint count, const cl_event* waits,
-                           cl_event* done) {
-  if (strikes(Fault::download)) return CL_OUT_OF_RESOURCES;
-  return PASS_ON(clEnqueueReadBuffer, queue, buffer, blocks, offset, bytes, host, count, waits,
-                 done);
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 TEST_CASE("a failed OpenCL call is an error, and leaves the CLapp and the input usable") {
   const Fault fault =

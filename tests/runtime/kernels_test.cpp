@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "support/faults.hpp"
 #include "support/steps.hpp"
 
 using namespace ndcl;
@@ -42,14 +43,20 @@ void run_filters(const CLapp& app, Random& random) {
   check(Flip(), {19, 3});
   check(Resize({.by = 1.5}), {7, 3});
   check(Fft(), {6, 5});
+  check(Ifft({.centered = true}), {67, 3});
+  // No tile holds its convolution.
+  check(Fft(), {1009});
 }
 
 }  // namespace
 
 TEST_CASE("every kernel runs on a small input", "[.simulated]") {
   std::set<std::string> launched;
-  for (const Treat treat : {Treat::as_cpu, Treat::as_gpu}) {
-    INFO(treat);
+  // A kernel may have a far lower limit to its work groups than its device has.
+  for (const auto& [treat, most_in_group] :
+       {std::pair(Treat::as_cpu, 4), {Treat::as_gpu, 256}, {Treat::as_gpu, 16}}) {
+    INFO(treat << ", with at most " << most_in_group << " items in a group");
+    const GroupLimit limit(most_in_group);
     const CLapp app(test_device(treat), {.profile = true, .cache_folder = ""});
     Random random(1);
     run_filters(app, random);

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "ndcl/ndcl.hpp"
+#include "reference/priors.hpp"
 #include "support/arrays.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
@@ -21,12 +22,17 @@ ProcessOperator blur(const CLapp& app, const ArraySpec& spec, bool is_true = tru
   return {app, spec, forward, backward};
 }
 
-void check_near(const NDArray& array, const std::vector<Wide>& expected, double tolerance) {
+/// The root of the mean squared difference.
+long double distance_between(const NDArray& array, const std::vector<Wide>& expected) {
   const std::vector<Wide> got = widened(array);
   REQUIRE(got.size() == expected.size());
-  long double worst = 0;
-  for (std::size_t i = 0; i < got.size(); ++i) worst += std::norm(got[i] - expected[i]);
-  CHECK(std::sqrt(worst / got.size()) <= tolerance);
+  long double squares = 0;
+  for (std::size_t i = 0; i < got.size(); ++i) squares += std::norm(got[i] - expected[i]);
+  return std::sqrt(squares / got.size());
+}
+
+void check_near(const NDArray& array, const std::vector<Wide>& expected, double tolerance) {
+  CHECK(distance_between(array, expected) <= tolerance);
 }
 
 long double energy(const NDArray& array) {
@@ -109,6 +115,33 @@ TEST_CASE("total variation moves the sides of a step together by a known amount"
   NDArray x(shape, values);
   TotalVariation(app, x.spec(), {0, 1}, 1.5, 400).apply(x, 2);
   check_near(x, expected, 1e-4);
+}
+
+TEST_CASE("total variation reaches the minimum that another method finds") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  const auto [spec, axes] = GENERATE(table<ArraySpec, std::vector<std::size_t>>(
+      {{{{7, 2, 5}, DType::complex64}, {0, 2}}, {{{3, 5, 2, 4}, DType::float64}, {0, 1, 3}}}));
+  Random random(1);
+  NDArray x = random_array(random, spec.shape, spec.dtype);
+  const std::vector<Wide> expected = least_variation(x, axes, 12);
+  REQUIRE(distance_between(x, expected) > 10);
+  TotalVariation(app, spec, axes, 6, 1500).apply(x, 2);
+  check_near(x, expected, 0.02);
+}
+
+TEST_CASE("the wavelet's step is that of its matrices, at one of the shifts") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  const auto [spec, axes, levels] = GENERATE(table<ArraySpec, std::vector<std::size_t>, int>(
+      {{{{7, 10, 9, 2}, DType::complex64}, {0, 1, 2}, 2}, {{{37, 3}, DType::float64}, {0}, 3}}));
+  Random random(1);
+  const NDArray original = random_array(random, spec.shape, spec.dtype);
+  NDArray x = original.clone();
+  WaveletSparsity(app, spec, 15).apply(x, 2);
+  long double least = infinity;
+  for (unsigned shifts = 0; shifts < 1U << axes.size() * levels; ++shifts)
+    least =
+        std::min(least, distance_between(x, shrink_details(original, axes, levels, shifts, 30)));
+  CHECK(least < 1e-4);
 }
 
 TEST_CASE("the wavelet is orthogonal, and leaves a ramp and shrinks noise") {
