@@ -32,10 +32,11 @@ def windows(step: str, sizes: str, rest: str = "") -> list[str]:
 
 def step_jobs() -> Iterator[list[Job]]:
     mixed = "border=shrink,wrap,constant,mirror cval=2 nan=omit"
+    wrap = "border=wrap nan=omit"
     boxes = "3 2,3,4,5 9 25 25,1,24,1 31"
     yield jobs(
         windows(
-            "median size", "3 3,3,3,1 5,5,1,1 7,7,1,1 9,9,1,1 4,4,4,1 5,5,5,1 45,1,1,1 1,45,1,1"
+            "median size", "3 3,3,3,1 5,5,1,1 7,7,1,1 9,9,1,1 4,4,4,1 5,5,5,1 11,11,1,1 1,125,1,1"
         )
         + windows("median size", "3", mixed),
         [SERIES],
@@ -44,6 +45,7 @@ def step_jobs() -> Iterator[list[Job]]:
     for step in ("mean size", "open size"):
         yield jobs(windows(step, boxes) + windows(step, boxes, mixed), [SERIES], "int16 float64")
         yield jobs(windows(step, "3 2,3,4,5,6,7,8,9 25 27", "nan=omit"), [MANY_AXES], "float32")
+        yield jobs(windows(step, ",".join(map(str, range(2, 18))), wrap), [(2,) * 16], "float64")
     yield jobs(
         windows("gaussian sigma", "1 3 1,2,3,8") + windows("gaussian sigma", "1 3 1,2,3,8", mixed),
         [SERIES],

@@ -4,6 +4,26 @@
 #include <ndcl/ops/extremes.cl>
 #include <ndcl/ops/stencil.cl>
 
+// LLVM finds these instructions by itself, but takes seconds over the comparisons of a large
+// network.
+#if IS_FLOATING && LANES * REAL_BITS == 512 && defined(__AVX__) && defined(__clang__)
+#if REAL_BITS == 32
+#define X86(name, bits) __builtin_ia32##name##ps##bits
+#else
+#define X86(name, bits) __builtin_ia32##name##pd##bits
+#endif
+#ifdef __AVX512F__
+#define CURRENT_ROUNDING 4
+#define PICK(name, a, b) X86(name, 512)(a, b, CURRENT_ROUNDING)
+#else
+#define PICK(name, a, b) (vector_t)(X86(name, 256)(a.lo, b.lo), X86(name, 256)(a.hi, b.hi))
+#endif
+#undef LESSER
+#undef GREATER
+#define LESSER(a, b) PICK(_min, a, b)
+#define GREATER(a, b) PICK(_max, a, b)
+#endif
+
 #define TAP(plane, tap) read_at(window, (plane)*window->row_stride + offsets[tap])
 
 INLINE void filter_rows(const window_t* window, vector_t results[ROWS]) {

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "fft/factors.hpp"
+
 namespace ndcl::detail {
 namespace {
 
@@ -22,8 +24,10 @@ class Writer {
     for (std::size_t i = 0; i < radix; ++i) values.push_back(let(fmt::format("v[{}]", i)));
     values = transform(values);
     for (std::size_t i = 0; i < radix; ++i) body_ += fmt::format("  v[{}] = {};\n", i, values[i]);
-    return fmt::format("INLINE void dft_{}(Complex* v) {{\n{}}}\n", radix,
-                       std::exchange(body_, ""));
+    // That of a large prime is long, and more than a CPU's registers hold anyway.
+    const bool is_long = radix > 1 && prime_factors(radix).front() > 13;
+    return fmt::format("{} void dft_{}(Complex* v) {{\n{}}}\n", is_long ? "OUTLINED" : "INLINE",
+                       radix, std::exchange(body_, ""));
   }
 
  private:

@@ -38,8 +38,10 @@ void OrderFilter<Kind>::build(PlanBuilder& builder) const {
   const OrderOptions<Kind>& options = this->options();
   const Windows windows = box_windows(builder.spec().shape, options.size, options.border);
   const auto add = [&](Combining combine, const Windows& own) {
-    add_separable(builder, {combine == Combining::min ? "min" : "max", combine, own, options.cval,
-                            options.nan});
+    Separable filter{combine == Combining::min ? "min" : "max", combine, own, options.cval,
+                     options.nan};
+    if (Kind == OrderKind::open || Kind == OrderKind::close) filter.most_kernels /= 2;
+    add_separable(builder, std::move(filter));
   };
   // With one of its two boxes mirrored, an opening or a closing shifts nothing at an even size.
   Windows mirrored = windows;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <set>
 
 #include "ops/conversion.hpp"
 #include "ops/separable_pass.hpp"
@@ -57,6 +58,15 @@ bool is_tiled(const CLapp& app, const SeparablePass& pass) {
   }
   return taps * size_of(real_of(pass.dtype)) <= PassArgument::weight_bytes &&
          (is_cpu(app) ? suits_cpu : suits_gpu)(app, pass);
+}
+
+/// What a tiled kernel is compiled for.
+using WindowSizes = std::array<std::size_t, 4>;
+
+WindowSizes sizes_of(const SeparablePass& pass) {
+  WindowSizes sizes{};
+  std::ranges::transform(pass.window, sizes.begin(), &AxisWindow::size);
+  return sizes;
 }
 
 detail::PassMaker maker_for(const SeparablePass& pass, bool has_tiles) {
@@ -118,14 +128,19 @@ void add_separable(PlanBuilder& builder, Separable filter) {
   const bool is_outside_neutral =
       !has_constant || (filter.cval == 0 && !counts && !common.is_extreme());
 
+  // With many axes, the general kernel is compiled too, and for the last pass once more.
+  if (axes.size() > common.window.size()) filter.most_kernels /= 2;
+  std::set<WindowSizes> kernels;
   for (auto first = axes.begin(); first != axes.end();) {
     const auto has_tiles = [&](auto last) {
       const auto pass = lay_out(common, whole, whole, filter.windows, *first, *last);
-      return pass && is_tiled(builder.app(), *pass);
+      return pass && is_tiled(builder.app(), *pass) &&
+             (kernels.size() < filter.most_kernels || kernels.contains(sizes_of(*pass)));
     };
     auto last = is_outside_neutral ? axes.end() - 1 : first;
     while (last != first && !has_tiles(last)) --last;
     SeparablePass pass = lay_out(common, spec.shape, whole, filter.windows, *first, *last).value();
+    if (has_tiles(last)) kernels.insert(sizes_of(pass));
     const bool is_final = last + 1 == axes.end();
     pass.adds_count = counts && first == axes.begin();
     pass.divides_by_count = counts && is_final;

@@ -26,6 +26,8 @@ struct Separable {
   Windows windows;
   double cval = 0;
   NanPolicy nan = NanPolicy::propagate;
+  /// How many kernels may be compiled for its windows. Further passes share one that takes any.
+  std::size_t most_kernels = 4;
 };
 
 /// Adds the filter in as few passes as suit the device. Sums need an array of a floating type, and

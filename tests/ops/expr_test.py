@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from support.peers import assert_close, random_values
 
-ANALYTIC = "exp exp2 log log2 log10 sqrt sin cos tan sinh cosh tanh".split()
-MEANINGS = {name: getattr(np, name) for name in [*ANALYTIC, "abs", "real", "imag", "conj"]} | {
+NUMPYS = "exp exp2 log log2 log10 sqrt sin cos tan sinh cosh tanh abs real imag conj"
+MEANINGS = {name: getattr(np, name) for name in NUMPYS.split()} | {
     "phase": np.angle,
     "pow": np.power,
     "exp10": lambda x: 10**x,

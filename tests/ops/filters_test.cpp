@@ -45,6 +45,10 @@ TEST_CASE("the median is right with each axis's own border, and with infinities"
                         .cval = 9,
                         .nan = NanPolicy::omit});
   }
+  NDArray series = random_array(random, {19, 6, 5, 4}, DType::float32);
+  sprinkle(random, series, {infinity, -infinity});
+  series.update<float>()[0] = not_a_number;
+  check_step<Median>(treat, series, {});
   check_step<Median>(treat, random_array(random, {21, 20}, DType::uint64), {.size = 12});
   check_step<Median>(treat, random_array(random, {21, 5}, DType::int8),
                      {.size = 4, .border = Border::shrink});
