@@ -59,7 +59,7 @@ void compile(const ndcl::CLapp& app, const std::vector<Variant>& variants,
     try {
       plan_with(app, variants[i], pipeline, spec);
     } catch (const ndcl::Error&) {
-      // The timing run reports it.
+      continue;  // The timing run reports it.
     }
   }
 }

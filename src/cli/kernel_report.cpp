@@ -46,7 +46,7 @@ Json timing_json(const KernelTiming& timing) {
 }
 
 void add_changes(Table& table, const KernelReport& report, const KernelReport& earlier) {
-  if (earlier.timing->seconds > 0) {
+  if (report.timing && earlier.timing && earlier.timing->seconds > 0) {
     table.push_back(
         {"change", fmt::format("{:+.1f}% in time, from {}",
                                100 * (report.timing->seconds / earlier.timing->seconds - 1),

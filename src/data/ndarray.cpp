@@ -222,7 +222,7 @@ void NDArray::fill_bytes(const void* element) {
   if (!storage_) return;
   const Range range{offset_, offset_ + bytes()};
   if (storage_->is_only_on_device(range)) {
-    const Stream stream = *storage_->device_stream();
+    const Stream stream = storage_->device_stream().value();
     const cl::Buffer target = storage_->buffer(stream, range, Access::overwrite);
     Runtime::of(stream)->recorder.issue({Activity::fill, "fill", bytes()},
                                         *Runtime::queue_of(stream), nullptr, clEnqueueFillBuffer,

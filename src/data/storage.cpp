@@ -45,19 +45,24 @@ Storage::Storage(std::size_t bytes, const Stream& stream, cl::Buffer values)
 
 Storage::~Storage() {
   if (!runtime_) return;
-  try {
+  const auto quietly = [](const auto& work) {
+    try {
+      work();
+    } catch (const Error&) {
+      return;
+    }
+  };
+  // A destructor cannot report. A caller who must know reads the array before letting it go.
+  quietly([&] {
     if (host_is_borrowed_) refresh_host(queue_for(whole()), whole());
     if (buffer_is_borrowed_) ready_buffer(runtime_->main_queue, whole(), Access::update);
-  } catch (const Error&) {
-    // A destructor cannot report. A caller who must know reads the array before letting it go.
-  }
-  try {
+  });
+  // A device that has failed no longer uses the memory.
+  quietly([&] {
     // The pool's own host memory goes back with its block, and without waiting for the device.
     if (block_ && block_->host) host_.reset();
     detach();
-  } catch (const Error&) {
-    // The device has failed, so it no longer uses the memory.
-  }
+  });
 }
 
 void Storage::pin(const Stream& stream) {

@@ -49,7 +49,7 @@ FileInfo ArrayFile::list() const {
   }
   FileInfo info{std::string(mat_->tree().container().format()), mat_->tree().list()};
   for (VariableInfo& variable : info.variables) {
-    if (is_laid_out(variable.name)) variable.geometry.axes = layout_->axes;
+    if (layout_ && is_laid_out(variable.name)) variable.geometry.axes = layout_->axes;
   }
   return info;
 }
@@ -59,7 +59,7 @@ StoredArray ArrayFile::open(const std::string& name) const {
     if (!name.empty()) refuse_read(path_, "it holds one array without a name; leave the name out");
     return only_array_;
   }
-  if (!is_laid_out(name)) return mat_->open(name.empty() ? mat_->default_name() : name);
+  if (!layout_ || !is_laid_out(name)) return mat_->open(name.empty() ? mat_->default_name() : name);
   StoredArray stored = mat_->open(layout_->name);
   stored.geometry.axes = layout_->axes;
   return stored;

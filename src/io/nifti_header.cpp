@@ -124,10 +124,10 @@ nifti_dmat44 affine_of(const Geometry& geometry, const AxisOrder& order) {
       name = left.front();
       left.erase(left.begin());
     }
-    const auto& direction = geometry.orientation->directions.at(index_in_space(name));
+    const auto& direction = geometry.orientation.value().directions.at(index_in_space(name));
     for (std::size_t row = 0; row < direction.size(); ++row) {
       affine.m[row][slot] = direction.at(row) * spacing_at(geometry, order[slot]);
-      affine.m[row][3] = geometry.orientation->origin.at(row);
+      affine.m[row][3] = geometry.orientation.value().origin.at(row);
     }
   }
   return affine;

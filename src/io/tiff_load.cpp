@@ -19,12 +19,13 @@ namespace {
 
 /// What all pages must share.
 struct Page {
-  std::size_t height;
-  std::size_t width;
-  std::size_t samples;
-  std::size_t bits;
-  std::size_t sample_format;
+  std::size_t height = 0;
+  std::size_t width = 0;
+  std::size_t samples = 0;
+  std::size_t bits = 0;
+  std::size_t sample_format = 0;
 
+  Page() = default;
   explicit Page(const TiffFile& tiff)
       : height(tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH)),
         width(tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
@@ -69,7 +70,7 @@ class Reader {
 
   /// Call it once, before `read`.
   StoredArray describe() {
-    const Page& page = *page_;
+    const Page& page = page_;
     if (!page.dtype()) {
       file_.refuse(
           fmt::format("it has samples of {} bits in format {}; save it with 8, 16, 32 or 64",
@@ -80,7 +81,7 @@ class Reader {
     pages_ = Shape{stack.channels, stack.slices, stack.frames}.count();
     StoredArray stored{
         imagej ? "ImageJ TIFF" : "TIFF",
-        {{page.height, page.width}, *page.dtype()},
+        {{page.height, page.width}, page.dtype().value()},
         {.axes = {Axis::y, Axis::x}, .space_unit = stack.space_unit, .time_unit = stack.time_unit},
         {}};
     // Other programs give the size on paper there.
@@ -108,12 +109,12 @@ class Reader {
   }
 
   void read(std::span<std::byte> bytes) {
-    const std::span<std::byte> own = bytes.last(pages_ * page_->bytes());
+    const std::span<std::byte> own = bytes.last(pages_ * page_.bytes());
     for (std::size_t i = 0; i < pages_; ++i) {
-      std::byte* const to = &own[i * page_->bytes()];
+      std::byte* const to = &own[i * page_.bytes()];
       is_one_block() ? read_from_block(i, to) : read_page(i, to);
     }
-    if (page_->is_half()) widen_halves(bytes);
+    if (page_.is_half()) widen_halves(bytes);
   }
 
  private:
@@ -133,28 +134,28 @@ class Reader {
 
   [[nodiscard]] Piece piece() const {
     const bool is_planar = tiff_.get<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    const std::size_t samples = is_planar ? 1 : page_->samples;
+    const std::size_t samples = is_planar ? 1 : page_.samples;
     if (TIFFIsTiled(tiff_) != 0) {
       return {tiff_.get<std::uint32_t>(TIFFTAG_TILELENGTH),
               tiff_.get<std::uint32_t>(TIFFTAG_TILEWIDTH), samples};
     }
-    return {std::min<std::size_t>(page_->height, tiff_.get<std::uint32_t>(TIFFTAG_ROWSPERSTRIP)),
-            page_->width, samples};
+    return {std::min<std::size_t>(page_.height, tiff_.get<std::uint32_t>(TIFFTAG_ROWSPERSTRIP)),
+            page_.width, samples};
   }
 
   void add_page() {
-    if (!page_) page_.emplace(tiff_);
-    if (Page(tiff_) != *page_) {
+    if (offsets_.empty()) page_ = Page(tiff_);
+    if (Page(tiff_) != page_) {
       file_.refuse(
           fmt::format("page {} differs in size or type from the first; save the pages apart",
                       offsets_.size() + 1));
     }
     const auto [height, width, samples] = piece();
     const std::size_t bits = std::max(Shape{height, width, samples}.count(),
-                                      Shape{page_->height, page_->width, page_->samples}.count()) *
-                             page_->bits;
+                                      Shape{page_.height, page_.width, page_.samples}.count()) *
+                             page_.bits;
     least_file_bytes_ += bits / 8 / best_compression(tiff_);
-    check(height * width > 0 && page_->bytes() > 0);
+    check(height * width > 0 && page_.bytes() > 0);
     file_.require(0, least_file_bytes_);
     const std::uint32_t pieces =
         TIFFIsTiled(tiff_) != 0 ? TIFFNumberOfTiles(tiff_) : TIFFNumberOfStrips(tiff_);
@@ -165,15 +166,15 @@ class Reader {
 
   /// Beyond 4 GiB, ImageJ describes only the first page and lets the others' values follow.
   [[nodiscard]] bool is_one_block() const {
-    return offsets_.size() == 1 && pages_ > 1 && best_compression(tiff_) == 1 && page_->bits >= 8;
+    return offsets_.size() == 1 && pages_ > 1 && best_compression(tiff_) == 1 && page_.bits >= 8;
   }
 
   void read_from_block(std::size_t index, std::byte* to) {
-    buffer_.resize(page_->bytes());
+    buffer_.resize(page_.bytes());
     file_.read(TIFFGetStrileOffset(tiff_, 0) + index * buffer_.size(), buffer_);
-    to_native_order(buffer_, size_of(real_of(*page_->dtype())) / (page_->is_half() ? 2 : 1),
+    to_native_order(buffer_, size_of(real_of(page_.dtype().value())) / (page_.is_half() ? 2 : 1),
                     TIFFIsBigEndian(tiff_) != 0 ? std::endian::big : std::endian::little);
-    place({page_->height, page_->width, page_->samples}, {0, 0, 0}, to);
+    place({page_.height, page_.width, page_.samples}, {0, 0, 0}, to);
   }
 
   void read_page(std::size_t index, std::byte* to) {
@@ -184,17 +185,17 @@ class Reader {
       TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
     const Piece size = piece();
-    const Shape grid{divide_up(page_->width, size.width), divide_up(page_->height, size.height),
-                     page_->samples / size.samples};
-    const std::size_t row_bytes = divide_up(size.width * size.samples * page_->bits, 8);
-    buffer_.resize(size.height * size.width * size.samples * page_->element_bytes());
+    const Shape grid{divide_up(page_.width, size.width), divide_up(page_.height, size.height),
+                     page_.samples / size.samples};
+    const std::size_t row_bytes = divide_up(size.width * size.samples * page_.bits, 8);
+    buffer_.resize(size.height * size.width * size.samples * page_.element_bytes());
     for (std::size_t i = 0; i < grid.count(); ++i) {
       const Position at = grid.position_of(i);
       check(decoder_.decode(static_cast<std::uint32_t>(i),
-                            std::min(size.height, page_->height - at[1] * size.height), row_bytes,
+                            std::min(size.height, page_.height - at[1] * size.height), row_bytes,
                             size.samples, buffer_),
             "its pixels cannot be unpacked, or fail their checksum");
-      if (page_->bits == 1) unpack_bits(size, row_bytes);
+      if (page_.bits == 1) unpack_bits(size, row_bytes);
       place(size, {at[1] * size.height, at[0] * size.width, at[2]}, to);
     }
   }
@@ -209,15 +210,15 @@ class Reader {
 
   /// Copies the buffer to its place in a page.
   void place(const Piece& size, const Piece& corner, std::byte* page) const {
-    const std::size_t element = page_->element_bytes();
-    const std::size_t column = page_->height * element;
-    const std::size_t plane = page_->width * column;
+    const std::size_t element = page_.element_bytes();
+    const std::size_t column = page_.height * element;
+    const std::size_t plane = page_.width * column;
     const std::size_t pixel = size.samples * element;
     copy_strided(
         buffer_.data(),
         page + corner.height * element + corner.width * column + corner.samples * plane,
-        {{std::min(size.height, page_->height - corner.height), size.width * pixel, element},
-         {std::min(size.width, page_->width - corner.width), pixel, column},
+        {{std::min(size.height, page_.height - corner.height), size.width * pixel, element},
+         {std::min(size.width, page_.width - corner.width), pixel, column},
          {size.samples, element, plane}},
         element);
   }
@@ -225,7 +226,7 @@ class Reader {
   InputFile file_;
   TiffFile tiff_;
   PieceDecoder decoder_{tiff_};
-  std::optional<Page> page_;
+  Page page_;
   /// Where each page is described.
   std::vector<std::uint64_t> offsets_;
   std::size_t least_file_bytes_ = 0;

@@ -76,7 +76,7 @@ struct LinePass::Tiling {
 
   [[nodiscard]] bool fits(const Acquisition& acquisition, std::size_t element_bytes) const {
     return lanes * items <= acquisition.group_limit &&
-           lanes * (length + length / radices->last) * element_bytes <
+           lanes * (length + length / radices.value().last) * element_bytes <
                acquisition.app.device().local_memory_bytes;
   }
 

@@ -71,11 +71,12 @@ std::vector<std::shared_ptr<Prior>> priors_for(const CLapp& app, const CsOptions
   std::vector<std::shared_ptr<Prior>> priors;
   if (options.time_tv > 0)
     priors.push_back(std::make_shared<TotalVariation>(
-        app, image, std::vector{SenseModel::time_axis}, *options.time_tv * unit, 2));
+        app, image, std::vector{SenseModel::time_axis}, options.time_tv.value() * unit, 2));
   if (options.tv > 0 && !space.empty())
-    priors.push_back(std::make_shared<TotalVariation>(app, image, space, *options.tv * unit, 1));
+    priors.push_back(
+        std::make_shared<TotalVariation>(app, image, space, options.tv.value() * unit, 1));
   if (options.wavelet > 0)
-    priors.push_back(std::make_shared<WaveletSparsity>(app, image, *options.wavelet * unit));
+    priors.push_back(std::make_shared<WaveletSparsity>(app, image, options.wavelet.value() * unit));
   return priors;
 }
 

@@ -135,14 +135,8 @@ Term TermRules::call(const std::string& name, std::vector<Term> arguments) const
   if (name == "complex" && arguments.size() == 2 && kind < Term::complex)
     return called(Term::complex, fmt::format("({}2)", real_),
                   {as_real(arguments[0]), as_real(arguments[1])});
-  if (is_among(name, "real imag conj phase") && arguments.size() == 1) {
-    const Term z = as_complex(arguments[0]);
-    if (name == "conj")
-      return kind < Term::complex ? as_real(arguments[0])
-                                  : called(Term::complex, "conj_" + real_, {z});
-    return name == "phase" ? called(Term::real, "phase_" + real_, {z})
-                           : part(z, name == "real" ? "x" : "y");
-  }
+  if (is_among(name, "real imag conj phase") && arguments.size() == 1)
+    return accessor(name, arguments[0]);
   if (std::ranges::count(arguments, Term::complex, &Term::kind) > 0)
     return complex_call(name, std::move(arguments));
 
@@ -156,6 +150,14 @@ Term TermRules::call(const std::string& name, std::vector<Term> arguments) const
     kind = Term::real;
   }
   return called(kind, name, arguments);
+}
+
+Term TermRules::accessor(const std::string& name, const Term& term) const {
+  const Term z = as_complex(term);
+  if (name == "conj")
+    return term.kind < Term::complex ? as_real(term) : called(Term::complex, "conj_" + real_, {z});
+  return name == "phase" ? called(Term::real, "phase_" + real_, {z})
+                         : part(z, name == "real" ? "x" : "y");
 }
 
 Term TermRules::complex_call(const std::string& name, std::vector<Term> arguments) const {

@@ -34,6 +34,8 @@ class TermRules {
 
  private:
   [[nodiscard]] Term as_real(const Term& term) const;
+  /// real, imag, conj or phase.
+  [[nodiscard]] Term accessor(const std::string& name, const Term& term) const;
   [[nodiscard]] Term complex_call(const std::string& name, std::vector<Term> arguments) const;
 
   std::string real_;

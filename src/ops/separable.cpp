@@ -92,6 +92,14 @@ double neutral_outside(const SeparablePass& pass) {
   return pass.counts() ? std::numeric_limits<double>::quiet_NaN() : 0;
 }
 
+std::vector<std::size_t> filtered_axes(const Windows& windows) {
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    if (windows[axis].filters()) axes.push_back(axis);
+  }
+  return axes;
+}
+
 /// A window of one place is a factor, which needs no pass.
 void add_single_weights(PlanBuilder& builder, const Separable& filter) {
   double factor = 1;
@@ -111,16 +119,13 @@ void add_separable(PlanBuilder& builder, Separable filter) {
   const Shape whole = detail::Planner::of(builder).whole_shape();
   trim_to_shape(filter.windows, whole);
 
-  std::vector<std::size_t> axes;
-  bool has_constant = false;
-  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
-    AxisWindow& window = filter.windows[axis];
-    // Repeating a window's last element changes no extreme.
+  // Repeating a window's last element changes no extreme.
+  for (AxisWindow& window : filter.windows) {
     if (common.is_extreme() && window.border == Border::shrink) window.border = Border::nearest;
-    if (!window.filters()) continue;
-    axes.push_back(axis);
-    has_constant = has_constant || window.border == Border::constant;
   }
+  const std::vector<std::size_t> axes = filtered_axes(filter.windows);
+  const bool has_constant = std::ranges::any_of(
+      axes, [&](std::size_t axis) { return filter.windows[axis].border == Border::constant; });
 
   // Kernels put one value in place of everything outside, and sum several axes before they divide.
   // That is right only for a value that adds nothing; any other takes a pass for each axis.

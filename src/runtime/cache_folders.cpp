@@ -59,7 +59,7 @@ fs::path spare_cache_folder(const std::string& name) {
 
 fs::path default_cache_folder() {
   if (std::string folder = environment("NDCL_CACHE_DIR"); !folder.empty()) return folder;
-  const fs::path usual = user_folder("XDG_CACHE_HOME", ".cache");
+  fs::path usual = user_folder("XDG_CACHE_HOME", ".cache");
   if (usual.empty() || why_unfit_for_cache(usual).empty()) return usual;
   const fs::path spare = spare_cache_folder("programs");
   return spare.empty() ? usual : spare;

@@ -74,7 +74,7 @@ class Descent {
   }
 
   void consider(const Variant& winner) {
-    if (winner.timing->seconds > needed_ratio * seconds_) return;
+    if (!winner.timing || winner.timing->seconds > needed_ratio * seconds_) return;
     const double confirmed = time(winner.values).seconds;
     if (confirmed > needed_ratio * seconds_) return;
     request_ = request_with(winner.values);

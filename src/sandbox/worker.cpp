@@ -123,9 +123,9 @@ Reply Worker::ask(const Request& request) {
   if (!channel_) start();
   Stage stage = Stage::preparing;
   try {
-    channel_->send(request);
+    channel_.value().send(request);
     while (true) {
-      Reply reply = channel_->receive_reply(
+      Reply reply = channel_.value().receive_reply(
           stage == Stage::preparing ? std::numeric_limits<double>::infinity() : timeout_seconds_);
       if (const auto* failure = std::get_if<Failure>(&reply)) {
         if (failure->kind == Failure::Kind::device) stop();

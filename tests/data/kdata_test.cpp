@@ -43,7 +43,7 @@ TEST_CASE("a mask fits the data or is refused") {
   CHECK_REFUSED(data.set_mask(NDArray({8, 6, 4}, DType::boolean)), UsageError,
                 "along coil must be 1");
   CHECK_REFUSED(data.set_mask(NDArray({8, 6}, DType::float32)), UsageError, "bool");
-  CHECK(data.mask()->shape() == Shape{1, 6, 1, 3});
+  CHECK(data.mask().value().shape() == Shape{1, 6, 1, 3});
 }
 
 TEST_CASE("maps fit the data or are refused") {
@@ -52,7 +52,7 @@ TEST_CASE("maps fit the data or are refused") {
   CHECK_REFUSED(data.set_maps(complex_array({8, 6, 3})), UsageError, "along coil must be 4");
   CHECK_REFUSED(data.set_maps(complex_array({16, 16, 4})), UsageError, "along x must be 8");
   CHECK_REFUSED(data.set_maps(complex_array({8, 6, 4, 1, 2, 2})), UsageError, "too many axes");
-  CHECK(data.maps()->shape()[4] == 2);
+  CHECK(data.maps().value().shape()[4] == 2);
 }
 
 TEST_CASE("a trajectory fits the data, and frees the maps from its grid") {

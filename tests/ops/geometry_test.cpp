@@ -9,13 +9,13 @@ namespace {
 Orientation::Vector place_of(const XData& image, std::size_t index) {
   const Geometry& geometry = image.geometry();
   const Position position = image.array().shape().position_of(index);
-  Orientation::Vector place = geometry.orientation->origin;
+  Orientation::Vector place = geometry.orientation.value().origin;
   for (std::size_t i = 0; i < 3; ++i) {
     const std::size_t axis =
         find_axis(geometry.axes, std::array{Axis::x, Axis::y, Axis::z}.at(i)).value();
     for (std::size_t k = 0; k < 3; ++k) {
       place.at(k) += static_cast<double>(position.at(axis)) * geometry.spacing.at(axis) *
-                     geometry.orientation->directions.at(i).at(k);
+                     geometry.orientation.value().directions.at(i).at(k);
     }
   }
   return place;

@@ -70,7 +70,7 @@ Expected reference(const NDArray& input, const ReduceOptions& options) {
          {sample.ranked(0), 0},
          {sample.ranked(1), 0},
          {rss, rss}}};
-    const auto [value, scale] = results.at(static_cast<int>(*options.op));
+    const auto [value, scale] = results.at(static_cast<int>(options.op.value()));
     expected.add(value, scale);
   }
   return expected;

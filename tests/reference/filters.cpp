@@ -262,7 +262,10 @@ Expected reference(const NDArray& input, const DerivativeOptions<Kind>& options)
     }
   }
   if (Kind == DerivativeKind::gradient) {
-    for (Wide& value : total.values) value = std::sqrt(value.real());
+    // Even along no axis, an element is in its own window.
+    const std::vector<Wide> own = widened(input);
+    for (std::size_t i = 0; i < own.size(); ++i)
+      total.values[i] = std::sqrt(total.values[i].real() + std::norm(own[i] * 0.0L));
   }
   return total;
 }

@@ -63,7 +63,7 @@ Expected reference(const NDArray& input, const ThresholdOptions& options) {
 }
 
 Expected reference(const NDArray& input, const PowOptions& options) {
-  const Exact exponent = *options.exponent;
+  const Exact exponent = options.exponent.value();
   return each(input, 4, [&](Wide x) {
     return is_complex(input.dtype()) ? std::pow(x, exponent) : std::pow(x.real(), exponent);
   });
