@@ -100,6 +100,13 @@ std::vector<std::size_t> filtered_axes(const Windows& windows) {
   return axes;
 }
 
+/// Repeating a window's last element changes no extreme.
+void repeat_instead_of_shrinking(Windows& windows) {
+  for (AxisWindow& window : windows) {
+    if (window.border == Border::shrink) window.border = Border::nearest;
+  }
+}
+
 /// A window of one place is a factor, which needs no pass.
 void add_single_weights(PlanBuilder& builder, const Separable& filter) {
   double factor = 1;
@@ -119,10 +126,7 @@ void add_separable(PlanBuilder& builder, Separable filter) {
   const Shape whole = detail::Planner::of(builder).whole_shape();
   trim_to_shape(filter.windows, whole);
 
-  // Repeating a window's last element changes no extreme.
-  for (AxisWindow& window : filter.windows) {
-    if (common.is_extreme() && window.border == Border::shrink) window.border = Border::nearest;
-  }
+  if (common.is_extreme()) repeat_instead_of_shrinking(filter.windows);
   const std::vector<std::size_t> axes = filtered_axes(filter.windows);
   const bool has_constant = std::ranges::any_of(
       axes, [&](std::size_t axis) { return filter.windows[axis].border == Border::constant; });

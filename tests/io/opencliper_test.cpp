@@ -35,9 +35,9 @@ TEST_CASE("KData comes back with its mask, maps and trajectory") {
   const KData loaded = load_kdata(path);
   CHECK(loaded.axes() == axes);
   CHECK(identical(loaded.array(), data.array()));
-  CHECK(identical(loaded.maps().value(), *data.maps()));
-  CHECK(identical(loaded.mask().value(), *data.mask()));
-  CHECK(identical(loaded.trajectory().value(), *data.trajectory()));
+  CHECK(identical(loaded.maps().value(), data.maps().value()));
+  CHECK(identical(loaded.mask().value(), data.mask().value()));
+  CHECK(identical(loaded.trajectory().value(), data.trajectory().value()));
   CHECK(load(path + ":SamplingMasks").array().dtype() ==
         (masks_rows ? DType::uint32 : DType::uint8));
   CHECK_REFUSED(save(path, data), FileError, "MatLayout::opencliper");

@@ -10,5 +10,6 @@ else()
   find_package(ndcl REQUIRED)
 endif()
 
-add_executable(smooth smooth.cpp)
+set(SOURCE smooth.cpp CACHE STRING "The program")
+add_executable(smooth ${SOURCE})
 target_link_libraries(smooth PRIVATE ndcl::ndcl)
