@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
   ndcl
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "N-dimensional arrays and filters on any OpenCL device"
   LANGUAGES C CXX)
 
@@ -23,13 +23,14 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                     $<$<BOOL:${NDCL_WERROR}>:-Werror>)
 
-# So the names that are private to a file must differ within its folder.
-function(compile_by_folder target)
+# The first folder under `root` is the module. So the names that are private to a file must differ
+# within that.
+function(compile_by_module target root)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${NDCL_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    file(RELATIVE_PATH path ${root} ${source})
+    string(REGEX MATCH "^[a-z]+" module ${path})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${module})
   endforeach()
 endfunction()
 
@@ -70,29 +71,55 @@ add_custom_command(
   DEPENDS ${kernel_files} cmake/embed_kernels.cmake
   VERBATIM)
 
-# Shared, so that programs which link ndcl need none of its own dependencies but OpenCL.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli|sandbox/worker)/[^/]*$")
-add_library(ndcl SHARED ${library_sources} embedded_kernels.cpp)
-add_library(ndcl::ndcl ALIAS ndcl)
-set_target_properties(ndcl PROPERTIES VERSION ${PROJECT_VERSION}
-                                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_compile_features(ndcl PUBLIC cxx_std_20)
-target_include_directories(
-  ndcl
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE src)
-target_include_directories(ndcl SYSTEM PUBLIC $<BUILD_INTERFACE:${NDCL_CLHPP_DIR}>)
-target_include_directories(ndcl SYSTEM PRIVATE ${NDCL_NIFTI_DIR})
-target_link_libraries(
-  ndcl
-  PUBLIC OpenCL::OpenCL
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG TIFF::TIFF
-          ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen ISMRMRD::ISMRMRD
-          PkgConfig::unpackers Threads::Threads ${CMAKE_DL_LIBS})
+# The modules that only compute, and those that use files.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|sandbox/worker/)?[^/]*$")
+set(file_modules "/src/(io|io/[a-z]+|sandbox|scans|slabs)/[^/]*$")
+set(file_sources ${core_sources})
+list(FILTER file_sources INCLUDE REGEX ${file_modules})
+list(FILTER core_sources EXCLUDE REGEX ${file_modules})
 
-compile_by_folder(ndcl ${library_sources})
-precompile(ndcl)
+add_library(ndcl_headers INTERFACE)
+target_compile_features(ndcl_headers INTERFACE cxx_std_20)
+target_include_directories(ndcl_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(ndcl_headers SYSTEM INTERFACE $<BUILD_INTERFACE:${NDCL_CLHPP_DIR}>)
+target_link_libraries(ndcl_headers INTERFACE OpenCL::OpenCL)
+
+add_library(ndcl_core_objects OBJECT ${core_sources} embedded_kernels.cpp)
+target_include_directories(ndcl_core_objects PUBLIC src)
+target_link_libraries(ndcl_core_objects PUBLIC ndcl_headers fmt::fmt nlohmann_json::nlohmann_json
+                                               Threads::Threads PRIVATE Eigen3::Eigen)
+add_library(ndcl_file_objects OBJECT ${file_sources})
+target_include_directories(ndcl_file_objects PRIVATE src)
+target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR})
+target_link_libraries(
+  ndcl_file_objects
+  PRIVATE ndcl_headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG
+          TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen ISMRMRD::ISMRMRD
+          PkgConfig::unpackers ${CMAKE_DL_LIBS})
+foreach(part core file)
+  set_target_properties(ndcl_${part}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  compile_by_module(ndcl_${part}_objects ${PROJECT_SOURCE_DIR}/src ${${part}_sources})
+  precompile(ndcl_${part}_objects)
+endforeach()
+
+# Shared, so that programs which link ndcl need none of its own dependencies but OpenCL. Each stands
+# alone, and exports only what the public headers declare.
+add_library(ndcl SHARED)
+target_link_libraries(ndcl PRIVATE ndcl_core_objects ndcl_file_objects)
+add_library(ndcl_core SHARED src/without_files.cpp)
+target_link_libraries(ndcl_core PRIVATE ndcl_core_objects)
+set_target_properties(ndcl_core PROPERTIES EXPORT_NAME core CXX_VISIBILITY_PRESET hidden)
+add_library(ndcl::ndcl ALIAS ndcl)
+add_library(ndcl::core ALIAS ndcl_core)
+foreach(library ndcl ndcl_core)
+  set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_link_libraries(${library} PUBLIC ndcl_headers)
+  target_link_options(${library} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+endforeach()
 
 # The library finds the sandbox's process beside itself.
 add_executable(ndcl_worker src/sandbox/worker/main.cpp)
@@ -101,21 +128,20 @@ set_target_properties(ndcl_worker PROPERTIES OUTPUT_NAME worker RUNTIME_OUTPUT_D
 target_link_libraries(ndcl_worker PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(ndcl ndcl_worker)
 
-# For the command, tests and benchmarks, which may use the headers in src/.
+# For tests and benchmarks, which may use the headers in src/.
 add_library(ndcl_internal INTERFACE)
-target_include_directories(ndcl_internal INTERFACE src)
-target_link_libraries(ndcl_internal INTERFACE ndcl fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(ndcl_internal INTERFACE ndcl_core_objects ndcl_file_objects
+                      $<TARGET_OBJECTS:ndcl_core_objects> $<TARGET_OBJECTS:ndcl_file_objects>)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(ndcl_cli ${command_sources})
 set_target_properties(ndcl_cli PROPERTIES OUTPUT_NAME ndcl)
 target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
 target_include_directories(ndcl_cli SYSTEM PRIVATE ${NDCL_STB_DIR})
-target_link_libraries(ndcl_cli PRIVATE ndcl_internal CLI11::CLI11)
+target_link_libraries(ndcl_cli PRIVATE ndcl CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_options(ndcl_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-compile_by_folder(ndcl_cli ${command_sources})
-set_source_files_properties(src/cli/main.cpp src/builtin_steps.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+compile_by_module(ndcl_cli ${PROJECT_SOURCE_DIR}/src ${command_sources})
+set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Only the command links MPI, so a program that uses the library may link any implementation.
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -135,3 +135,12 @@ PEERS: dict[str, Callable[[str], Peer]] = {
     "torch.compile": Torch,
     "pyclesperanto": Clesperanto,
 }
+
+
+def cupy_round_trip(step: str) -> float:
+    """The seconds that `mean` or `fft` takes on 256x256, from a NumPy array to another."""
+    cupy, ndimage = import_module("cupy"), import_module("cupyx.scipy.ndimage")
+    work = {"mean": lambda x: ndimage.uniform_filter(x, 3), "fft": cupy.fft.fft2}[step]
+    values = np.ones((256, 256), np.float32)
+    calls = 100
+    return median_seconds(lambda: [work(cupy.asarray(values)).get() for _ in range(calls)]) / calls

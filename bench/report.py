@@ -23,7 +23,7 @@ import tuning
 from cases import SLAB, Case, Shape, Table, tables
 from common import milliseconds, output_of, print_table
 from files import FORMATS, Format
-from peers import PEERS, Function, Peer, median_seconds
+from peers import PEERS, Function, Peer, cupy_round_trip, median_seconds
 
 MIB = 1 << 20
 
@@ -161,6 +161,11 @@ class Report:
         pairs["Streamed stack, against its slowest stage"] = (stack["streamed"], slowest)
         pairs["The same, against both transfers"] = (stack["streamed"], stack["both_transfers"])
         pairs["Launch of a Plan"] = (times["launch"]["plan"], times["launch"]["raw"])
+        for step, call in times["calls"].items():
+            name = f"`{step}` on 256x256 from host to host"
+            pairs[f"{name}, against a kept Plan"] = (call["run"], call["plan"])
+            if self.is_gpu:
+                pairs[f"{name}, against CuPy"] = (call["run"], cupy_round_trip(step))
         rows = ([name, *map(milliseconds, pair)] for name, pair in pairs.items())
         print_table("Transfers and launches", ["Work", "ndcl", "Yardstick"], rows)
 

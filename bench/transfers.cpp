@@ -116,6 +116,28 @@ Json time_launches(const CLapp& app) {
   return {{"raw", each(raw_launch)}, {"plan", each([&] { plan.run(app, input, output); })}};
 }
 
+/// From a vector to a vector, by `Process::run` and by a Plan that is kept.
+Json time_calls(const CLapp& app, const Process& step) {
+  constexpr int calls = 100;
+  const std::vector<float> values(256 * 256, 1.0F);
+  Plan plan = step.plan(app, {{256, 256}, DType::float32});
+  const auto each = [&](const std::function<NDArray(const NDArray&)>& call) {
+    const auto many = [&] {
+      for (int i = 0; i < calls; ++i)
+        static_cast<void>(call(NDArray::borrow({256, 256}, values.data())).read<std::byte>());
+    };
+    many();
+    return median_seconds(app, nothing, many) / calls;
+  };
+  const auto by_plan = [&](const NDArray& input) {
+    NDArray output(plan.output());
+    plan.run(app, input, output);
+    return output;
+  };
+  return {{"run", each([&](const NDArray& input) { return step.run(app, input); })},
+          {"plan", each(by_plan)}};
+}
+
 }  // namespace
 
 int main() try {
@@ -130,7 +152,8 @@ int main() try {
        time_transfers(app, NDArray::pinned(app, stack_shape, DType::float32), pinned.get())},
       {"vector", time_transfers(app, NDArray(stack_shape, ordinary), ordinary.data())},
       {"stack", time_streamed_stack(app)},
-      {"launch", time_launches(app)}};
+      {"launch", time_launches(app)},
+      {"calls", {{"mean", time_calls(app, Mean())}, {"fft", time_calls(app, Fft())}}}};
   fmt::print("{}\n", report.dump(2));
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -2,7 +2,7 @@
 
 #include <iostream>
 #include <ndcl/ndcl.hpp>
-#include <ndcl/stream/mpi_team.hpp>
+#include <ndcl/slabs/mpi_team.hpp>
 
 int main(int argc, char** argv) try {
   int provided = 0;

@@ -4,19 +4,25 @@ find_package(Catch2 REQUIRED)
 file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)
 add_library(ndcl_reference OBJECT ${reference_sources})
 target_include_directories(ndcl_reference PUBLIC .)
-target_link_libraries(ndcl_reference PUBLIC ndcl_internal)
+target_link_libraries(ndcl_reference PUBLIC ndcl_core_objects)
 target_compile_options(ndcl_reference PRIVATE -O1 -fno-sanitize=all)
-compile_by_folder(ndcl_reference ${reference_sources})
+compile_by_module(ndcl_reference ${CMAKE_CURRENT_SOURCE_DIR} ${reference_sources})
+set_target_properties(ndcl_reference PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
-add_executable(ndcl_tests ${test_sources})
-target_link_libraries(ndcl_tests PRIVATE ndcl_reference Catch2::Catch2)
-target_compile_definitions(ndcl_tests PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+# The tests reach what libndcl hides, so they have its objects. They are a library too, since the
+# sandbox's process loads the one that started it.
+add_library(ndcl_test_cases SHARED ${test_sources})
+add_dependencies(ndcl_test_cases ndcl_worker)
+target_link_libraries(ndcl_test_cases PRIVATE ndcl_internal ndcl_reference Catch2::Catch2)
+target_compile_definitions(ndcl_test_cases PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 # The tests' own code is not what is being timed, and compiles much faster this way.
-target_compile_options(ndcl_tests PRIVATE -O0)
-precompile(ndcl_tests support/catch.hpp)
-compile_by_folder(ndcl_tests ${test_sources})
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+target_compile_options(ndcl_test_cases PRIVATE -O0)
+precompile(ndcl_test_cases support/catch.hpp)
+compile_by_module(ndcl_test_cases ${CMAKE_CURRENT_SOURCE_DIR} ${test_sources})
+add_executable(ndcl_tests main.cpp)
+target_link_libraries(ndcl_tests PRIVATE ndcl_test_cases)
+set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                         SKIP_PRECOMPILE_HEADERS ON)
 
 # It has only what a user's program has.

@@ -1,7 +1,7 @@
 // Between complex numbers as they lie in memory, and vectors of LANES real and imaginary parts.
 // HALF_LANES is half of that.
 #pragma once
-#include <ndcl/fft/complex.cl>
+#include <ndcl/core/complex.cl>
 
 INLINE Complex unzipped(PART low, PART high) {
   return (Complex){(PART)(low.even, high.even), (PART)(low.odd, high.odd)};

@@ -5,7 +5,7 @@
 // A length with a large prime factor is transformed as a convolution of a larger `size`; see
 // `chirp` in src/fft/tables.hpp. The table `chirp` then holds the chirp and its filter's spectrum.
 #pragma once
-#include <ndcl/fft/complex.cl>
+#include <ndcl/core/complex.cl>
 
 // See LineTransform.
 typedef struct {
@@ -29,5 +29,5 @@ INLINE INDEX line_start(INDEX line, INDEX across, int length) {
 INLINE Pair long_root(global const Pair* turns, int bits, INDEX step) {
   const Pair a = turns[step & ((1 << bits) - 1)];
   const Pair b = turns[(1 << bits) + (step >> bits)];
-  return (Pair)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+  return JOIN_EXPANDED(multiply_, REAL)(a, b);
 }

@@ -1,6 +1,6 @@
 // Copies lines into lines of another length, which are cut short or filled with zeros. On the way
 // it moves their origins, and multiplies each element by its factor if there are any.
-#include <ndcl/fft/complex.cl>
+#include <ndcl/core/complex.cl>
 
 // See Modulation.
 typedef struct {

@@ -1,6 +1,6 @@
 // Projects an array of inner x coil x outer on principal coils. Macros: those of complex.cl, and
 // KEPT, their number.
-#include <ndcl/fft/complex.cl>
+#include <ndcl/core/complex.cl>
 
 // More sums than this would not stay in registers anyway.
 #if KEPT <= 32

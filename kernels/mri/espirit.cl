@@ -1,15 +1,13 @@
 // ESPIRiT's maps for one plane. At each pixel the calibration gives a Hermitian matrix, as a short
 // Fourier series, and its leading eigenvectors are the maps. Macros: those of complex.cl, LANES,
 // SETS, and COILS, which counts the principal coils that the matrices are in.
-#include <ndcl/fft/complex.cl>
+#include <ndcl/core/complex.cl>
 
 // The lower triangle, row by row.
 #define ENTRIES (COILS * (COILS + 1) / 2)
 #define ITERATIONS 30
 
-INLINE Pair pair_product(Pair a, Pair b) {
-  return (Pair)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}
+#define pair_product JOIN_EXPANDED(multiply_, REAL)
 
 // Sums the series along y and z. `waves` has for each axis, place and term a root of unity.
 kernel void fold_rows(global const Pair* series, global const Pair* waves_y,

@@ -12,7 +12,7 @@
 // Further macros: those of complex.cl, LANES (lines to a tile), SETS, IS_CONTIGUOUS
 // (inner is 1), and WEIGHTS_VARY (from line to line).
 #pragma once
-#include <ndcl/fft/complex.cl>
+#include <ndcl/core/complex.cl>
 
 #define DFT(radix) JOIN_EXPANDED(dft_, radix)
 

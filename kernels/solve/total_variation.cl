@@ -1,7 +1,7 @@
 // The proximal step of total variation, by projected gradients on its dual: a vector of at most
 // length 1 for each element. The dual is 0 at an axis's end, so that its divergence needs no
-// borders. Macros: AXES, and those of lanes.cl.
-#include <ndcl/solve/lanes.cl>
+// borders. Macros: AXES, and those of rows.cl.
+#include <ndcl/solve/rows.cl>
 
 typedef union {
   long4 all;
@@ -12,16 +12,16 @@ typedef union {
 kernel void mark_ends(long count, global uchar* ends, long4 strides, long4 lengths) {
   const PerAxis stride = {strides}, length = {lengths};
   FOR_EACH_VECTOR(count) {
-    uchar bits[WIDTH] = {0};
+    uchar bits[LANES] = {0};
     for (int k = 0; k < AXES; ++k) {
       const long period = stride.each[k] * length.each[k];
       long place = at % period;
-      for (int lane = 0; lane < WIDTH; ++lane) {
+      for (int lane = 0; lane < LANES; ++lane) {
         bits[lane] |= (place >= period - stride.each[k]) << k;
         if (++place == period) place = 0;
       }
     }
-    for (int lane = 0; lane < WIDTH; ++lane) ends[at + lane] = bits[lane];
+    for (int lane = 0; lane < LANES; ++lane) ends[at + lane] = bits[lane];
   }
 }
 
@@ -29,7 +29,7 @@ kernel void primal(long count, global REAL* smooth, global const REAL* x, global
                    long4 strides, REAL weight) {
   const PerAxis stride = {strides};
   FOR_EACH_VECTOR(count) {
-    lanes divergence = 0;
+    vector_t divergence = 0;
     UNROLL for (int k = 0; k < AXES; ++k) {
       global const REAL* dual = duals + k * count;
       divergence += load(dual, at, count) - load(dual, at - stride.each[k], count);
@@ -43,19 +43,18 @@ kernel void dual(long count, global REAL* duals, global const REAL* smooth,
   const PerAxis stride = {strides};
   const REAL rate = 1 / (4 * AXES * weight);
   FOR_EACH_VECTOR(count) {
-    const lanes here = load(smooth, at, count);
-    const VECTOR_OF(uchar, WIDTH) bits = VLOAD(uchar, WIDTH, ends + at);
-    lanes next[AXES];
-    lanes squares = 0;
+    const vector_t here = load(smooth, at, count);
+    const VECTOR_OF(uchar, LANES) bits = VLOAD(uchar, LANES, ends + at);
+    vector_t next[AXES];
+    vector_t squares = 0;
     UNROLL for (int k = 0; k < AXES; ++k) {
-      const lanes is_inside =
-          JOIN_EXPANDED(convert_, VECTOR_OF(REAL, WIDTH))(~bits >> (uchar)k & (uchar)1);
-      const lanes slope = load(smooth, at + stride.each[k], count) - here;
+      const vector_t is_inside = CONVERT(REAL, ~bits >> (uchar)k & (uchar)1);
+      const vector_t slope = load(smooth, at + stride.each[k], count) - here;
       next[k] = load(duals + k * count, at, end) + rate * is_inside * slope;
       squares += next[k] * next[k];
     }
-    squares = pair_sums(squares);
-    const lanes shortening = 1 / sqrt(squares > 1 ? squares : 1);
+    squares = over_channels(squares);
+    const vector_t shortening = 1 / sqrt(squares > 1 ? squares : 1);
     UNROLL for (int k = 0; k < AXES; ++k) store(shortening * next[k], duals + k * count, at, end);
   }
 }

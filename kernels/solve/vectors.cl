@@ -1,29 +1,17 @@
 // The solvers' work between applications of an operator. A sum is left as one part for each work
 // group, and the kernel that needs it adds them up. Products are taken in a `unit` near the values'
-// size, so that they neither overflow nor vanish. Macros: those of lanes.cl.
-#include <ndcl/solve/lanes.cl>
+// size, so that they neither overflow nor vanish. Macros: those of rows.cl.
+#include <ndcl/solve/rows.cl>
 
 #define PARTS_OF_ROW(parts) (parts + get_group_id(1) * get_num_groups(0))
 
-INLINE REAL group_sum(REAL value, local REAL* shared) {
-#if GROUP > 1
-  const int own = get_local_id(0);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  shared[own] = value;
-  for (int reach = ITEMS / 2; reach > 0; reach /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (own < reach) shared[own] += shared[own + reach];
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  value = shared[0];
-#endif
-  return value;
-}
+#define PLUS(a, b) ((a) + (b))
+GROUP_REDUCTION(group_sum, REAL, PLUS)
 
-INLINE void store_part(lanes sums, global REAL* parts, local REAL* shared) {
-  const Lanes apart = {sums};
+INLINE void store_part(vector_t sums, global REAL* parts, local REAL* shared) {
+  const lanes_t apart = {sums};
   REAL sum = 0;
-  for (int lane = 0; lane < WIDTH; ++lane) sum += apart.each[lane];
+  for (int lane = 0; lane < LANES; ++lane) sum += apart.lane[lane];
   sum = group_sum(sum, shared);
   if (get_local_id(0) == 0) PARTS_OF_ROW(parts)[get_group_id(0)] = sum;
 }
@@ -38,10 +26,15 @@ kernel void scale(long count, global REAL* x, REAL factor) {
   FOR_EACH_VECTOR(count) store(factor * load(x, at, end), x, at, end);
 }
 
+kernel void weighted_sum(long count, global REAL* sum, REAL a, global const REAL* x, REAL b,
+                         global const REAL* y) {
+  FOR_EACH_VECTOR(count) store(a * load(x, at, end) + b * load(y, at, end), sum, at, end);
+}
+
 kernel void mean_magnitude(long count, global const REAL* x, global REAL* parts) {
   local REAL shared[GROUP];
   const REAL weight = 1 / (REAL)count;
-  lanes sums = 0;
+  vector_t sums = 0;
   FOR_EACH_VECTOR(count) sums += weight * fabs(load(x, at, end));
   store_part(sums, parts, shared);
 }
@@ -50,9 +43,9 @@ kernel void mean_magnitude(long count, global const REAL* x, global REAL* parts)
 kernel void shifted_dot(long count, REAL unit, global const REAL* x, global const REAL* y,
                         REAL shift, global REAL* parts) {
   local REAL shared[GROUP];
-  lanes sums = 0;
+  vector_t sums = 0;
   FOR_EACH_VECTOR(count) {
-    const lanes own = unit * load(x, at, end);
+    const vector_t own = unit * load(x, at, end);
     sums += own * (unit * load(y, at, end) + shift * own);
   }
   store_part(sums, parts, shared);
@@ -70,10 +63,10 @@ kernel void cg_descend(long count, REAL unit, global REAL* x, global REAL* remai
   const REAL square = total(squares, shared);
   const REAL curvature = total(curvatures, shared);
   const REAL length = square <= CONVERGED * first ? 0 : square / curvature;
-  lanes sums = 0;
+  vector_t sums = 0;
   FOR_EACH_VECTOR(count) {
-    const lanes move = length * load(direction, at, end);
-    const lanes rest = load(remainder, at, end) - length * load(mapped, at, end) - shift * move;
+    const vector_t move = length * load(direction, at, end);
+    const vector_t rest = load(remainder, at, end) - length * load(mapped, at, end) - shift * move;
     store(load(x, at, end) + move, x, at, end);
     store(rest, remainder, at, end);
     sums += (unit * rest) * (unit * rest);
@@ -96,9 +89,9 @@ kernel void cg_turn(long count, global REAL* direction, global const REAL* remai
 kernel void fista_descend(long count, REAL unit, global REAL* mapped, global const REAL* point,
                           global const REAL* target, REAL step, global REAL* squares) {
   local REAL shared[GROUP];
-  lanes sums = 0;
+  vector_t sums = 0;
   FOR_EACH_VECTOR(count) {
-    const lanes gradient = load(mapped, at, end) - load(target, at, end);
+    const vector_t gradient = load(mapped, at, end) - load(target, at, end);
     store(load(point, at, end) - step * gradient, mapped, at, end);
     sums += (unit * gradient) * (unit * gradient);
   }
@@ -108,7 +101,7 @@ kernel void fista_descend(long count, REAL unit, global REAL* mapped, global con
 kernel void fista_lead(long count, global REAL* point, global const REAL* latest,
                        global const REAL* previous, REAL momentum) {
   FOR_EACH_VECTOR(count) {
-    const lanes own = load(latest, at, end);
+    const vector_t own = load(latest, at, end);
     store(own + momentum * (own - load(previous, at, end)), point, at, end);
   }
 }

@@ -1,10 +1,12 @@
-#include "cli/command.hpp"
-#include "cli/device.hpp"
-#include "cli/explain.hpp"
-#include "cli/json.hpp"
-#include "cli/steps.hpp"
-#include "cli/table.hpp"
-#include "process/timing.hpp"
+#include "command.hpp"
+#include "device.hpp"
+#include "explain.hpp"
+#include "file_options.hpp"
+#include "json.hpp"
+#include "messages.hpp"
+#include "ndcl/process/benchmark.hpp"
+#include "steps.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -13,22 +15,12 @@ ExitStatus time_steps(const Arguments& arguments) {
   const Pipeline pipeline = parse_steps(arguments.list("STEP"));
   const auto lengths = arguments.get<std::vector<std::size_t>>("--shape", {}, {.min = 1});
   const ArraySpec spec{Shape(lengths), arguments.get("--dtype", DType::float32)};
-  NDArray output(pipeline.output(spec));
-
+  const PlanOptions options{relabelled({}, spec.shape, label_options(arguments))};
+  print_notes(pipeline.outline(spec, options).notes);
   const CLapp app = open_device(arguments, {.profile = true});
-  Plan plan = pipeline.plan(app, spec);
+  Plan plan = pipeline.plan(app, spec, options);
   if (wants_explanation(arguments)) return explain(plan, arguments);
-  // The device refuses an array that is too large before any time goes into making the data.
-  output.upload(app);
-  const NDArray input = benchmark_array(spec);
-  input.upload(app);
-
-  const std::size_t launches_before = app.counters().launches;
-  plan.run(app, input, output);
-  const std::size_t launches = app.counters().launches - launches_before;
-  const auto [seconds, copy_seconds] =
-      time_beside_copy(app, input, [&] { plan.run(app, input, output); });
-
+  const auto [seconds, copy_seconds, launches] = benchmark(app, plan);
   if (arguments.has("--json")) {
     print_json({{"device", app.device().name},
                 {"shape", lengths},
@@ -52,16 +44,16 @@ ExitStatus time_steps(const Arguments& arguments) {
 }  // namespace
 
 Command bench_command() {
-  return {"bench",
-          "Time steps on random data against a device copy",
-          {steps_option(),
-           {"--shape", Option::required, "The array's lengths, as in 128,128,64,64"},
-           {"--dtype", Option::optional, "Its type; by default float32"},
-           device_option(),
-           explain_option(),
-           source_option(),
-           json_option()},
-          time_steps};
+  return {
+      "bench", "Time steps on random data against a device copy",
+      with_label_options({steps_option(),
+                          {"--shape", Option::required, "The array's lengths, as in 128,128,64,64"},
+                          {"--dtype", Option::optional, "Its type; by default float32"},
+                          device_option(),
+                          explain_option(),
+                          source_option(),
+                          json_option()}),
+      time_steps};
 }
 
 }  // namespace ndcl::cli

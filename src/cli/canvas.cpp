@@ -1,4 +1,4 @@
-#include "cli/canvas.hpp"
+#include "canvas.hpp"
 
 #include <stb/stb_easy_font.h>
 

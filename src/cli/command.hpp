@@ -29,7 +29,9 @@ class Arguments {
   [[nodiscard]] const std::vector<std::string>& list(const std::string& name) const {
     return words_.at(name);
   }
-  [[nodiscard]] bool has(const std::string& name) const { return !list(name).empty(); }
+  [[nodiscard]] bool has(const std::string& name) const {
+    return words_.contains(name) && !list(name).empty();
+  }
   [[nodiscard]] std::string text(const std::string& name, const std::string& fallback = "") const {
     return has(name) ? list(name).front() : fallback;
   }

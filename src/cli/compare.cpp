@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "cli/file_options.hpp"
-#include "data/difference.hpp"
+#include "file_options.hpp"
+#include "ndcl/data/difference.hpp"
 
 namespace ndcl::cli {
 namespace {

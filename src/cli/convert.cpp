@@ -1,24 +1,27 @@
 #include <fmt/format.h>
 
-#include "cli/file_options.hpp"
-#include "cli/in_out.hpp"
+#include "file_options.hpp"
+#include "outputs.hpp"
 
 namespace ndcl::cli {
 namespace {
 
 ExitStatus convert_file(const Arguments& arguments) {
-  const InOut files(arguments.text("IN"), arguments.text("OUT"),
-                    load_options(arguments, arguments.list("IN")), save_options(arguments));
-  files.confirm(Overwriting(arguments));
-  files.save(files.input().load_with_geometry());
-  fmt::print(stderr, "wrote {}\n", files.describe(files.input().spec));
+  const Outputs outputs(arguments);
+  const ArrayReader input(arguments.text("IN"), load_options(arguments, arguments.list("IN")));
+  const FileJob job = outputs.job(input, arguments.text("OUT"), {});
+  const Outline outline = job.outline(Pipeline());
+  outputs.confirm(job, outline);
+  job.outputs().front().writer.save(input.load());
+  if (const std::string files = Outputs::describe(job, outline); !files.empty())
+    fmt::print(stderr, "wrote {}\n", files);
   return done;
 }
 
 }  // namespace
 
 Command convert_command() {
-  return {"convert", "Copy an array into a file of another format", InOut::around({}),
+  return {"convert", "Copy an array into a file of another format", with_in_and_out({}),
           convert_file};
 }
 

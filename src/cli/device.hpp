@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "ndcl/runtime/clapp.hpp"
 #include "ndcl/runtime/sharing.hpp"
 

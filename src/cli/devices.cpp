@@ -1,11 +1,11 @@
 #include <sys/utsname.h>
 
-#include "cli/device.hpp"
-#include "cli/json.hpp"
-#include "cli/self_test.hpp"
-#include "cli/table.hpp"
-#include "core/text.hpp"
+#include "device.hpp"
+#include "json.hpp"
+#include "ndcl/core/text.hpp"
 #include "ndcl/runtime/device.hpp"
+#include "self_test.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {

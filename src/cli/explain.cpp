@@ -1,9 +1,9 @@
-#include "cli/explain.hpp"
+#include "explain.hpp"
 
 #include <fmt/format.h>
 
-#include "cli/table.hpp"
-#include "core/text.hpp"
+#include "ndcl/core/text.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 
@@ -17,11 +17,16 @@ ExitStatus explain(const Plan& plan, const Arguments& arguments) {
         {std::to_string(table.size()), pass.description, array(pass.input), array(pass.output)});
   }
   print_table(table);
+  const auto total = [](const ArraySpec& first, const std::map<std::string, ArraySpec>& named) {
+    std::size_t bytes = first.bytes();
+    for (const auto& [name, spec] : named) bytes += spec.bytes();
+    return bytes;
+  };
+  const std::size_t inputs = total(plan.input(), plan.named_inputs());
+  const std::size_t outputs = total(plan.output(), plan.named_outputs());
   fmt::print("device memory: {} = input {} + output {} + scratch {}\n",
-             format_bytes(plan.input().bytes() + plan.output().bytes() + plan.scratch_bytes()),
-             format_bytes(plan.input().bytes()), format_bytes(plan.output().bytes()),
-             format_bytes(plan.scratch_bytes()));
-
+             format_bytes(inputs + outputs + plan.scratch_bytes()), format_bytes(inputs),
+             format_bytes(outputs), format_bytes(plan.scratch_bytes()));
   for (std::size_t i = 0; arguments.has("--source") && i < plan.passes().size(); ++i) {
     fmt::print("\n// Pass {}: {}\n{}", i + 1, plan.passes()[i].description,
                plan.passes()[i].source);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "ndcl/process/plan.hpp"
 
 namespace ndcl::cli {

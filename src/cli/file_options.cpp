@@ -1,12 +1,34 @@
-#include "cli/file_options.hpp"
+#include "file_options.hpp"
 
-#include "cli/overwriting.hpp"
-#include "io/formats.hpp"
-#include "io/location.hpp"
+#include "ndcl/io/location.hpp"
+#include "ndcl/process/lengths.hpp"
+#include "overwriting.hpp"
 
 namespace ndcl::cli {
 
+std::vector<Option> with_label_options(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {{"--axes", Option::optional,
+        "What each axis is, as in x,y,z,time; also channel, coil, slice, echo and unknown"},
+       spacing_option()});
+  return options;
+}
+
+LoadOptions label_options(const Arguments& arguments) {
+  LoadOptions options{.axes = arguments.get<std::vector<Axis>>("--axes", {})};
+  if (!arguments.has("--spacing")) return options;
+  const auto spacing = arguments.get<Lengths<double>>("--spacing", 1.0);
+  options.spacing = spacing.measured();
+  for (const double value : spacing.values()) options.spacing.push_back({value});
+  return options;
+}
+
 std::vector<Option> with_load_options(std::vector<Option> options) {
+  return with_raw_options(with_label_options(std::move(options)));
+}
+
+std::vector<Option> with_raw_options(std::vector<Option> options) {
   options.insert(
       options.end(),
       {{"--shape", Option::optional, "A raw input's lengths, the fastest first, as in 64,64,30"},
@@ -16,18 +38,22 @@ std::vector<Option> with_load_options(std::vector<Option> options) {
 }
 
 LoadOptions load_options(const Arguments& arguments, const std::vector<std::string>& inputs) {
+  LoadOptions options = label_options(arguments);
   if (!arguments.has("--shape") && !arguments.has("--dtype") && !arguments.has("--offset"))
-    return {};
+    return options;
   const auto is_raw = [](const std::string& input) {
-    return is_headerless(parse_location(input).path);
+    const std::string_view format = format_name(parse_location(input).path);
+    return format.empty() || format == "raw";
   };
   if (std::ranges::none_of(inputs, is_raw))
     throw UsageError(
         "--shape, --dtype and --offset describe a raw input, and there is none; leave them out");
   if (!arguments.has("--shape") || !arguments.has("--dtype"))
     throw UsageError("a raw input needs both --shape and --dtype");
-  return {RawLayout{Shape(arguments.get<std::vector<std::size_t>>("--shape", {})),
-                    arguments.get("--dtype", DType{}), arguments.get<std::size_t>("--offset", 0)}};
+  options.raw =
+      RawLayout{Shape(arguments.get<std::vector<std::size_t>>("--shape", {})),
+                arguments.get("--dtype", DType{}), arguments.get<std::size_t>("--offset", 0)};
+  return options;
 }
 
 std::vector<Option> with_save_options(std::vector<Option> options) {

@@ -1,27 +1,33 @@
 #include <fmt/format.h>
+
 #include <fmt/ranges.h>
-#include "cli/file_options.hpp"
-#include "cli/json.hpp"
-#include "cli/table.hpp"
-#include "core/text.hpp"
-#include "data/statistics.hpp"
-#include "io/array_file.hpp"
-#include "io/variable_choice.hpp"
+#include <cctype>
+#include "file_options.hpp"
+#include "json.hpp"
+#include "ndcl/core/text.hpp"
+#include "ndcl/data/statistics.hpp"
+#include "ndcl/io/location.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-/// Keeps the variable `name` and whatever it holds.
-void narrow(FileInfo& info, const Location& location) {
-  const std::string& name = location.name;
-  const std::vector<VariableInfo> all = info.variables;
-  std::erase_if(info.variables, [&](const VariableInfo& variable) {
-    const bool is_inside = variable.name.starts_with(name) &&
-                           variable.name.find_first_of(".({", name.size()) == name.size();
-    return variable.name != name && !is_inside;
-  });
-  if (info.variables.empty())
-    refuse_variable(location.path, fmt::format("it has no variable '{}'", name), all);
+/// For each axis in space, such as "right" or "superior".
+std::vector<std::string_view> headings_of(const Geometry& geometry) {
+  std::vector<std::string_view> headings;
+  for (std::size_t axis = 0; axis < geometry.axes.size(); ++axis) {
+    if (const Heading heading = heading_at(geometry, axis); heading != Heading::unknown)
+      headings.push_back(name_of(heading));
+  }
+  return headings;
+}
+
+/// As in RAS.
+std::string orientation_code(const Geometry& geometry) {
+  std::string code;
+  for (const std::string_view heading : headings_of(geometry))
+    code += static_cast<char>(std::toupper(heading.front()));
+  return code;
 }
 
 std::vector<std::string_view> axis_names(const Geometry& geometry) {
@@ -44,7 +50,11 @@ Json variable_json(const VariableInfo& variable, const std::optional<Statistics>
                  {"time_unit", name_of(geometry.time_unit)}});
   }
   if (const auto& orientation = geometry.orientation)
-    json.update({{"origin", orientation->origin}, {"directions", orientation->directions}});
+    json.update({{"origin", orientation->origin},
+                 {"directions", orientation->directions},
+                 {"orientation", orientation_code(geometry)},
+                 {"world", name_of(orientation->world)}});
+  if (!geometry.columns.empty()) json["columns"] = geometry.columns;
   if (statistics) {
     json.update({{"min", statistics->min},
                  {"max", statistics->max},
@@ -62,7 +72,14 @@ std::string describe(const Geometry& geometry) {
     text += fmt::format("  spacing {:.6g}", fmt::join(geometry.spacing, ","));
   std::vector<std::string_view> units{name_of(geometry.space_unit), name_of(geometry.time_unit)};
   std::erase(units, name_of(SpaceUnit::unknown));
-  return units.empty() ? text : fmt::format("{} ({})", text, fmt::join(units, ", "));
+  if (!units.empty()) text += fmt::format(" ({})", fmt::join(units, ", "));
+  if (const auto& orientation = geometry.orientation) {
+    text += fmt::format("  orientation {}  origin {:.6g} ({})", orientation_code(geometry),
+                        fmt::join(orientation->origin, ","), name_of(orientation->world));
+  }
+  if (!geometry.columns.empty())
+    text += fmt::format("columns {}", fmt::join(geometry.columns, ","));
+  return text;
 }
 
 std::string describe(const Statistics& statistics, DType dtype) {
@@ -88,16 +105,16 @@ std::vector<std::string> to_row(const VariableInfo& variable,
 
 ExitStatus show_info(const Arguments& arguments) {
   const Location location = parse_location(arguments.text("FILE"));
-  const ArrayFile file(location.path, load_options(arguments, arguments.list("FILE")));
-  FileInfo info = file.list();
-  if (!location.name.empty()) narrow(info, location);
+  const LoadOptions options = load_options(arguments, arguments.list("FILE"));
+  const FileInfo info = inspect(arguments.text("FILE"), options);
 
   Json variables = Json::array();
   Table table;
   for (const VariableInfo& variable : info.variables) {
     std::optional<Statistics> statistics;
     if (arguments.has("--stats") && variable.dtype)
-      statistics.emplace(file.load(variable.name).array());
+      statistics.emplace(
+          load(to_string(Location{location.path, variable.name}), {options.raw}).array());
     arguments.has("--json") ? variables.push_back(variable_json(variable, statistics))
                             : table.push_back(to_row(variable, statistics));
   }

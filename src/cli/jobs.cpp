@@ -1,22 +1,17 @@
-#include "cli/jobs.hpp"
+#include "jobs.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
 
-#include "io/formats.hpp"
-#include "io/location.hpp"
-#include "ndcl/ops/registry.hpp"
+#include "ndcl/io/location.hpp"
+#include "ndcl/process/registry.hpp"
+#include "outputs.hpp"
 
 namespace ndcl::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_folder(const std::string& word) {
-  std::error_code absent;
-  return word.ends_with('/') || fs::is_directory(word, absent);
-}
 
 /// Where the steps begin, after at least two files.
 std::size_t count_files(const std::vector<std::string>& words) {
@@ -30,7 +25,7 @@ std::size_t count_files(const std::vector<std::string>& words) {
       std::ranges::count(registry.steps(), words.back(), &StepInfo::name) == 0)
     throw UsageError("steps are required after the output folder; see ndcl ops");
   if (words[2].find('=') == std::string::npos &&
-      format_of(parse_location(words[2]).path) != nullptr)
+      !format_name(parse_location(words[2]).path).empty())
     throw UsageError("several inputs need a folder as the output, as in: a.mat b.mat out/ STEP...");
   return 2;
 }

@@ -1,11 +1,12 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
-#include "cli/kernel_report.hpp"
-#include "cli/overwriting.hpp"
-#include "cli/progress.hpp"
-#include "core/text.hpp"
+#include "command.hpp"
+#include "kernel_report.hpp"
+#include "messages.hpp"
+#include "ndcl/io/array_writer.hpp"
 #include "ndcl/io/files.hpp"
+#include "overwriting.hpp"
+#include "progress.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -26,13 +27,19 @@ std::map<std::string, Value> assignments(const std::vector<std::string>& words,
   return values;
 }
 
+bool is_word(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_';
+  });
+}
+
 SandboxOptions sandbox_options(const Arguments& arguments) {
   SandboxOptions options{.device = arguments.text("--device")};
   options.tolerance = arguments.get("--tol", options.tolerance, {.min = 0});
   options.timeout_seconds = arguments.get("--timeout", options.timeout_seconds, {.min = 0});
   for (const std::string& word : arguments.list("--expect")) {
     const std::size_t equals = word.find('=');
-    const bool is_named = equals != std::string::npos && is_identifier(word.substr(0, equals));
+    const bool is_named = equals != std::string::npos && is_word(word.substr(0, equals));
     if (!options.expect
              .emplace(is_named ? word.substr(0, equals) : "",
                       word.substr(is_named ? equals + 1 : 0))
@@ -47,7 +54,7 @@ KernelTuneOptions tune_options(const Arguments& arguments) {
                             .progress = tuning_progress()};
   options.budget_seconds = arguments.get("--budget", options.budget_seconds, {.min = 0});
   for (const auto& [name, list] : assignments<std::string>(arguments.list("--tune"))) {
-    for (const std::string_view value : split(list, ',')) options.choices[name].emplace_back(value);
+    options.choices[name] = ParameterType<std::vector<std::string>>::parse(list, {});
   }
   return options;
 }
@@ -67,7 +74,8 @@ class Session {
     KernelReport report = call ? check_and_run(*call) : KernelReport();
     if (!call) report.faults = {"every variant is rejected"};
 
-    for (const std::string& note : report.notes) fmt::print(stderr, "note: {}\n", note);
+    print_notes(report.notes);
+    for (std::string& fault : report.faults) fault = in_command_terms(fault);
     json.update(to_json(report));
     wants_json() ? print_json(json) : print_report(report, last_ ? &*last_ : nullptr);
     std::fflush(stdout);
@@ -123,7 +131,8 @@ class Session {
     for (const auto& [name, value] : call_.arguments) {
       if (name != output.parameter) others.push_back(value.text);
     }
-    overwriting_.confirm(location, variables_for(output.data.name(), {}), others);
+    overwriting_.confirm(location, ArrayWriter(output.location).variables(output.data.name(), {}),
+                         others);
     confirmed_.insert(output.location);
   }
 

@@ -1,14 +1,12 @@
-#include "cli/kernel_report.hpp"
+#include "kernel_report.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "cli/progress.hpp"
-#include "cli/table.hpp"
-#include "core/text.hpp"
-#include "sandbox/search.hpp"
+#include "progress.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -24,11 +22,9 @@ double share_of_copy(const KernelTiming& timing) {
 
 /// The line that says most: the compiler's first error, or else the last.
 std::string_view gist(const std::string& message) {
-  const std::vector<std::string_view> lines = split(message, '\n');
-  const auto error = std::find_if(lines.begin() + 1, lines.end(), [](std::string_view line) {
-    return line.find("error") != std::string_view::npos;
-  });
-  const std::string_view line = error == lines.end() ? lines.back() : *error;
+  const std::size_t error = message.find("error", message.find('\n'));
+  const std::size_t start = message.rfind('\n', error) + 1;
+  const auto line = std::string_view(message).substr(start, message.find('\n', start) - start);
   return line.substr(std::min(line.find_first_not_of(' '), line.size()));
 }
 
@@ -111,16 +107,15 @@ void print_ranking(const KernelTuning& tuning) {
   for (const Variant& variant : tuning.variants) {
     if (!variant.timing) continue;
     const KernelTiming& timing = *variant.timing;
-    table.push_back({std::to_string(table.size()), detail::describe_variant(variant.values),
-                     milliseconds(timing.seconds), milliseconds(timing.spread_seconds),
+    table.push_back({std::to_string(table.size()), to_string(variant), milliseconds(timing.seconds),
+                     milliseconds(timing.spread_seconds),
                      fmt::format("{:.1f}", timing.bytes_per_second / 1e9),
                      fmt::format("{:.0f}%", 100 * share_of_copy(timing))});
   }
   if (tuning.best) print_table(table);
   for (const Variant& variant : tuning.variants) {
     if (!variant.timing)
-      fmt::print("rejected {}: {}\n", detail::describe_variant(variant.values),
-                 gist(variant.rejection));
+      fmt::print("rejected {}: {}\n", to_string(variant), gist(variant.rejection));
   }
   if (tuning.untried > 0) fmt::print("the budget left {} variants untried\n", tuning.untried);
   fmt::print("\n");
@@ -138,12 +133,11 @@ Json to_json(const KernelTuning& tuning) {
 }
 
 TuneProgress tuning_progress() {
-  return
-      [line = std::make_shared<ProgressLine>()](const Progress& progress, const Variant& variant) {
-        line->show(fmt::format(
-            "{}/{} {}: {}", progress.done, progress.total, detail::describe_variant(variant.values),
-            variant.timing ? milliseconds(variant.timing->seconds) : "rejected"));
-      };
+  return [line = std::make_shared<ProgressLine>()](const Progress& progress,
+                                                   const Variant& variant) {
+    line->show(fmt::format("{}/{} {}: {}", progress.done, progress.total, to_string(variant),
+                           variant.timing ? milliseconds(variant.timing->seconds) : "rejected"));
+  };
 }
 
 }  // namespace ndcl::cli

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/json.hpp"
+#include "json.hpp"
 #include "ndcl/sandbox/tuner.hpp"
 
 namespace ndcl::cli {

@@ -1,4 +1,4 @@
-#include "cli/launcher.hpp"
+#include "launcher.hpp"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -9,10 +9,13 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/text.hpp"
-
 namespace ndcl::cli {
 namespace {
+
+std::string environment(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
 
 std::size_t number_from(const char* variable) {
   return std::strtoul(environment(variable).c_str(), nullptr, 10);

@@ -4,10 +4,11 @@
 #include <cstdlib>
 #include <new>
 
-#include "cli/command.hpp"
-#include "cli/mpi.hpp"
-#include "cli/signals.hpp"
-#include "core/text.hpp"
+#include "command.hpp"
+#include "messages.hpp"
+#include "mpi.hpp"
+#include "ndcl/core/text.hpp"
+#include "signals.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -74,7 +75,7 @@ int dispatch_command(int count, char** words) {
 }
 
 int report(const char* message, ExitStatus status) {
-  std::fprintf(stderr, "ndcl: %s\n", message);
+  std::fprintf(stderr, "ndcl: %s\n", in_command_terms(message).c_str());
   abandon_team(status);
   return status;
 }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/command.hpp"
-#include "ndcl/ops/registry.hpp"
+#include "command.hpp"
+#include "ndcl/process/registry.hpp"
 
 namespace ndcl::cli {
 namespace {

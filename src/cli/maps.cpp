@@ -1,7 +1,10 @@
-#include "cli/device.hpp"
-#include "cli/kspace.hpp"
-#include "cli/progress.hpp"
+#include "device.hpp"
+#include "file_options.hpp"
+#include "kspace.hpp"
+#include "ndcl/io/array_writer.hpp"
 #include "ndcl/mri/coils.hpp"
+#include "overwriting.hpp"
+#include "progress.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -12,12 +15,22 @@ ExitStatus write_maps(const Arguments& arguments) {
   options.calibration = arguments.get("--calibration", options.calibration, {6, 64});
   options.crop = arguments.get("--crop", options.crop, {0, 1});
   options.centered = arguments.get("--centered", options.centered);
-  KspaceFiles files(arguments);
-  files.confirm();
-  KData kspace = files.load();
+  const std::string out = arguments.text("OUT");
+  const ArrayWriter writer(out, save_options(arguments));
+  protect_kspace(arguments, out);
+  Overwriting(arguments).confirm(writer.location(), writer.variables("", {}),
+                                 arguments.list("KSPACE"));
+  const auto start = std::chrono::steady_clock::now();
+  KspaceFile kspace = open_kspace(arguments);
   const CLapp app = open_device(arguments);
   const ProgressLine line;
-  files.save(estimate_maps(app, files.prepare(app, std::move(kspace)), options), app.device().name);
+  XData maps = estimate_maps(app, std::move(kspace).load(app), options);
+  apply_spacing(maps, arguments);
+  ProgressLine::show("");
+  writer.save(maps);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  fmt::print(stderr, "wrote {} ({}) in {:.2f} s on {}\n", out, to_string(maps.array().spec()),
+             elapsed.count(), app.device().name);
   return done;
 }
 
@@ -26,7 +39,7 @@ ExitStatus write_maps(const Arguments& arguments) {
 Command maps_command() {
   return {
       "maps", "Estimate coil maps from k-space by ESPIRiT",
-      KspaceFiles::around(
+      with_kspace_options(
           {{"--sets", Option::optional,
             "2 for an object that is larger than the field of view; by default 1"},
            {"--calibration", Option::optional,

@@ -1,13 +1,13 @@
-#include "cli/mpi.hpp"
+#include "mpi.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "cli/launcher.hpp"
+#include "launcher.hpp"
 
 #if NDCL_HAS_MPI
-#include "ndcl/stream/mpi_team.hpp"
+#include "ndcl/slabs/mpi_team.hpp"
 #endif
 
 namespace ndcl::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "ndcl/core/team.hpp"
 
 namespace ndcl::cli {

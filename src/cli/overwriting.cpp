@@ -1,16 +1,14 @@
-#include "cli/overwriting.hpp"
+#include "overwriting.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
 
-#include "core/text.hpp"
-#include "io/formats.hpp"
-#include "io/opencliper.hpp"
-#include "io/variable_path.hpp"
+#include "ndcl/io/files.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -30,8 +28,7 @@ bool is_there(const std::filesystem::path& path) {
 /// Empty for a file that is no readable MAT file.
 std::vector<std::string> variables_in(const std::filesystem::path& path) {
   std::vector<std::string> names;
-  if (const Format* const format = format_of(path); format == nullptr || !format->is_mat())
-    return names;
+  if (format_name(path) != "MAT") return names;
   try {
     for (const VariableInfo& variable : inspect(path).variables) {
       const std::string name = variable.name.substr(0, variable.name.find_first_of(".({", 1));
@@ -44,10 +41,7 @@ std::vector<std::string> variables_in(const std::filesystem::path& path) {
 }
 
 bool is_like(const Location& output, const Location& input) {
-  const Format* const ours = format_of(output.path);
-  const Format* const theirs = format_of(input.path);
-  return ours != nullptr && theirs != nullptr && ours->open == theirs->open &&
-         ours->is_mat() == theirs->is_mat();
+  return !format_name(output.path).empty() && format_name(output.path) == format_name(input.path);
 }
 
 /// Writing back to where an input came from is no slip.
@@ -74,7 +68,7 @@ void ask(const Location& output, const std::string& question) {
   fmt::print(stderr, "ndcl: {} [y/N] ", question);
   std::string answer;
   if (!std::getline(std::cin, answer)) fmt::print(stderr, "\n");
-  if (to_lower(answer) == "y" || to_lower(answer) == "yes") return;
+  if (strcasecmp(answer.c_str(), "y") == 0 || strcasecmp(answer.c_str(), "yes") == 0) return;
   throw FileError(
       fmt::format("'{}' is left as it was; --force replaces it unasked", to_string(output)));
 }
@@ -86,7 +80,7 @@ void protect_pairs(const Location& output, const std::vector<std::string>& words
     for (const std::string& text : {word, word.substr(word.find('=') + 1)}) {
       const std::filesystem::path other = parse_location(text).path;
       if (files_of(other).size() < 2 || !share_a_file(other, output.path) ||
-          to_lower(other.extension().string()) == to_lower(output.path.extension().string()))
+          strcasecmp(other.extension().c_str(), output.path.extension().c_str()) == 0)
         continue;
       throw UsageError(fmt::format(
           "the output '{}' would replace '{}', since a .cfl and its .hdr are one array; give the "
@@ -130,11 +124,6 @@ void Overwriting::confirm(const Location& output, const std::set<std::string>& w
                             "Replace it?",
                             to_string(output)));
   }
-}
-
-std::set<std::string> variables_for(std::string_view name, const SaveOptions& options) {
-  if (options.mat_layout == MatLayout::plain) return {variable_name_for(name)};
-  return {opencliper::dims_name, opencliper::xdata_name, opencliper::kdata_name};
 }
 
 }  // namespace ndcl::cli

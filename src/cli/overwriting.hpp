@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "cli/command.hpp"
-#include "io/location.hpp"
+#include "command.hpp"
+#include "ndcl/io/location.hpp"
 
 namespace ndcl::cli {
 
@@ -28,8 +28,5 @@ class Overwriting {
   bool keeps_all_;
   bool asks_;
 };
-
-/// The variables of a MAT file that an array of that name is saved as.
-std::set<std::string> variables_for(std::string_view name, const SaveOptions& options);
 
 }  // namespace ndcl::cli

@@ -1,12 +1,10 @@
-#include "cli/profile.hpp"
+#include "profile.hpp"
 
 #include <fmt/format.h>
 
-#include <cerrno>
-#include <fstream>
-
-#include "cli/table.hpp"
-#include "core/text.hpp"
+#include "ndcl/core/text.hpp"
+#include "ndcl/io/location.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -47,7 +45,7 @@ std::vector<Option> Profile::with_options(std::vector<Option> options) {
 
 Profile::Profile(const Arguments& arguments)
     : prints_(arguments.has("--profile")), trace_path_(arguments.text("--trace")) {
-  if (arguments.has("--trace")) trace_.emplace(trace_path_);
+  if (arguments.has("--trace")) check_replaceable(trace_path_);
 }
 
 void Profile::report(const std::vector<CLapp>& apps) {
@@ -62,12 +60,7 @@ void Profile::report(const std::vector<CLapp>& apps) {
     }
   }
   if (prints_) print_profile(profile);
-  if (!trace_) return;
-  std::ofstream file(trace_->path());
-  write_chrome_trace(file, profile);
-  file.close();
-  if (!file) refuse_incomplete(trace_path_, std::generic_category().message(errno));
-  trace_->commit();
+  if (!trace_path_.empty()) save_chrome_trace(trace_path_, profile);
 }
 
 }  // namespace ndcl::cli

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include "cli/command.hpp"
-#include "core/atomic_file.hpp"
+#include "command.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
 namespace ndcl::cli {
@@ -16,13 +13,14 @@ class Profile {
   /// Throws if the trace cannot be written.
   explicit Profile(const Arguments& arguments);
 
-  [[nodiscard]] AppOptions app_options() const { return {.profile = prints_ || trace_}; }
+  [[nodiscard]] AppOptions app_options() const {
+    return {.profile = prints_ || !trace_path_.empty()};
+  }
   void report(const std::vector<CLapp>& apps);
 
  private:
   bool prints_;
   std::string trace_path_;
-  std::optional<AtomicFile> trace_;
 };
 
 }  // namespace ndcl::cli

@@ -2,21 +2,22 @@
 
 #include <atomic>
 
-#include "cli/device.hpp"
-#include "cli/kspace.hpp"
-#include "cli/kspace_notes.hpp"
-#include "cli/overwriting.hpp"
-#include "cli/progress.hpp"
-#include "cli/steps.hpp"
-#include "core/text.hpp"
-#include "mri/batches.hpp"
+#include "device.hpp"
+#include "file_options.hpp"
+#include "kspace.hpp"
+#include "messages.hpp"
+#include "ndcl/core/text.hpp"
 #include "ndcl/mri/methods.hpp"
-#include "ndcl/stream/slab_runner.hpp"
+#include "ndcl/slabs/slab_runner.hpp"
+#include "outputs.hpp"
+#include "overwriting.hpp"
+#include "progress.hpp"
+#include "steps.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-Pipeline method_and_steps(const Arguments& arguments) {
+Steps method_and_steps(const Arguments& arguments) {
   const std::vector<std::string> methods{RssOptions::step, CombineOptions::step, SenseOptions::step,
                                          CsOptions::step};
   const std::string words = arguments.text("METHOD");
@@ -30,32 +31,35 @@ Pipeline method_and_steps(const Arguments& arguments) {
     if (all.size() > 1 && all[1].starts_with(fmt::format("{}=", name)))
       throw UsageError(fmt::format("write --{0} FILE, and not {0}=FILE", name));
   }
-  return parse_steps(all);
+  return Steps(all);
 }
 
-XData filtered(XData image, const Pipeline& steps, const std::vector<CLapp>& apps,
-               std::size_t memory) {
-  if (steps.size() == 0) return image;
-  const ArraySpec& spec = image.array().spec();
-  note_absent_axes(steps, spec);
-  XData result(NDArray(steps.output(spec)), steps.geometry(spec, image.geometry()), image.name());
-  SlabRunner(apps, steps, {.memory = memory}).run(image.array(), result.array());
-  return result;
+/// The image has no shape yet, so a single element stands in for it.
+void check_outputs(const Arguments& arguments, const Outputs& outputs, const Steps& steps) {
+  const FileJob job = outputs.job(ArrayReader(XData(NDArray({1}, DType::complex64), {}, "image")),
+                                  arguments.text("OUT"), steps);
+  Outline outline;
+  for (const auto& [name, writer] : job.outputs()) {
+    outline.named[name] = {};
+    if (writer.location().path.empty()) continue;
+    protect_kspace(arguments, name.empty() ? arguments.text("OUT") : to_string(writer.location()));
+    protect_pairs(writer.location(), arguments.list("METHOD"));
+  }
+  outputs.confirm(job, outline);
 }
 
 ExitStatus reconstruct(const Arguments& arguments) {
-  const Pipeline steps = method_and_steps(arguments);
-  KspaceFiles files(arguments);
-  files.protect("--maps", "maps");
-  protect_pairs(parse_location(arguments.text("OUT")), arguments.list("METHOD"));
-  files.confirm();
+  Steps steps = method_and_steps(arguments);
+  const Pipeline method = steps.pipeline.first(1);
+  steps.pipeline = steps.pipeline.after(1);
+  const Outputs outputs(arguments);
+  check_outputs(arguments, outputs, steps);
+  const auto start = std::chrono::steady_clock::now();
   Sharing sharing = sharing_of(arguments);
-  PartReader samples;
-  KData kspace = files.load(&samples);
-  if (sharing.team.rank == 0) note_odd_kspace(kspace, steps[0], !samples);
+  KspaceFile kspace = open_kspace(arguments);
+  if (sharing.team.rank == 0) print_notes(kspace.notes(method[0]));
   const std::vector<CLapp> apps = open_devices(arguments, sharing.team);
   const ProgressLine line;
-  kspace = files.prepare(apps.front(), std::move(kspace), arguments.text("--maps"));
 
   std::atomic<bool> is_in_batches = false;
   sharing.progress = [&](const Progress& progress) {
@@ -70,15 +74,28 @@ ExitStatus reconstruct(const Arguments& arguments) {
           fmt::format("iteration {}/{}, residual {:.2e}", last.done, last.total, last.residual));
     return true;
   };
-  XData image = detail::reconstruct(apps, steps[0], kspace, samples, sharing, monitor);
+  XData image = std::move(kspace).reconstruct(apps, method[0], sharing, monitor);
   ProgressLine::show("");
   if (sharing.team.rank > 0) return done;
   if (last.done > 0) {
     fmt::print(stderr, "the residual is {:.2e} after {} iterations{}\n", last.residual, last.done,
                is_in_batches ? ", in the last batch of slices" : "");
   }
-  files.save(filtered(std::move(image), steps.after(1), apps, sharing.memory),
-             describe_workers(apps, sharing.team));
+  apply_spacing(image, arguments);
+  const FileJob job = outputs.job(ArrayReader(std::move(image)), arguments.text("OUT"), steps);
+  const Outline outline = job.outline(steps.pipeline);
+  print_notes(outline.notes);
+  if (steps.pipeline.size() == 0 && job.outputs().size() == 1) {
+    job.outputs().front().writer.save(job.input().load());
+  } else {
+    SlabRunner(apps, steps.pipeline, {.memory = sharing.memory}).run(job);
+  }
+  ProgressLine::show("");
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  if (const std::string files = Outputs::describe(job, outline); !files.empty()) {
+    fmt::print(stderr, "wrote {} in {:.2f} s on {}\n", files, elapsed.count(),
+               describe_workers(apps, sharing.team));
+  }
   return done;
 }
 
@@ -86,11 +103,12 @@ ExitStatus reconstruct(const Arguments& arguments) {
 
 Command recon_command() {
   return {"recon", "Reconstruct an image from Cartesian k-space",
-          KspaceFiles::around(with_sharing_options(
+          with_kspace_options(with_sharing_options(
               {{"METHOD", Option::all_remaining,
                 "rss, combine, sense or cs, with its key=value parameters, and then any steps; see "
                 "ndcl ops cs"},
-               {"--maps", Option::optional, "Coil maps; by default they are estimated"}})),
+               {"--maps", Option::optional, "Coil maps; by default they are estimated"},
+               save_option()})),
           reconstruct};
 }
 

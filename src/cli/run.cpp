@@ -3,24 +3,31 @@
 
 #include <numeric>
 
-#include "cli/device.hpp"
-#include "cli/explain.hpp"
-#include "cli/file_options.hpp"
-#include "cli/in_out.hpp"
-#include "cli/jobs.hpp"
-#include "cli/profile.hpp"
-#include "cli/progress.hpp"
-#include "cli/steps.hpp"
-#include "cli/table.hpp"
-#include "core/teamwork.hpp"
-#include "stream/runner.hpp"
+#include "device.hpp"
+#include "explain.hpp"
+#include "file_options.hpp"
+#include "jobs.hpp"
+#include "messages.hpp"
+#include "ndcl/core/text.hpp"
+#include "ndcl/slabs/slab_runner.hpp"
+#include "outputs.hpp"
+#include "overwriting.hpp"
+#include "profile.hpp"
+#include "progress.hpp"
+#include "steps.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-/// A line for each column of each report, such as a frame's shift along each axis.
-void print_reports(const std::vector<Plan::Report>& reports) {
+/// A line for each column of each report, such as a frame's shift along each axis. One that
+/// is saved is left out, and all are if an array is printed.
+void print_reports(const std::vector<Plan::Report>& reports, const FileJob& job) {
   for (const auto& [name, array] : reports) {
+    const auto is_rival = [&name = name](const FileJob::Output& output) {
+      return output.name == name || output.writer.location().path.empty();
+    };
+    if (std::ranges::any_of(job.outputs(), is_rival)) continue;
     fmt::print("{}:\n", name);
     Table table{{"frame"}};
     for (std::size_t axis = 0; axis < array->shape()[0]; ++axis)
@@ -43,14 +50,20 @@ std::string describe_slabs(const std::vector<std::size_t>& slabs) {
   return is_whole ? "" : fmt::format(", in {} slabs", fmt::join(slabs, " + "));
 }
 
+void make_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw FileError(fmt::format("cannot write '{}': {}", folder, error.message()));
+}
+
 class Run {
  public:
   explicit Run(const Arguments& arguments)
       : arguments_(arguments),
         jobs_(arguments),
-        steps_(parse_steps(jobs_.steps)),
+        steps_(jobs_.steps),
         load_options_(load_options(arguments, jobs_.inputs)),
-        save_options_(save_options(arguments)),
+        outputs_(arguments),
         overwriting_(arguments),
         profile_(arguments),
         sharing_(sharing_of(arguments)),
@@ -59,6 +72,12 @@ class Run {
   }
 
   ExitStatus run() {
+    for (const auto& [name, place] : outputs_.saved()) {
+      if (jobs_.folder.empty() == is_folder(place)) {
+        throw UsageError(fmt::format("--save {}={}: give a {}, as the output is", name, place,
+                                     jobs_.folder.empty() ? "file" : "folder"));
+      }
+    }
     if (wants_explanation(arguments_)) return explain_first();
     if (arguments_.has("--trace")) check_trace(arguments_.text("--trace"));
     ExitStatus status = done;
@@ -73,71 +92,80 @@ class Run {
 
  private:
   void check_trace(const std::string& trace) const {
-    for (const auto* const files : {&jobs_.inputs, &jobs_.outputs}) {
-      for (const std::string& file : *files) {
-        if (share_a_file(parse_location(file).path, trace))
-          throw UsageError(fmt::format("--trace would replace '{}'; give it another name", file));
-      }
+    std::vector<std::string> files = jobs_.inputs;
+    files.insert(files.end(), jobs_.outputs.begin(), jobs_.outputs.end());
+    for (const auto& [name, location] : outputs_.saved()) files.push_back(location);
+    for (const auto& [name, location] : steps_.files) files.push_back(location);
+    for (const std::string& file : files) {
+      if (share_a_file(parse_location(file).path, trace))
+        throw UsageError(fmt::format("--trace would replace '{}'; give it another name", file));
     }
     overwriting_.confirm({trace, ""}, {}, {});
   }
 
   /// Steps that cannot take the array say so before a device is opened.
-  InOut open_files(std::size_t index, const std::string& output) {
-    InOut files(jobs_.inputs[index], output, load_options_, save_options_);
-    protect_pairs(files.output(), jobs_.steps);
-    static_cast<void>(steps_.output(files.input().spec));
-    if (index == 0 && team_.rank == 0) note_absent_axes(steps_, files.input().spec);
-    return files;
+  std::pair<FileJob, Outline> open_files(std::size_t index, const std::string& output,
+                                         const Outputs& outputs) {
+    protect_pairs(parse_location(output), jobs_.steps);
+    FileJob job = outputs.job(ArrayReader(jobs_.inputs[index], load_options_), output, steps_);
+    Outline outline = job.outline(steps_.pipeline);
+    if (team_.rank == 0 && std::exchange(notes_, outline.notes) != outline.notes)
+      print_notes(outline.notes);
+    return {std::move(job), std::move(outline)};
   }
 
-  void open_runner() {
+  SlabRunner& runner() {
+    if (runner_) return *runner_;
     apps_ = open_devices(arguments_, team_, profile_.app_options());
-    runner_ = std::make_unique<detail::Runner>(apps_, steps_, sharing_);
+    return runner_.emplace(apps_, steps_.pipeline, sharing_);
   }
 
   ExitStatus explain_first() {
+    // The folders need not exist yet.
     const std::filesystem::path output = jobs_.outputs.front();
-    const InOut files = open_files(0, jobs_.folder.empty() ? output : output.filename());
-    open_runner();
-    runner_->explain(files.input(), [&](const detail::Cut* cut, const Plan& plan) {
+    Arguments in_place = arguments_;
+    for (std::string& word : in_place["--save"]) {
+      if (!jobs_.folder.empty()) word = fmt::format("{0}={0}.npy", word.substr(0, word.find('=')));
+    }
+    const auto [job, outline] =
+        open_files(0, jobs_.folder.empty() ? output : output.filename(), Outputs(in_place));
+    runner().explain(job, [&](const SlabRound& round) {
       ProgressLine::show("");
       if (team_.rank > 0) return;
-      if (cut != nullptr) {
-        fmt::print("{} slabs of {}, {} at a time:\n", cut->grid().count(), to_string(cut->window()),
-                   cut->lanes);
+      if (round.slabs > 0) {
+        fmt::print("{} slabs of {}, {} at a time:\n", round.slabs,
+                   to_string(round.plan.input().shape), round.lanes);
       }
-      explain(plan, arguments_);
+      explain(round.plan, arguments_);
     });
     return done;
   }
 
   void process(std::size_t index) {
-    const InOut files = open_files(index, jobs_.outputs[index]);
-    files.confirm(overwriting_, !jobs_.folder.empty());
+    const auto [job, outline] = open_files(index, jobs_.outputs[index], outputs_);
+    outputs_.confirm(job, outline, !jobs_.folder.empty());
     const auto start = std::chrono::steady_clock::now();
-    if (!runner_) open_runner();
+    SlabRunner& slabs = runner();
     line_.restart();
-    const SlabSummary summary = runner_->run(
-        files.input(), {files.output(), save_options_, std::bind_front(&InOut::save, &files)});
+    const SlabSummary summary = slabs.run(job);
     ProgressLine::show("");
     if (sharing_.team.rank > 0) return;
-    print_reports(summary.reports);
+    print_reports(summary.reports, job);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    fmt::print(stderr, "wrote {} in {:.2f} s on {}{}\n", files.describe(summary.output),
-               elapsed.count(), describe_workers(apps_, sharing_.team),
-               describe_slabs(summary.slabs));
+    if (const std::string files = Outputs::describe(job, outline); !files.empty()) {
+      fmt::print(stderr, "wrote {} in {:.2f} s on {}{}\n", files, elapsed.count(),
+                 describe_workers(apps_, sharing_.team), describe_slabs(summary.slabs));
+    }
   }
 
   /// Each rank takes whole files, so that a bad one concerns no other rank.
   ExitStatus process_all() {
-    std::error_code error;
-    std::filesystem::create_directories(jobs_.folder, error);
-    if (error) refuse_write(jobs_.folder, error.message());
+    make_folder(jobs_.folder);
+    for (const auto& [name, folder] : outputs_.saved()) make_folder(folder);
     sharing_.team = {.local_rank = team_.local_rank, .local_size = team_.local_size};
-    open_runner();
+    runner();
 
-    std::vector<std::size_t> failures;
+    std::string own_failures;
     std::string last_message;
     for (std::size_t index = team_.rank; index < jobs_.inputs.size(); index += team_.size) {
       try {
@@ -147,11 +175,14 @@ class Run {
         // A compiler's log is long, and often holds for every file.
         const bool is_repeated = std::exchange(last_message, failure.what()) == failure.what();
         fmt::print(stderr, "ndcl: {}: {}\n", jobs_.inputs[index],
-                   is_repeated ? "the same error" : last_message);
-        failures.push_back(index);
+                   is_repeated ? "the same error" : in_command_terms(last_message));
+        own_failures += fmt::format("{} ", index);
       }
     }
-    failures = gather(team_, failures);
+    std::vector<std::size_t> failures;
+    for (const std::string& indices : team_.exchange(own_failures)) {
+      for (const std::string& index : split_words(indices)) failures.push_back(std::stoul(index));
+    }
     std::ranges::sort(failures);
     if (team_.rank > 0) return done;
     fmt::print(stderr, "wrote {} of {} files to {}\n", jobs_.inputs.size() - failures.size(),
@@ -163,9 +194,9 @@ class Run {
 
   const Arguments& arguments_;
   Jobs jobs_;
-  Pipeline steps_;
+  Steps steps_;
   LoadOptions load_options_;
-  SaveOptions save_options_;
+  Outputs outputs_;
   Overwriting overwriting_;
   Profile profile_;
   /// Its team shares each array, and `team_` the command.
@@ -173,14 +204,15 @@ class Run {
   Team team_;
   ProgressLine line_;
   std::vector<CLapp> apps_;
-  std::unique_ptr<detail::Runner> runner_;
+  std::optional<SlabRunner> runner_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace
 
 Command run_command() {
-  std::vector<Option> options = InOut::around(Profile::with_options(
-      with_sharing_options({steps_option(), explain_option(), source_option()})));
+  std::vector<Option> options = with_in_and_out(Profile::with_options(
+      with_sharing_options({steps_option(), save_option(), explain_option(), source_option()})));
   options[0].help += "; or several, before a folder";
   options[1].help += ". A folder, such as out/, gets the inputs' names";
   return {"run", "Apply steps to an array in a file, of any size", options,

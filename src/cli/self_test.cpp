@@ -1,4 +1,4 @@
-#include "cli/self_test.hpp"
+#include "self_test.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -4,13 +4,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "cli/canvas.hpp"
-#include "cli/file_options.hpp"
-#include "cli/overwriting.hpp"
-#include "cli/slices.hpp"
-#include "core/arithmetic.hpp"
-#include "io/formats.hpp"
-#include "io/location.hpp"
+#include "canvas.hpp"
+#include "file_options.hpp"
+#include "ndcl/io/location.hpp"
+#include "overwriting.hpp"
+#include "slices.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -82,7 +80,7 @@ class Panel {
   }
 
   [[nodiscard]] std::size_t height() const {
-    return divide_up(slices_.shape[2], columns_) * (label_height_ + tile_[0]);
+    return (slices_.shape[2] + columns_ - 1) / columns_ * (label_height_ + tile_[0]);
   }
   [[nodiscard]] std::size_t width() const { return columns_ * (tile_[1] + gap) - gap; }
 
@@ -138,10 +136,10 @@ ExitStatus show_arrays(const Arguments& arguments) {
   std::vector<std::string> inputs = arguments.list("FILE");
   const std::string output = inputs.back();
   inputs.pop_back();
-  if (inputs.empty() || inputs.size() > 2 || format_of(output) != format_of(".png"))
+  if (inputs.empty() || inputs.size() > 2 || format_name(output) != "PNG")
     throw UsageError(
         "show takes one or two inputs and then the picture: ndcl show IN [IN2] OUT.png");
-  check_writable({output, ""}, {});
+  check_replaceable(output);
   const LoadOptions options = load_options(arguments, inputs);
 
   for (const std::string& input : inputs) {

@@ -1,11 +1,10 @@
-#include "cli/signals.hpp"
+#include "signals.hpp"
+#include "ndcl/io/files.hpp"
 
 #include <pthread.h>
 
 #include <csignal>
 #include <thread>
-
-#include "core/atomic_file.hpp"
 
 namespace ndcl::cli {
 
@@ -25,7 +24,7 @@ void handle_signals() {
   std::thread([endings] {
     int ending = 0;
     if (sigwait(&endings, &ending) != 0) return;
-    AtomicFile::abandon_all();
+    abandon_unfinished_files();
     std::signal(ending, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &endings, nullptr);
     std::raise(ending);

@@ -1,12 +1,9 @@
-#include "cli/slices.hpp"
+#include "slices.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
-
-#include "core/text.hpp"
-#include "data/axes.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -32,12 +29,8 @@ std::string label(const XData& data, std::size_t axis, std::size_t index) {
 /// Where an axis mostly points: 1 to 3 for right, front and top, negative for their opposites, and
 /// 0 if that is not known.
 int bearing(const Geometry& geometry, std::size_t axis) {
-  const Axis name = name_at(geometry, axis);
-  if (!geometry.orientation || !is_spatial(name)) return 0;
-  const auto& direction = geometry.orientation->directions.at(index_in_space(name));
-  const auto* const main =
-      std::ranges::max_element(direction, {}, [](double part) { return std::abs(part); });
-  return static_cast<int>(main - direction.begin() + 1) * (*main < 0 ? -1 : 1);
+  const auto heading = static_cast<int>(heading_at(geometry, axis));
+  return heading % 2 == 1 ? (heading + 1) / 2 : -heading / 2;
 }
 
 /// The axes that run down and across.
@@ -69,10 +62,11 @@ Position position_of(const XData& data, const Arguments& arguments,
   Position position(Shape::max_rank);
   for (std::size_t axis = 0; axis < position.size(); ++axis) position[axis] = shape[axis] / 2;
   for (const std::string& word : arguments.get<std::vector<std::string>>("--at", {})) {
-    const auto parts = split(word, '=');
-    if (parts.size() != 2) throw UsageError("--at takes AXIS=INDEX, as in 2=7 or z=7,time=0");
-    const std::size_t axis = axis_called(parts[0], data);
-    position[axis] = ParameterType<std::size_t>::parse(parts[1], {});
+    const std::size_t equals = word.find('=');
+    if (std::ranges::count(word, '=') != 1)
+      throw UsageError("--at takes AXIS=INDEX, as in 2=7 or z=7,time=0");
+    const std::size_t axis = axis_called(word.substr(0, equals), data);
+    position[axis] = ParameterType<std::size_t>::parse(word.substr(equals + 1), {});
     if (std::ranges::count(shown, axis) > 0)
       throw UsageError(fmt::format(
           "--at {}: the picture shows all of that axis; choose others with --plane", word));

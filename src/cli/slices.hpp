@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "ndcl/data/xdata.hpp"
 
 namespace ndcl::cli {

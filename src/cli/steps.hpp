@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/command.hpp"
-#include "ndcl/ops/registry.hpp"
+#include "command.hpp"
+#include "ndcl/process/registry.hpp"
 
 namespace ndcl::cli {
 
@@ -13,7 +13,14 @@ inline Option steps_option() {
 /// A single word may hold the whole text, as when a script passes it on in quotes.
 Pipeline parse_steps(const std::vector<std::string>& words);
 
-/// An axis beyond the last is valid, with the length 1, but is more often one counted from 1.
-void note_absent_axes(const Pipeline& steps, ArraySpec input);
+/// The same, with the files that go with the data left to be read as further inputs.
+struct Steps {
+  Steps() = default;
+  explicit Steps(const std::vector<std::string>& words);
+
+  /// Their locations, by name.
+  std::map<std::string, std::string> files;
+  Pipeline pipeline;
+};
 
 }  // namespace ndcl::cli

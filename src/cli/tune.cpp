@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/command.hpp"
-#include "cli/kernel_report.hpp"
-#include "cli/steps.hpp"
-#include "cli/table.hpp"
-#include "runtime/tuning_table.hpp"
+#include "command.hpp"
+#include "kernel_report.hpp"
+#include "steps.hpp"
+#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -22,9 +21,8 @@ DeviceTuneOptions options_from(const Arguments& arguments) {
 }
 
 ExitStatus tune_filters(const Arguments& arguments) {
-  if (const detail::TuningTable table(detail::default_tuning_file()); !table.problem().empty())
-    fmt::print(stderr, "warning: the tuning table is damaged, and is kept with the ending .old\n");
   const DeviceTuning tuning = tune_device(options_from(arguments));
+  for (const std::string& warning : tuning.warnings) fmt::print(stderr, "warning: {}\n", warning);
 
   Json json{{"device", tuning.device}, {"file", tuning.file}, {"results", Json::array()}};
   Table table{{"steps", "shipped", "tuned", "values"}};

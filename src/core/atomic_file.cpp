@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 #include <random>
 #include <set>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "core/file_access.hpp"
@@ -24,6 +26,26 @@ namespace {
 std::mutex temporaries_mutex;
 std::set<fs::path> temporaries;
 
+thread_local FileBatch* open_batch = nullptr;
+
+void remember(const fs::path& temporary) {
+  const std::scoped_lock lock(temporaries_mutex);
+  temporaries.insert(temporary);
+}
+
+void discard(const fs::path& temporary) {
+  std::error_code ignored;
+  fs::remove(temporary, ignored);
+  const std::scoped_lock lock(temporaries_mutex);
+  temporaries.erase(temporary);
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : real;
+}
+
 /// Differs once the file has been written or replaced. Empty if there is none.
 std::string version_of(const fs::path& path) {
   struct stat file {};
@@ -32,13 +54,21 @@ std::string version_of(const fs::path& path) {
                      file.st_mtim.tv_nsec);
 }
 
+void check_unchanged(const fs::path& destination, const std::optional<std::string>& version) {
+  if (!version || *version == version_of(destination)) return;
+  refuse_write(destination,
+               "another program changed it meanwhile, and that would be lost; try again");
+}
+
 struct Rename {
   fs::path from;
   fs::path to;
+  /// The one to name in an error.
+  fs::path destination;
 };
 
 /// Does all of them, or else undoes those that it did.
-void rename_all(const std::vector<Rename>& renames, const fs::path& destination) {
+void rename_all(const std::vector<Rename>& renames) {
   std::error_code error;
   std::size_t done = 0;
   for (; done < renames.size(); ++done) {
@@ -46,7 +76,8 @@ void rename_all(const std::vector<Rename>& renames, const fs::path& destination)
     if (error) break;
   }
   if (!error) return;
-  std::string cause = error.message();
+  const std::string cause = error.message();
+  const fs::path& destination = renames[done].destination;
   for (; done > 0; --done) {
     fs::rename(renames[done - 1].to, renames[done - 1].from, error);
     // Going on could put the old header over the new values.
@@ -65,6 +96,48 @@ void refuse_incomplete(const fs::path& path, std::string_view cause) {
   refuse_write(
       path,
       fmt::format("it could not be written in full ({}); check the space on the disk", cause));
+}
+
+FileBatch::FileBatch(const std::vector<fs::path>& destinations) {
+  // In one order, so that two batches never wait for each other.
+  std::set<fs::path> sorted;
+  for (const fs::path& destination : destinations) sorted.insert(real_path(destination));
+  for (const fs::path& destination : sorted) locks_.emplace_back(destination);
+  for (const FileLock& lock : locks_) remember(lock.path());
+  open_batch = this;
+}
+
+FileBatch::~FileBatch() {
+  open_batch = nullptr;
+  for (const Queued& file : queue_) discard(file.temporary);
+  const std::scoped_lock lock(temporaries_mutex);
+  for (const FileLock& held : locks_) temporaries.erase(held.path());
+  locks_.clear();
+}
+
+FileBatch::Queued* FileBatch::find(const fs::path& destination) {
+  const auto found = std::ranges::find(queue_, real_path(destination), [](const Queued& file) {
+    return real_path(file.destination);
+  });
+  return found == queue_.end() ? nullptr : &*found;
+}
+
+void FileBatch::commit() {
+  for (const Queued& file : queue_) check_unchanged(file.destination, file.version);
+  const std::scoped_lock lock(temporaries_mutex);
+  std::error_code ignored;
+  std::vector<Rename> renames;
+  for (auto file = queue_.rbegin(); queue_.size() > 1 && file != queue_.rend(); ++file) {
+    const fs::path& old = file->destination;
+    const std::string ending = ".old" + old.extension().string();
+    if (fs::is_regular_file(old, ignored))
+      renames.push_back({old, fs::path(file->temporary).replace_extension(ending), old});
+  }
+  const std::size_t set_aside = renames.size();
+  for (const Queued& file : queue_)
+    renames.push_back({file.temporary, file.destination, file.destination});
+  rename_all(renames);
+  for (std::size_t i = 0; i < set_aside; ++i) fs::remove(renames[i].to, ignored);
 }
 
 AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) {
@@ -96,28 +169,24 @@ AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) 
 
 AtomicFile::AtomicFile(fs::path destination, fs::path temporary)
     : destination_(std::move(destination)), temporary_(std::move(temporary)) {
-  const std::scoped_lock lock(temporaries_mutex);
-  temporaries.insert(temporary_);
+  remember(temporary_);
 }
 
 AtomicFile::~AtomicFile() {
-  std::error_code ignored;
-  fs::remove(temporary_, ignored);
+  discard(temporary_);
   const std::scoped_lock lock(temporaries_mutex);
-  temporaries.erase(temporary_);
   if (lock_) temporaries.erase(lock_->path());
   lock_.reset();
 }
 
-void AtomicFile::take_lock() {
-  const fs::path& path = lock_.emplace(destination_).path();
-  const std::scoped_lock lock(temporaries_mutex);
-  temporaries.insert(path);
+void AtomicFile::begin_update() {
+  if (open_batch == nullptr) remember(lock_.emplace(destination_).path());
+  version_ = version_of(destination_);
 }
 
-void AtomicFile::begin_update() {
-  take_lock();
-  version_ = version_of(destination_);
+fs::path AtomicFile::predecessor() const {
+  const auto* const queued = open_batch != nullptr ? open_batch->find(destination_) : nullptr;
+  return queued != nullptr ? queued->temporary : destination_;
 }
 
 void AtomicFile::abandon_all() {
@@ -153,42 +222,30 @@ void AtomicFile::flush() const {
     refuse_incomplete(destination_, std::generic_category().message(error));
 }
 
-void AtomicFile::prepare_commit() const {
+void AtomicFile::commit() {
   flush();
   if (const int file = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC); file >= 0) {
     copy_access(destination_, file, false);
     close(file);
   }
-  if (version_ && *version_ != version_of(destination_)) {
-    refuse_write(destination_,
-                 "another program changed it meanwhile, and that would be lost; try again");
+  if (open_batch == nullptr) {
+    check_unchanged(destination_, version_);
+    const std::scoped_lock lock(temporaries_mutex);
+    rename_all({{temporary_, destination_, destination_}});
+  } else if (FileBatch::Queued* const earlier = open_batch->find(destination_)) {
+    // The destructor removes the earlier one.
+    std::swap(earlier->temporary, temporary_);
+  } else {
+    open_batch->queue_.push_back({std::exchange(temporary_, {}), destination_, version_});
   }
-}
-
-void AtomicFile::commit() {
-  prepare_commit();
-  const std::scoped_lock lock(temporaries_mutex);
-  rename_all({{temporary_, destination_}}, destination_);
 }
 
 void AtomicFile::commit_with_header(AtomicFile& header) {
-  prepare_commit();
-  header.prepare_commit();
-  take_lock();
-  const std::scoped_lock lock(temporaries_mutex);
-
-  std::error_code ignored;
-  std::vector<Rename> renames;
-  for (const fs::path& old : {header.destination_, destination_}) {
-    const std::string ending = old == destination_ ? ".old.values" : ".old.header";
-    if (fs::exists(old, ignored))
-      renames.push_back({old, fs::path(old).replace_filename(temporary_.stem().string() + ending)});
-  }
-  const std::size_t set_aside = renames.size();
-  renames.push_back({temporary_, destination_});
-  renames.push_back({header.temporary_, header.destination_});
-  rename_all(renames, destination_);
-  for (std::size_t i = 0; i < set_aside; ++i) fs::remove(renames[i].to, ignored);
+  std::optional<FileBatch> pair;
+  if (open_batch == nullptr) pair.emplace(std::vector{destination_});
+  commit();
+  header.commit();
+  if (pair) pair->commit();
 }
 
 }  // namespace ndcl

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/file_lock.hpp"
 
@@ -11,6 +13,33 @@ namespace ndcl {
 
 [[noreturn]] void refuse_write(const std::filesystem::path& path, std::string_view cause);
 [[noreturn]] void refuse_incomplete(const std::filesystem::path& path, std::string_view cause);
+
+/// While it lives, this thread's commits only queue their files, and its own `commit` moves all of
+/// them into place or none. It keeps out others who update those destinations.
+class FileBatch {
+ public:
+  explicit FileBatch(const std::vector<std::filesystem::path>& destinations);
+  FileBatch(const FileBatch&) = delete;
+  FileBatch& operator=(const FileBatch&) = delete;
+  ~FileBatch();
+
+  /// The old files go aside in the reverse order, and the new ones come in the order of the queue.
+  void commit();
+
+ private:
+  friend class AtomicFile;
+  struct Queued {
+    std::filesystem::path temporary;
+    std::filesystem::path destination;
+    /// What an update found at the destination.
+    std::optional<std::string> version;
+  };
+
+  Queued* find(const std::filesystem::path& destination);
+
+  std::list<FileLock> locks_;
+  std::vector<Queued> queue_;
+};
 
 /// A temporary file beside its destination, which replaces the destination on `commit` and is
 /// removed otherwise. A link is written through. From the start it has an existing file's owner,
@@ -31,6 +60,9 @@ class AtomicFile {
   /// makes them wait until it is destroyed. If the old one changes all the same, `commit` refuses.
   void begin_update();
 
+  /// The file that it takes over from: the destination, or what a batch has queued for that.
+  [[nodiscard]] std::filesystem::path predecessor() const;
+
   /// Throws FileError if the file could not grow by this much.
   void check_room(std::size_t bytes) const;
 
@@ -48,9 +80,6 @@ class AtomicFile {
   static void abandon_all();
 
  private:
-  void take_lock();
-  void prepare_commit() const;
-
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
   std::optional<FileLock> lock_;

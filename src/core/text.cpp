@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 namespace ndcl {
@@ -77,6 +79,20 @@ std::string format_bytes(std::size_t bytes) {
   std::size_t unit = 0;
   for (; amount >= 1024; ++unit) amount /= 1024;
   return fmt::format("{:.1f} {}", amount, units.at(unit));
+}
+
+std::size_t parse_bytes(std::string_view text) {
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const std::string unit = to_lower({std::from_chars(text.data(), end, number).ptr, end});
+  const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit.front());
+  const bool is_unit =
+      power != std::string_view::npos &&
+      (unit.size() < 2 || (power > 0 && (unit.substr(1) == "b" || unit.substr(1) == "ib")));
+  const double bytes = is_unit ? std::ldexp(number, 10 * static_cast<int>(power)) : 0;
+  if (!(bytes >= 1 && bytes < 0x1p63))
+    throw UsageError(fmt::format("'{}' is not a size such as 512M or 1.5G", text));
+  return static_cast<std::size_t>(bytes);
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& known) {

@@ -5,6 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "ndcl/core/error.hpp"
+#include "ndcl/core/text.hpp"
+
 namespace ndcl {
 
 /// The pieces between separators, empty ones included.
@@ -24,10 +27,19 @@ bool is_word_part(char c);
 /// As in C.
 bool is_identifier(std::string_view text);
 
-/// "1.5 GiB".
-std::string format_bytes(std::size_t bytes);
+/// The way out after a list that is written as another program would have it.
+inline std::string list_advice() {
+  return "write a list as 1,2,3, with commas and no spaces";
+}
 
-/// The way out after an unknown word: "did you mean 'size'? Known: size, border".
-std::string suggest(std::string_view word, const std::vector<std::string>& known);
+/// Puts "`culprit`: " before the message of a UsageError.
+template <class Work>
+auto blaming(std::string_view culprit, const Work& work) {
+  try {
+    return work();
+  } catch (const UsageError& error) {
+    throw UsageError(std::string(culprit) + ": " + error.what());
+  }
+}
 
 }  // namespace ndcl

@@ -2,12 +2,10 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "ndcl/core/text.hpp"
 
 namespace ndcl {
-
-/// Splits at white space. Single or double quotes keep a stretch together and are dropped.
-std::vector<std::string> split_words(std::string_view text);
 
 /// `word` written so that `split_words` gives it back.
 std::string quote_word(std::string_view word);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "ndcl/core/error.hpp"
 
@@ -29,6 +30,21 @@ std::span<const std::string_view> names_of(World /*unused*/) {
   static constexpr std::array<std::string_view, 5> names{"scanner", "aligned", "talairach",
                                                          "mni152", "other_template"};
   return names;
+}
+
+std::span<const std::string_view> names_of(Heading /*unused*/) {
+  static constexpr std::array<std::string_view, 7> names{
+      "unknown", "right", "left", "anterior", "posterior", "superior", "inferior"};
+  return names;
+}
+
+Heading heading_at(const Geometry& geometry, std::size_t axis) {
+  const Axis name = name_at(geometry, axis);
+  if (!geometry.orientation || !is_spatial(name)) return Heading::unknown;
+  const auto& direction = geometry.orientation->directions.at(index_in_space(name));
+  const auto* const main =
+      std::ranges::max_element(direction, {}, [](double part) { return std::abs(part); });
+  return static_cast<Heading>(2 * (main - direction.begin()) + (*main < 0 ? 2 : 1));
 }
 
 std::optional<std::size_t> find_axis(const std::vector<Axis>& axes, Axis wanted) {
@@ -65,17 +81,14 @@ std::vector<Axis> kspace_axes(const Shape& shape, const std::vector<Axis>& store
   if (given.empty() && places.size() <= 2) given = {Axis::x, Axis::y};
   if (given.empty()) {
     throw UsageError(
-        fmt::format("the file does not say what the axes of its {} k-space are; name them, as in "
-                    "--axes x,y,coil. The names are x, y, z, coil, time, slice and echo",
+        fmt::format("nothing says what the axes of the {} k-space are, among x, y, z, coil, time, "
+                    "slice and echo; name the k-space's axes",
                     to_string(shape)));
   }
-  if (given.size() >= shape.significant_rank()) return given;
   if (given.size() < places.size())
     throw UsageError(fmt::format("the axes have {} names, and the k-space is {}", given.size(),
                                  to_string(shape)));
-  std::vector<Axis> axes(shape.significant_rank());
-  for (std::size_t i = 0; i < places.size(); ++i) axes[places[i]] = given[i];
-  return axes;
+  return on_long_axes(shape, std::move(given), Axis::unknown);
 }
 
 }  // namespace ndcl

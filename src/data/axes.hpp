@@ -14,19 +14,21 @@ constexpr std::size_t index_in_space(Axis axis) {
   return static_cast<std::size_t>(axis) - static_cast<std::size_t>(Axis::x);
 }
 
-inline Axis name_at(const Geometry& geometry, std::size_t axis) {
-  return axis < geometry.axes.size() ? geometry.axes[axis] : Axis::unknown;
-}
-
-inline double spacing_at(const Geometry& geometry, std::size_t axis) {
-  return axis < geometry.spacing.size() ? geometry.spacing[axis] : 1;
-}
-
 /// Throws UsageError if a name other than `unknown` is used twice, or there are too many.
 void check_axes(const std::vector<Axis>& axes);
 
 /// The numbers of the axes whose length is not 1.
 std::vector<std::size_t> long_axes(const Shape& shape);
+
+/// A list that leaves out the axes of length 1 gets `otherwise` for them. Any other stays as it is.
+template <class T>
+std::vector<T> on_long_axes(const Shape& shape, std::vector<T> given, const T& otherwise) {
+  const std::vector<std::size_t> places = long_axes(shape);
+  if (given.size() >= shape.significant_rank() || given.size() < places.size()) return given;
+  std::vector<T> all(shape.significant_rank(), otherwise);
+  for (std::size_t i = 0; i < places.size(); ++i) all[places[i]] = given[i];
+  return all;
+}
 
 /// The names of k-space's axes: those `given`, which may leave out the axes of length 1, or else
 /// those `stored` with it. Throws UsageError if they are unknown.

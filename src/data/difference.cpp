@@ -1,4 +1,4 @@
-#include "data/difference.hpp"
+#include "ndcl/data/difference.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "data/statistics.hpp"
+#include "ndcl/data/statistics.hpp"
 
 namespace ndcl {
 namespace {

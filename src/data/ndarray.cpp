@@ -41,6 +41,7 @@ NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   storage_ = std::exchange(other.storage_, nullptr);
   offset_ = std::exchange(other.offset_, 0);
   is_read_only_ = std::exchange(other.is_read_only_, false);
+  may_have_longer_buffer_ = std::exchange(other.may_have_longer_buffer_, false);
   return *this;
 }
 
@@ -116,6 +117,7 @@ std::shared_ptr<std::byte> NDArray::open_host(Access access) const {
 
 cl::Memory NDArray::place(const Stream& stream, Access access, detail::Placement placement) const {
   check_access(access);
+  placement.may_be_longer = may_have_longer_buffer_;
   if (storage_)
     return storage_->place(stream, {offset_, offset_ + bytes()}, spec_, access, placement);
   if (placement.is_image) throw UsageError("an empty array cannot be an image");

@@ -19,6 +19,8 @@ struct Part {
   Shape slab = shape;
   /// The index of its first element in the slab.
   std::size_t offset = 0;
+
+  bool operator==(const Part&) const = default;
 };
 
 /// Threads may call these at once, to write parts that do not overlap.

@@ -1,4 +1,4 @@
-#include "data/statistics.hpp"
+#include "ndcl/data/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>

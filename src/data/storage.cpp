@@ -155,7 +155,7 @@ cl::Memory Storage::place(const Stream& stream, Range range, const ArraySpec& sp
                              (!buffer_is_host_ || is_aligned(host_.get(), placement.alignment));
   if (fits_in_place) {
     ready_buffer(queue, range, access);
-    if (range == whole()) return buffer_;
+    if (range == whole() || (placement.may_be_longer && range.begin == 0)) return buffer_;
     return satellite_for(queue, range, spec, placement, true).memory();
   }
 

@@ -4,7 +4,8 @@
 
 #include "data/axes.hpp"
 #include "data/host_cast.hpp"
-#include "io/mat_reader.hpp"
+#include "io/mat/reader.hpp"
+#include "io/mat/variable_choice.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -12,7 +13,7 @@ namespace {
 
 /// A shape or a header that has no meaning is the file's fault, and not the caller's.
 template <class Read>
-auto blaming(const std::filesystem::path& path, const Read& read) {
+auto blaming_file(const std::filesystem::path& path, const Read& read) {
   try {
     return read();
   } catch (const UsageError& error) {
@@ -22,12 +23,12 @@ auto blaming(const std::filesystem::path& path, const Read& read) {
 
 }  // namespace
 
-ArrayFile::ArrayFile(const std::filesystem::path& path, const LoadOptions& options) : path_(path) {
+ArrayFile::ArrayFile(const std::filesystem::path& path, const LoadOptions& options)
+    : path_(path), options_(options) {
   check_readable(path);
   const Format* const format = format_of(path);
   if (is_headerless(path)) {
-    constexpr std::string_view advice =
-        "a raw file needs its layout: --shape, --dtype and perhaps --offset";
+    constexpr std::string_view advice = "a raw file needs its layout";
     if (!options.raw)
       refuse_read(path,
                   format == nullptr ? fmt::format("{}; {}", unknown_format(), advice) : advice);
@@ -36,13 +37,32 @@ ArrayFile::ArrayFile(const std::filesystem::path& path, const LoadOptions& optio
     mat_ = std::make_unique<MatReader>(path);
     layout_ = opencliper::recognise(*mat_);
   } else {
-    only_array_ = blaming(path, [&] { return format->open(path); });
+    only_array_ = blaming_file(path, [&] { return format->open(path); });
   }
 }
 
 ArrayFile::~ArrayFile() = default;
 
-FileInfo ArrayFile::list() const {
+FileInfo ArrayFile::list(const std::string& name) const {
+  FileInfo info = list_all();
+  const std::vector<VariableInfo> all = name.empty() ? std::vector<VariableInfo>() : info.variables;
+  std::erase_if(info.variables, [&](const VariableInfo& variable) {
+    const bool is_inside = variable.name.starts_with(name) &&
+                           variable.name.find_first_of(".({", name.size()) == name.size();
+    return !name.empty() && variable.name != name && !is_inside;
+  });
+  if (!name.empty() && info.variables.empty())
+    refuse_variable(path_, fmt::format("it has no variable '{}'", name), all);
+  // Among several, the options are for the one that `open` would take.
+  const bool has_labels = !options_.axes.empty() || !options_.spacing.empty();
+  const StoredArray labelled = has_labels ? open(name) : StoredArray();
+  for (VariableInfo& variable : info.variables) {
+    if (has_labels && variable.name == labelled.name) variable.geometry = labelled.geometry;
+  }
+  return info;
+}
+
+FileInfo ArrayFile::list_all() const {
   if (!mat_) {
     const auto& [shape, dtype] = only_array_.spec;
     return {only_array_.format, {{"", shape, dtype, "numeric", only_array_.geometry}}};
@@ -55,6 +75,12 @@ FileInfo ArrayFile::list() const {
 }
 
 StoredArray ArrayFile::open(const std::string& name) const {
+  StoredArray stored = open_as_stored(name);
+  stored.geometry = relabelled(std::move(stored.geometry), stored.spec.shape, options_);
+  return stored;
+}
+
+StoredArray ArrayFile::open_as_stored(const std::string& name) const {
   if (!mat_) {
     if (!name.empty()) refuse_read(path_, "it holds one array without a name; leave the name out");
     return only_array_;
@@ -65,10 +91,11 @@ StoredArray ArrayFile::open(const std::string& name) const {
   return stored;
 }
 
-KData ArrayFile::load_kdata(const std::string& name, const std::vector<Axis>& axes) const {
+KData ArrayFile::load_kdata(const std::string& name, const std::vector<Axis>& given) const {
+  const std::vector<Axis>& axes = given.empty() ? options_.axes : given;
   if (axes.empty() && is_laid_out(name))
-    return blaming(path_, [&] { return opencliper::read_kdata(*mat_, *layout_); });
-  const StoredArray stored = open(name);
+    return blaming_file(path_, [&] { return opencliper::read_kdata(*mat_, *layout_); });
+  const StoredArray stored = open_as_stored(name);
   std::vector<Axis> names = kspace_axes(stored.spec.shape, stored.geometry.axes, axes);
   return {as_complex(stored.load()), std::move(names)};
 }

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "io/formats.hpp"
-#include "io/opencliper.hpp"
+#include "io/mat/opencliper.hpp"
 
 namespace ndcl {
 
@@ -15,14 +15,15 @@ class ArrayFile {
   ArrayFile(const std::filesystem::path& path, const LoadOptions& options);
   ~ArrayFile();
 
-  [[nodiscard]] FileInfo list() const;
+  /// With a name, only that variable and what it holds.
+  [[nodiscard]] FileInfo list(const std::string& name = "") const;
 
   /// An empty name means the default variable. The result may outlive the file, and holds no lock.
   [[nodiscard]] StoredArray open(const std::string& name) const;
   [[nodiscard]] XData load(const std::string& name) const {
     return open(name).load_with_geometry();
   }
-  [[nodiscard]] KData load_kdata(const std::string& name, const std::vector<Axis>& axes) const;
+  [[nodiscard]] KData load_kdata(const std::string& name, const std::vector<Axis>& given) const;
 
   /// What OpenCLIPER's layout keeps beside the variable of that name.
   [[nodiscard]] std::vector<std::string> companions_of(const std::string& name) const;
@@ -33,7 +34,11 @@ class ArrayFile {
   }
 
  private:
+  [[nodiscard]] FileInfo list_all() const;
+  [[nodiscard]] StoredArray open_as_stored(const std::string& name) const;
+
   std::filesystem::path path_;
+  LoadOptions options_;
   /// Null unless it is a MAT file.
   std::unique_ptr<MatReader> mat_;
   std::optional<opencliper::Layout> layout_;

@@ -2,6 +2,7 @@
 
 #include <complex>
 
+#include "data/strided_copy.hpp"
 #include "io/elements.hpp"
 
 namespace ndcl {

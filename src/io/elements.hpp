@@ -13,16 +13,6 @@
 
 namespace ndcl {
 
-/// Strides are in bytes.
-struct CopyAxis {
-  std::size_t length;
-  std::size_t from;
-  std::size_t to;
-};
-
-void copy_strided(const std::byte* from, std::byte* to, std::vector<CopyAxis> axes,
-                  std::size_t element_bytes);
-
 /// The unsigned number that these bytes spell.
 std::size_t number_in(std::string_view bytes, std::endian order);
 

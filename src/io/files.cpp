@@ -6,7 +6,7 @@
 #include <array>
 
 #include "io/array_file.hpp"
-#include "io/mat_write.hpp"
+#include "io/mat/write.hpp"
 #include "io/saving.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -22,12 +22,9 @@ std::span<const std::string_view> names_of(MatLayout /*unused*/) {
   return names;
 }
 
-FileInfo inspect(const std::string& path, const LoadOptions& options) {
-  if (const Location location = parse_location(path); !location.name.empty()) {
-    throw UsageError(fmt::format("all variables are listed, so give '{}' without ':{}'",
-                                 location.path.string(), location.name));
-  }
-  return ArrayFile(path, options).list();
+FileInfo inspect(const std::string& location, const LoadOptions& options) {
+  const auto [path, name] = parse_location(location);
+  return ArrayFile(path, options).list(name);
 }
 
 XData load(const std::string& location, const LoadOptions& options) {
@@ -75,6 +72,10 @@ void save(const std::string& path, const std::vector<NamedArray>& variables,
     named.push_back({name, values_in(array)});
   }
   save_mat(path, named, false, options);
+}
+
+void abandon_unfinished_files() {
+  AtomicFile::abandon_all();
 }
 
 }  // namespace ndcl

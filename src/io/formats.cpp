@@ -13,20 +13,22 @@ namespace {
 
 using enum Format::Compression;
 
-constexpr std::array<Format, 13> formats{
-    {{".mat", nullptr, nullptr, nullptr, on_request},
-     {".nii", open_nifti, begin_nifti, nullptr, never},
-     {".nii.gz", open_nifti, nullptr, save_gzipped_nifti, always},
-     {".npy", open_npy, begin_npy, nullptr, never},
-     {".cfl", open_cfl, begin_cfl, nullptr, never},
-     {".hdr", open_cfl, begin_cfl, nullptr, never},
-     {".h5", open_ismrmrd, nullptr, save_ismrmrd, never},
-     {".png", open_png, nullptr, save_png, always},
-     {".tif", open_tiff, nullptr, save_tiff, on_request},
-     {".tiff", open_tiff, nullptr, save_tiff, on_request},
-     {".raw", nullptr, begin_raw, nullptr, never},
-     {".bin", nullptr, begin_raw, nullptr, never},
-     {".dat", nullptr, begin_raw, nullptr, never}}};
+constexpr std::array<Format, 15> formats{
+    {{".mat", "MAT", nullptr, nullptr, nullptr, on_request},
+     {".nii", "NIfTI", open_nifti, begin_nifti, nullptr, never},
+     {".nii.gz", "NIfTI", open_nifti, nullptr, save_gzipped_nifti, always},
+     {".npy", "NumPy", open_npy, begin_npy, nullptr, never},
+     {".cfl", "CFL", open_cfl, begin_cfl, nullptr, never},
+     {".hdr", "CFL", open_cfl, begin_cfl, nullptr, never},
+     {".h5", "ISMRMRD", open_ismrmrd, nullptr, save_ismrmrd, never},
+     {".png", "PNG", open_png, nullptr, save_png, always},
+     {".tif", "TIFF", open_tiff, nullptr, save_tiff, on_request},
+     {".tiff", "TIFF", open_tiff, nullptr, save_tiff, on_request},
+     {".csv", "CSV", open_table, nullptr, save_table, never},
+     {".tsv", "TSV", open_table, nullptr, save_table, never},
+     {".raw", "raw", nullptr, begin_raw, nullptr, never},
+     {".bin", "raw", nullptr, begin_raw, nullptr, never},
+     {".dat", "raw", nullptr, begin_raw, nullptr, never}}};
 
 }  // namespace
 

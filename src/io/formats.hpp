@@ -49,6 +49,7 @@ StoredArray open_nifti(const std::filesystem::path& path);
 StoredArray open_npy(const std::filesystem::path& path);
 StoredArray open_png(const std::filesystem::path& path);
 StoredArray open_raw(const std::filesystem::path& path, const RawLayout& layout);
+StoredArray open_table(const std::filesystem::path& path);
 StoredArray open_tiff(const std::filesystem::path& path);
 
 /// These take only the array's shape and type.
@@ -65,11 +66,13 @@ void check_cfl_writable(const std::filesystem::path& path);
 void save_gzipped_nifti(const SaveRequest& request);
 void save_ismrmrd(const SaveRequest& request);
 void save_png(const SaveRequest& request);
+void save_table(const SaveRequest& request);
 void save_tiff(const SaveRequest& request);
 
 struct Format {
   /// In lower case, with its dot.
   std::string_view extension;
+  std::string_view name;
   /// Null for MAT and for raw, which need more than a path.
   StoredArray (*open)(const std::filesystem::path&);
   /// The first is set if the values can be written in parts, and else the second. MAT has neither.

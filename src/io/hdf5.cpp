@@ -1,6 +1,6 @@
 #include "io/hdf5.hpp"
 
-#include "io/matio.hpp"
+#include "io/mat/matio.hpp"
 
 namespace ndcl::hdf5 {
 

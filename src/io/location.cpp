@@ -7,7 +7,7 @@
 
 #include "core/atomic_file.hpp"
 #include "io/formats.hpp"
-#include "io/variable_path.hpp"
+#include "io/mat/variable_path.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -60,6 +60,15 @@ bool share_a_file(const fs::path& first, const fs::path& second) {
   return false;
 }
 
+std::string_view format_name(const fs::path& path) {
+  const Format* const format = format_of(path);
+  return format != nullptr ? format->name : "";
+}
+
+void check_replaceable(const fs::path& path) {
+  const AtomicFile trial(path);
+}
+
 void check_readable(const fs::path& path) {
   std::error_code ignored;
   if (fs::status(path, ignored).type() == fs::file_type::not_found) {
@@ -101,7 +110,7 @@ const Format& check_writable(const Location& location, const SaveOptions& option
   refuse_if(options.compress && format->compression == Format::Compression::never,
             "its format is never compressed; use .mat, .nii.gz or .tif");
   if (!location.name.empty()) check_variable_name(location.name);
-  for (const fs::path& path : files_of(location.path)) const AtomicFile trial(path);
+  for (const fs::path& path : files_of(location.path)) check_replaceable(path);
   if (format->open == open_cfl) check_cfl_writable(location.path);
   return *format;
 }

@@ -4,6 +4,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
+#include "data/strided_copy.hpp"
 #include "io/elements.hpp"
 
 namespace ndcl {

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "data/axis_order.hpp"
 #include "data/part.hpp"
-#include "io/arrangement.hpp"
 
 // Parts of an array whose file holds its elements one after another, with the axes in any order.
 // An empty AxisOrder is the array's own.

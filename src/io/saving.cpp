@@ -1,9 +1,9 @@
 #include "io/saving.hpp"
 
 #include "io/formats.hpp"
-#include "io/mat_write.hpp"
-#include "io/opencliper.hpp"
-#include "io/variable_path.hpp"
+#include "io/mat/opencliper.hpp"
+#include "io/mat/variable_path.hpp"
+#include "io/mat/write.hpp"
 
 namespace ndcl {
 namespace {

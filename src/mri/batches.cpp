@@ -9,7 +9,6 @@
 #include "mri/levels.hpp"
 #include "mri/samples.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/mri/methods.hpp"
 #include "runtime/allowance.hpp"
 #include "runtime/dealer.hpp"
 
@@ -23,14 +22,6 @@ std::size_t bytes_for_slice(const KData& kspace) {
   const std::size_t samples = kspace.array().bytes() / kspace.length(Axis::slice);
   return 4 * samples + 4 * samples / kspace.length(Axis::time) +
          16 * samples / kspace.length(Axis::coil);
-}
-
-/// Only these two weigh anything by the noise, which lies at the edge of k-space.
-bool is_centered(const Process& method) {
-  const auto* const sense = dynamic_cast<const Sense*>(&method);
-  const auto* const cs = dynamic_cast<const Cs*>(&method);
-  return (sense == nullptr || sense->options().centered) &&
-         (cs == nullptr || cs->options().centered);
 }
 
 class Batches {
@@ -173,7 +164,8 @@ XData reconstruct(const std::vector<CLapp>& apps, const Process& method, const K
   Batches batches(apps, kspace, samples ? samples : reading_from(array), sharing, size);
   if (size == slices) return method.run(apps.front(), batches.batch(0), monitor);
   const KData::Levels levels =
-      kspace.levels() ? *kspace.levels() : batches.measure(is_centered(method));
+      kspace.levels() ? *kspace.levels()
+                      : batches.measure(method.kspace_use().value_or(KspaceUse{}).is_centered);
   return batches.run(method, levels, monitor);
 }
 

@@ -10,7 +10,7 @@
 #include "ndcl/mri/coils.hpp"
 #include "process/machine.hpp"
 #include "runtime/signature.hpp"
-#include "solve/vectors.hpp"
+#include "solve/vector_kernels.hpp"
 
 namespace ndcl {
 namespace {

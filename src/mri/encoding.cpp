@@ -9,7 +9,7 @@
 #include "mri/line_pass.hpp"
 #include "mri/mask.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/fft.hpp"
+#include "ndcl/ops/fourier/fft.hpp"
 
 namespace ndcl {
 namespace {

@@ -3,40 +3,35 @@
 #include <algorithm>
 
 #include "data/axes.hpp"
+#include "data/axis_order.hpp"
+#include "data/views.hpp"
 #include "ndcl/mri/encoding.hpp"
-#include "ndcl/ops/fft.hpp"
-#include "ndcl/ops/layout.hpp"
+#include "ndcl/ops/fourier/fft.hpp"
+#include "ndcl/ops/layout/moves.hpp"
 
 namespace ndcl::detail {
+namespace {
 
-NDArray view_of(const NDArray& array) {
-  const Shape& shape = array.shape();
-  return shape.rank() == 0 ? array.clone() : array.frames(0, shape[shape.rank() - 1]);
-}
-
-NDArray rearrange(const CLapp& app, NDArray array, const std::vector<Axis>& from,
-                  const std::vector<Axis>& to) {
-  std::vector<Axis> long_names;
-  std::vector<std::size_t> long_lengths;
-  for (std::size_t axis = 0; axis < from.size(); ++axis) {
-    if (array.shape()[axis] == 1) continue;
-    long_names.push_back(from[axis]);
-    long_lengths.push_back(array.shape()[axis]);
+/// `to` must name all the axes that are longer than 1. Nothing is copied unless elements move.
+NDArray in_order(const CLapp& app, NDArray array, const std::vector<Axis>& from,
+                 const std::vector<Axis>& to) {
+  const AxisOrder order = order_by_name(from, to);
+  const Shape shape = reordered(array.shape(), order);
+  Axes moves;
+  for (const std::size_t axis : order) {
+    if (array.shape()[axis] != 1) moves.push_back(static_cast<int>(axis));
   }
-  std::vector<int> order;
-  std::vector<std::size_t> lengths;
-  for (const Axis name : to) {
-    const auto place = find_axis(long_names, name);
-    lengths.push_back(place ? long_lengths[*place] : 1);
-    if (place) order.push_back(static_cast<int>(*place));
+  if (!std::ranges::is_sorted(moves)) {
+    for (std::size_t axis = 0; axis < array.shape().rank(); ++axis) {
+      if (array.shape()[axis] == 1) moves.push_back(static_cast<int>(axis));
+    }
+    array = Permute({moves}).run(app, array);
   }
-  if (!std::ranges::is_sorted(order)) {
-    array.reshape(Shape(long_lengths));
-    array = Permute({order}).run(app, array);
-  }
-  array.reshape(Shape(lengths));
+  array.reshape(shape);
   return array;
 }
+
+}  // namespace
 
 std::vector<Axis> map_axes(std::vector<Axis> axes) {
   // Where the data have that axis already, with the length 1, the sets still come last.
@@ -60,7 +55,7 @@ Layout::Layout(CLapp app, const KData& kspace, const Shape& mask, bool centered)
 }
 
 NDArray Layout::inward(const NDArray& array) const {
-  NDArray arranged = rearrange(app_, view_of(array), outer_, inner_);
+  NDArray arranged = in_order(app_, Views::of(array), outer_, inner_);
   return centered_ ? std::move(arranged) : FftShift({{0, 1, 2}}).run(app_, arranged);
 }
 
@@ -69,7 +64,7 @@ XData Layout::outward(NDArray array, bool keeps_coil_axis) const {
   if (array.shape()[Encoding::set_axis] == 1) axes.pop_back();
   if (!keeps_coil_axis) std::erase(axes, Axis::coil);
   if (!centered_) array = IfftShift({{0, 1, 2}}).run(app_, array);
-  return {rearrange(app_, std::move(array), inner_, axes), {.axes = axes}};
+  return {in_order(app_, std::move(array), inner_, axes), {.axes = axes}};
 }
 
 }  // namespace ndcl::detail

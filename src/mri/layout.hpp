@@ -8,14 +8,6 @@
 
 namespace ndcl::detail {
 
-/// All of a const array, sharing its storage.
-NDArray view_of(const NDArray& array);
-
-/// Puts named axes in another order. `to` must name all that are longer than 1. Nothing is copied
-/// unless elements have to move.
-NDArray rearrange(const CLapp& app, NDArray array, const std::vector<Axis>& from,
-                  const std::vector<Axis>& to);
-
 /// The axes of a KData's maps: its own, and one for sets.
 std::vector<Axis> map_axes(std::vector<Axis> axes);
 
@@ -24,6 +16,8 @@ class Layout {
  public:
   /// `mask` has the length 1 along the axes on which the sampling does not vary.
   Layout(CLapp app, const KData& kspace, const Shape& mask, bool centered);
+
+  [[nodiscard]] const std::vector<Axis>& inner_axes() const { return inner_; }
 
   /// For samples, a mask or maps.
   [[nodiscard]] NDArray inward(const NDArray& array) const;

@@ -5,11 +5,11 @@
 #include <numbers>
 
 #include "data/part.hpp"
-#include "data/statistics.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/data/statistics.hpp"
 #include "ndcl/mri/model.hpp"
-#include "ndcl/ops/elementary.hpp"
-#include "ndcl/ops/reduce.hpp"
+#include "ndcl/ops/measure/reduce.hpp"
+#include "ndcl/ops/pointwise/elementary.hpp"
 
 namespace ndcl::detail {
 namespace {

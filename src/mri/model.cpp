@@ -6,7 +6,7 @@
 
 #include "mri/espirit.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/cast.hpp"
+#include "ndcl/ops/pointwise/cast.hpp"
 
 namespace ndcl {
 
@@ -35,6 +35,10 @@ const NDArray& SenseModel::samples() const {
 
 const KData::Levels& SenseModel::levels() const {
   return samples_->levels;
+}
+
+ImagingProblem SenseModel::problem(Operator& encoding) const {
+  return {encoding, samples(), samples_->layout.inner_axes(), levels()};
 }
 
 XData SenseModel::image(const NDArray& solution) const {

@@ -10,7 +10,7 @@
 #include "mri/levels.hpp"
 #include "mri/mask.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/arithmetic.hpp"
+#include "ndcl/ops/pointwise/arithmetic.hpp"
 
 namespace ndcl::detail {
 namespace {

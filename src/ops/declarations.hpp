@@ -1,24 +1,27 @@
 #pragma once
 
-#include <vector>
+#include <optional>
 
-#include "ndcl/core/parameters.hpp"
-#include "ndcl/ops/window.hpp"
-
-// Parameters that mean the same in several steps.
+#include "core/axis_list.hpp"
+#include "ndcl/engines/window.hpp"
+#include "ndcl/process/lengths.hpp"
+#include "process/builtin.hpp"
 
 namespace ndcl {
 
-void declare_size(Parameters& parameters, PerAxis<int>& size);
+// What the source of every step needs, and parameters that mean the same in several.
+
+void declare_size(Parameters& parameters, Lengths<int>& size);
 void declare_border(Parameters& parameters, PerAxis<Border>& border, double& cval);
 void declare_nan(Parameters& parameters, NanPolicy& nan);
-void declare_gaussian(Parameters& parameters, PerAxis<double>& sigma, double& truncate);
-void declare_axes(Parameters& parameters, std::vector<int>& axes);
+void declare_axes(Parameters& parameters, Axes& axes);
+/// For a step whose other parameters have a value for each of those.
+void declare_window_axes(Parameters& parameters, Axes& axes);
 
-/// The listed axes in rising order, or all if none is listed, without those of length 1. Throws
-/// UsageError for one that is listed twice.
-std::vector<std::size_t> chosen_axes(const std::vector<int>& listed, const Shape& shape);
-
-bool is_chosen(const std::vector<int>& listed, const Shape& shape, std::size_t axis);
+void declare_gaussian(Parameters& parameters, Lengths<double>& sigma,
+                      std::optional<Lengths<double>>& fwhm, double& truncate);
+/// From whichever of the two is given.
+PerAxis<double> sigma_from(const PerAxis<double>& sigma,
+                           const std::optional<Lengths<double>>& fwhm);
 
 }  // namespace ndcl

@@ -22,20 +22,21 @@ void define_chunk(Defines& defines, const std::string& side, DType dtype, std::s
 }
 
 Program build(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
-              Defines defines) {
+              Defines defines, std::string_view appendix) {
   defines.insert({{"ELEMENTS", std::to_string(elements)},
                   {"IS_CPU", flag(is_cpu(app))},
                   {"KERNEL_NAME", std::filesystem::path(path).stem().string()}});
   define_chunk(defines, "INPUT", hooks.input().dtype, elements);
   define_chunk(defines, "OUTPUT", hooks.output().dtype, elements);
-  return app.compile(fmt::format("{}#include <ndcl/{}>\n", hooks.source(), path), defines);
+  return app.compile(fmt::format("{}#include <ndcl/{}>\n{}", hooks.source(), path, appendix),
+                     defines);
 }
 
 }  // namespace
 
 HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path,
-                           std::size_t elements, Defines defines)
-    : HookedKernel(app, hooks, build(app, hooks, path, elements, std::move(defines))) {}
+                           std::size_t elements, Defines defines, std::string_view appendix)
+    : HookedKernel(app, hooks, build(app, hooks, path, elements, std::move(defines), appendix)) {}
 
 HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, const Program& program)
     : app_(app),

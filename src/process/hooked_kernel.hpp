@@ -13,9 +13,9 @@ namespace ndcl::detail {
 /// time through kernels/process/pack.cl.
 class HookedKernel {
  public:
-  /// `path` is under kernels/, and the kernel is named like the file.
+  /// `path` is under kernels/, and the kernel is named like the file. The appendix follows that.
   HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
-               Defines defines);
+               Defines defines, std::string_view appendix = {});
 
   [[nodiscard]] std::size_t max_work_group_size() const { return kernel_.max_work_group_size(); }
 

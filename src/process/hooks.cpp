@@ -45,7 +45,7 @@ Hooks::Hooks(const ArraySpec& input, const std::vector<Pointwise>& load, const A
   const DType loaded = result_of(input.dtype, load);
   widest_element_ = std::max(
       {size_of(input.dtype), size_of(loaded), size_of(result.dtype), size_of(output_.dtype)});
-  source_ = "#include <ndcl/core/prelude.cl>\n#include <ndcl/process/complex.cl>\n";
+  source_ = "#include <ndcl/core/complex_functions.cl>\n";
   const std::string load_call = add_chain("load", input, load);
   const std::string store_call = add_chain("store", result, store);
   source_ += fmt::format(

@@ -4,6 +4,7 @@
 
 #include "ndcl/core/error.hpp"
 #include "ndcl/process/plan_builder.hpp"
+#include "process/graph.hpp"
 
 namespace ndcl {
 
@@ -38,36 +39,32 @@ std::string Pipeline::text() const {
   return text;
 }
 
+std::string Pipeline::identity() const {
+  std::string all = "|";
+  for (const auto& process : steps_) {
+    const std::string own = process->identity();
+    if (own.empty()) return "";
+    all += fmt::format("{}:{}", own.size(), own);
+  }
+  return all;
+}
+
 ArraySpec Pipeline::output(const ArraySpec& input) const {
-  ArraySpec spec = input;
-  for (const auto& process : steps_) spec = process->output(spec);
-  return spec;
+  const detail::Graph graph = detail::Graph::of(*this, input);
+  return graph.spec(graph.outputs.front().array);
 }
 
 Reach Pipeline::reach(const ArraySpec& input, std::size_t axis) const {
-  Reach total;
-  ArraySpec spec = input;
-  for (const auto& process : steps_) {
-    const Reach own = process->reach(spec, axis);
-    const bool spreads = own.before + own.after > 0;
-    // A window cannot both end at the array's border and go on round it.
-    if (own.whole || (spreads && total.before + total.after > 0 && own.wraps != total.wraps))
-      return {.whole = true};
-    if (spreads) total.wraps = own.wraps;
-    total.before += own.before;
-    total.after += own.after;
-    spec = process->output(spec);
+  const detail::Graph graph = detail::Graph::of(*this, input);
+  // Whoever cuts the input cannot cut these.
+  for (const auto& [array, values] : graph.constants) {
+    if (values->shape()[axis] > 1 || graph.gives(array)) return {.whole = true};
   }
-  return total;
+  return graph.reach(axis);
 }
 
 Geometry Pipeline::geometry(const ArraySpec& input, Geometry geometry) const {
-  ArraySpec spec = input;
-  for (const auto& process : steps_) {
-    geometry = process->geometry(spec, std::move(geometry));
-    spec = process->output(spec);
-  }
-  return geometry;
+  return outline(input, {std::move(geometry)}).output.geometry;
 }
 
 XData Pipeline::run_on_kspace(const CLapp& app, const KData& input, const Monitor& monitor) const {
@@ -77,8 +74,13 @@ XData Pipeline::run_on_kspace(const CLapp& app, const KData& input, const Monito
   return after(1).run(app, image);
 }
 
+void Pipeline::join(detail::GraphBuilder& graph,
+                    const std::shared_ptr<const Process>& /*self*/) const {
+  for (const auto& process : steps_) process->join(graph, process);
+}
+
 void Pipeline::build(PlanBuilder& builder) const {
-  for (const auto& process : steps_) builder.add(*process);
+  builder.add(*this);
 }
 
 }  // namespace ndcl

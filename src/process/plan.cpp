@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ndcl/core/error.hpp"
+#include "process/routine.hpp"
 
 namespace ndcl {
 namespace {
@@ -16,38 +17,46 @@ void check_planned(std::string_view role, const ArraySpec& planned, const NDArra
                                to_string(array.spec()), advice));
 }
 
-}  // namespace
-
-void Plan::assign_targets(const CLapp& app, const std::vector<ArraySpec>& outputs) {
-  // From the last pass back, each writes to any fitting array that the next one does not.
-  targets_.resize(outputs.size());
-  scratch_.reserve(outputs.size());
-  for (std::size_t pass = outputs.size() - 1; pass-- > 0;) {
-    const ArraySpec& spec = outputs[pass];
-    const NDArray* const next = targets_[pass + 1];
-    if (next != nullptr && spec == output()) continue;
-    const auto free = std::ranges::find_if(
-        scratch_, [&](const NDArray& array) { return array.spec() == spec && &array != next; });
-    targets_[pass] = free != scratch_.end() ? &*free : &scratch_.emplace_back(spec);
+/// Puts the named arrays after the first, in the order of their names.
+template <class Named, class Array>
+void bind_named(std::string_view role, const std::map<std::string, ArraySpec>& planned,
+                const std::vector<Named>& given, std::vector<Array*>& arrays) {
+  for (const Named& one : given) {
+    if (planned.contains(one.name) && std::ranges::count(given, one.name, &Named::name) == 1)
+      continue;
+    throw UsageError(
+        fmt::format("the {} {} is given twice, or was not among the PlanOptions", role, one.name));
   }
-  for (NDArray& array : scratch_) {
-    static_cast<void>(array.buffer(app, Access::overwrite));
-    scratch_bytes_ += array.bytes();
+  std::size_t next = 1;
+  for (const auto& [name, spec] : planned) {
+    const auto found = std::ranges::find(given, name, &Named::name);
+    if (found == given.end())
+      throw UsageError(fmt::format("this plan needs the {} {} at each run", role, name));
+    if (found->array.spec() != spec)
+      check_planned(fmt::format("{} {}", role, name), spec, found->array, "make another plan");
+    arrays[next++] = &found->array;
   }
 }
 
-void Plan::run(const Stream& stream, const NDArray& input, NDArray& output) {
-  check_planned("input", this->input(), input, "make another plan for it");
-  check_planned("output", this->output(), output, "give it NDArray(plan.output())");
-  if (input.overlaps(output)) {
-    throw UsageError("a plan cannot write over its own input; give it another output array");
+}  // namespace
+
+void Plan::run(const Stream& stream, const NDArray& input, NDArray& output,
+               const std::vector<NamedInput>& inputs, const std::vector<NamedOutput>& outputs) {
+  check_planned("input", input_, input, "make another plan for it");
+  check_planned("output", output_, output, "give it NDArray(plan.output())");
+  detail::Routine& routine = *routine_;
+  routine.inputs.front() = &input;
+  routine.outputs.front() = &output;
+  bind_named("input", named_inputs_, inputs, routine.inputs);
+  bind_named("output", named_outputs_, outputs, routine.outputs);
+  for (auto written = routine.outputs.begin(); written != routine.outputs.end(); ++written) {
+    const auto overlaps = [&](const NDArray* other) { return other->overlaps(**written); };
+    if (std::ranges::any_of(routine.inputs, overlaps))
+      throw UsageError("a plan cannot write over its own input; give it another output array");
+    if (std::any_of(routine.outputs.begin(), written, overlaps))
+      throw UsageError("two outputs of a plan overlap; give each an array of its own");
   }
-  const NDArray* source = &input;
-  for (std::size_t pass = 0; pass < functions_.size(); ++pass) {
-    NDArray& target = targets_[pass] != nullptr ? *targets_[pass] : output;
-    if (target.count() > 0) functions_[pass](stream, *source, target);
-    source = &target;
-  }
+  routine.run(stream);
 }
 
 }  // namespace ndcl

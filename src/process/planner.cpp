@@ -7,6 +7,7 @@
 #include "process/broadcast.hpp"
 #include "process/hooks.hpp"
 #include "process/map_pass.hpp"
+#include "process/resolver.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -27,100 +28,222 @@ std::string describe(const std::vector<Pointwise>& load, const std::string& pass
   return parts.empty() ? "copy" : fmt::format("{}", fmt::join(parts, " + "));
 }
 
+/// A run gives the named ones in this order.
+std::vector<Graph::Port> by_name(std::vector<Graph::Port> ports) {
+  std::ranges::sort(ports.begin() + 1, ports.end(), {}, &Graph::Port::name);
+  return ports;
+}
+
+/// For each array, the last node that reads it. An operand counts as read after the node's input,
+/// and a named output after all nodes.
+std::map<ArrayId, std::size_t> last_uses(const Graph& graph) {
+  std::map<ArrayId, std::size_t> last;
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    last[graph.nodes[i].input] = i;
+    for (const Node::Read& operand : graph.nodes[i].operands) last[operand.array] = i + 1;
+  }
+  last[graph.outputs.front().array] = graph.nodes.size();
+  for (const Graph::Port& port : std::span(graph.outputs).subspan(1)) last[port.array] = SIZE_MAX;
+  return last;
+}
+
 }  // namespace
 
-Planner::Planner(CLapp app, const ArraySpec& input, std::map<std::size_t, std::size_t> cut_axes)
-    : app_(std::move(app)),
-      spec_(input),
-      cut_axes_(std::move(cut_axes)),
-      pending_input_(input.dtype) {
-  check_type(input.dtype, "the input");
+Plan Planner::plan(CLapp app, const Graph& graph, std::map<std::size_t, std::size_t> cut_axes) {
+  Planner planner(std::move(app), std::move(cut_axes));
+  Places places;
+  for (const auto& [name, array] : by_name(graph.inputs)) {
+    planner.check_type(graph.spec(array).dtype, "the input");
+    planner.work_.inputs.push_back(places[array] = planner.add_place({graph.spec(array)}));
+  }
+  const ArrayId input = graph.inputs.front().array;
+  planner.move_to(places[input], graph.arrays[input]);
+  planner.add_graph(graph, places);
+  planner.work_.outputs.push_back(planner.claim(graph.inputs.size()));
+  const std::vector<Graph::Port> outputs = by_name(graph.outputs);
+  for (const auto& [name, array] : std::span(outputs).subspan(1)) {
+    planner.move_to(places.at(array), graph.arrays[array]);
+    planner.work_.outputs.push_back(planner.claim(graph.inputs.size()));
+  }
+  return planner.finish(graph);
 }
 
 Shape Planner::whole_shape() const {
-  Shape shape = spec_.shape;
+  Shape shape = spec().shape;
   for (const auto& [axis, length] : cut_axes_) shape = shape.with(axis, length);
   return shape;
 }
 
 void Planner::add(const Process& process) {
-  const ArraySpec promised = process.output(spec_);
-  check_type(promised.dtype,
-             fmt::format("the result of '{}' on {}", process.text(), name_of(spec_.dtype)));
-  process.build(*this);
-  if (spec_ != promised) {
-    throw UsageError(fmt::format("'{}' declares the output {}, but its passes give {}",
-                                 process.text(), to_string(promised), to_string(spec_)));
+  Places places;
+  add_graph(Graph::of(process, spec(), {geometry()}), places);
+}
+
+void Planner::add_graph(const Graph& graph, Places& places) {
+  for (const auto& [array, values] : graph.constants) places[array] = add_constant(values);
+  std::map<ArrayId, std::size_t> last_use = last_uses(graph);
+  ArrayId current = graph.inputs.front().array;
+  const auto go_to = [&](ArrayId next, std::size_t node) {
+    if (last_use[current] > node) places[current] = settle();
+    if (next != current) move_to(places.at(next), graph.arrays[next]);
+  };
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    go_to(graph.nodes[i].input, i);
+    add_node(graph, graph.nodes[i], places);
+    current = graph.nodes[i].output;
   }
+  go_to(graph.outputs.front().array, graph.nodes.size());
+}
+
+void Planner::add_node(const Graph& graph, const Node& node, Places& places) {
+  const ArrayInfo& promised = graph.arrays[node.output];
+  check_type(promised.spec.dtype,
+             fmt::format("the result of '{}' on {}", node.step->text(), name_of(spec().dtype)));
+  const Scope outer = std::exchange(scope_, {scope_.bindings, {}});
+  for (const auto& [array, is_per_element, stand_in] : node.operands) {
+    scope_.bindings.push_back({stand_in, places.at(array)});
+    stand_ins_.emplace(stand_in.get(), scope_.bindings.back());
+  }
+  for (const auto& [name, array] : node.results)
+    scope_.results[name] = places[array] = add_place({graph.spec(array)});
+
+  node.step->build(*this);
+  if (spec() != promised.spec) {
+    throw UsageError(fmt::format("'{}' declares the output {}, but its passes give {}",
+                                 node.step->text(), to_string(promised.spec), to_string(spec())));
+  }
+  if (!scope_.results.empty()) {
+    throw UsageError(fmt::format("'{}' declares the result {}, but does not add it",
+                                 node.step->text(), scope_.results.begin()->first));
+  }
+  cursor_.info.geometry = promised.geometry;
+  scope_ = outer;
 }
 
 void Planner::add(Pointwise function) {
+  const Shape& shape = spec().shape;
   check_type(function.output, function.description);
-  std::size_t arguments = argument_count(function, spec_.shape);
-  for (const Pointwise& earlier : pending_) arguments += argument_count(earlier, spec_.shape);
-  if (arguments > max_hook_arguments || pending_.size() == max_hook_functions)
-    add_hooked_pass("", spec_, make_map_pass);
+  std::size_t arguments = argument_count(function, shape);
+  for (const Pointwise& earlier : cursor_.pending) arguments += argument_count(earlier, shape);
+  if (arguments > max_hook_arguments || cursor_.pending.size() == max_hook_functions)
+    add_hooked_pass("", spec(), make_map_pass);
 
   for (const auto& array : function.arrays) {
-    check_broadcast(function.description, array.values->shape(), spec_.shape);
+    check_broadcast(function.description, array.values->shape(), shape);
     check_type(array.values->dtype(), function.description);
-    array.values->upload(app_);
+    if (!is_stand_in(array.values)) array.values->upload(app_);
   }
-  spec_.dtype = function.output;
-  pending_.push_back(std::move(function));
+  cursor_.info.spec.dtype = function.output;
+  cursor_.pending.push_back(std::move(function));
+}
+
+void Planner::add_result_function(const std::string& name, PassFunction run) {
+  const auto result = scope_.results.extract(name);
+  if (result.empty()) return;
+  work_.passes.push_back({{}, settle(), result.mapped(), scope_.bindings});
+  stages_.push_back({name, work_.places[result.mapped()].spec, {}, {std::move(run)}, {}, {}});
+}
+
+std::shared_ptr<NDArray> Planner::scratch(const ArraySpec& spec) {
+  const auto& binding =
+      scope_.bindings.emplace_back(Routine::Binding{make_stand_in(spec), add_place({spec}), true});
+  stand_ins_.emplace(binding.stand_in.get(), binding);
+  return binding.stand_in;
 }
 
 std::shared_ptr<const NDArray> Planner::branch(const Process& process) {
-  // Branches hang on a pass that only maps, and later pointwise functions fold into that.
-  if (stages_.empty() || stages_.back().branches.empty() || !pending_.empty())
-    add_hooked_pass("", spec_, make_map_pass);
-  Stage& stage = stages_.back();
-  Planner builder(app_, stage.pass.input);
-  for (const Pointwise& function : stage.load) builder.add(function);
-  builder.add(process);
-  const auto result = std::make_shared<NDArray>(builder.spec());
-  stage.branches.push_back({std::make_shared<Plan>(builder.finish()), result});
-  return result;
+  fold_pending(true);
+  const Cursor trunk = cursor_;
+  const PlaceId first = work_.places.size();
+  add(process);
+  Routine::Place& place = work_.places[claim(first)];
+  place.own = std::make_shared<NDArray>(place.spec);
+  place.own->upload(app_);
+  own_bytes_ += place.spec.bytes();
+  cursor_ = trunk;
+  return place.own;
 }
 
 void Planner::report(std::string name, std::shared_ptr<const NDArray> values) {
   reports_.push_back({std::move(name), std::move(values)});
 }
 
-void Planner::add_stage(std::string description, const ArraySpec& output, PassMaker make,
-                        PreparedPass prepared) {
-  std::vector<Pointwise> load = place_pending(static_cast<bool>(make));
-  stages_.push_back({{std::move(description), {spec_.shape, pending_input_}, output},
-                     std::move(load),
-                     {},
-                     std::move(make),
-                     std::move(prepared)});
-  spec_ = output;
-  pending_input_ = output.dtype;
+PlaceId Planner::add_place(Routine::Place place) {
+  work_.places.push_back(std::move(place));
+  return work_.places.size() - 1;
 }
 
-/// Gives pending functions to the last stage's store hook, and returns those for the next load
-/// hook.
-std::vector<Pointwise> Planner::place_pending(bool next_has_hooks) {
-  std::vector<Pointwise> functions = std::exchange(pending_, {});
-  const bool last_has_hooks = !stages_.empty() && stages_.back().make;
-  if (functions.empty() || (!last_has_hooks && next_has_hooks)) return functions;
-  if (!last_has_hooks) {
-    const ArraySpec spec{spec_.shape, pending_input_};
-    stages_.push_back({{"", spec, spec}, {}, {}, make_map_pass, {}});
-  }
+PlaceId Planner::add_constant(const std::shared_ptr<const NDArray>& values) {
+  // A step has handed one of its operands on to a process within it.
+  if (is_stand_in(values)) return stand_ins_.at(values.get()).place;
+  check_type(values->dtype(), "an operand");
+  // An array is on one device at a time, and a process may be planned for several.
+  const auto own = std::make_shared<NDArray>(values->clone());
+  own->upload(app_);
+  return add_place({own->spec(), own});
+}
 
+void Planner::add_stage(std::string description, ArraySpec output, PassMaker make,
+                        PreparedPass prepared) {
+  const bool has_hooks = static_cast<bool>(make);
+  has_hooks ? fold_pending(true) : static_cast<void>(settle());
+  work_.passes.push_back({{},
+                          cursor_.place,
+                          add_place({output}),
+                          has_hooks ? std::vector<Routine::Binding>() : scope_.bindings});
+  stages_.push_back({std::move(description),
+                     output,
+                     std::move(make),
+                     std::move(prepared),
+                     std::exchange(cursor_.pending, {}),
+                     {}});
+  cursor_.place = work_.passes.back().target;
+  cursor_.info.spec = output;
+  is_open_ = has_hooks;
+}
+
+/// Gives pending functions to the last stage's store hook, but for those that are better in the
+/// next load hook.
+void Planner::fold_pending(bool next_has_hooks) {
+  if (!std::exchange(is_open_, false)) return;
   // Between two filters, cut where the array is narrowest. A store hook runs once for each element
   // and a load hook several times, so of equal cuts take the last.
-  std::size_t cut = 0;
-  for (std::size_t i = 0; i < functions.size(); ++i) {
-    if (next_has_hooks && size_of(functions[i].output) > size_of(pending_input_)) continue;
-    pending_input_ = functions[i].output;
-    cut = i + 1;
+  std::vector<Pointwise>& pending = cursor_.pending;
+  DType& stored = work_.places[cursor_.place].spec.dtype;
+  auto cut = pending.begin();
+  for (auto function = pending.begin(); function != pending.end(); ++function) {
+    if (next_has_hooks && size_of(function->output) > size_of(stored)) continue;
+    stored = function->output;
+    cut = function + 1;
   }
-  const auto middle = functions.begin() + static_cast<std::ptrdiff_t>(cut);
-  stages_.back().store.assign(functions.begin(), middle);
-  return {middle, functions.end()};
+  stages_.back().store.assign(pending.begin(), cut);
+  pending.erase(pending.begin(), cut);
+}
+
+void Planner::move_to(PlaceId place, const ArrayInfo& info) {
+  cursor_ = {place, info};
+  is_open_ = false;
+}
+
+PlaceId Planner::settle() {
+  if (!is_open_ && !cursor_.pending.empty()) {
+    // All of them go into its store hook.
+    std::vector<Pointwise> functions = std::exchange(cursor_.pending, {});
+    const ArraySpec result = spec();
+    add_hooked_pass("", work_.places[cursor_.place].spec, make_map_pass);
+    cursor_.pending = std::move(functions);
+    cursor_.info.spec = result;
+  }
+  fold_pending(false);
+  return cursor_.place;
+}
+
+PlaceId Planner::claim(PlaceId first) {
+  const PlaceId place = settle();
+  if (place >= first && !work_.places[place].own && std::ranges::count(work_.outputs, place) == 0)
+    return place;
+  add_hooked_pass("", spec(), make_map_pass);
+  return settle();
 }
 
 void Planner::check_type(DType dtype, std::string_view user) const {
@@ -131,37 +254,32 @@ void Planner::check_type(DType dtype, std::string_view user) const {
       user, name_of(dtype), app_.device().name));
 }
 
-Plan Planner::finish() {
-  if (stages_.empty() && pending_.empty()) add_hooked_pass("", spec_, make_map_pass);
-  place_pending(false);
-
+Plan Planner::finish(const Graph& graph) {
   Plan plan;
-  std::vector<ArraySpec> outputs;
-  for (Stage& stage : stages_) {
-    const Hooks hooks(stage.pass.input, stage.load, stage.pass.output, stage.store);
-    const bool has_work = hooks.output().shape.count() > 0;
-    PreparedPass prepared =
-        stage.make && has_work ? stage.make(app_, hooks) : std::move(stage.prepared);
-    for (const Branch& branch : stage.branches) {
-      plan.passes_.insert(plan.passes_.end(), branch.plan->passes().begin(),
-                          branch.plan->passes().end());
-      plan.scratch_bytes_ += branch.plan->scratch_bytes() + branch.result->bytes();
+  plan.input_ = graph.spec(graph.inputs.front().array);
+  plan.output_ = work_.places[work_.outputs.front()].spec;
+  for (const auto& [name, array] : std::span(graph.inputs).subspan(1))
+    plan.named_inputs_[name] = graph.spec(array);
+  for (const auto& [name, array] : std::span(graph.outputs).subspan(1))
+    plan.named_outputs_[name] = graph.spec(array);
+
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    Stage& stage = stages_[i];
+    Routine::Pass& pass = work_.passes[i];
+    const Hooks hooks(work_.places[pass.source].spec, stage.load, stage.result, stage.store);
+    for (const auto& array : hooks.arrays()) {
+      if (is_stand_in(array)) pass.bindings.push_back(stand_ins_.at(array.get()));
     }
-    if (!stage.branches.empty()) {
-      prepared.run = [branches = stage.branches, then = std::move(prepared.run)](
-                         const Stream& stream, const NDArray& input, NDArray& output) {
-        for (const Branch& branch : branches) branch.plan->run(stream, input, *branch.result);
-        then(stream, input, output);
-      };
-    }
-    plan.passes_.push_back({describe(stage.load, stage.pass.description, stage.store),
-                            hooks.input(), hooks.output(), std::move(prepared.source)});
-    plan.functions_.push_back(std::move(prepared.run));
-    plan.scratch_bytes_ += prepared.scratch_bytes;
-    outputs.push_back(hooks.output());
+    if (stage.make && stage.result.shape.count() > 0) stage.prepared = stage.make(app_, hooks);
+    pass.run = std::move(stage.prepared.run);
+    own_bytes_ += stage.prepared.scratch_bytes;
+    plan.passes_.push_back({describe(stage.load, stage.description, stage.store), hooks.input(),
+                            hooks.output(), std::move(stage.prepared.source)});
   }
   plan.reports_ = std::move(reports_);
-  plan.assign_targets(app_, outputs);
+  plan.routine_ = std::make_shared<Routine>(std::move(work_));
+  plan.routine_->take_scratch(app_);
+  plan.scratch_bytes_ = own_bytes_ + plan.routine_->scratch_bytes();
   return plan;
 }
 

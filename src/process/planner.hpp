@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "ndcl/process/plan_builder.hpp"
+#include "process/graph.hpp"
+#include "process/routine.hpp"
 
 namespace ndcl::detail {
 
@@ -23,13 +25,18 @@ using PassMaker = std::function<PreparedPass(const CLapp&, const Hooks&)>;
 class Planner final : public PlanBuilder {
  public:
   /// For a slab, `cut_axes` has the whole length of each axis that is cut.
-  Planner(CLapp app, const ArraySpec& input, std::map<std::size_t, std::size_t> cut_axes = {});
+  static Plan plan(CLapp app, const Graph& graph, std::map<std::size_t, std::size_t> cut_axes = {});
   static Planner& of(PlanBuilder& builder) { return static_cast<Planner&>(builder); }
 
   [[nodiscard]] const CLapp& app() const override { return app_; }
-  [[nodiscard]] const ArraySpec& spec() const override { return spec_; }
+  [[nodiscard]] const ArraySpec& spec() const override { return cursor_.info.spec; }
+  [[nodiscard]] const Geometry& geometry() const override { return cursor_.info.geometry; }
   void add(const Process& process) override;
   void add(Pointwise function) override;
+  [[nodiscard]] bool wants(const std::string& result) const override {
+    return scope_.results.contains(result);
+  }
+  std::shared_ptr<NDArray> scratch(const ArraySpec& spec) override;
   std::shared_ptr<const NDArray> branch(const Process& process) override;
   void report(std::string name, std::shared_ptr<const NDArray> values) override;
 
@@ -41,40 +48,68 @@ class Planner final : public PlanBuilder {
     add_stage(std::move(description), output, std::move(make), {});
   }
 
-  Plan finish();
-
  private:
-  struct Branch {
-    std::shared_ptr<Plan> plan;
-    std::shared_ptr<NDArray> result;
+  using Places = std::map<ArrayId, PlaceId>;
+
+  /// The array that the next step takes: a place, after some functions that no pass has yet.
+  struct Cursor {
+    PlaceId place = 0;
+    ArrayInfo info{};
+    std::vector<Pointwise> pending{};
   };
   struct Stage {
-    Plan::Pass pass;
-    std::vector<Pointwise> load;
-    std::vector<Pointwise> store;
+    std::string description;
+    /// Before the store hook.
+    ArraySpec result;
     PassMaker make;
     PreparedPass prepared;
-    /// These read the stage's input before it does.
-    std::vector<Branch> branches{};
+    std::vector<Pointwise> load;
+    std::vector<Pointwise> store;
   };
+  /// What the step that is being built may use.
+  struct Scope {
+    std::vector<Routine::Binding> bindings;
+    std::map<std::string, PlaceId> results;
+  };
+
+  Planner(CLapp app, std::map<std::size_t, std::size_t> cut_axes)
+      : app_(std::move(app)), cut_axes_(std::move(cut_axes)) {}
 
   void add_function(const std::string& description, const ArraySpec& output, PassFunction run,
                     std::size_t scratch_bytes) override {
     add_stage(description, output, {}, {std::move(run), "", scratch_bytes});
   }
-  void add_stage(std::string description, const ArraySpec& output, PassMaker make,
-                 PreparedPass prepared);
-  std::vector<Pointwise> place_pending(bool next_has_hooks);
+  void add_result_function(const std::string& name, PassFunction run) override;
+
+  /// Goes on from the cursor as the graph's input, and leaves it at the graph's output.
+  void add_graph(const Graph& graph, Places& places);
+  void add_node(const Graph& graph, const Node& node, Places& places);
+  PlaceId add_place(Routine::Place place);
+  PlaceId add_constant(const std::shared_ptr<const NDArray>& values);
+  void add_stage(std::string description, ArraySpec output, PassMaker make, PreparedPass prepared);
+  void fold_pending(bool next_has_hooks);
+  void move_to(PlaceId place, const ArrayInfo& info);
+
+  /// Each has the cursor's array written, and gives its place. That of the second is new since
+  /// `first`, and nothing else has claimed it.
+  PlaceId settle();
+  PlaceId claim(PlaceId first);
+
   void check_type(DType dtype, std::string_view user) const;
+  Plan finish(const Graph& graph);
 
   CLapp app_;
-  ArraySpec spec_;
   std::map<std::size_t, std::size_t> cut_axes_;
+  Routine::Work work_;
+  /// One for each of the work's passes.
   std::vector<Stage> stages_;
   std::vector<Plan::Report> reports_;
-  /// Pointwise functions since the last stage, and the type that the first of them takes.
-  std::vector<Pointwise> pending_;
-  DType pending_input_;
+  Cursor cursor_;
+  /// Whether the last stage writes the cursor's place, and its store hook can still change that.
+  bool is_open_ = false;
+  Scope scope_;
+  std::map<const NDArray*, Routine::Binding> stand_ins_;
+  std::size_t own_bytes_ = 0;
 };
 
 }  // namespace ndcl::detail

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/arithmetic.hpp"
+#include "ndcl/process/benchmark.hpp"
 #include "process/machine.hpp"
 
 namespace ndcl {
@@ -93,6 +94,21 @@ NDArray benchmark_array(const ArraySpec& spec, std::uint32_t seed) {
     }
   });
   return array;
+}
+
+Benchmark benchmark(const CLapp& app, Plan& plan) {
+  // The device refuses an array that is too large before any time goes into making the data.
+  NDArray output(plan.output());
+  output.upload(app);
+  const NDArray input = benchmark_array(plan.input());
+  input.upload(app);
+
+  const std::size_t launches_before = app.counters().launches;
+  plan.run(app, input, output);
+  const std::size_t launches = app.counters().launches - launches_before;
+  const auto [seconds, copy_seconds] =
+      time_beside_copy(app, input, [&] { plan.run(app, input, output); });
+  return {seconds, copy_seconds, launches};
 }
 
 }  // namespace ndcl

@@ -3,6 +3,7 @@
 #include "ndcl/core/error.hpp"
 #include "runtime/device_list.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/shelf.hpp"
 #include "runtime/source.hpp"
 
 namespace ndcl {
@@ -41,10 +42,11 @@ CLapp::CLapp() : CLapp(select_device()) {}
 
 CLapp::CLapp(const AppOptions& options) : CLapp(select_device(), options) {}
 
-CLapp::CLapp(const Device& device, const AppOptions& options) : stream_(open(device, options)) {}
+CLapp::CLapp(const Device& device, const AppOptions& options)
+    : stream_(open(device, options)), shelf_(std::make_shared<detail::Shelf>()) {}
 
 CLapp::CLapp(const cl::CommandQueue& queue, const AppOptions& options)
-    : stream_(adopt(queue, options)) {}
+    : stream_(adopt(queue, options)), shelf_(std::make_shared<detail::Shelf>()) {}
 
 const Device& CLapp::device() const {
   return Runtime::of(stream_)->device;
@@ -85,6 +87,10 @@ std::vector<ProfileEntry> CLapp::take_profile() const {
 }
 
 void CLapp::trim_pool() const {
+  if (shelf_) {
+    const std::scoped_lock lock(shelf_->mutex);
+    shelf_->items.clear();
+  }
   Runtime::of(stream_)->pool.trim();
 }
 

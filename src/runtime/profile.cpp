@@ -1,9 +1,12 @@
 #include "ndcl/runtime/profile.hpp"
 
 #include <array>
+#include <cerrno>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "core/atomic_file.hpp"
 #include "ndcl/core/dtype.hpp"
 
 namespace ndcl {
@@ -27,6 +30,15 @@ void write_chrome_trace(std::ostream& out, const std::vector<ProfileEntry>& prof
                       {"args", {{"bytes", entry.bytes}}}});
   }
   out << nlohmann::json{{"traceEvents", events}} << '\n';
+}
+
+void save_chrome_trace(const std::string& path, const std::vector<ProfileEntry>& profile) {
+  AtomicFile trace(path);
+  std::ofstream file(trace.path());
+  write_chrome_trace(file, profile);
+  file.close();
+  if (!file) refuse_incomplete(path, std::generic_category().message(errno));
+  trace.commit();
 }
 
 }  // namespace ndcl

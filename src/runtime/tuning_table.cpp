@@ -48,8 +48,9 @@ TuningTable::TuningTable(fs::path file) : file_(std::move(file)) {
     read();
   } catch (const std::exception& error) {
     devices_.clear();
-    problem_ = fmt::format("the tuning table '{}' is ignored: {:.200}; run ndcl tune, or delete it",
-                           file_.string(), error.what());
+    problem_ = fmt::format(
+        "the tuning table '{}' is ignored: {:.200}; tune the device again, or delete it",
+        file_.string(), error.what());
   }
 }
 

@@ -113,12 +113,12 @@ class Binder {
     if (global.rank() == 1 && source_.text().find("get_global_id(1)") != std::string::npos) {
       bound_.notes.push_back(
           fmt::format("the source has get_global_id(1), but the default grid has one axis; for "
-                      "two, give --global {0}.0,{0}.1",
+                      "two, give global={0}.0,{0}.1",
                       output.name));
     } else if (output.spec.shape.count() < first.spec.shape.count()) {
       bound_.notes.push_back(
           fmt::format("the default grid covers {0}; for a work item on each element of {1}, give "
-                      "--global {1}.count",
+                      "global={1}.count",
                       output.name, first.name));
     }
   }

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "data/difference.hpp"
+#include "ndcl/data/difference.hpp"
 
 namespace ndcl::detail {
 namespace {

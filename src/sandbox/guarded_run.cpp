@@ -133,14 +133,16 @@ std::vector<NDArray> GuardedRun::examine(KernelReport& report, std::optional<dou
     }
     if (again.empty()) again = launch_on(first_poison);
     if (!compare_output("", again[i], first[i], tolerance).matches) {
-      report.notes.push_back(
-          array.name + " varies from run to run, through atomics or a race; --check finds a race");
+      report.notes.push_back(array.name +
+                             " varies from run to run, through atomics or a race; a check under "
+                             "Oclgrind finds a race");
       continue;
     }
-    report.faults.push_back(fmt::format(
-        "{0} depends on memory that has no value: the kernel reads outside an array, which --check "
-        "would find, or reads an output, which then needs values as in {0}.from=PATH",
-        array.name));
+    report.faults.push_back(
+        fmt::format("{0} depends on memory that has no value: the kernel reads outside an array, "
+                    "which a check under Oclgrind "
+                    "would find, or reads an output, which then needs values as in {0}.from=PATH",
+                    array.name));
   }
   return first;
 }

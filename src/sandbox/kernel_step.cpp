@@ -6,9 +6,14 @@
 #include <mutex>
 
 #include "core/text.hpp"
+#include "data/views.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/cast.hpp"
+#include "ndcl/ops/pointwise/cast.hpp"
+#include "ndcl/process/names.hpp"
+#include "ndcl/process/pipeline.hpp"
 #include "ndcl/process/plan_builder.hpp"
+#include "process/builtin.hpp"
+#include "process/resolver.hpp"
 #include "sandbox/coverage.hpp"
 #include "sandbox/launcher.hpp"
 
@@ -18,13 +23,11 @@ namespace {
 using detail::BoundArray;
 using detail::BoundCall;
 
+const Builtin<KernelStep> kernel_step(Subject::sandbox);
+
 /// Those that NDCL_DEVICE names, or else all.
 std::vector<Device> allowed_devices() {
-  const std::string list = environment("NDCL_DEVICE");
-  if (list.empty() || to_lower(list) == "all") return devices();
-  std::vector<Device> named;
-  for (const std::string_view selector : split(list, ',')) named.push_back(select_device(selector));
-  return named;
+  return environment("NDCL_DEVICE").empty() ? devices() : select_devices();
 }
 
 /// A step must know its output before it is given a device, so the first that can build it tells.
@@ -47,17 +50,25 @@ void clear(const Stream& stream, NDArray& array) {
   dispatch(array.dtype(), [&](auto zero) { array.fill(zero); });
 }
 
+/// The values of arrays that each run gives, by their parameters' names.
+using GivenArrays = std::map<std::string, std::shared_ptr<const NDArray>>;
+
 class Pass {
  public:
-  Pass(const CLapp& app, Kernel kernel, BoundCall bound, bool is_in_doubt)
+  Pass(const CLapp& app, Kernel kernel, BoundCall bound, GivenArrays given, bool is_in_doubt)
       : launcher_(app, std::move(kernel), bound),
         bound_(std::move(bound)),
+        given_(std::move(given)),
         is_in_doubt_(is_in_doubt) {
     // An array is on one device at a time, so each plan has its own.
     for (std::size_t i = 0; i < bound_.arrays.size(); ++i) {
       const BoundArray& array = bound_.arrays[i];
       NDArray& held = held_.emplace_back();
       if (array.is_piped || (i == bound_.first_output() && !array.initial)) continue;
+      if (given_.contains(array.name) && (!array.is_output || i == bound_.first_output())) {
+        held = start_of(array);
+        continue;
+      }
       held = array.initial ? array.initial->array().clone() : NDArray(array.spec);
       held.upload(app);
       scratch_bytes_ += held.bytes();
@@ -75,6 +86,13 @@ class Pass {
   }
 
  private:
+  [[nodiscard]] NDArray start_of(const BoundArray& array) const {
+    NDArray start = detail::Views::of(given_.contains(array.name) ? *given_.at(array.name)
+                                                                  : array.initial->array());
+    start.reshape(array.spec.shape);
+    return start;
+  }
+
   void launch(const Stream& stream, const NDArray& input, NDArray& output, bool clears) {
     std::vector<Argument> arrays;
     for (std::size_t i = 0; i < held_.size(); ++i) {
@@ -87,7 +105,7 @@ class Pass {
       } else if (array.is_piped) {
         arrays.push_back(input);
       } else {
-        if (array.is_output && array.initial) held_[i].copy_from(array.initial->array());
+        if (array.is_output && array.initial) held_[i].copy_from(start_of(array));
         arrays.push_back(held_[i]);
       }
     }
@@ -96,6 +114,7 @@ class Pass {
 
   detail::Launcher launcher_;
   BoundCall bound_;
+  GivenArrays given_;
   bool is_in_doubt_;
   std::vector<NDArray> held_;
   std::size_t scratch_bytes_ = 0;
@@ -129,10 +148,29 @@ struct KernelStep::Known {
 };
 
 KernelStep::KernelStep(KernelCall call)
-    : Step(std::move(call)), known_(std::make_shared<Known>(options())) {}
+    : Step(std::move(call)), known_(std::make_shared<Known>(options())) {
+  for (const auto& [name, value] : options().arguments) {
+    if (value.text.starts_with('@') && is_identifier(value.text.substr(1)))
+      named_[name] = Operand::named(value.text.substr(1));
+  }
+}
+
+std::shared_ptr<const Process> KernelStep::resolved(detail::Resolver& resolver) const {
+  if (named_.empty()) return nullptr;
+  const auto copy = std::make_shared<KernelStep>(*this);
+  for (auto& named : copy->named_)
+    blaming("kernel " + named.first, [&] { return resolver.bind(named.second); });
+  return copy;
+}
+
+KernelCall KernelStep::call() const {
+  KernelCall own = options();
+  for (const auto& [name, operand] : named_) own.arguments[name] = NDArray(operand.array()->spec());
+  return own;
+}
 
 ArraySpec KernelStep::output(const ArraySpec& input) const {
-  const BoundCall bound = known_->bind(options(), input);
+  const BoundCall bound = known_->bind(call(), input);
   return bound.arrays[bound.first_output().value()].spec;
 }
 
@@ -143,12 +181,20 @@ Geometry KernelStep::geometry(const ArraySpec& input, Geometry geometry) const {
 void KernelStep::build(PlanBuilder& builder) const {
   const CLapp& app = builder.app();
   const ArraySpec result = output(builder.spec());
-  BoundCall bound = known_->bind(options(), builder.spec());
+  BoundCall bound = known_->bind(call(), builder.spec());
+  GivenArrays given;
+  for (const auto& [key, operand] : named_) {
+    const std::string name = key.substr(0, key.find('.'));
+    const auto array = std::ranges::find(bound.arrays, name, &BoundArray::name);
+    if (array == bound.arrays.end()) throw UsageError(fmt::format("kernel: {} is no array", name));
+    given[name] = builder.branch(Use({operand}) | Cast({array->spec.dtype}));
+  }
   if (const DType declared = bound.arrays.front().spec.dtype; declared != builder.spec().dtype)
     builder.add(Cast{{.to = declared}});
   const Program program = app.compile(known_->source.text(), options().defines);
   const bool is_in_doubt = detail::may_miss_slices(bound, known_->source);
-  Pass pass(app, program.kernel(known_->interface.signature.name), std::move(bound), is_in_doubt);
+  Pass pass(app, program.kernel(known_->interface.signature.name), std::move(bound),
+            std::move(given), is_in_doubt);
   const std::size_t scratch_bytes = pass.scratch_bytes();
   builder.add_pass(text(), result, std::move(pass), scratch_bytes);
 }

@@ -44,3 +44,7 @@ std::vector<Variant> Search::rank(const std::vector<VariantValues>& candidates,
 }
 
 }  // namespace ndcl::detail
+
+std::string ndcl::to_string(const Variant& variant) {
+  return detail::describe_variant(variant.values);
+}

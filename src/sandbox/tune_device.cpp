@@ -109,7 +109,10 @@ DeviceTuning tune_device(const DeviceTuneOptions& options) {
         throw UsageError(fmt::format("'{}' has nothing to do on {}", pipeline, to_string(input)));
     }
   }
-  detail::TuningTable(tuning.file).save();
+  const detail::TuningTable old(tuning.file);
+  if (!old.problem().empty())
+    tuning.warnings.emplace_back("the tuning table is damaged, and is kept with the ending .old");
+  old.save();
 
   detail::Worker worker(options.device, timeout_seconds);
   detail::Search search(options.budget_seconds, options.progress);

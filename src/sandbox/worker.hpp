@@ -11,7 +11,7 @@
 #include "sandbox/channel.hpp"
 
 /// The worker's side. It answers on `worker_socket` until that closes, and never returns.
-extern "C" void ndcl_serve_sandbox(const char* device);
+extern "C" [[gnu::visibility("default")]] void ndcl_serve_sandbox(const char* device);
 
 namespace ndcl::detail {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "ndcl/core/error.hpp"
-#include "solve/vectors.hpp"
+#include "solve/vector_kernels.hpp"
 
 namespace ndcl {
 namespace {
@@ -17,11 +17,6 @@ void check_arrays(const NDArray& given, const ArraySpec& takes, const NDArray& r
   }
   if (given.overlaps(result))
     throw UsageError("an operator cannot write over its own input; give it another result array");
-}
-
-void scale(Kernel& kernel, const CLapp& app, NDArray& array, double factor) {
-  const std::size_t reals = detail::reals_in(array.spec());
-  kernel.launch(app, detail::lane_grid(app, kernel, reals), reals, array, factor);
 }
 
 }  // namespace
@@ -107,21 +102,22 @@ ScaledOperator::ScaledOperator(double factor, std::unique_ptr<Operator> inner)
     : Operator(inner->app(), inner->input(), inner->output()),
       factor_(factor),
       inner_(std::move(inner)),
-      scale_(detail::vector_program(app(), input().dtype).kernel("scale")) {}
+      inputs_(app(), input()),
+      outputs_(app(), output()) {}
 
 void ScaledOperator::apply_forward(const NDArray& x, NDArray& result) {
   inner_->forward(x, result);
-  scale(scale_, app(), result, factor_);
+  outputs_.scale(result, factor_);
 }
 
 void ScaledOperator::apply_adjoint(const NDArray& y, NDArray& result) {
   inner_->adjoint(y, result);
-  scale(scale_, app(), result, factor_);
+  inputs_.scale(result, factor_);
 }
 
 void ScaledOperator::apply_normal(const NDArray& x, NDArray& result) {
   inner_->normal(x, result);
-  scale(scale_, app(), result, factor_ * factor_);
+  inputs_.scale(result, factor_ * factor_);
 }
 
 }  // namespace ndcl

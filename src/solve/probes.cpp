@@ -7,7 +7,8 @@
 
 #include "data/host_cast.hpp"
 #include "ndcl/solve/operator.hpp"
-#include "solve/vectors.hpp"
+#include "ndcl/solve/vectors.hpp"
+#include "solve/vector_kernels.hpp"
 
 namespace ndcl {
 namespace {
@@ -63,10 +64,10 @@ double estimate_squared_norm(Operator& map, std::size_t iterations) {
   std::mt19937 random;
   NDArray x = noise(map.input(), random);
   NDArray next(map.input());
-  detail::Vectors vectors(map.app(), map.input());
+  Vectors vectors(map.app(), map.input());
   double norm = vectors.norm(x);
   for (std::size_t i = 0; i < std::max<std::size_t>(iterations, 1) && norm > 0; ++i) {
-    vectors.launch("scale", x, 1 / norm);
+    vectors.scale(x, 1 / norm);
     map.normal(x, next);
     std::swap(x, next);
     norm = vectors.norm(x);

@@ -6,7 +6,7 @@
 #include "ndcl/core/error.hpp"
 #include "ndcl/solve/prior.hpp"
 #include "process/machine.hpp"
-#include "solve/vectors.hpp"
+#include "solve/vector_kernels.hpp"
 
 namespace ndcl {
 namespace {

@@ -26,9 +26,9 @@ def test_a_device_passes_its_test_and_a_wrong_kernel_fails_it(ndcl, tmp_path):
     assert report["driver"]
     assert [test["failure"] for test in report["tests"]] == [""] * (9 + report["has_double"])
 
-    source = (ROOT / "kernels/ops/reduce.cl").read_text()
-    (tmp_path / "ops").mkdir()
-    (tmp_path / "ops/reduce.cl").write_text(source.replace("conclude(summary)", "(vector_t)7"))
+    source = (ROOT / "kernels/engines/reduce.cl").read_text()
+    (tmp_path / "engines").mkdir()
+    (tmp_path / "engines/reduce.cl").write_text(source.replace("conclude(summary)", "(vector_t)7"))
     shown = ndcl("devices", "--test", status=1, env={"NDCL_KERNEL_PATH": str(tmp_path)}).stdout
     assert f"ndcl: {report['ndcl']}" in shown
     assert shown.count("FAILED") == 1

@@ -1,5 +1,5 @@
 #include "fuzz/target.hpp"
-#include "io/imagej.hpp"
+#include "io/tiff/imagej.hpp"
 
 void ndcl::test::fuzz(std::string_view text) {
   const auto stack = parse_hyperstack(text);

@@ -1,5 +1,5 @@
 #include "fuzz/target.hpp"
-#include "io/text_headers.hpp"
+#include "io/plain/text_headers.hpp"
 
 void ndcl::test::fuzz(std::string_view text) {
   const ArraySpec spec = parse_npy_header(text).spec;

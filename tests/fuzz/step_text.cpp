@@ -1,5 +1,5 @@
 #include "fuzz/target.hpp"
-#include "ndcl/ops/registry.hpp"
+#include "ndcl/process/registry.hpp"
 
 void ndcl::test::fuzz(std::string_view text) {
   static const Registry registry = Registry::builtin();

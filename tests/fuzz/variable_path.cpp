@@ -1,4 +1,4 @@
-#include "io/variable_path.hpp"
+#include "io/mat/variable_path.hpp"
 
 #include "fuzz/target.hpp"
 

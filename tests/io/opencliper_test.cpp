@@ -69,6 +69,6 @@ TEST_CASE("k-space needs a file that names its axes") {
   save(folder / "k.cfl", samples);
   CHECK(load_kdata(folder / "k.cfl").length(Axis::coil) == 2);
   save(folder / "k.mat", samples);
-  CHECK_REFUSED(load_kdata(folder / "k.mat"), UsageError, "does not say what the axes");
+  CHECK_REFUSED(load_kdata(folder / "k.mat"), UsageError, "nothing says what the axes");
   CHECK(load_kdata(folder / "k.mat", {Axis::x, Axis::y, Axis::coil}).length(Axis::coil) == 2);
 }

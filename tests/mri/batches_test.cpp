@@ -85,3 +85,34 @@ TEST_CASE("a small device compresses coils and estimates maps as a large one doe
   };
   CHECK(distance(maps(Treat::as_small), maps(Treat::as_gpu)) < 1e-4);
 }
+
+TEST_CASE("a method is a step on an array with named axes") {
+  const KData scan(random_scan(2).array().clone(), random_scan(2).axes());
+  const XData array(scan.array().clone(), {scan.axes()});
+  const Pipeline steps = Pipeline::parse("rss scale by=2");
+  const XData image = steps.run(test_app(), array);
+  CHECK(identical(image.array(), steps.run(test_app(), scan).array()));
+  CHECK(image.geometry().axes == std::vector{Axis::x, Axis::y, Axis::slice});
+  CHECK(Sense({.sets = 2}).outline(array.array().spec(), {array.geometry()}).output.spec ==
+        ArraySpec{{12, 10, 2, 2}, DType::complex64});
+}
+
+TEST_CASE("the methods solve for any encoding") {
+  const KData scan = random_scan(1);
+  const SenseModel model(test_app(), scan);
+  const Flip flip({{0}});
+  auto mirrored =
+      model.encoding() * ProcessOperator(test_app(), model.encoding().input(), flip, flip);
+  const Sense sense({.tikhonov = 0.1});
+  const NDArray solution = flip.run(test_app(), sense.solve(model.problem(mirrored)));
+  CHECK(distance(model.image(solution), sense.run(test_app(), scan)) < 1e-4);
+
+  // Frames of one axis that are the same but for noise.
+  Random random(2);
+  const NDArray noisy = random_array(random, {8, 6}, DType::float32);
+  ProcessOperator identity(test_app(), noisy.spec(), Pipeline(), Pipeline());
+  const ImagingProblem frames{identity, noisy, {Axis::x, Axis::time}, {100, 100}};
+  const NDArray still = Cs({.time_tv = 10, .iterations = 200}).solve(frames);
+  const NDArray mean = Reduce({Reduction::mean, {1}}).run(test_app(), noisy);
+  CHECK(distance(XData(still.clone()), XData(mean.frame(0).replicate(test_app(), 6))) < 1e-2);
+}

@@ -143,7 +143,7 @@ def test_what_cannot_be_reconstructed_says_why(ndcl, recon):
     assert "named time" in recon(KSPACE, "cs", "time_tv=1", status=2)
     assert "did you mean 'sense'" in recon(KSPACE, "sens", status=2)
     assert "--axes" in ndcl("recon", "k.npy", "out.npy", "rss", status=2).stderr
-    assert "ndcl recon" in ndcl("run", "k.npy", "out.npy", "rss", status=2).stderr
+    assert "--axes" in ndcl("run", "k.npy", "out.npy", "rss", status=2).stderr
     assert not Path("out.npy").exists()
 
 

@@ -14,24 +14,6 @@ using ndcl::detail::Function;
 
 namespace {
 
-using Words = DrawnCase::Words;
-using Reference = std::function<Expected(const NDArray&, const Words&)>;
-
-template <class... Steps>
-std::map<std::string, Reference> references_of() {
-  return {{Steps::Options::step, [](const NDArray& input, const Words& words) {
-             typename Steps::Options options;
-             for (const auto& [name, text] : words) Parameters(options).set(name, text);
-             return reference(input, options);
-           }}...};
-}
-
-const auto references =
-    references_of<Mean, Gaussian, Bilateral, Std, Median, Min, Max, Open, Close, Convolve,
-                  Correlate, Gradient, Laplace, Cast, Scale, Clip, Threshold, Negate, Abs, Real,
-                  Imag, Phase, Conj, Pow, Log, Expr, Add, Subtract, Multiply, Divide, Reduce,
-                  Normalize, Crop, Pad, Permute, Flip, Resize, Fft, Ifft, FftShift, IfftShift>();
-
 /// Zeroes some elements by their position, and keeps the type.
 class Mask {
  public:
@@ -62,6 +44,11 @@ class Mask {
 
 bool takes_kspace(const StepInfo& step) {
   return step.summary.starts_with("From k-space");
+}
+
+/// tests/process/graph_test.cpp draws whole pipelines of these.
+bool is_about_names(const StepInfo& step) {
+  return step.name == "keep" || step.name == "use" || step.name == "repeat";
 }
 
 /// Whether some axis is long beside what the steps need of it.
@@ -98,6 +85,24 @@ bool is_worth_running(const Pipeline& steps, const ArraySpec& input, Scope scope
   }
 }
 
+/// The same step with all axes listed backwards, and its lists to match.
+std::optional<Pipeline> with_listed_axes(const StepInfo& step, const DrawnCase& drawn) {
+  if (!drawn.lists_no_axes) return std::nullopt;
+  const auto backwards = [](const std::string& list) {
+    const auto items = ParameterType<std::vector<std::string>>::parse(list, {});
+    return std::vector<std::string>(items.rbegin(), items.rend());
+  };
+  std::map<std::string, ParameterValue> values(drawn.words.begin(), drawn.words.end());
+  for (const StepInfo::Parameter& parameter : step.parameters) {
+    if (parameter.is_list && drawn.words.contains(parameter.name))
+      values[parameter.name] = backwards(drawn.words.at(parameter.name));
+  }
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = drawn.spec.shape.rank(); axis-- > 0;) axes.push_back(axis);
+  values["axes"] = axes;
+  return Registry::builtin().make(step.name, values);
+}
+
 /// False if what was drawn is of no use.
 bool check_drawn(const StepInfo& step, Treat treat, Scope scope, Random& random) {
   const DrawnCase drawn(random, step, scope);
@@ -113,7 +118,7 @@ bool check_drawn(const StepInfo& step, Treat treat, Scope scope, Random& random)
   if (has_nans && (drawn.words.contains("border") || drawn.words.contains("nan")))
     sprinkle(random, input, {not_a_number});
   const NDArray result = pipeline.run(app, input);
-  const Expected expected = references.at(step.name)(input, drawn.words);
+  const Expected expected = references().at(step.name).of_words(input, drawn.words);
   CHECK_CLOSE(result, expected);
 
   NDArray joined(result.spec());
@@ -121,6 +126,11 @@ bool check_drawn(const StepInfo& step, Treat treat, Scope scope, Random& random)
   if (scope == Scope::everyday) CHECK(slabs > 1);
   CHECK_CLOSE(joined, expected);
   if (step.name != "reduce" && step.name != "normalize") CHECK(identical(joined, result));
+
+  if (const auto listed = with_listed_axes(step, drawn)) {
+    INFO(listed->text());
+    CHECK(identical(listed->run(app, input), result));
+  }
 
   const Mask before(random, spec);
   const Mask after(random, result.spec());
@@ -141,8 +151,9 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
   const StepInfo& step = registry.steps()[index];
   // They have no definition to follow but the shifts and the kernels that their own tests put in.
-  if (step.name == "align" || step.name == "kernel" || takes_kspace(step)) return;
-  REQUIRE(references.contains(step.name));
+  if (step.name == "align" || step.name == "kernel" || takes_kspace(step) || is_about_names(step))
+    return;
+  REQUIRE(references().contains(step.name));
 
   // One kind of device gets each scope. The small one draws the GPU's case, which is compiled
   // already.
@@ -175,9 +186,15 @@ TEST_CASE("every step has help, and takes an empty array") {
                      {"code", "x"},
                      {"value", "2"},
                      {"op", "sum"},
-                     {"order", "0,1,2"}};
+                     {"order", "0,1,2"},
+                     {"as", "a"},
+                     {"from", "@in"},
+                     {"times", "2"}};
   for (const StepInfo& step : registry.steps()) {
-    std::string text = step.name + (step.name == "reduce" ? " axes=0" : "");
+    std::string text = "abs " + step.name +
+                       (step.name == "reduce"    ? " axes=0"
+                        : step.name == "stencil" ? " code=x"
+                                                 : "");
     for (const StepInfo::Parameter& parameter : step.parameters) {
       CHECK(parameter.help.ends_with('.'));
       if (parameter.required)
@@ -185,7 +202,8 @@ TEST_CASE("every step has help, and takes an empty array") {
     }
     INFO(text);
     if (takes_kspace(step)) {
-      CHECK_REFUSED(registry.parse(text).output({}), UsageError, "ndcl recon");
+      CHECK_REFUSED(registry.parse(text).output({{3, 4, 2}}), UsageError,
+                    "name the k-space's axes");
       continue;
     }
     CHECK(registry.parse(registry.parse(text).text())

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/mean.hpp"
+#include "ndcl/ops/filter/mean.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "reference/reference.hpp"
 #include "support/catch.hpp"

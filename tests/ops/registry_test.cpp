@@ -1,7 +1,7 @@
-#include "ndcl/ops/registry.hpp"
+#include "ndcl/process/registry.hpp"
 
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/mean.hpp"
+#include "ndcl/ops/filter/mean.hpp"
 #include "support/catch.hpp"
 
 using namespace ndcl;
@@ -80,4 +80,40 @@ TEST_CASE("a user's step is parsed and described like ndcl's own") {
   CHECK(registry.find("note").parameters.at(1).default_value == "false");
   CHECK_REFUSED(registry.parse("note"), UsageError, "note needs text");
   CHECK_REFUSED(registry.add<Note>(), UsageError, "'note' already");
+}
+
+TEST_CASE("a list as other programs write it gets a hint") {
+  for (const char* text : {"mean size=3x3x3", "gaussian sigma=1, 1, 1", "gaussian sigma=1 1 1",
+                           "flip axes=0, 1", "crop start=[1,2]"})
+    CHECK_REFUSED(Pipeline::parse(text), UsageError, "write a list as 1,2,3");
+}
+
+TEST_CASE("parameters are described and set with their types") {
+  const Registry registry = Registry::builtin();
+  const auto& parameters = registry.find("mean").parameters;
+  CHECK(parameters[0].kind == ParameterKind::length);
+  CHECK(parameters[0].is_list);
+  CHECK(parameters[0].limits.max == 65535);
+  CHECK(*parameters[0].initial.get_if<double>() == 3);
+  CHECK(parameters[1].choices.at(4) == "wrap");
+
+  CHECK(registry
+            .make("gaussian", {{"fwhm", {Length{6, "mm"}, 0.1}},
+                               {"axes", {"x", 3}},
+                               {"border", Border::wrap},
+                               {"nan", "omit"},
+                               {"cval", {}}})
+            .text() ==
+        registry.parse("gaussian fwhm=6mm,0.1 axes=x,3 border=wrap nan=omit").text());
+  CHECK(registry.make("fft", {{"centered", true}}).text() == "fft centered=true norm=backward");
+  CHECK(registry.make("expr", {{"code", "a * x"}, {"a", "@b"}}).text() == "expr code='a * x' a=@b");
+  CHECK_REFUSED(registry.make("mean", {{"size", 2.5}}), UsageError, "mean size", "whole number");
+  CHECK_REFUSED(registry.make("mean", {{"cval", std::make_shared<const XData>()}}), UsageError,
+                "no array");
+  CHECK_REFUSED(registry.make("cast"), UsageError, "needs to");
+
+  for (const StepInfo& step : registry.steps()) {
+    for (const StepInfo::Parameter& parameter : step.parameters)
+      CHECK(to_string(parameter.initial) == parameter.default_value);
+  }
 }

@@ -13,3 +13,6 @@ endif()
 set(SOURCE smooth.cpp CACHE STRING "The program")
 add_executable(smooth ${SOURCE})
 target_link_libraries(smooth PRIVATE ndcl::ndcl)
+
+add_executable(computing computing.cpp)
+target_link_libraries(computing PRIVATE ndcl::core)

@@ -1,5 +1,5 @@
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/mean.hpp"
+#include "ndcl/ops/filter/mean.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "process/function.hpp"
 #include "reference/reference.hpp"

@@ -59,7 +59,7 @@ Expected against_largest(Expected expected, Exact slack) {
 
 }  // namespace
 
-Expected reference(const NDArray& input, const ReduceOptions& options) {
+Expected definition(const NDArray& input, const ReduceOptions& options) {
   Expected expected;
   for (const Sample& sample : samples_of(input, options.axes, options.nan, expected.shape)) {
     const Exact rss = std::sqrt(sample.squares_about(0));
@@ -76,7 +76,7 @@ Expected reference(const NDArray& input, const ReduceOptions& options) {
   return expected;
 }
 
-Expected reference(const NDArray& input, const NormalizeOptions& options) {
+Expected definition(const NDArray& input, const NormalizeOptions& options) {
   Shape reduced;
   const std::vector<Sample> samples = samples_of(input, options.axes, options.nan, reduced);
   std::vector<std::pair<Wide, Exact>> origins_and_units;
@@ -100,7 +100,7 @@ Expected reference(const NDArray& input, const NormalizeOptions& options) {
   return expected;
 }
 
-Expected reference(const NDArray& input, const CropOptions& options) {
+Expected definition(const NDArray& input, const CropOptions& options) {
   const auto start = [&](std::size_t axis) {
     return on_axis(options.start, input.shape(), axis, 0L);
   };
@@ -115,7 +115,7 @@ Expected reference(const NDArray& input, const CropOptions& options) {
       });
 }
 
-Expected reference(const NDArray& input, const PadOptions& options) {
+Expected definition(const NDArray& input, const PadOptions& options) {
   const Shape& shape = input.shape();
   return along_axes(
       input,
@@ -131,7 +131,7 @@ Expected reference(const NDArray& input, const PadOptions& options) {
       input.dtype() == DType::boolean ? std::min(options.cval, 1.0) : options.cval);
 }
 
-Expected reference(const NDArray& input, const PermuteOptions& options) {
+Expected definition(const NDArray& input, const PermuteOptions& options) {
   Expected expected;
   for (const int axis : options.order)
     expected.shape = expected.shape.with(expected.shape.rank(), input.shape()[axis]);
@@ -146,13 +146,13 @@ Expected reference(const NDArray& input, const PermuteOptions& options) {
   return expected;
 }
 
-Expected reference(const NDArray& input, const FlipOptions& options) {
+Expected definition(const NDArray& input, const FlipOptions& options) {
   return along_axes(input, same_length, [&](std::size_t axis, long i, long old) {
     return Terms{{is_listed(options.axes, axis) ? old - 1 - i : i, 1}};
   });
 }
 
-Expected reference(const NDArray& input, const ResizeOptions& options) {
+Expected definition(const NDArray& input, const ResizeOptions& options) {
   const auto length = [&](std::size_t axis, long old) {
     const long given = on_axis(options.shape, input.shape(), axis, 0L);
     return given > 0 ? given
@@ -173,7 +173,7 @@ Expected reference(const NDArray& input, const ResizeOptions& options) {
 }
 
 template <FftDirection Kind>
-Expected reference(const NDArray& input, const FourierOptions<Kind>& options) {
+Expected definition(const NDArray& input, const FourierOptions<Kind>& options) {
   constexpr bool is_inverse = Kind == FftDirection::inverse;
   const Exact power = options.norm == FftNorm::ortho                      ? 0.5L
                       : (options.norm == FftNorm::backward) == is_inverse ? 1
@@ -193,16 +193,17 @@ Expected reference(const NDArray& input, const FourierOptions<Kind>& options) {
 }
 
 template <FftDirection Kind>
-Expected reference(const NDArray& input, const FourierShiftOptions<Kind>& options) {
+Expected definition(const NDArray& input, const FourierShiftOptions<Kind>& options) {
   return along_axes(input, same_length, [&](std::size_t axis, long i, long old) {
     const long shift = Kind == FftDirection::forward ? (old + 1) / 2 : old / 2;
     return Terms{{is_listed(options.axes, axis) ? (i + shift) % old : i, 1}};
   });
 }
 
-template Expected reference(const NDArray&, const Fft::Options&);
-template Expected reference(const NDArray&, const Ifft::Options&);
-template Expected reference(const NDArray&, const FftShift::Options&);
-template Expected reference(const NDArray&, const IfftShift::Options&);
+const References<Reduce, Normalize, Crop, Pad, Permute, Flip, Resize, Fft, Ifft, FftShift,
+                 IfftShift>
+    axes_references([](const NDArray& input, const auto& options) {
+      return definition(input, options);
+    });
 
 }  // namespace ndcl::test

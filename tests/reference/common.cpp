@@ -15,6 +15,11 @@ bool is_close(Exact value, Exact expected, Exact allowed) {
 
 }  // namespace
 
+std::map<std::string, Reference>& references() {
+  static std::map<std::string, Reference> all;
+  return all;
+}
+
 Exact Sample::largest() const {
   Exact largest = 0;
   for (const Wide value : values) largest = std::max(largest, finite_magnitude(value));

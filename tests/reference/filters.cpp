@@ -129,7 +129,7 @@ class Bell {
 
 }  // namespace
 
-Expected reference(const NDArray& input, const MeanOptions& options) {
+Expected definition(const NDArray& input, const MeanOptions& options) {
   return windows_of(input, box(input.shape(), options.size), options)
       .apply([&](const Taps& taps, Wide, Expected& expected) {
         const Sample sample = sample_of(taps, options.nan);
@@ -137,7 +137,7 @@ Expected reference(const NDArray& input, const MeanOptions& options) {
       });
 }
 
-Expected reference(const NDArray& input, const StdOptions& options) {
+Expected definition(const NDArray& input, const StdOptions& options) {
   return windows_of(input, box(input.shape(), options.size), options)
       .apply([&](const Taps& taps, Wide, Expected& expected) {
         const Sample sample = sample_of(taps, options.nan);
@@ -145,7 +145,7 @@ Expected reference(const NDArray& input, const StdOptions& options) {
       });
 }
 
-Expected reference(const NDArray& input, const GaussianOptions& options) {
+Expected definition(const NDArray& input, const GaussianOptions& options) {
   const Bell bell(input.shape(), options.sigma, options.truncate);
   return windows_of(input, bell, options).apply([&](const Taps& taps, Wide, Expected& expected) {
     Wide sum = 0;
@@ -164,7 +164,7 @@ Expected reference(const NDArray& input, const GaussianOptions& options) {
   });
 }
 
-Expected reference(const NDArray& input, const BilateralOptions& options) {
+Expected definition(const NDArray& input, const BilateralOptions& options) {
   const Bell bell(input.shape(), options.sigma, options.truncate);
   return windows_of(input, bell, options)
       .apply([&](const Taps& taps, Wide centre, Expected& expected) {
@@ -183,7 +183,7 @@ Expected reference(const NDArray& input, const BilateralOptions& options) {
 }
 
 template <OrderKind Kind>
-Expected reference(const NDArray& input, const OrderOptions<Kind>& options) {
+Expected definition(const NDArray& input, const OrderOptions<Kind>& options) {
   const bool is_whole = input.dtype() == DType::boolean || is_integer(input.dtype());
   const double cval =
       is_whole ? std::clamp(options.cval, 0.0, input.dtype() == DType::boolean ? 1.0 : 127.0)
@@ -205,7 +205,7 @@ Expected reference(const NDArray& input, const OrderOptions<Kind>& options) {
 }
 
 template <WeightingKind Kind>
-Expected reference(const NDArray& input, const WeightingOptions<Kind>& options) {
+Expected definition(const NDArray& input, const WeightingOptions<Kind>& options) {
   const auto& numbers = options.weights.numbers();
   const auto& array = options.weights.array();
   const std::vector<Wide> weights =
@@ -237,7 +237,7 @@ Expected reference(const NDArray& input, const WeightingOptions<Kind>& options) 
 }
 
 template <DerivativeKind Kind>
-Expected reference(const NDArray& input, const DerivativeOptions<Kind>& options) {
+Expected definition(const NDArray& input, const DerivativeOptions<Kind>& options) {
   const Shape& shape = input.shape();
   Expected total{shape, std::vector<Wide>(shape.count()), std::vector<Exact>(shape.count())};
   for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
@@ -270,14 +270,39 @@ Expected reference(const NDArray& input, const DerivativeOptions<Kind>& options)
   return total;
 }
 
-template Expected reference(const NDArray&, const Median::Options&);
-template Expected reference(const NDArray&, const Min::Options&);
-template Expected reference(const NDArray&, const Max::Options&);
-template Expected reference(const NDArray&, const Open::Options&);
-template Expected reference(const NDArray&, const Close::Options&);
-template Expected reference(const NDArray&, const Convolve::Options&);
-template Expected reference(const NDArray&, const Correlate::Options&);
-template Expected reference(const NDArray&, const Gradient::Options&);
-template Expected reference(const NDArray&, const Laplace::Options&);
+std::vector<std::string> reference_window_codes() {
+  return {"tap(0) - 0.5 * x + tap(taps - 1)", "(tap(taps / 2) + x) / 2"};
+}
+
+Expected definition(const NDArray& input, const StencilOptions& options) {
+  const Extent extent = box(input.shape(), options.size);
+  const bool is_first_code = options.code == reference_window_codes().front();
+  const auto filter = [&](const Taps& taps, Wide centre, Expected& expected) {
+    const auto value = [&](std::size_t wanted) {
+      for (const Tap& tap : taps) {
+        std::size_t number = 0;
+        for (std::size_t axis = Shape::max_rank; axis-- > 0;) {
+          const auto [first, last] = extent(axis);
+          number = number * (last - first + 1) + (tap.offset.at(axis) - first);
+        }
+        if (number == wanted) return tap.value;
+      }
+      return Wide(nan_value, nan_value);
+    };
+    std::size_t count = 1;
+    for (std::size_t axis = 0; axis < Shape::max_rank; ++axis)
+      count *= extent(axis).second - extent(axis).first + 1;
+    expected.add(is_first_code ? value(0) - 0.5L * centre + value(count - 1)
+                               : (value(count / 2) + centre) / 2.0L,
+                 3 * sample_of(taps, NanPolicy::propagate).largest());
+  };
+  return windows_of(input, extent, options).apply(filter);
+}
+
+const References<Mean, Gaussian, Bilateral, Std, Median, Min, Max, Open, Close, Convolve, Correlate,
+                 Gradient, Laplace, Stencil>
+    filters_references([](const NDArray& input, const auto& options) {
+      return definition(input, options);
+    });
 
 }  // namespace ndcl::test

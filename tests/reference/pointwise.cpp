@@ -28,7 +28,7 @@ const std::map<std::string, Wide (*)(Wide)> meanings{
 
 }  // namespace
 
-Expected reference(const NDArray& input, const CastOptions& options) {
+Expected definition(const NDArray& input, const CastOptions& options) {
   return each(input, 0, [&](Wide x) {
     return dispatch(*options.to, [x]<class T>(T /*unused*/) -> Wide {
       if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
@@ -45,31 +45,31 @@ Expected reference(const NDArray& input, const CastOptions& options) {
   });
 }
 
-Expected reference(const NDArray& input, const ScaleOptions& options) {
+Expected definition(const NDArray& input, const ScaleOptions& options) {
   return each(
       input, 1, [&](Wide x) { return x * Exact(options.by) + Exact(options.offset); },
       std::abs(options.offset));
 }
 
-Expected reference(const NDArray& input, const ClipOptions& options) {
+Expected definition(const NDArray& input, const ClipOptions& options) {
   return each(input, 0, [&](Wide x) {
     return std::clamp<Exact>(x.real(), options.min.value_or(-infinity),
                              options.max.value_or(infinity));
   });
 }
 
-Expected reference(const NDArray& input, const ThresholdOptions& options) {
+Expected definition(const NDArray& input, const ThresholdOptions& options) {
   return each(input, 0, [&](Wide x) { return x.real() > options.level; });
 }
 
-Expected reference(const NDArray& input, const PowOptions& options) {
+Expected definition(const NDArray& input, const PowOptions& options) {
   const Exact exponent = options.exponent.value();
   return each(input, 4, [&](Wide x) {
     return is_complex(input.dtype()) ? std::pow(x, exponent) : std::pow(x.real(), exponent);
   });
 }
 
-Expected reference(const NDArray& input, const LogOptions& options) {
+Expected definition(const NDArray& input, const LogOptions& options) {
   const Exact divisor = options.base ? std::log(*options.base) : 1;
   return each(
       input, 1,
@@ -79,7 +79,7 @@ Expected reference(const NDArray& input, const LogOptions& options) {
       1);
 }
 
-Expected reference(const NDArray& input, const ExprOptions& options) {
+Expected definition(const NDArray& input, const ExprOptions& options) {
   return each(input, 2, meanings.at(options.code));
 }
 
@@ -91,7 +91,7 @@ std::vector<std::string> reference_codes() {
 }
 
 template <UnaryKind Kind>
-Expected reference(const NDArray& input, const UnaryOptions<Kind>& /*options*/) {
+Expected definition(const NDArray& input, const UnaryOptions<Kind>& /*options*/) {
   const bool is_exact =
       Kind == UnaryKind::real || Kind == UnaryKind::imag || Kind == UnaryKind::conj;
   return each(input, is_exact ? 0 : 1, [](Wide x) {
@@ -101,7 +101,7 @@ Expected reference(const NDArray& input, const UnaryOptions<Kind>& /*options*/) 
 }
 
 template <ArithmeticKind Kind>
-Expected reference(const NDArray& input, const ArithmeticOptions<Kind>& options) {
+Expected definition(const NDArray& input, const ArithmeticOptions<Kind>& options) {
   const auto& array = options.value.array();
   const std::vector<Wide> seconds =
       array ? widened(*array) : std::vector<Wide>{options.value.numbers().front()};
@@ -119,15 +119,10 @@ Expected reference(const NDArray& input, const ArithmeticOptions<Kind>& options)
   return expected;
 }
 
-template Expected reference(const NDArray&, const Negate::Options&);
-template Expected reference(const NDArray&, const Abs::Options&);
-template Expected reference(const NDArray&, const Real::Options&);
-template Expected reference(const NDArray&, const Imag::Options&);
-template Expected reference(const NDArray&, const Phase::Options&);
-template Expected reference(const NDArray&, const Conj::Options&);
-template Expected reference(const NDArray&, const Add::Options&);
-template Expected reference(const NDArray&, const Subtract::Options&);
-template Expected reference(const NDArray&, const Multiply::Options&);
-template Expected reference(const NDArray&, const Divide::Options&);
+const References<Cast, Scale, Clip, Threshold, Negate, Abs, Real, Imag, Phase, Conj, Pow, Log, Expr,
+                 Add, Subtract, Multiply, Divide>
+    pointwise_references([](const NDArray& input, const auto& options) {
+      return definition(input, options);
+    });
 
 }  // namespace ndcl::test

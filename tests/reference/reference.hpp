@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,42 +28,45 @@ struct Expected {
   }
 };
 
-Expected reference(const NDArray& input, const MeanOptions& options);
-Expected reference(const NDArray& input, const GaussianOptions& options);
-Expected reference(const NDArray& input, const StdOptions& options);
-Expected reference(const NDArray& input, const BilateralOptions& options);
-template <OrderKind Kind>
-Expected reference(const NDArray& input, const OrderOptions<Kind>& options);
-template <WeightingKind Kind>
-Expected reference(const NDArray& input, const WeightingOptions<Kind>& options);
-template <DerivativeKind Kind>
-Expected reference(const NDArray& input, const DerivativeOptions<Kind>& options);
+using Words = std::map<std::string, std::string>;
 
-Expected reference(const NDArray& input, const CastOptions& options);
-Expected reference(const NDArray& input, const ScaleOptions& options);
-Expected reference(const NDArray& input, const ClipOptions& options);
-Expected reference(const NDArray& input, const ThresholdOptions& options);
-Expected reference(const NDArray& input, const PowOptions& options);
-Expected reference(const NDArray& input, const LogOptions& options);
-/// For one of `reference_codes`, each of which suits real and complex values of any size.
-Expected reference(const NDArray& input, const ExprOptions& options);
+struct Reference {
+  /// For the step's own Options, or for its parameters as text.
+  std::function<Expected(const NDArray&, const void* options)> of_options;
+  std::function<Expected(const NDArray&, const Words&)> of_words;
+};
+
+/// By the names of their steps.
+std::map<std::string, Reference>& references();
+
+/// A constant of this type adds references: `define(input, options)` for each of the steps.
+template <class... Steps>
+struct References {
+  explicit References(const auto& define) { (add<typename Steps::Options>(define), ...); }
+
+  template <class Options>
+  static void add(const auto& define) {
+    references()[Options::step] = {[define](const NDArray& input, const void* options) {
+                                     return define(input, *static_cast<const Options*>(options));
+                                   },
+                                   [define](const NDArray& input, const Words& words) {
+                                     Options options;
+                                     for (const auto& [name, text] : words)
+                                       Parameters(options).set(name, text);
+                                     return define(input, options);
+                                   }};
+  }
+};
+
+template <class Options>
+Expected reference(const NDArray& input, const Options& options) {
+  return references().at(Options::step).of_options(input, &options);
+}
+
+/// The codes that `expr` and `stencil` have references for. Each suits real and complex values of
+/// any size.
 std::vector<std::string> reference_codes();
-template <UnaryKind Kind>
-Expected reference(const NDArray& input, const UnaryOptions<Kind>& options);
-template <ArithmeticKind Kind>
-Expected reference(const NDArray& input, const ArithmeticOptions<Kind>& options);
-
-Expected reference(const NDArray& input, const ReduceOptions& options);
-Expected reference(const NDArray& input, const NormalizeOptions& options);
-Expected reference(const NDArray& input, const CropOptions& options);
-Expected reference(const NDArray& input, const PadOptions& options);
-Expected reference(const NDArray& input, const PermuteOptions& options);
-Expected reference(const NDArray& input, const FlipOptions& options);
-Expected reference(const NDArray& input, const ResizeOptions& options);
-template <FftDirection Kind>
-Expected reference(const NDArray& input, const FourierOptions<Kind>& options);
-template <FftDirection Kind>
-Expected reference(const NDArray& input, const FourierShiftOptions<Kind>& options);
+std::vector<std::string> reference_window_codes();
 
 /// Empty if `result` is within 1e-6 (single precision) or 1e-14 of the scales, and has the same
 /// NaNs and infinities; or else the first element that is not.

@@ -37,6 +37,7 @@ void run_filters(const CLapp& app, Random& random) {
   check(Bilateral({.sigma = 0.4, .range = 30}), {19, 3});
   check(Gradient(), {19, 3});
   check(Laplace(), {19, 3});
+  check(Stencil({.code = reference_window_codes().front()}), {19, 3});
   check(Correlate({.weights = random_array(random, {2, 2}, DType::float32)}), {19, 3});
   check(Reduce({Reduction::std, {0}}), {70, 3});
   check(Normalize({.axes = {1}}), {19, 5});
@@ -67,6 +68,10 @@ TEST_CASE("every kernel runs on a small input", "[.simulated]") {
       CHECK(Pipeline::parse(method).run(app, scan).array().shape() == Shape{10, 12, 2});
     ScaledOperator twice = 2 * ProcessOperator(app, stack.spec(), Flip(), Flip());
     CHECK(adjoint_error(twice) < 1e-5);
+    NDArray difference = stack.clone();
+    Vectors vectors(app, stack.spec());
+    vectors.add(difference, -1, stack);
+    CHECK(vectors.norm(difference) == 0);
     const Program copies = app.compile("#include <ndcl/process/copy.cl>");
     NDArray copy = NDArray::like(stack);
     copies.launch("copy_interleaved", {Shape{8}, Shape{4}}, stack.buffer(app),

@@ -12,7 +12,7 @@ def shipped_kernels():
     for path in (ROOT / "kernels").rglob("*.cl"):
         text = path.read_text()
         yield from re.findall(r"^kernel (?:__attribute__.*\s)?void ([a-z_]+)\(", text, re.M)
-        if "<ndcl/ops/stencil.cl>" in text:
+        if "<ndcl/engines/stencil.cl>" in text:
             yield path.stem
 
 

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/mean.hpp"
+#include "ndcl/ops/filter/mean.hpp"
 #include "reference/reference.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"

@@ -41,6 +41,25 @@ long double energy(const NDArray& array) {
                          [](long double sum, Wide x) { return sum + std::norm(x); });
 }
 
+/// Steps along the gradient, as far as is best.
+class SteepestDescent final : public Solver {
+ public:
+  SteepestDescent(Operator& map, const NDArray& data, const NDArray* start)
+      : Solver(map, data, 1, start), gradient_(map.input()), mapped_(map.input()) {}
+
+ private:
+  void advance() override {
+    take_gradient(estimate(), gradient_);
+    map().normal(gradient_, mapped_);
+    const double curvature = vectors().dot(gradient_, mapped_);
+    if (curvature > 0)
+      vectors().add(estimate(), -std::pow(vectors().norm(gradient_), 2) / curvature, gradient_);
+  }
+
+  NDArray gradient_;
+  NDArray mapped_;
+};
+
 }  // namespace
 
 TEST_CASE("operators compose and scale, and the adjoint test tells true from false") {
@@ -167,4 +186,39 @@ TEST_CASE("the wavelet is orthogonal, and leaves a ramp and shrinks noise") {
   NDArray x = vector_of(ramp);
   WaveletSparsity(app, x.spec(), 1e6).apply(x, 1);
   check_near(x.frames(32, 192), {ramp.begin() + 32, ramp.end() - 32}, 1e-9);
+}
+
+TEST_CASE("a user's solver converges, and any solver starts from an estimate") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  ProcessOperator map = diagonal(app, {1, 2, -2});
+  const NDArray data = vector_of<float>({3, 4, 2});
+  SteepestDescent own(map, data, nullptr);
+  own.run(40);
+  check_near(own.solution(), {3, 2, -1}, 1e-5);
+  CHECK(own.residual() < 1e-5);
+
+  // One step is enough from a start that is wrong along one eigenvector.
+  const NDArray start = vector_of<float>({3, 7, -1});
+  SteepestDescent started(map, data, &start);
+  ConjugateGradients gradients(map, data, {.start = &start});
+  Fista fista(map, data, {.squared_norm = 4, .start = &start});
+  for (Solver* solver : std::initializer_list<Solver*>{&started, &gradients, &fista}) {
+    solver->run(1);
+    check_near(solver->solution(), {3, 2, -1}, 1e-5);
+  }
+  ConjugateGradients damped(map, data, {.tikhonov = 4, .start = &start});
+  damped.run(3);
+  check_near(damped.solution(), {0.6, 1, -0.5}, 1e-5);
+  const NDArray longer = vector_of<float>({1, 2, 3, 4});
+  CHECK_REFUSED(Fista(map, data, {.start = &longer}), UsageError, "cannot start from 4 float32");
+}
+
+TEST_CASE("vectors multiply as real ones do, at any size") {
+  using Complex = std::complex<float>;
+  const NDArray small = vector_of<Complex>({{1e-30F, 2e-30F}, {0, -1e-30F}});
+  const NDArray large = vector_of<Complex>({{3e30F, 1e30F}, {5e30F, 1e30F}});
+  Vectors vectors(test_app(), small.spec());
+  CHECK(std::abs(vectors.dot(small, large) - 4) < 1e-5);
+  CHECK(std::abs(vectors.dot(large, large) / 36e60 - 1) < 1e-5);
+  CHECK_REFUSED(vectors.norm(vector_of<float>({1})), UsageError, "2 complex64");
 }

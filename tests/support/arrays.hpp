@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ndcl/data/ndarray.hpp"
-#include "ndcl/ops/window.hpp"
+#include "ndcl/engines/window.hpp"
 
 namespace ndcl::test {
 

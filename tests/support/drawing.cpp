@@ -86,9 +86,17 @@ DrawnCase::DrawnCase(Random& random, const StepInfo& step, Scope scope)
   spec.dtype = pick(random, 0, 1) == 0 ? DType::float32
                                        : all_types()[pick(random, 0, all_types().size() - 1)];
 
+  lists_no_axes = std::ranges::any_of(step.parameters, [](const StepInfo::Parameter& parameter) {
+    return parameter.help.find("to which lists of values refer") != std::string::npos;
+  });
   for (const StepInfo::Parameter& parameter : step.parameters) {
-    std::vector<std::string> values(parameter.accepts.starts_with("per axis") ? spec.shape.rank()
-                                                                              : 1);
+    // These say in another way what the others say, or are the code's own.
+    const std::string& name = parameter.name;
+    if (name == "fwhm" || name == "file" || name == "<name>" ||
+        (name == "axes" && (lists_no_axes || words.contains("weights"))))
+      continue;
+    const bool is_per_axis = parameter.is_list && parameter.kind != ParameterKind::axis;
+    std::vector<std::string> values(is_per_axis ? spec.shape.rank() : 1);
     for (std::size_t axis = 0; axis < values.size(); ++axis) values[axis] = value(parameter, axis);
     if (!values.front().empty()) words[parameter.name] = fmt::format("{}", fmt::join(values, ","));
   }
@@ -99,7 +107,7 @@ DrawnCase::DrawnCase(Random& random, const StepInfo& step, Scope scope)
 std::string DrawnCase::among(std::string_view choices) {
   const std::vector<std::string_view> list = split(choices, ' ');
   const std::string_view choice = list[pick(random_, 0, list.size() - 1)];
-  return std::string(choice.substr(0, choice.size() - (choice.ends_with(',') ? 1 : 0)));
+  return std::string(choice);
 }
 
 std::string DrawnCase::some_axes(bool takes_all) {
@@ -144,16 +152,21 @@ std::string DrawnCase::value(const StepInfo::Parameter& parameter, std::size_t a
                              {"level", "0 -0.5 40.5"}, {"exponent", "2 0.5 -1.5 3"},
                              {"base", " 10"},          {"axis", " 0 1"}};
   const std::string& name = parameter.name;
-  if (name == "axes" || parameter.accepts.starts_with("list")) return some_axes(name != "axes");
-  if (name == "code") return reference_codes()[pick(random_, 0, reference_codes().size() - 1)];
+  if (parameter.is_list && parameter.kind == ParameterKind::axis) return some_axes(name != "axes");
+  if (name == "code") {
+    const auto codes = text == "expr" ? reference_codes() : reference_window_codes();
+    return codes[pick(random_, 0, codes.size() - 1)];
+  }
   if (name == "weights") return weights();
   if (name == "value")
     return pick(random_, 0, 3) == 0 ? "-2.5" : file_of(broadcast_shape(random_, spec.shape));
   if (choices.contains(name)) return among(choices.at(name));
   if (std::string drawn = number(name, axis); !drawn.empty()) return drawn;
   INFO("the parameter " << name << " needs values to draw from");
-  REQUIRE(parameter.accepts.find(", ") != std::string::npos);
-  return among(parameter.accepts.substr(parameter.accepts.starts_with("per axis: ") ? 10 : 0));
+  REQUIRE(parameter.choices.size() + (parameter.kind == ParameterKind::flag ? 2 : 0) > 1);
+  return parameter.choices.empty()
+             ? among("false true")
+             : parameter.choices[pick(random_, 0, parameter.choices.size() - 1)];
 }
 
 }  // namespace ndcl::test

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ndcl/ops/registry.hpp"
+#include "ndcl/process/registry.hpp"
 #include "support/arrays.hpp"
 
 namespace ndcl::test {
@@ -38,6 +38,8 @@ class DrawnCase {
   ArraySpec spec;
   Words words;
   std::string text;
+  /// Whether the step has lists for the axes that `axes` names, and that is left out.
+  bool lists_no_axes = false;
 
  private:
   std::string among(std::string_view choices);

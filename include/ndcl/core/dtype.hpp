@@ -9,6 +9,7 @@
 #include <string_view>
 #include <type_traits>
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// The type of an array's elements. `boolean` is one byte holding 0 or 1, and is named "bool".
@@ -99,3 +100,4 @@ decltype(auto) dispatch(DType dtype, Function&& function) {
 }
 
 }  // namespace ndcl
+#pragma GCC visibility pop

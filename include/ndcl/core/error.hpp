@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// The base of everything ndcl throws. The message names the thing, the cause and the way out.
@@ -61,3 +62,4 @@ class MemoryError : public Error {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

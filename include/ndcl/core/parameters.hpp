@@ -1,155 +1,39 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <functional>
-#include <initializer_list>
-#include <limits>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "ndcl/core/shape.hpp"
+#include "ndcl/core/parameter_type.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
-/// The values a numeric parameter may take, both ends included. By default any, NaN too.
-struct Limits {
-  double min = -std::numeric_limits<double>::infinity();
-  double max = std::numeric_limits<double>::infinity();
-};
-
 namespace detail {
-std::vector<std::string_view> split_list(std::string_view text);
-void check_axis_count(std::string_view name, std::size_t count, const Shape& shape);
-double parse_number(std::string_view text, Limits limits, bool whole);
-std::string format_number(double value);
-std::string describe_number(Limits limits, bool whole);
-std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices);
-std::string describe_choices(std::span<const std::string_view> choices);
+struct Resolver;
+
+template <class Type>
+concept HasNoText = requires {
+  Type::has_no_text;
+};
+
+/// Replaces what only the array at hand gives a meaning, and says whether there was any.
+template <class T>
+bool resolve(T& field, Resolver& resolver) {
+  if constexpr (requires { ParameterType<T>::resolve(field, resolver); })
+    return ParameterType<T>::resolve(field, resolver);
+  return false;
+}
+
+template <class T>
+bool resolve(std::optional<T>& field, Resolver& resolver) {
+  return field && detail::resolve(*field, resolver);
+}
 }  // namespace detail
-
-/// One value for every axis longer than 1, or a list with one value per axis.
-template <class T>
-class PerAxis {
- public:
-  PerAxis(T value) : values_{value} {}
-  PerAxis(std::initializer_list<T> values) : values_(values) {}
-  PerAxis(std::vector<T> values) : values_(std::move(values)) {}
-
-  /// The values as given.
-  [[nodiscard]] const std::vector<T>& values() const { return values_; }
-
-  /// A value for each of the `Shape::max_rank` axes, `neutral` where none applies. Throws
-  /// UsageError, naming the parameter `name`, if a list is too short for the shape.
-  [[nodiscard]] std::vector<T> resolve(const Shape& shape, T neutral, std::string_view name) const {
-    detail::check_axis_count(name, values_.size(), shape);
-    std::vector<T> resolved = values_;
-    resolved.resize(Shape::max_rank, neutral);
-    if (values_.size() > 1) return resolved;
-    for (std::size_t axis = 0; axis < resolved.size(); ++axis) {
-      resolved[axis] = shape[axis] > 1 ? values_.front() : neutral;
-    }
-    return resolved;
-  }
-
- private:
-  std::vector<T> values_;
-};
-
-/// How a parameter of type T is read from text, written as text and described in help. Given for
-/// numbers, bool, strings, enumerations with a `names_of`, and optionals, vectors and PerAxis of
-/// those.
-template <class T>
-struct ParameterType;
-
-template <class T>
-requires std::is_arithmetic_v<T>
-struct ParameterType<T> {
-  static T parse(std::string_view text, Limits limits) {
-    if constexpr (std::is_integral_v<T>) {
-      constexpr double exact = 1LL << std::min(std::numeric_limits<T>::digits, 53);
-      limits = {std::max(limits.min, std::is_signed_v<T> ? -exact : 0.0),
-                std::min(limits.max, exact - 1)};
-    }
-    return static_cast<T>(detail::parse_number(text, limits, std::is_integral_v<T>));
-  }
-  static std::string format(T value) { return detail::format_number(static_cast<double>(value)); }
-  static std::string describe(Limits limits) {
-    return detail::describe_number(limits, std::is_integral_v<T>);
-  }
-};
-
-template <>
-struct ParameterType<bool> {
-  static constexpr std::array<std::string_view, 2> words{"false", "true"};
-  static bool parse(std::string_view text, Limits /*unused*/) {
-    return detail::parse_choice(text, words) == 1;
-  }
-  static std::string format(bool value) { return value ? "true" : "false"; }
-  static std::string describe(Limits /*unused*/) { return detail::describe_choices(words); }
-};
-
-template <>
-struct ParameterType<std::string> {
-  static std::string parse(std::string_view text, Limits /*unused*/) { return std::string(text); }
-  static std::string format(const std::string& value) { return value; }
-  static std::string describe(Limits /*unused*/) { return "text"; }
-};
-
-template <class T>
-requires std::is_enum_v<T>
-struct ParameterType<T> {
-  static T parse(std::string_view text, Limits /*unused*/) {
-    return static_cast<T>(detail::parse_choice(text, names_of(T{})));
-  }
-  static std::string format(T value) { return std::string(name_of(value)); }
-  static std::string describe(Limits /*unused*/) { return detail::describe_choices(names_of(T{})); }
-};
-
-template <class T>
-struct ParameterType<std::optional<T>> : ParameterType<T> {
-  static std::string format(const std::optional<T>& value) {
-    return value ? ParameterType<T>::format(*value) : "";
-  }
-};
-
-template <class T>
-struct ParameterType<std::vector<T>> {
-  static std::vector<T> parse(std::string_view text, Limits limits) {
-    std::vector<T> values;
-    for (const auto item : detail::split_list(text)) {
-      values.push_back(ParameterType<T>::parse(item, limits));
-    }
-    return values;
-  }
-  static std::string format(const std::vector<T>& values) {
-    std::string text;
-    for (const T& value : values) {
-      if (!text.empty()) text += ',';
-      text += ParameterType<T>::format(value);
-    }
-    return text;
-  }
-  static std::string describe(Limits limits) {
-    return "list: " + ParameterType<T>::describe(limits);
-  }
-};
-
-template <class T>
-struct ParameterType<PerAxis<T>> : ParameterType<std::vector<T>> {
-  static std::string format(const PerAxis<T>& value) {
-    return ParameterType<std::vector<T>>::format(value.values());
-  }
-  static std::string describe(Limits limits) {
-    return "per axis: " + ParameterType<T>::describe(limits);
-  }
-};
 
 /// One declared parameter, tied to the field that holds its value.
 struct Parameter {
@@ -164,14 +48,24 @@ struct Parameter {
   std::function<void(std::string_view)> set;
   /// Whether `set` can read back all that `get` writes. An array in memory has no such text.
   bool round_trips = true;
-};
 
-namespace detail {
-template <class Type>
-concept HasNoText = requires {
-  Type::has_no_text;
+  /// Set it for an Operand whose elements go with the data's at the same positions, as a mask's do.
+  /// It is then cut into the same slabs.
+  bool is_per_element = false;
+  /// Set it to the name of a parameter that must not be given beside this one.
+  std::string replaces{};
+
+  ParameterKind kind = ParameterKind::text;
+  bool is_list = false;
+  Limits limits{};
+  std::vector<std::string> choices{};
+  /// `get` and `set` with typed values.
+  std::function<ParameterValue()> value{};
+  std::function<void(const ParameterValue&)> assign{};
+
+  /// For ndcl's own use.
+  std::function<bool(detail::Resolver&)> resolve{};
 };
-}  // namespace detail
 
 /// The parameters of a step. Its options declare them once, and validation, parsing and help all
 /// follow from that. The fields must outlive this list.
@@ -186,41 +80,43 @@ class Parameters {
   /// for one that has none.
   template <class T>
   Parameter& add(std::string_view name, T& field, std::string_view help, Limits limits = {}) {
-    using Type = ParameterType<T>;
-    return list_.emplace_back(Parameter{
-        .name = std::string(name),
-        .help = std::string(help),
-        .accepts = Type::describe(limits),
-        .get = [&field] { return Type::format(field); },
-        .set = [&field, limits](std::string_view text) { field = Type::parse(text, limits); },
-        .round_trips = !detail::HasNoText<Type>});
+    return list_.emplace_back(tie(std::string(name), field, help, limits));
   }
 
   /// Takes each undeclared name that starts with `prefix`, and keeps its value by the rest of the
   /// name. Declare a longer prefix first.
   template <class T>
-  void add_family(const std::string& prefix, std::map<std::string, T>& field,
-                  std::string_view help) {
+  Parameter& add_family(const std::string& prefix, std::map<std::string, T>& field,
+                        std::string_view help) {
     using Type = ParameterType<T>;
-    list_.push_back({.name = prefix + "<name>",
-                     .help = std::string(help),
-                     .accepts = Type::describe({}),
-                     .get = [] { return std::string(); },
-                     .set = [](std::string_view /*text*/) {}});
-    families_.push_back({prefix,
-                         [&field] {
-                           Texts texts;
-                           for (const auto& [name, value] : field)
-                             texts[name] = Type::format(value);
-                           return texts;
-                         },
-                         [&field](const std::string& name, std::string_view text) {
-                           field.insert_or_assign(name, Type::parse(text, {}));
-                         }});
+    const auto members = [&field, prefix] {
+      std::vector<Parameter> all;
+      all.reserve(field.size());
+      for (auto& [name, value] : field) all.push_back(tie(prefix + name, value, "", {}));
+      return all;
+    };
+    const auto assign = [&field](const std::string& name, const ParameterValue& value) {
+      field.insert_or_assign(name, detail::from_value<T>(value, {}));
+    };
+    families_.push_back({prefix, list_.size(), members, assign});
+    return list_.emplace_back(
+        Parameter{.name = prefix + "<name>",
+                  .help = std::string(help),
+                  .accepts = Type::describe({}),
+                  .get = [] { return std::string(); },
+                  .set = [](std::string_view /*text*/) {},
+                  .kind = detail::kind_of<T>(),
+                  .value = [] { return ParameterValue(); },
+                  .assign = [](const ParameterValue& /*value*/) {},
+                  .resolve = [](detail::Resolver& /*unused*/) { return false; }});
   }
 
-  /// Sets a parameter from text. Throws UsageError for an unknown name or an unfit value.
+  /// Each sets a parameter. They throw UsageError for an unknown name or an unfit value.
   void set(std::string_view name, std::string_view text) const;
+  void assign(std::string_view name, const ParameterValue& value) const;
+
+  /// The declaration that takes a name, which may be a family's. Null if there is none.
+  [[nodiscard]] const Parameter* find(std::string_view name) const;
 
   /// Throws UsageError if a field is out of its limits or a required one is unset.
   void validate() const;
@@ -231,12 +127,48 @@ class Parameters {
   [[nodiscard]] const std::vector<Parameter>& list() const { return list_; }
 
  private:
-  using Texts = std::map<std::string, std::string>;
+  template <class Options, class Self>
+  friend class Step;
+
   struct Family {
     std::string prefix;
-    std::function<Texts()> get;
-    std::function<void(const std::string&, std::string_view)> set;
+    /// Its place in the list.
+    std::size_t index;
+    std::function<std::vector<Parameter>()> members;
+    std::function<void(const std::string&, const ParameterValue&)> assign;
   };
+
+  template <class T>
+  static Parameter tie(std::string name, T& field, std::string_view help, Limits limits) {
+    using Type = ParameterType<T>;
+    constexpr bool is_list = requires {
+      Type::is_list;
+    };
+    return {.name = std::move(name),
+            .help = std::string(help),
+            .accepts = Type::describe(limits),
+            .get = [&field] { return Type::format(field); },
+            .set = [&field, limits](std::string_view text) { field = Type::parse(text, limits); },
+            .round_trips = !detail::HasNoText<Type>,
+            .kind = detail::kind_of<T>(),
+            .is_list = is_list,
+            .limits = limits,
+            .choices = detail::choices_of<T>(),
+            .value = [&field] { return detail::to_value(field); },
+            .assign =
+                [&field, limits](const ParameterValue& value) {
+                  field = detail::from_value<T>(value, limits);
+                },
+            .resolve =
+                [&field](detail::Resolver& resolver) { return detail::resolve(field, resolver); }};
+  }
+
+  /// The families' present members, each declared as its family is.
+  [[nodiscard]] std::vector<Parameter> members() const;
+
+  /// The text, if that says everything, or else nothing.
+  [[nodiscard]] std::string identity() const;
+  bool resolve(detail::Resolver& resolver) const;
 
   std::string step_;
   std::vector<Parameter> list_;
@@ -244,3 +176,4 @@ class Parameters {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// How far a job has come, in a unit that the job states.
@@ -11,3 +12,4 @@ struct Progress {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

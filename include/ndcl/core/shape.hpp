@@ -10,6 +10,7 @@
 
 #include "ndcl/core/dtype.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 static_assert(sizeof(std::size_t) == 8, "ndcl needs a 64-bit host");
@@ -83,3 +84,4 @@ std::ostream& operator<<(std::ostream& out, const Shape& shape);
 std::ostream& operator<<(std::ostream& out, const ArraySpec& spec);
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// Processes that share a job, each making the same calls. By default it is this one alone, and
@@ -23,3 +24,4 @@ struct Team {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

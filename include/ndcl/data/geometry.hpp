@@ -4,9 +4,13 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "ndcl/core/shape.hpp"
+
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// What an axis stands for. `map` counts sets of coil maps, and `channel` colours or stains. ndcl
@@ -47,6 +51,8 @@ struct Geometry {
   std::optional<Orientation> orientation{};
   SpaceUnit space_unit = SpaceUnit::unknown;
   TimeUnit time_unit = TimeUnit::unknown;
+  /// For a table, whose rows lie along axis 0: the name of each place on axis 1.
+  std::vector<std::string> columns{};
 
   bool operator==(const Geometry&) const = default;
 };
@@ -54,4 +60,26 @@ struct Geometry {
 /// The number of the axis with a name, if there is one.
 std::optional<std::size_t> find_axis(const std::vector<Axis>& axes, Axis wanted);
 
+inline Axis name_at(const Geometry& geometry, std::size_t axis) {
+  return axis < geometry.axes.size() ? geometry.axes[axis] : Axis::unknown;
+}
+
+inline double spacing_at(const Geometry& geometry, std::size_t axis) {
+  return axis < geometry.spacing.size() ? geometry.spacing[axis] : 1;
+}
+
+/// The side of the subject that an axis mostly points to.
+enum class Heading { unknown, right, left, anterior, posterior, superior, inferior };
+std::span<const std::string_view> names_of(Heading);
+Heading heading_at(const Geometry& geometry, std::size_t axis);
+
+/// All that is known of an array before it has values.
+struct ArrayInfo {
+  ArraySpec spec;
+  Geometry geometry{};
+
+  bool operator==(const ArrayInfo&) const = default;
+};
+
 }  // namespace ndcl
+#pragma GCC visibility pop

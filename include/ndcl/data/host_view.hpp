@@ -7,6 +7,7 @@
 
 #include "ndcl/core/shape.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// An array's elements on the host: a contiguous range with axis 0 varying fastest. It keeps them
@@ -56,3 +57,4 @@ class HostView {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include "ndcl/data/geometry.hpp"
 #include "ndcl/data/ndarray.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// Complex k-space samples with named axes, and how they were acquired. The constructor and each
@@ -64,3 +65,4 @@ class KData {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -11,11 +11,13 @@
 #include "ndcl/runtime/argument.hpp"
 #include "ndcl/runtime/stream.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
 class Storage;
-}
+struct Views;
+}  // namespace detail
 
 /// What a host view can show: the array's own element type, or std::byte for its raw bytes.
 template <class T>
@@ -167,6 +169,7 @@ class NDArray {
 
  private:
   friend Argument overwrite(NDArray& array);
+  friend struct detail::Views;
 
   template <class T>
   HostView<T> view(Access access) const {
@@ -205,6 +208,7 @@ class NDArray {
   std::shared_ptr<detail::Storage> storage_;
   std::size_t offset_ = 0;
   bool is_read_only_ = false;
+  bool may_have_longer_buffer_ = false;
 };
 
 /// As an argument of a launch: the kernel writes every element, so the old ones are not uploaded.
@@ -217,3 +221,4 @@ inline Argument overwrite(NDArray&& frame) {
 std::ostream& operator<<(std::ostream& out, const NDArray& array);
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include "ndcl/data/geometry.hpp"
 #include "ndcl/data/ndarray.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// An array in image space, with what its axes mean.
@@ -35,3 +36,4 @@ class XData {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ndcl/core/parameter_value.hpp"
 #include "ndcl/data/kdata.hpp"
 #include "ndcl/data/xdata.hpp"
 
@@ -13,6 +14,7 @@
 // lists them. To read, NAME may reach into structs and cells as in MATLAB:
 // "scan.mat:s.series(2).image". None of this opens a device.
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 struct VariableInfo {
@@ -44,10 +46,19 @@ struct RawLayout {
 struct LoadOptions {
   /// Needed for .raw, .bin and .dat, and makes any extension raw that ndcl does not know.
   std::optional<RawLayout> raw{};
+  /// These replace what the file says. Either may leave out the axes of length 1. A spacing without
+  /// a unit is in mm, or in s along time; a shorter list leaves the later axes as they are.
+  std::vector<Axis> axes{};
+  std::vector<Length> spacing{};
 };
 
-/// Lists a file's contents without reading their values. Throws FileError.
-FileInfo inspect(const std::string& path, const LoadOptions& options = {});
+/// A geometry with the axes and the spacing of the options, as `load` applies them. Throws
+/// UsageError if they do not fit the shape.
+Geometry relabelled(Geometry geometry, const Shape& shape, const LoadOptions& options);
+
+/// Lists a file's contents without reading their values, or with PATH:NAME one variable and what
+/// it holds. Throws FileError.
+FileInfo inspect(const std::string& location, const LoadOptions& options = {});
 
 /// Reads one array. Without a name, that is the file's one array that is not a scalar or a vector,
 /// or else its only numeric variable. Throws FileError, listing the choices if there are several.
@@ -92,4 +103,9 @@ struct NamedArray {
 void save(const std::string& path, const std::vector<NamedArray>& variables,
           const SaveOptions& options = {});
 
+/// For a process that a signal is about to end: removes the temporary files of outputs that are not
+/// finished. No file can be saved afterwards.
+void abandon_unfinished_files();
+
 }  // namespace ndcl
+#pragma GCC visibility pop

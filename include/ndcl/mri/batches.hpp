@@ -5,6 +5,7 @@
 #include "ndcl/process/pipeline.hpp"
 #include "ndcl/runtime/sharing.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// What `steps.run` gives for k-space, with the slices reconstructed in batches that fit, which the
@@ -16,3 +17,4 @@ XData reconstruct_in_batches(const std::vector<CLapp>& apps, const Pipeline& ste
                              const Monitor& monitor = {});
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 struct MapOptions {
@@ -28,3 +29,4 @@ XData estimate_maps(const CLapp& app, const KData& kspace, const MapOptions& opt
 KData compress_coils(const CLapp& app, const KData& kspace, std::size_t coils);
 
 }  // namespace ndcl
+#pragma GCC visibility pop

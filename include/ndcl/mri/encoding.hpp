@@ -4,6 +4,7 @@
 
 #include "ndcl/solve/operator.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// How an image becomes k-space: times each coil's map, summed over the sets of maps, through the
@@ -36,3 +37,4 @@ class Encoding final : public Operator {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

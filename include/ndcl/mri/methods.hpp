@@ -4,32 +4,14 @@
 #include <span>
 #include <string_view>
 
-#include "ndcl/process/step.hpp"
+#include "ndcl/mri/model.hpp"
+#include "ndcl/mri/reconstruction.hpp"
 
 // Each takes KData and gives XData without the coil axis, and may start a Pipeline. docs/mri.md has
 // the model and the defaults.
 
+#pragma GCC visibility push(default)
 namespace ndcl {
-
-namespace detail {
-[[noreturn]] void refuse_plain_array(std::string_view step);
-}
-
-/// What a reconstruction does depends on the samples themselves, so it has no Plan.
-template <class OptionsType>
-class Reconstruction : public Step<OptionsType> {
- public:
-  using Step<OptionsType>::Step;
-
-  [[nodiscard]] ArraySpec output(const ArraySpec& /*input*/) const final {
-    detail::refuse_plain_array(OptionsType::step);
-  }
-
- private:
-  void build(PlanBuilder& /*builder*/) const final {
-    detail::refuse_plain_array(OptionsType::step);
-  }
-};
 
 struct RssOptions {
   static constexpr auto step = "rss";
@@ -44,6 +26,8 @@ struct RssOptions {
 class Rss final : public Reconstruction<RssOptions> {
  public:
   using Reconstruction::Reconstruction;
+
+  [[nodiscard]] std::optional<KspaceUse> kspace_use() const override;
 
  private:
   [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
@@ -71,6 +55,8 @@ class Combine final : public Reconstruction<CombineOptions> {
  public:
   using Reconstruction::Reconstruction;
 
+  [[nodiscard]] std::optional<KspaceUse> kspace_use() const override;
+
  private:
   [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
                                     const Monitor& monitor) const override;
@@ -92,6 +78,11 @@ struct SenseOptions {
 class Sense final : public Reconstruction<SenseOptions> {
  public:
   using Reconstruction::Reconstruction;
+
+  [[nodiscard]] std::optional<KspaceUse> kspace_use() const override;
+
+  /// The same with any encoding. `sets` and `centered` play no part.
+  [[nodiscard]] NDArray solve(const ImagingProblem& problem, const Monitor& monitor = {}) const;
 
  private:
   [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
@@ -118,9 +109,15 @@ class Cs final : public Reconstruction<CsOptions> {
  public:
   using Reconstruction::Reconstruction;
 
+  [[nodiscard]] std::optional<KspaceUse> kspace_use() const override;
+
+  /// The same with any encoding. `sets` and `centered` play no part.
+  [[nodiscard]] NDArray solve(const ImagingProblem& problem, const Monitor& monitor = {}) const;
+
  private:
   [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
                                     const Monitor& monitor) const override;
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

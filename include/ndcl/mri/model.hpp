@@ -6,11 +6,28 @@
 #include "ndcl/mri/coils.hpp"
 #include "ndcl/mri/encoding.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
 struct Samples;
 }
+
+/// What `Sense` and `Cs` solve: the image that any encoding maps to the samples. It refers to both.
+struct ImagingProblem {
+  Operator& encoding;
+  const NDArray& samples;
+  /// Of the image, with those in space first. They tell the priors where to act.
+  std::vector<Axis> axes;
+  /// What the weights are relative to.
+  KData::Levels levels;
+  /// At least the largest eigenvalue of the encoding's normal. 0 has it estimated.
+  double squared_norm = 0;
+  /// How many equal, consecutive parts of the image the encoding keeps apart, such as frames.
+  std::size_t problems = 1;
+  /// An image to start from, in place of 0.
+  const NDArray* start = nullptr;
+};
 
 /// K-space made ready for a solver: `encoding()` maps the image to `samples()`. Both are on the
 /// axes of an Encoding, with time as the first axis of frames, and space in the order that is
@@ -33,6 +50,10 @@ class SenseModel {
   /// At least the largest eigenvalue of the encoding's normal.
   [[nodiscard]] double squared_norm() const { return squared_norm_; }
 
+  /// With an operator of your own between the same image and samples, such as `encoding()` times a
+  /// warp. Nothing is assumed about its norm or its frames.
+  [[nodiscard]] ImagingProblem problem(Operator& encoding) const;
+
   /// A solution on the KData's axes, without the coil's.
   [[nodiscard]] XData image(const NDArray& solution) const;
 
@@ -44,3 +65,4 @@ class SenseModel {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

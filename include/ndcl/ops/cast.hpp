@@ -1,29 +1,4 @@
 #pragma once
 
-#include <optional>
-
-#include "ndcl/process/pointwise_step.hpp"
-
-namespace ndcl {
-
-struct CastOptions {
-  static constexpr auto step = "cast";
-  static constexpr auto summary =
-      "Converts to another type, rounding to the nearest and saturating.";
-
-  std::optional<DType> to{};
-
-  void declare(Parameters& parameters);
-};
-
-/// Halves round to even, NaN becomes the integer 0, and anything but 0 is true. Refuses to drop an
-/// imaginary part.
-class Cast final : public PointwiseStep<CastOptions> {
- public:
-  using PointwiseStep::PointwiseStep;
-
- private:
-  [[nodiscard]] Pointwise function(const ArraySpec& input) const override;
-};
-
-}  // namespace ndcl
+// Release 0.1 has this path.
+#include "ndcl/ops/pointwise/cast.hpp"

@@ -8,6 +8,7 @@
 
 #include "ndcl/process/process.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// Processes run one after another, with the data staying on the device. An empty one copies.
@@ -42,6 +43,8 @@ class Pipeline final : public Process {
  private:
   [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& input,
                                     const Monitor& monitor) const override;
+  void join(detail::GraphBuilder& graph, const std::shared_ptr<const Process>& self) const override;
+  [[nodiscard]] std::string identity() const override;
   void build(PlanBuilder& builder) const override;
 
   std::vector<std::shared_ptr<const Process>> steps_;
@@ -54,3 +57,4 @@ Pipeline operator|(First first, Second second) {
 }
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -1,18 +1,22 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "ndcl/data/ndarray.hpp"
+#include "ndcl/data/xdata.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
 
+class KeptPlans;
 class Planner;
+class Routine;
 
 using PassFunction = std::function<void(const Stream&, const NDArray& input, NDArray& output)>;
 
@@ -26,6 +30,20 @@ PassFunction share(Run run) {
 }
 
 }  // namespace detail
+
+/// What steps read as @NAME in a run.
+struct NamedInput {
+  std::string name;
+  const NDArray& array;
+  /// For the call that plans.
+  Geometry geometry{};
+};
+
+/// Where a run puts a named array.
+struct NamedOutput {
+  std::string name;
+  NDArray& array;
+};
 
 /// A Process made ready for one device, shape and type. It owns its kernels and scratch arrays,
 /// belongs to one thread, and runs again and again without compiling or allocating.
@@ -51,35 +69,46 @@ class Plan {
   Plan(Plan&&) noexcept = default;
   Plan& operator=(Plan&&) noexcept = default;
 
-  [[nodiscard]] const ArraySpec& input() const { return passes_.front().input; }
-  [[nodiscard]] const ArraySpec& output() const { return passes_.back().output; }
+  [[nodiscard]] const ArraySpec& input() const { return input_; }
+  [[nodiscard]] const ArraySpec& output() const { return output_; }
+  /// As `PlanOptions` asked for them.
+  [[nodiscard]] const std::map<std::string, ArraySpec>& named_inputs() const {
+    return named_inputs_;
+  }
+  [[nodiscard]] const std::map<std::string, ArraySpec>& named_outputs() const {
+    return named_outputs_;
+  }
   [[nodiscard]] const std::vector<Pass>& passes() const { return passes_; }
   [[nodiscard]] const std::vector<Report>& reports() const { return reports_; }
 
-  /// The device memory that it holds, besides its input and output.
+  /// The device memory that it holds, besides its inputs and outputs.
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
 
-  /// Issues the work without waiting for it. Throws UsageError unless the arrays are as planned and
-  /// do not overlap.
-  void run(const Stream& stream, const NDArray& input, NDArray& output);
-  void run(const Stream& stream, const NDArray& input, NDArray&& frame) {
-    run(stream, input, frame);
+  /// Issues the work without waiting for it. Throws UsageError unless the arrays are as planned,
+  /// and no output overlaps another array. None is copied, or held beyond the call.
+  void run(const Stream& stream, const NDArray& input, NDArray& output,
+           const std::vector<NamedInput>& inputs = {},
+           const std::vector<NamedOutput>& outputs = {});
+  void run(const Stream& stream, const NDArray& input, NDArray&& frame,
+           const std::vector<NamedInput>& inputs = {},
+           const std::vector<NamedOutput>& outputs = {}) {
+    run(stream, input, frame, inputs, outputs);
   }
 
  private:
+  friend class detail::KeptPlans;
   friend class detail::Planner;
   Plan() = default;
 
-  /// Gives each function, whose output is as listed, an array to write.
-  void assign_targets(const CLapp& app, const std::vector<ArraySpec>& outputs);
-
+  ArraySpec input_;
+  ArraySpec output_;
+  std::map<std::string, ArraySpec> named_inputs_;
+  std::map<std::string, ArraySpec> named_outputs_;
   std::vector<Pass> passes_;
   std::vector<Report> reports_;
-  std::vector<detail::PassFunction> functions_;
-  std::vector<NDArray> scratch_;
   std::size_t scratch_bytes_ = 0;
-  /// Where each function writes: a scratch array, or the output if null.
-  std::vector<NDArray*> targets_;
+  std::shared_ptr<detail::Routine> routine_;
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

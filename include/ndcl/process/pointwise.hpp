@@ -7,6 +7,7 @@
 
 #include "ndcl/data/ndarray.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// A function of one element, which is folded into a neighbouring filter where there is one.
@@ -37,3 +38,4 @@ struct Pointwise {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

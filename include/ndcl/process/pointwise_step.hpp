@@ -5,13 +5,14 @@
 #include "ndcl/process/plan_builder.hpp"
 #include "ndcl/process/step.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// The base of a step that is one function of each element, and so folds into filters.
-template <class OptionsType>
-class PointwiseStep : public Step<OptionsType> {
+template <class OptionsType, class Self = void>
+class PointwiseStep : public Step<OptionsType, Self> {
  public:
-  using Step<OptionsType>::Step;
+  using Step<OptionsType, Self>::Step;
 
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const final {
     return {input.shape, function(input).output};
@@ -19,7 +20,7 @@ class PointwiseStep : public Step<OptionsType> {
 
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const final {
     const auto varies = [axis](const Pointwise::Array& array) {
-      return array.values->shape()[axis] > 1;
+      return array.values->shape()[axis] > 1 && !detail::is_stand_in(array.values);
     };
     return {.whole = std::ranges::any_of(function(input).arrays, varies)};
   }
@@ -31,9 +32,12 @@ class PointwiseStep : public Step<OptionsType> {
   void build(PlanBuilder& builder) const final {
     Pointwise own = function(builder.spec());
     // An array is on one device at a time, and a process may be planned for several.
-    for (auto& array : own.arrays) array.values = std::make_shared<NDArray>(array.values->clone());
+    for (auto& [name, values] : own.arrays) {
+      if (!detail::is_stand_in(values)) values = std::make_shared<NDArray>(values->clone());
+    }
     builder.add(std::move(own));
   }
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -2,20 +2,28 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "ndcl/data/kdata.hpp"
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/process/plan.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 class PlanBuilder;
 
 namespace detail {
-struct Combination;
-}
+class GraphBuilder;
+struct Graph;
+struct Resolver;
+struct SlabMerge;
+class KeptPlans;
+}  // namespace detail
 
 /// Which input elements along one axis an output element depends on. Unless that is all of them,
 /// the process may be given slabs, which are shorter along the axis.
@@ -41,25 +49,75 @@ struct Iteration {
 /// Is called after each iteration, and ends the method early by returning false.
 using Monitor = std::function<bool(const Iteration&)>;
 
+/// What a plan has besides one input and one output.
+struct PlanOptions {
+  /// The input's, for roles and units.
+  Geometry geometry{};
+  /// The arrays that steps name as @NAME and the pipeline does not define. Each run gives them.
+  std::map<std::string, ArrayInfo> inputs{};
+  /// The named arrays that each run writes: those of `keep`, and steps' further results.
+  std::vector<std::string> outputs{};
+
+  bool operator==(const PlanOptions&) const = default;
+};
+
+/// What a process will give, as far as that is known without a device.
+struct Outline {
+  ArrayInfo output;
+  /// Those that `PlanOptions::outputs` may name.
+  std::map<std::string, ArrayInfo> named;
+  /// A line for each thing that is valid but may not be meant, such as smoothing along time.
+  std::vector<std::string> notes;
+};
+
+struct Results {
+  XData output;
+  std::map<std::string, XData> named;
+};
+
+/// How a reconstruction reads k-space, and what image it makes.
+struct KspaceUse {
+  /// Whether frequency 0 is at n/2.
+  bool is_centered = true;
+  /// Without maps, the image is real.
+  bool has_maps = true;
+  /// The sets of maps that it estimates.
+  std::size_t sets = 1;
+};
+
 /// An operation on arrays. It is immutable and holds parameters, so threads may share it.
 class Process {
  public:
   virtual ~Process() = default;
 
-  /// Compiles and allocates for one shape and type. Throws if the process cannot take them.
-  [[nodiscard]] Plan plan(const CLapp& app, const ArraySpec& input) const;
+  /// Throws UsageError if the process cannot take the arrays, or a name, role or unit in it has no
+  /// meaning for them.
+  [[nodiscard]] Outline outline(const ArraySpec& input, const PlanOptions& options = {}) const;
 
-  /// Plans and runs once. The result stays on the device until it is read.
-  [[nodiscard]] NDArray run(const CLapp& app, const NDArray& input) const;
-  [[nodiscard]] XData run(const CLapp& app, const XData& input) const;
+  /// Compiles and allocates for one shape and type. Throws as `outline` does.
+  [[nodiscard]] Plan plan(const CLapp& app, const ArraySpec& input,
+                          const PlanOptions& options = {}) const;
 
-  /// A reconstruction makes an image of k-space. Any other process works on the samples.
+  /// Plans and runs once, with the further `inputs` that steps name. The results stay on the device
+  /// until they are read. The CLapp keeps recent plans, so a call in a loop plans only once.
+  [[nodiscard]] NDArray run(const CLapp& app, const NDArray& input,
+                            const std::vector<NamedInput>& inputs = {}) const;
+  [[nodiscard]] XData run(const CLapp& app, const XData& input,
+                          const std::vector<NamedInput>& inputs = {}) const;
+  [[nodiscard]] Results run(const CLapp& app, const XData& input,
+                            const std::vector<NamedInput>& inputs,
+                            const std::vector<std::string>& outputs) const;
+
+  /// A reconstruction makes an image of k-space. Any other process works on the samples. Of a
+  /// pipeline, the first step runs alone, and its result is @in for the others.
   [[nodiscard]] XData run(const CLapp& app, const KData& input, const Monitor& monitor = {}) const {
     return run_on_kspace(app, input, monitor);
   }
 
   /// The process as `Pipeline::parse` reads it, except that an array in memory is only described.
   [[nodiscard]] virtual std::string text() const = 0;
+
+  // Roles, units and names have been looked up before planning calls the following.
 
   /// The result's shape and type; by default the input's. Throws UsageError for an unfit input.
   [[nodiscard]] virtual ArraySpec output(const ArraySpec& input) const { return input; }
@@ -73,16 +131,41 @@ class Process {
     return geometry;
   }
 
+  /// What it can give besides its output, by name. See `PlanBuilder::add_result`.
+  [[nodiscard]] virtual std::map<std::string, ArrayInfo> further_results(
+      const ArrayInfo& /*input*/) const {
+    return {};
+  }
+
+  /// Set for a reconstruction.
+  [[nodiscard]] virtual std::optional<KspaceUse> kspace_use() const { return std::nullopt; }
+
  protected:
   Process() = default;
   Process(const Process&) = default;
   Process& operator=(const Process&) = default;
 
  private:
+  friend class Pipeline;
+  friend class detail::GraphBuilder;
+  friend class detail::KeptPlans;
   friend class detail::Planner;
-  friend struct detail::Combination;
+  friend struct detail::Graph;
+  friend struct detail::SlabMerge;
 
-  [[nodiscard]] virtual std::shared_ptr<const detail::Combination> combination(
+  /// By default as one step.
+  virtual void join(detail::GraphBuilder& graph, const std::shared_ptr<const Process>& self) const;
+
+  /// A copy whose roles, units and names are looked up; null if it has none.
+  [[nodiscard]] virtual std::shared_ptr<const Process> resolved(
+      detail::Resolver& /*resolver*/) const {
+    return nullptr;
+  }
+
+  /// Equal for processes that surely give the same plans. Empty if there is no telling.
+  [[nodiscard]] virtual std::string identity() const { return ""; }
+
+  [[nodiscard]] virtual std::shared_ptr<const detail::SlabMerge> slab_merge(
       const ArraySpec& /*input*/) const {
     return nullptr;
   }
@@ -95,3 +178,4 @@ class Process {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -1,12 +1,25 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <typeinfo>
 #include <utility>
 
 #include "ndcl/core/parameters.hpp"
+#include "ndcl/process/axes.hpp"
+#include "ndcl/process/lengths.hpp"
+#include "ndcl/process/operand.hpp"
 #include "ndcl/process/process.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
+
+namespace detail {
+[[noreturn]] void refuse_without_self(std::string_view step);
+}
+
+template <class OptionsType, class Self = void>
+class Step;
 
 /// The base of a process with declared parameters, which can be a word in a pipeline's text.
 /// `OptionsType` is an aggregate with a default for each parameter, and with
@@ -15,14 +28,18 @@ namespace ndcl {
 ///     static constexpr auto summary = "One line of help.";
 ///     void declare(Parameters&);
 template <class OptionsType>
-class Step : public Process {
+class Step<OptionsType, void> : public Process {
  public:
   using Options = OptionsType;
 
   Step() : Step(Options{}) {}
 
   /// Throws UsageError for a value outside its declared limits.
-  explicit Step(Options options) : options_(std::move(options)) { Parameters(options_).validate(); }
+  explicit Step(Options options) : options_(std::move(options)) {
+    const Parameters parameters(options_);
+    parameters.validate();
+    identity_ = parameters.identity();
+  }
 
   [[nodiscard]] const Options& options() const { return options_; }
 
@@ -32,7 +49,38 @@ class Step : public Process {
   }
 
  private:
+  template <class, class>
+  friend class Step;
+
+  [[nodiscard]] std::shared_ptr<const Process> resolved(detail::Resolver& resolver) const override {
+    Options copy = options_;
+    if (Parameters(copy).resolve(resolver)) detail::refuse_without_self(Options::step);
+    return nullptr;
+  }
+
   Options options_;
+  std::string identity_;
+};
+
+/// The same for a class that names itself as `Self`, and so promises that its options are all there
+/// is to it. Its parameters may then be roles, lengths with units and @NAME: it is planned as a
+/// copy in whose options those are looked up. `Process::run` also reuses its plans.
+template <class OptionsType, class Self>
+class Step : public Step<OptionsType, void> {
+ public:
+  using Step<OptionsType, void>::Step;
+
+ private:
+  [[nodiscard]] std::shared_ptr<const Process> resolved(detail::Resolver& resolver) const override {
+    OptionsType copy = this->options_;
+    if (!Parameters(copy).resolve(resolver)) return nullptr;
+    return std::make_shared<Self>(std::move(copy));
+  }
+
+  [[nodiscard]] std::string identity() const override {
+    return this->identity_.empty() ? "" : typeid(Self).name() + this->identity_;
+  }
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

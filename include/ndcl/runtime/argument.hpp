@@ -9,6 +9,7 @@
 #include "ndcl/core/shape.hpp"
 #include "ndcl/runtime/stream.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// What an access does. `overwrite` promises to write every element and read none before, so the
@@ -24,6 +25,8 @@ struct Placement {
   bool is_image = false;
   ImageType image_type = ImageType::image2d;
   std::size_t alignment = 1;
+  /// Whether the buffer may go on after the array.
+  bool may_be_longer = false;
 };
 
 /// An array as a launch sees it, for arrays are defined in a later module.
@@ -84,3 +87,4 @@ class Argument {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

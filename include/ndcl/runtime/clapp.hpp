@@ -13,7 +13,12 @@
 #include "ndcl/runtime/program.hpp"
 #include "ndcl/runtime/stream.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
+
+namespace detail {
+struct Shelf;
+}
 
 struct AppOptions {
   /// Time every kernel and transfer, for `CLapp::take_profile`.
@@ -75,14 +80,18 @@ class CLapp {
   /// Empty without `AppOptions::profile`.
   [[nodiscard]] std::vector<ProfileEntry> take_profile() const;
 
-  /// Gives the pool's idle memory back to the driver.
+  /// Drops the plans that `Process::run` keeps, and gives the pool's idle memory back to the
+  /// driver.
   void trim_pool() const;
 
  private:
   friend class Stream;
+  friend struct detail::Shelf;
   explicit CLapp(Stream stream) : stream_(std::move(stream)) {}
 
   Stream stream_;
+  std::shared_ptr<detail::Shelf> shelf_;
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

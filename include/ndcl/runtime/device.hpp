@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "ndcl/core/team.hpp"
 #include "ndcl/runtime/opencl.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// In order of preference. A simulator is used only when asked for by type, name or index.
@@ -58,4 +60,10 @@ Device select_device(const DeviceQuery& query);
 /// name. Without one, NDCL_DEVICE decides, and without that the best device is taken.
 Device select_device(std::string_view selector = {});
 
+/// The devices in a list of such selectors, as in "0,1", or all but simulators for "all". In a
+/// team, the ranks of a machine take its devices in turn, and divide the memory of one that they
+/// share.
+std::vector<Device> select_devices(std::string_view list = {}, const Team& team = {});
+
 }  // namespace ndcl
+#pragma GCC visibility pop

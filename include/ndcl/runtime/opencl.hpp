@@ -12,9 +12,11 @@
 #include <CL/opencl.hpp>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// The name of an OpenCL status code, such as "CL_OUT_OF_RESOURCES".
 std::string error_name(cl_int code);
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// What a CLapp has done since it was made.
@@ -45,4 +46,8 @@ struct ProfileEntry {
 /// Writes a profile as JSON for chrome://tracing and Perfetto, with a track for each stream.
 void write_chrome_trace(std::ostream& out, const std::vector<ProfileEntry>& profile);
 
+/// The same into a file, which is replaced whole or not at all. Throws FileError.
+void save_chrome_trace(const std::string& path, const std::vector<ProfileEntry>& profile);
+
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include "ndcl/runtime/argument.hpp"
 #include "ndcl/runtime/stream.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
@@ -95,3 +96,4 @@ class Program {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include "ndcl/core/progress.hpp"
 #include "ndcl/core/team.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// For a job that is done in pieces.
@@ -21,3 +22,4 @@ struct Sharing {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 
 #include "ndcl/runtime/opencl.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
@@ -57,3 +58,4 @@ class Stream {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// What a kernel's parameter is given: text as on the command line, or an array in memory.
@@ -65,3 +66,4 @@ struct KernelCall {
 void write_starter_kernel(const std::string& file);
 
 }  // namespace ndcl
+#pragma GCC visibility pop

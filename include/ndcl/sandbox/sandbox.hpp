@@ -8,6 +8,7 @@
 
 #include "ndcl/sandbox/kernel_call.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
@@ -115,3 +116,4 @@ class SourceWatcher {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

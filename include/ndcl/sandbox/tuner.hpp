@@ -11,6 +11,7 @@
 #include "ndcl/core/progress.hpp"
 #include "ndcl/sandbox/sandbox.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// One setting that the tuner has tried.
@@ -21,6 +22,9 @@ struct Variant {
   /// Why, if it is.
   std::string rejection{};
 };
+
+/// "ROWS=4 local=32x4".
+std::string to_string(const Variant& variant);
 
 /// Hears of each variant once it is tried. The progress counts variants.
 using TuneProgress = std::function<void(const Progress&, const Variant&)>;
@@ -78,6 +82,8 @@ struct DeviceTuning {
   std::string device;
   std::filesystem::path file;
   std::vector<Result> results{};
+  /// Such as that the old table was damaged.
+  std::vector<std::string> warnings{};
 };
 
 /// Tunes ndcl's own kernels for a device, and stores the winners after each pipeline. Plans of a
@@ -85,3 +91,4 @@ struct DeviceTuning {
 DeviceTuning tune_device(const DeviceTuneOptions& options = {});
 
 }  // namespace ndcl
+#pragma GCC visibility pop

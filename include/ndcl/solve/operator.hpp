@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "ndcl/process/process.hpp"
+#include "ndcl/solve/vectors.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// A linear map between arrays of one floating type. Like a Plan, it owns kernels and scratch, and
@@ -86,7 +88,8 @@ class ScaledOperator final : public Operator {
 
   double factor_;
   std::unique_ptr<Operator> inner_;
-  Kernel scale_;
+  Vectors inputs_;
+  Vectors outputs_;
 };
 
 template <std::derived_from<Operator> Outer, std::derived_from<Operator> Inner>
@@ -107,3 +110,4 @@ double adjoint_error(Operator& map);
 double estimate_squared_norm(Operator& map, std::size_t iterations = 30);
 
 }  // namespace ndcl
+#pragma GCC visibility pop

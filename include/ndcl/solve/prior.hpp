@@ -7,6 +7,7 @@
 #include "ndcl/data/ndarray.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
 /// A penalty g, known by its proximal step. It belongs to one thread, and may keep state from one
@@ -75,3 +76,4 @@ class WaveletSparsity final : public Prior {
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

@@ -6,15 +6,13 @@
 
 #include "ndcl/solve/operator.hpp"
 #include "ndcl/solve/prior.hpp"
+#include "ndcl/solve/vectors.hpp"
 
+#pragma GCC visibility push(default)
 namespace ndcl {
 
-namespace detail {
-class Vectors;
-}
-
-/// Fits Ax to data y, a step at a time from x = 0. The operator must outlive it. Its scalars stay
-/// on the device, so a step does not wait.
+/// Fits Ax to data y, a step at a time. The operator must outlive it. To make your own, override
+/// `advance`. In ndcl's own the scalars stay on the device, so a step does not wait.
 class Solver {
  public:
   virtual ~Solver();
@@ -31,22 +29,37 @@ class Solver {
   [[nodiscard]] double residual() const;
 
  protected:
-  /// `problems` equal parts of x have scalars of their own.
-  Solver(Operator& map, const NDArray& data, std::size_t problems);
+  /// `problems` equal parts of x have scalars of their own. It starts from a copy of `start`, or
+  /// else from x = 0.
+  Solver(Operator& map, const NDArray& data, std::size_t problems = 1,
+         const NDArray* start = nullptr);
+
+  [[nodiscard]] Operator& map() { return map_; }
+  [[nodiscard]] Vectors& vectors() { return vectors_; }
+  /// The solution, to be improved.
+  [[nodiscard]] NDArray& estimate() { return solution_; }
+  [[nodiscard]] std::size_t steps_taken() const { return steps_; }
+
+  /// Writes A'(A point - y), whose norm `residual` tells from then on.
+  void take_gradient(const NDArray& point, NDArray& gradient);
 
  private:
+  // Their kernels each do several of the above in one trip through memory.
   friend class ConjugateGradients;
   friend class Fista;
+
+  /// Takes one step.
   virtual void advance() = 0;
 
+  void measure(const NDArray& gradient);
+
   Operator& map_;
-  std::unique_ptr<detail::Vectors> vectors_;
+  Vectors vectors_;
+  std::unique_ptr<detail::VectorKernels> kernels_;
   NDArray solution_;
-  /// A'y, the point at which the normal is applied, and its result.
+  /// A'y.
   NDArray target_;
-  NDArray point_;
-  NDArray mapped_;
-  /// The parts of the gradient's squared norm, now and at the start.
+  /// The parts of the gradient's squared norm, now and at x = 0.
   NDArray squares_;
   NDArray first_squares_;
   double first_norm_ = 0;
@@ -59,6 +72,8 @@ struct ConjugateGradientsOptions {
   /// How many equal, consecutive parts of x the operator keeps apart, such as frames. Each then
   /// converges as it would alone.
   std::size_t problems = 1;
+  /// An estimate to start from, in place of 0. It is copied.
+  const NDArray* start = nullptr;
 };
 
 /// Minimises |Ax - y|^2 / 2. Steps beyond convergence change nothing.
@@ -71,6 +86,8 @@ class ConjugateGradients final : public Solver {
   void advance() override;
 
   double tikhonov_;
+  NDArray direction_;
+  NDArray mapped_;
   NDArray remainder_;
   NDArray curvatures_;
   NDArray next_squares_;
@@ -85,6 +102,8 @@ struct FistaOptions {
   /// `easing_steps`. That fills in what the data leave open much sooner.
   double first_strength = 1;
   std::size_t easing_steps = 0;
+  /// An estimate to start from, in place of 0. It is copied.
+  const NDArray* start = nullptr;
 };
 
 /// Minimises |Ax - y|^2 / 2 plus priors, by proximal gradient steps with momentum.
@@ -96,7 +115,11 @@ class Fista final : public Solver {
   void advance() override;
 
   FistaOptions options_;
+  /// Where the next gradient is taken, and the normal of that.
+  NDArray point_;
+  NDArray mapped_;
   double pace_ = 1;
 };
 
 }  // namespace ndcl
+#pragma GCC visibility pop

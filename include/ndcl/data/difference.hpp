@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "ndcl/data/ndarray.hpp"
+
+#pragma GCC visibility push(default)
+namespace ndcl {
+
+/// Whether they differ only in axes of length 1, as a row and a column do.
+bool agree_when_squeezed(const Shape& a, const Shape& b);
+
+/// How an array differs from a reference of the same shape. Their types may differ.
+struct Difference {
+  /// `tolerance` is a share of the reference's largest finite magnitude. NaN equals NaN.
+  Difference(const NDArray& array, const NDArray& reference, double tolerance);
+
+  /// Elements beyond the tolerance.
+  std::size_t count = 0;
+  /// The largest difference, in the tolerance's unit.
+  double share = 0;
+  /// That element in words, with its position and both values. Empty if all are equal.
+  std::string worst;
+};
+
+}  // namespace ndcl
+#pragma GCC visibility pop

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "ndcl/io/files.hpp"
+#include "ndcl/io/location.hpp"
+
+#pragma GCC visibility push(default)
+namespace ndcl {
+
+namespace detail {
+struct ReaderState;
+}
+
+/// An array whose header has been read. Its values follow when they are needed, in slabs if the
+/// format allows. Copies share the open file.
+class ArrayReader {
+ public:
+  /// Throws as `load` does.
+  explicit ArrayReader(const std::string& location, const LoadOptions& options = {});
+
+  /// For an array that is in memory already.
+  explicit ArrayReader(XData data);
+
+  /// It names the variable even if the given one did not. For an array in memory the path is empty.
+  [[nodiscard]] const Location& location() const;
+  [[nodiscard]] const ArrayInfo& info() const;
+
+  /// One that is in memory comes as a view that can only be read.
+  [[nodiscard]] XData load() const;
+
+ private:
+  friend struct detail::ReaderState;
+  std::shared_ptr<detail::ReaderState> state_;
+};
+
+}  // namespace ndcl
+#pragma GCC visibility pop

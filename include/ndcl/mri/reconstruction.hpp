@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "ndcl/process/plan_builder.hpp"
+#include "ndcl/process/step.hpp"
+
+#pragma GCC visibility push(default)
+namespace ndcl {
+
+namespace detail {
+/// The method that is being planned, as a step on arrays with the input's names of their axes.
+std::shared_ptr<const Process> on_named_axes(const Resolver& resolver);
+}  // namespace detail
+
+/// The base of a method that makes an image of k-space: override `run_on_kspace`, and `kspace_use`
+/// if its defaults do not hold. It also takes any array whose axes have names, as KData without a
+/// mask or maps. What it does depends on the samples, so in a Plan it allocates at each run.
+template <class OptionsType>
+class Reconstruction : public Step<OptionsType> {
+ public:
+  using Step<OptionsType>::Step;
+
+  [[nodiscard]] std::optional<KspaceUse> kspace_use() const override { return KspaceUse{}; }
+
+  /// Without names, up to two axes are x and y.
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const final {
+    return this->outline(input).output.spec;
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<const Process> resolved(detail::Resolver& resolver) const final {
+    return detail::on_named_axes(resolver);
+  }
+
+  void build(PlanBuilder& builder) const final { builder.add(*this); }
+};
+
+}  // namespace ndcl
+#pragma GCC visibility pop

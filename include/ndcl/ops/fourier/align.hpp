@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "ndcl/process/operand.hpp"
+#include "ndcl/process/step.hpp"
+
+#pragma GCC visibility push(default)
+namespace ndcl {
+
+struct AlignOptions {
+  static constexpr auto step = "align";
+  static constexpr auto summary = "Removes the translation of each frame against a reference.";
+
+  Operand reference = 0.0;
+  std::optional<int> frame_rank{};
+
+  void declare(Parameters& parameters);
+};
+
+/// Finds each frame's shift by phase correlation and moves it back by Fourier interpolation, so
+/// what leaves at one side comes in at the other. The plan reports "shifts": frame_rank x frames,
+/// in elements, positive where a frame's content lay at higher indices than the reference's.
+/// The further result of that name has the same as a table, with a row for each frame.
+class Align final : public Step<AlignOptions, Align> {
+ public:
+  using Step::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
+  [[nodiscard]] std::map<std::string, ArrayInfo> further_results(
+      const ArrayInfo& input) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+}  // namespace ndcl
+#pragma GCC visibility pop

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ndcl/engines/window.hpp"
+#include "ndcl/process/step.hpp"
+
+#pragma GCC visibility push(default)
+namespace ndcl {
+
+struct CropOptions {
+  static constexpr auto step = "crop";
+  static constexpr auto summary = "Keeps a box of the array.";
+
+  PerAxis<std::int64_t> start = 0;
+  PerAxis<std::int64_t> shape = 0;
+  Axes axes{};
+
+  void declare(Parameters& parameters);
+};
+
+/// Like the other steps here, it keeps the type, and each element's place in the world.
+class Crop final : public Step<CropOptions, Crop> {
+ public:
+  using Step::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
+  [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
+  [[nodiscard]] Geometry geometry(const ArraySpec& input, Geometry geometry) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+struct PadOptions {
+  static constexpr auto step = "pad";
+  static constexpr auto summary = "Extends the array beyond its borders.";
+
+  PerAxis<int> before = 0;
+  PerAxis<int> after = 0;
+  PerAxis<Border> border = Border::constant;
+  double cval = 0;
+  Axes axes{};
+
+  void declare(Parameters& parameters);
+};
+
+class Pad final : public Step<PadOptions, Pad> {
+ public:
+  using Step::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
+  [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
+  [[nodiscard]] Geometry geometry(const ArraySpec& input, Geometry geometry) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+struct PermuteOptions {
+  static constexpr auto step = "permute";
+  static constexpr auto summary = "Reorders the axes.";
+
+  Axes order{};
+
+  void declare(Parameters& parameters);
+};
+
+class Permute final : public Step<PermuteOptions, Permute> {
+ public:
+  using Step::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
+  [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
+  [[nodiscard]] Geometry geometry(const ArraySpec& input, Geometry geometry) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+struct FlipOptions {
+  static constexpr auto step = "flip";
+  static constexpr auto summary = "Reverses axes.";
+
+  Axes axes{};
+
+  void declare(Parameters& parameters);
+};
+
+class Flip final : public Step<FlipOptions, Flip> {
+ public:
+  using Step::Step;
+
+  [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
+  [[nodiscard]] Geometry geometry(const ArraySpec& input, Geometry geometry) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+}  // namespace ndcl
+#pragma GCC visibility pop

@@ -1,0 +1,121 @@
+#include "outputs.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <iostream>
+
+#include "file_options.hpp"
+#include "overwriting.hpp"
+
+namespace ndcl::cli {
+namespace {
+
+const Shape& shape_of(const FileJob::Output& output, const Outline& outline) {
+  return (output.name.empty() ? outline.output : outline.named.at(output.name)).spec.shape;
+}
+
+}  // namespace
+
+bool is_folder(const std::string& word) {
+  std::error_code absent;
+  return word.ends_with('/') || (word != "-" && std::filesystem::is_directory(word, absent));
+}
+
+std::vector<Option> with_in_and_out(std::vector<Option> options) {
+  options.insert(options.begin(),
+                 {{"IN", Option::required, "The input, PATH or PATH:NAME"},
+                  {"OUT", Option::required,
+                   "The output; PATH:NAME keeps the file's other variables, and - prints it"}});
+  return with_save_options(with_load_options(std::move(options)));
+}
+
+Outputs::Outputs(const Arguments& arguments)
+    : arguments_(arguments), options_(save_options(arguments)) {
+  if (!arguments.has("--save")) return;
+  for (const std::string& word : arguments.list("--save")) {
+    const std::size_t start = word.starts_with('@') ? 1 : 0;
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos || equals == start || equals + 1 == word.size())
+      throw UsageError(fmt::format("--save {}: write NAME=FILE, as in clean=clean.nii.gz", word));
+    saved_.emplace_back(word.substr(start, equals - start), word.substr(equals + 1));
+  }
+}
+
+/// Among several outputs, an option is for those that can take it. If none can, they refuse it.
+SaveOptions Outputs::options_for(const std::string& location, const std::string& out) const {
+  const auto is_for = [&](std::initializer_list<std::string_view> formats) {
+    const auto suits = [&](const std::string& place) {
+      return std::ranges::count(formats, format_name(parse_location(place).path)) > 0;
+    };
+    return suits(location) ||
+           (!suits(out) &&
+            std::ranges::none_of(saved_, suits, [](const auto& one) { return one.second; }));
+  };
+  SaveOptions own = is_for({"MAT"}) ? options_ : SaveOptions();
+  own.compress = options_.compress && is_for({"MAT", "TIFF"});
+  return own;
+}
+
+FileJob Outputs::job(const ArrayReader& input, const std::string& out, const Steps& steps) const {
+  std::vector<std::string> sources{to_string(input.location())};
+  for (const auto& [name, location] : steps.files) sources.push_back(location);
+  protect_pairs(parse_location(out), sources);
+  FileJob job(input,
+              out == "-" ? ArrayWriter(std::cout) : ArrayWriter(out, options_for(out, out), input));
+  for (const auto& [name, location] : steps.files) {
+    // What --axes and --spacing say of the input holds for its like.
+    const ArrayReader plain(location);
+    const LoadOptions labels = label_options(arguments_);
+    const bool is_alike = plain.info().spec.shape == input.info().spec.shape &&
+                          !input.location().path.empty() &&
+                          !(labels.axes.empty() && labels.spacing.empty());
+    job.add_input(name, is_alike ? ArrayReader(location, labels) : plain);
+  }
+  for (const auto& [name, place] : saved_) {
+    const std::string location =
+        is_folder(place) ? (place / parse_location(out).path.filename()).string() : place;
+    protect_pairs(parse_location(location), sources);
+    job.add_output(name, place == "-" ? ArrayWriter(std::cout)
+                                      : ArrayWriter(location, options_for(location, out)));
+  }
+  return job;
+}
+
+void Outputs::confirm(const FileJob& job, const Outline& outline, bool is_in_folder) const {
+  const Overwriting overwriting(arguments_);
+  const Location& input = job.input().location();
+  for (const FileJob::Output& output : job.outputs()) {
+    const Location& location = output.writer.location();
+    if (location.path.empty()) continue;
+    std::set<std::string> written;
+    for (const FileJob::Output& other : job.outputs()) {
+      if (!share_a_file(other.writer.location().path, location.path)) continue;
+      written.merge(other.writer.variables(other.name.empty() ? input.name : other.name,
+                                           shape_of(other, outline)));
+    }
+    const bool may_be_input = output.name.empty() && !is_in_folder;
+    const std::string source = input.path.empty() ? arguments_.text("KSPACE") : to_string(input);
+    overwriting.confirm(location, written,
+                        may_be_input ? std::vector{source} : std::vector<std::string>());
+  }
+}
+
+std::string Outputs::describe(const FileJob& job, const Outline& outline) {
+  if (const Shape& shape = outline.output.spec.shape;
+      job.outputs().front().writer.drops_companions(shape)) {
+    fmt::print(stderr, "note: the input's maps, masks and trajectories are left out{}\n",
+               shape == job.input().info().spec.shape ? "; --mat-layout opencliper keeps them"
+                                                      : ", since the shape has changed");
+  }
+  std::vector<std::string> files;
+  for (const auto& [name, writer] : job.outputs()) {
+    if (writer.location().path.empty()) continue;
+    files.push_back(
+        fmt::format("{} ({})", to_string(writer.location()),
+                    to_string((name.empty() ? outline.output : outline.named.at(name)).spec)));
+  }
+  return fmt::format("{}", fmt::join(files, " and "));
+}
+
+}  // namespace ndcl::cli

@@ -1,0 +1,83 @@
+#include "engines/separable_pass.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "process/machine.hpp"
+#include "process/vector.hpp"
+
+namespace ndcl {
+
+using detail::flag;
+
+bool SeparablePass::has_border(Border border) const {
+  return std::ranges::any_of(
+      window, [=](const AxisWindow& own) { return own.filters() && own.border == border; });
+}
+
+std::size_t SeparablePass::channels() const {
+  return channels_of(dtype) * (counts() ? 2 : 1);
+}
+
+std::size_t SeparablePass::cpu_elements() const {
+  return std::min(max_lanes / channels(), cpu_vector_bytes / value_bytes());
+}
+
+std::size_t SeparablePass::tuned(const CLapp& app, const std::string& name,
+                                 std::size_t fallback) const {
+  return ndcl::tuned(
+      app,
+      fmt::format("separable.{}/{}x{}x{}x{}/{}", name, window[X].size(), window[Y].size(),
+                  window[Z].size(), window[T].size(), value_bytes()),
+      fallback);
+}
+
+Defines SeparablePass::defines(const CLapp& app, std::size_t elements) const {
+  Defines defines = vector_defines(real_of(dtype), channels(), elements);
+  defines.insert({{"WEIGHTED", flag(is_weighted())},
+                  {"WEIGHT_BYTES", std::to_string(PassArgument::weight_bytes)},
+                  {"COUNTS", flag(counts())},
+                  {"ADDS_COUNT", flag(adds_count)},
+                  {"DIVIDES_BY_COUNT", flag(divides_by_count)},
+                  {"AVERAGES", flag(averages)}});
+  if (is_extreme()) defines.merge(extreme_defines(app, dtype, rule == WindowRule::max, omits_nan));
+  return defines;
+}
+
+PassArgument::PassArgument(const SeparablePass& pass) : batch(static_cast<cl_long>(pass.batch)) {
+  for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot) {
+    length.at(slot) = static_cast<cl_long>(pass.length.at(slot));
+    border.at(slot) = static_cast<cl_int>(pass.window.at(slot).border);
+  }
+}
+
+PassArgument::PassArgument(const SeparablePass& pass,
+                           const std::array<std::size_t, SeparablePass::slots>& tiles)
+    : PassArgument(pass) {
+  std::vector<double> all;
+  for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot) {
+    tile.at(slot) = static_cast<cl_int>(tiles.at(slot));
+    const AxisWindow& window = pass.window.at(slot);
+    if (window.filters()) all.insert(all.end(), window.weights.begin(), window.weights.end());
+  }
+  std::ranges::copy(table_of(all, pass.dtype).read<std::byte>(), weights.begin());
+}
+
+void add_window_defines(const SeparablePass& pass, Defines& defines) {
+  std::size_t volume = 1;
+  std::size_t taps = 0;
+  for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot) {
+    const AxisWindow& window = pass.window.at(slot);
+    defines.emplace(fmt::format("BEFORE_{}", "XYZT"[slot]), std::to_string(window.before));
+    defines.emplace(fmt::format("SIZE_{}", "XYZT"[slot]), std::to_string(window.size()));
+    defines.emplace(fmt::format("WEIGHTS_{}", "XYZT"[slot]), std::to_string(taps));
+    volume *= window.size();
+    if (window.filters()) taps += window.weights.size();
+  }
+  defines.emplace("HEADROOM",
+                  std::to_string(pass.rule == WindowRule::mean ? std::bit_ceil(volume) : 1));
+}
+
+}  // namespace ndcl

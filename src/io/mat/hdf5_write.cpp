@@ -1,0 +1,106 @@
+// Variables of MAT v7.3, which is HDF5 with the axes reversed and a few attributes.
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "io/hdf5.hpp"
+#include "io/mat/write.hpp"
+
+namespace ndcl {
+namespace {
+
+using hdf5::Id;
+
+bool set_attribute(hid_t object, const char* name, hid_t type, const void* value) {
+  const Id attribute =
+      H5Acreate2(object, name, type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT);
+  return H5Awrite(attribute, type, value) >= 0;
+}
+
+/// Neighbouring elements that fit HDF5's cache of chunks.
+std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype) {
+  std::size_t room = (std::size_t{1} << 20) / size_of(dtype);
+  for (std::size_t axis = lengths.size(); axis-- > 0;) {
+    lengths[axis] = even_piece(lengths[axis], room);
+    room /= lengths[axis];
+  }
+  return lengths;
+}
+
+/// Without `values`, it sets `room` to where they belong.
+bool write_variable(hid_t file, const NamedSpec& variable, const void* values, bool compress,
+                    Room& room) {
+  const char* const name = variable.name.c_str();
+  if (H5Lexists(file, name, H5P_DEFAULT) > 0 && H5Ldelete(file, name, H5P_DEFAULT) < 0)
+    return false;
+
+  // An empty array holds its lengths as its values.
+  const DType dtype = variable.spec.dtype;
+  const bool is_empty = variable.spec.shape.count() == 0;
+  const std::vector<std::size_t> lengths = variable.lengths();
+  const auto extent = is_empty ? std::vector<hsize_t>{lengths.size()}
+                               : std::vector<hsize_t>(lengths.rbegin(), lengths.rend());
+  if (is_empty) values = lengths.data();
+  const Id type = hdf5::new_type(is_empty ? DType::uint64 : dtype);
+  const auto rank = static_cast<int>(extent.size());
+
+  const Id layout = H5Pcreate(H5P_DATASET_CREATE);
+  if (compress && !is_empty) {
+    H5Pset_chunk(layout, rank, chunk_of(extent, dtype).data());
+    H5Pset_deflate(layout, deflate_level);
+  }
+  if (values == nullptr) {
+    H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
+  }
+  const Id dataset =
+      H5Dcreate2(file, name, type, Id(H5Screate_simple(rank, extent.data(), nullptr)), H5P_DEFAULT,
+                 layout, H5P_DEFAULT);
+
+  if (values == nullptr) room.offset = H5Dget_offset(dataset);
+
+  const std::string_view matlab_class = hdf5::matlab_class_of(dtype);
+  const Id text = H5Tcopy(H5T_C_S1);
+  H5Tset_size(text, matlab_class.size());
+  const std::uint8_t empty = 1;
+  const std::int32_t logical = 1;
+  return set_attribute(dataset, "MATLAB_class", text, matlab_class.data()) &&
+         (!is_empty || set_attribute(dataset, "MATLAB_empty", H5T_NATIVE_UINT8, &empty)) &&
+         (dtype != DType::boolean ||
+          set_attribute(dataset, "MATLAB_int_decode", H5T_NATIVE_INT32, &logical)) &&
+         (values == nullptr ? room.offset != HADDR_UNDEF
+                            : H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
+}
+
+bool edit_file(const std::filesystem::path& path, const std::function<bool(hid_t)>& edit) {
+  constexpr std::size_t header_block = 512;
+  const Id creation = H5Pcreate(H5P_FILE_CREATE);
+  H5Pset_userblock(creation, header_block);
+  // ext4 flushes a truncated file on closing, so it is closed while it holds no values.
+  if (std::filesystem::is_empty(path) &&
+      H5Fclose(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT)) < 0)
+    return false;
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  const bool is_written = edit(file);
+  return H5Fclose(file) >= 0 && is_written;
+}
+
+}  // namespace
+
+bool write_v7_3(const std::filesystem::path& path, const std::vector<NamedValues>& variables,
+                bool compress) {
+  return edit_file(path, [&](hid_t file) {
+    Room unused;
+    return std::ranges::all_of(variables, [&](const NamedValues& variable) {
+      return write_variable(file, variable.declared(), variable.values.view.data(), compress,
+                            unused);
+    });
+  });
+}
+
+bool leave_room_v7_3(const std::filesystem::path& path, const NamedSpec& variable, Room& room) {
+  return edit_file(
+      path, [&](hid_t file) { return write_variable(file, variable, nullptr, false, room); });
+}
+
+}  // namespace ndcl

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <bit>
+#include <string>
+#include <string_view>
+
+#include "data/axis_order.hpp"
+
+// nifti_clib gives the headers' layout, byte swapping and quaternions. Its own reader prints its
+// errors, turns NaN into 0 and may open another file than it was given, so it is not used.
+
+namespace ndcl {
+
+struct NiftiHeader {
+  static constexpr std::size_t most_bytes = 540;
+
+  int version = 1;
+  std::endian order = std::endian::native;
+  ArraySpec stored;
+  std::size_t offset = 0;
+  double slope = 1;
+  double intercept = 0;
+  Geometry geometry;
+};
+
+/// Takes a file's first bytes. Throws UsageError with the cause.
+NiftiHeader parse_nifti_header(std::string_view bytes);
+
+/// The roles of a file's seven axes.
+std::span<const Axis> nifti_roles();
+
+/// All that precedes the values: NIfTI-1, or NIfTI-2 where a length needs it.
+std::string format_nifti_header(const ArraySpec& array, const Geometry& geometry,
+                                const AxisOrder& order);
+
+}  // namespace ndcl

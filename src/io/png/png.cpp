@@ -1,0 +1,191 @@
+// PNG as height x width x channels. libpng's simplified calls would apply gamma to the values.
+
+#include <fmt/format.h>
+#include <png.h>
+
+#include <csetjmp>
+#include <memory>
+
+#include "data/axis_order.hpp"
+#include "data/strided_copy.hpp"
+#include "io/elements.hpp"
+#include "io/formats.hpp"
+#include "io/input_file.hpp"
+#include "io/output_file.hpp"
+
+namespace ndcl {
+namespace {
+
+/// libpng's own limit.
+constexpr std::size_t max_side = PNG_USER_WIDTH_MAX;
+
+/// libpng's state for one picture.
+class Codec {
+ public:
+  enum class Way { read, write };
+
+  Codec(Way way, const std::filesystem::path& path)
+      : way_(way), file_(std::fopen(path.c_str(), way == Way::read ? "rbe" : "wbe"), close_file) {
+    const auto create = way == Way::read ? png_create_read_struct : png_create_write_struct;
+    png = create(PNG_LIBPNG_VER_STRING, &error, on_error, on_warning);
+    info = png_create_info_struct(png);
+    if (file_) png_init_io(png, file_.get());
+  }
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+  ~Codec() {
+    way_ == Way::read ? png_destroy_read_struct(&png, &info, nullptr)
+                      : png_destroy_write_struct(&png, &info);
+  }
+
+  /// libpng leaves `calls` by longjmp, so they must make nothing that has a destructor.
+  bool attempt(const auto& calls) {
+    if (!file_ || info == nullptr) return false;
+    if (setjmp(png_jmpbuf(png)) != 0) return false;
+    calls();
+    return way_ == Way::read || std::fflush(file_.get()) == 0;
+  }
+
+  png_structp png;
+  png_infop info;
+  std::string error = "an input or output error";
+
+ private:
+  static void close_file(std::FILE* file) { std::fclose(file); }
+  static void on_error(png_structp png, png_const_charp message) {
+    *static_cast<std::string*>(png_get_error_ptr(png)) = message;
+    png_longjmp(png, 1);
+  }
+  /// libpng only warns if the pixels' stream fails after their last row, as its checksum does.
+  static void on_warning(png_structp png, png_const_charp message) {
+    const std::string_view text = message;
+    const bool is_surplus = text.ends_with("Extra compressed data") ||
+                            text.ends_with("Too much image data") || text.ends_with("IDATs found");
+    if (text.starts_with("IDAT: ") && !is_surplus) on_error(png, message);
+  }
+
+  Way way_;
+  std::unique_ptr<std::FILE, decltype(&close_file)> file_;
+};
+
+/// A picture's rows, each with its pixels and their channels in turn.
+class Rows {
+ public:
+  explicit Rows(const ArraySpec& spec) : spec_(spec), bytes_(spec.bytes()), rows_(spec.shape[0]) {
+    for (std::size_t row = 0; row < rows_.size(); ++row)
+      rows_[row] = reinterpret_cast<png_bytep>(&bytes_[row * (bytes_.size() / rows_.size())]);
+  }
+
+  png_bytepp pointers() { return rows_.data(); }
+  void copy_to(std::byte* array) const {
+    copy_strided(bytes_.data(), array, axes(), size_of(spec_.dtype));
+  }
+  void copy_from(const std::byte* array) {
+    std::vector<CopyAxis> reverse = axes();
+    for (CopyAxis& axis : reverse) std::swap(axis.from, axis.to);
+    copy_strided(array, bytes_.data(), reverse, size_of(spec_.dtype));
+  }
+
+ private:
+  [[nodiscard]] std::vector<CopyAxis> axes() const {
+    const Shape& shape = spec_.shape;
+    const std::size_t size = size_of(spec_.dtype);
+    return {{shape[0], shape[1] * shape[2] * size, size},
+            {shape[1], shape[2] * size, shape.stride(1) * size},
+            {shape[2], size, shape.stride(2) * size}};
+  }
+
+  ArraySpec spec_;
+  std::vector<std::byte> bytes_;
+  std::vector<png_bytep> rows_;
+};
+
+/// libpng would find a cut only after the pixels had been allocated.
+void check_chunks(const InputFile& file) {
+  constexpr std::size_t frame_bytes = 12;
+  if (file.text(0, 8) != "\x89PNG\r\n\x1a\n") file.refuse("it is not a PNG file");
+  for (std::size_t at = 8;; at += frame_bytes + file.number(at, 4, std::endian::big)) {
+    file.require(at, frame_bytes);
+    if (file.text(at + 4, 4) == "IEND") return;
+  }
+}
+
+}  // namespace
+
+StoredArray open_png(const std::filesystem::path& path) {
+  const auto file = std::make_shared<InputFile>(path);
+  check_chunks(*file);
+  const auto codec = std::make_shared<Codec>(Codec::Way::read, path);
+  const auto attempt = [=](const auto& calls) {
+    if (!codec->attempt(calls))
+      file->refuse(fmt::format("it is damaged ({}); copy or save it again", codec->error));
+  };
+  png_structp png = codec->png;
+  png_infop info = codec->info;
+
+  attempt([&] { png_read_info(png, info); });
+  const Shape sides{png_get_image_height(png, info), png_get_image_width(png, info)};
+  if (sides[0] * png_get_rowbytes(png, info) / best_deflation > file->size())
+    file->refuse(fmt::format("it is damaged: it is too small for {} pixels", to_string(sides)));
+  const bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+  const int depth = png_get_bit_depth(png, info);
+  attempt([&] {
+    if (has_palette) png_set_palette_to_rgb(png);
+    png_set_packing(png);
+    png_set_swap(png);
+    png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+  });
+
+  ArraySpec spec{sides, depth == 16                  ? DType::uint16
+                        : depth == 1 && !has_palette ? DType::boolean
+                                                     : DType::uint8};
+  Geometry geometry{.axes = {Axis::y, Axis::x}};
+  if (const std::size_t channels = png_get_channels(png, info); channels > 1) {
+    spec.shape = sides.with(2, channels);
+    geometry.axes.push_back(Axis::channel);
+  }
+  return {"PNG", spec, geometry, [=](std::span<std::byte> bytes) {
+            Rows rows(spec);
+            attempt([&] {
+              png_read_image(png, rows.pointers());
+              png_read_end(png, nullptr);
+            });
+            rows.copy_to(bytes.data());
+          }};
+}
+
+void save_png(const SaveRequest& request) {
+  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
+                                    PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
+  const ArraySpec& spec = request.array.spec();
+  const Shape& shape = spec.shape;
+  if (shape.count() == 0 || shape.significant_rank() > 3 || shape[2] > colour_types.size() ||
+      std::max(shape[0], shape[1]) > max_side) {
+    request.refuse("PNG holds one picture with 1 to 4 channels and sides of 1 to a million",
+                   "crop it, use .tif, or make a picture of it");
+  }
+  const bool is_bool = spec.dtype == DType::boolean;
+  if (spec.dtype != DType::uint8 && spec.dtype != DType::uint16 && !is_bool) {
+    request.refuse("PNG holds uint8, uint16 and bool",
+                   "use the step cast, or .tif, or make a picture of it");
+  }
+  const int depth = is_bool && shape[2] == 1 ? 1 : 8 * static_cast<int>(size_of(spec.dtype));
+  Rows rows(spec);
+  rows.copy_from(request.array.read<std::byte>().data());
+
+  OutputFile file(request.path);
+  Codec codec(Codec::Way::write, file.temporary().path());
+  const bool is_written = codec.attempt([&] {
+    png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]),
+                 static_cast<png_uint_32>(shape[0]), depth, colour_types.at(shape[2] - 1),
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_rows(codec.png, codec.info, rows.pointers());
+    png_write_png(codec.png, codec.info, PNG_TRANSFORM_PACKING | PNG_TRANSFORM_SWAP_ENDIAN,
+                  nullptr);
+  });
+  if (!is_written) file.refuse_incomplete(codec.error);
+  file.commit();
+}
+
+}  // namespace ndcl

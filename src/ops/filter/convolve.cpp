@@ -1,0 +1,177 @@
+#include "ndcl/ops/filter/convolve.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <complex>
+
+#include "engines/separable.hpp"
+#include "engines/stencil.hpp"
+#include "ndcl/core/error.hpp"
+#include "ndcl/ops/layout/moves.hpp"
+#include "ndcl/ops/pointwise/cast.hpp"
+#include "ndcl/ops/pointwise/elementary.hpp"
+#include "ndcl/process/names.hpp"
+#include "ndcl/process/pipeline.hpp"
+#include "ops/declarations.hpp"
+#include "process/conversion.hpp"
+#include "process/hooked_kernel.hpp"
+
+namespace ndcl {
+namespace {
+
+const Builtin<Convolve, Correlate> weighting_steps(Subject::filter);
+
+Shape own_shape(const Operand& weights) {
+  return weights.array() ? weights.array()->shape() : Shape{weights.numbers().size()};
+}
+
+/// The weights' shape on the data's axes.
+template <WeightingKind Kind>
+Shape placed_shape(const WeightingOptions<Kind>& options, const Shape& data) {
+  constexpr auto step = WeightingOptions<Kind>::step;
+  const Shape shape = own_shape(options.weights);
+  if (shape.count() == 0) throw UsageError(fmt::format("{}: the weights are empty", step));
+  if (options.axis && !options.axes.empty())
+    throw UsageError(fmt::format("{}: give axis or axes, not both", step));
+  const std::vector<std::size_t> axes =
+      listed_axes(options.axis ? Axes(*options.axis) : options.axes);
+  if (axes.size() == 1 && (shape.count() == 1 || std::ranges::count(shape, shape.count()) > 0))
+    return Shape().with(axes.front(), shape.count());
+  if (!axes.empty()) {
+    if (shape.significant_rank() > axes.size() || !options.weights.array()) {
+      throw UsageError(fmt::format("{}: {} the weights are {}", step,
+                                   options.axis
+                                       ? "axis is for a list of weights, and"
+                                       : "axes lists one for each axis of the weights, and",
+                                   to_string(shape)));
+    }
+    Shape placed;
+    for (std::size_t i = 0; i < axes.size(); ++i) placed = placed.with(axes[i], shape[i]);
+    return placed;
+  }
+  if (!options.weights.array() && shape.count() > 1 && data.significant_rank() > 1) {
+    throw UsageError(
+        fmt::format("{}: a list of weights needs axis=N to say along which axis it runs", step));
+  }
+  if (shape.significant_rank() > std::max<std::size_t>(1, data.significant_rank()) &&
+      data.count() > 1 && shape.count() == shape[shape.significant_rank() - 1]) {
+    throw UsageError(
+        fmt::format("{}: the weights ({}) run along an axis that the data ({}) lacks; give axis=N",
+                    step, to_string(shape), to_string(data)));
+  }
+  return shape;
+}
+
+/// The place in the window of each weight, where listed axes have another order than the data's.
+std::optional<std::vector<Position>> taps_for(const Shape& weights, const Axes& axes) {
+  if (std::ranges::is_sorted(axes)) return std::nullopt;
+  std::vector<Position> taps(weights.count(), Position(Shape::max_rank));
+  for (std::size_t tap = 0; tap < taps.size(); ++tap) {
+    for (std::size_t i = 0; i < axes.size(); ++i)
+      taps[tap][axes[i]] = tap / weights.stride(i) % weights[i];
+  }
+  return taps;
+}
+
+template <WeightingKind Kind>
+Windows windows_for(const WeightingOptions<Kind>& options, const Shape& data) {
+  constexpr auto step = WeightingOptions<Kind>::step;
+  const Shape shape = placed_shape(options, data);
+  Windows windows = box_windows(data, 1, options.border, options.axes);
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    if (shape[axis] > max_window)
+      throw UsageError(fmt::format("{}: an axis has at most {} weights", step, max_window));
+    windows[axis].before = shape[axis] / 2;
+    windows[axis].after = (shape[axis] - 1) / 2;
+    if (Kind == WeightingKind::convolve) std::swap(windows[axis].before, windows[axis].after);
+  }
+  window_shape(step, windows);
+  return windows;
+}
+
+bool is_complex(const Operand& weights) {
+  return weights.array() && is_complex(weights.array()->dtype());
+}
+
+/// In the order of the window's places, with two numbers for a complex weight.
+std::vector<double> weights_of(const Operand& operand, bool mirrors) {
+  std::vector<std::complex<double>> values(operand.numbers().begin(), operand.numbers().end());
+  if (const auto& array = operand.array()) {
+    dispatch(array->dtype(), [&]<class T>(T /*unused*/) {
+      for (const T value : array->read<T>()) values.emplace_back(value);
+    });
+  }
+  if (mirrors) std::ranges::reverse(values);
+  std::vector<double> weights;
+  for (const std::complex<double> value : values) {
+    weights.push_back(value.real());
+    if (is_complex(operand)) weights.push_back(mirrors ? value.imag() : -value.imag());
+  }
+  return weights;
+}
+
+/// The same on the device, at each run.
+Pipeline preparing(const Operand& operand, bool mirrors, DType result) {
+  const Pipeline cast = Use({operand}) | Cast({is_complex(operand) ? result : real_of(result)});
+  return mirrors ? cast | Flip() : is_complex(operand) ? cast | Conj() : cast;
+}
+
+}  // namespace
+
+template <WeightingKind Kind>
+void WeightingOptions<Kind>::declare(Parameters& parameters) {
+  parameters.add("weights", weights, "The window, whose centre on an axis of length n is at n/2.")
+      .required = true;
+  parameters.add("axis", axis, "The axis along which a list of weights runs.");
+  declare_border(parameters, border, cval);
+  parameters.add("axes", axes, "The axis of the data along which each axis of the weights runs.");
+}
+
+template <WeightingKind Kind>
+ArraySpec Weighting<Kind>::output(const ArraySpec& input) const {
+  windows_for(this->options(), input.shape);
+  return {input.shape, is_complex(this->options().weights) ? complex_type(input.dtype)
+                                                           : averaging_type(input.dtype)};
+}
+
+template <WeightingKind Kind>
+Reach Weighting<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
+  return reach_of(windows_for(this->options(), input.shape).at(axis));
+}
+
+template <WeightingKind Kind>
+void Weighting<Kind>::build(PlanBuilder& builder) const {
+  constexpr auto step = WeightingOptions<Kind>::step;
+  const WeightingOptions<Kind>& options = this->options();
+  const auto [shape, dtype] = output(builder.spec());
+  constexpr bool mirrors = Kind == WeightingKind::convolve;
+  convert(builder, dtype);
+  StencilKernel stencil{.name = step,
+                        .kernel = "ops/filter/correlate.cl",
+                        .windows = windows_for(options, shape),
+                        .output = dtype,
+                        .cval = options.cval,
+                        .taps = taps_for(own_shape(options.weights), options.axes),
+                        .defines = {{"COMPLEX_WEIGHTS", detail::flag(is_complex(options.weights))}},
+                        .missing = "0"};
+  if (options.weights.is_given_at_run()) {
+    stencil.weight_array = builder.branch(preparing(options.weights, mirrors, dtype));
+    return add_stencil(builder, std::move(stencil));
+  }
+  stencil.weights = weights_of(options.weights, mirrors);
+
+  const auto line = std::ranges::max_element(stencil.windows, {}, &AxisWindow::size);
+  if (line->size() != stencil.weights.size() || is_complex(options.weights))
+    return add_stencil(builder, std::move(stencil));
+  line->weights = std::move(stencil.weights);
+  const double cval = line->border == Border::constant ? options.cval : 0;
+  add_separable(builder, {step, WindowRule::weighted_sum, std::move(stencil.windows), cval});
+}
+
+template struct WeightingOptions<WeightingKind::convolve>;
+template class Weighting<WeightingKind::convolve>;
+template struct WeightingOptions<WeightingKind::correlate>;
+template class Weighting<WeightingKind::correlate>;
+
+}  // namespace ndcl

@@ -1,0 +1,103 @@
+#include "ndcl/process/axes.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/text.hpp"
+#include "data/axes.hpp"
+#include "process/resolver.hpp"
+
+namespace ndcl {
+namespace {
+
+/// In the order of `ParameterType<AxisName>::choices`.
+std::vector<AxisName> all_roles() {
+  std::vector<AxisName> roles{Axes::space};
+  for (std::size_t role = 1; role < names_of(Axis{}).size(); ++role)
+    roles.emplace_back(static_cast<Axis>(role));
+  return roles;
+}
+
+[[noreturn]] void refuse_role(AxisName role, const ArrayInfo& array) {
+  std::vector<std::string_view> names;
+  for (const Axis axis : array.geometry.axes) names.push_back(name_of(axis));
+  const bool has_names = std::ranges::count(names, name_of(Axis::unknown)) < std::ssize(names);
+  throw UsageError(fmt::format(
+      "the {} array has no axis {}, {}; give a number, or name the array's axes",
+      to_string(array.spec.shape),
+      role == Axes::space ? "in space" : "named " + ParameterType<AxisName>::format(role),
+      has_names ? fmt::format("only {}", fmt::join(names, ",")) : "nor any other name"));
+}
+
+Axes numbers_of(AxisName name, const ArrayInfo& array) {
+  if (name >= 0) return name;
+  Axes numbers;
+  for (std::size_t axis = 0; axis < array.geometry.axes.size(); ++axis) {
+    const Axis role = array.geometry.axes[axis];
+    if (name == Axes::space ? is_spatial(role) : name == AxisName(role))
+      numbers.push_back(static_cast<int>(axis));
+  }
+  if (numbers.empty()) refuse_role(name, array);
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<std::string> ParameterType<AxisName>::choices() {
+  std::vector<std::string> names(names_of(Axis{}).begin(), names_of(Axis{}).end());
+  names.front() = "space";
+  return names;
+}
+
+AxisName ParameterType<AxisName>::parse(std::string_view text, Limits /*limits*/) {
+  if (text.empty() || std::isalpha(static_cast<unsigned char>(text.front())) == 0)
+    return ParameterType<int>::parse(text, {0, Shape::max_rank - 1});
+  const std::vector<std::string> names = choices();
+  return all_roles().at(
+      detail::parse_choice(text, std::vector<std::string_view>(names.begin(), names.end())));
+}
+
+std::string ParameterType<AxisName>::format(AxisName axis) {
+  if (axis >= 0) return std::to_string(axis);
+  const std::vector<AxisName> roles = all_roles();
+  const auto role = std::ranges::find_if(roles, [&](int one) { return one == axis; });
+  return role == roles.end() ? std::to_string(axis) : choices().at(role - roles.begin());
+}
+
+ParameterValue ParameterType<AxisName>::to_value(AxisName axis) {
+  return axis >= 0 ? ParameterValue(static_cast<int>(axis)) : ParameterValue(format(axis));
+}
+
+bool ParameterType<AxisName>::resolve(AxisName& axis, detail::Resolver& resolver) {
+  resolver.axes = numbers_of(axis, resolver.input);
+  if (resolver.axes.size() > 1) throw UsageError("that is several axes, and it takes one");
+  return std::exchange(axis, resolver.axes.front()) < 0;
+}
+
+Axes ParameterType<Axes>::parse(std::string_view text, Limits limits) {
+  const std::vector<AxisName> names = ParameterType<std::vector<AxisName>>::parse(text, limits);
+  return {names.begin(), names.end()};
+}
+
+std::string ParameterType<Axes>::format(const Axes& axes) {
+  return to_string(to_value(axes));
+}
+
+ParameterValue ParameterType<Axes>::to_value(const Axes& axes) {
+  return detail::to_value(std::vector<AxisName>(axes.begin(), axes.end()));
+}
+
+bool ParameterType<Axes>::resolve(Axes& axes, detail::Resolver& resolver) {
+  resolver.takes_axes = true;
+  if (axes.empty()) return false;
+  resolver.last_number = std::ranges::max(axes);
+  resolver.axes.clear();
+  for (const int name : axes)
+    std::ranges::copy(numbers_of(name, resolver.input), std::back_inserter(resolver.axes));
+  return std::exchange(axes, resolver.axes) != resolver.axes;
+}
+
+}  // namespace ndcl

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "ndcl/process/registry.hpp"
+
+namespace ndcl {
+
+/// In the order of the help.
+enum class Subject { names, filter, pointwise, measure, layout, fourier, reconstruction, sandbox };
+
+struct BuiltinSteps {
+  Subject subject;
+  void (*add_to)(Registry&);
+};
+
+std::vector<BuiltinSteps>& builtin_steps();
+
+/// A constant of this type beside their definitions puts steps into `Registry::builtin`.
+template <class... Steps>
+struct Builtin {
+  explicit Builtin(Subject subject) {
+    builtin_steps().push_back({subject, [](Registry& registry) { (registry.add<Steps>(), ...); }});
+  }
+};
+
+}  // namespace ndcl

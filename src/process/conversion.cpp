@@ -1,0 +1,37 @@
+#include "process/conversion.hpp"
+
+#include <fmt/format.h>
+
+#include "ndcl/core/error.hpp"
+#include "runtime/signature.hpp"
+
+namespace ndcl {
+
+void require_real(std::string_view step, DType dtype) {
+  if (!is_complex(dtype)) return;
+  throw UsageError(
+      fmt::format("{} takes real values, not {}; put abs, real, imag or phase before it", step,
+                  name_of(dtype)));
+}
+
+std::string converted(std::string_view value, DType from, DType to) {
+  const std::string type = opencl_type(to);
+  if (from == to) return std::string(value);
+  if (to == DType::boolean) return fmt::format("({} != 0)", value);
+  if (is_integer(to) && is_floating(from))
+    return fmt::format("(isnan({0}) ? 0 : convert_{1}_sat_rte({0}))", value, type);
+  if (is_integer(to)) return fmt::format("convert_{}_sat({})", type, value);
+  if (is_complex(from)) return fmt::format("convert_{}({})", type, value);
+  return fmt::format(fmt::runtime(is_complex(to) ? "({})({}, 0)" : "({})({})"), type, value);
+}
+
+void convert(PlanBuilder& builder, DType to) {
+  const DType from = builder.spec().dtype;
+  if (from != to) builder.add({fmt::format("to {}", name_of(to)), to, converted("x", from, to)});
+}
+
+Pointwise scaling(std::string description, DType dtype, double factor) {
+  return {std::move(description), dtype, "x * factor", {{"factor", real_of(dtype), factor}}};
+}
+
+}  // namespace ndcl

@@ -1,0 +1,161 @@
+#include "process/graph_builder.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "data/axes.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+constexpr std::size_t max_repeated_steps = 10'000;
+
+}  // namespace
+
+GraphBuilder::GraphBuilder(const Process& process, const ArraySpec& input,
+                           const PlanOptions& options, bool has_geometry)
+    : has_geometry_(has_geometry) {
+  graph_.inputs.push_back({"", names_["in"] = add_array({input, options.geometry})});
+  for (const auto& [name, info] : options.inputs) {
+    if (name == "in") throw UsageError("@in is the input; give a further one another name");
+    graph_.inputs.push_back({name, names_[name] = add_array(info)});
+  }
+  process.join(*this, {std::shared_ptr<void>(), &process});
+
+  graph_.outputs.push_back({"", current_});
+  for (const std::string& name : std::set(options.outputs.begin(), options.outputs.end()))
+    graph_.outputs.push_back({name, find(name)});
+  graph_.prune();
+}
+
+Outline GraphBuilder::outline() const {
+  Outline outline{graph_.arrays[current_], {}, notes_};
+  for (const auto& [name, array] : names_) {
+    if (!ambiguous_.contains(name)) outline.named[name] = graph_.arrays[array];
+  }
+  return outline;
+}
+
+ArrayId GraphBuilder::add_array(ArrayInfo info) {
+  graph_.arrays.push_back(std::move(info));
+  return graph_.arrays.size() - 1;
+}
+
+ArrayId GraphBuilder::add_constant(const Resolver::Bound& constant) {
+  for (const auto& [array, values] : graph_.constants) {
+    if (values == constant.array) return array;
+  }
+  const ArrayId array = add_array({constant.array->spec(), constant.geometry});
+  graph_.constants[array] = constant.array;
+  return array;
+}
+
+ArrayId GraphBuilder::find(const std::string& name) const {
+  if (ambiguous_.contains(name)) {
+    throw UsageError(fmt::format(
+        "@{0} is defined twice; follow the step that is meant with: keep as=A use from=@{0} keep "
+        "as=B use from=@A",
+        name));
+  }
+  if (const auto found = names_.find(name); found != names_.end()) return found->second;
+  std::vector<std::string> known;
+  known.reserve(names_.size());
+  for (const auto& [other, array] : names_) {
+    if (!other.starts_with('_')) known.push_back(other);
+  }
+  throw UsageError(
+      fmt::format("there is no array @{0}; define it in an earlier step with keep as={0}, or {1}",
+                  name, suggest(name, known)));
+}
+
+void GraphBuilder::add(const std::shared_ptr<const Process>& step) {
+  const ArrayInfo input = graph_.arrays[current_];
+  Node node{step, current_, 0};
+  const auto bind = [&](const std::string& name, const Resolver::Bound& own, bool is_per_element) {
+    if (name.empty() && !is_per_element && !is_stand_in(own.array)) return Resolver::Bound{};
+    const ArrayId array = name.empty() ? add_constant(own) : find(name);
+    node.operands.push_back({array, is_per_element, make_stand_in(graph_.spec(array))});
+    return Resolver::Bound{node.operands.back().stand_in, graph_.arrays[array].geometry};
+  };
+  Resolver resolver{step, input, bind};
+  if (auto resolved = step->resolved(resolver)) node.step = std::move(resolved);
+
+  ArrayInfo output{node.step->output(input.spec)};
+  if (has_geometry_ || input.geometry != Geometry{})
+    output.geometry = node.step->geometry(input.spec, input.geometry);
+  current_ = node.output = add_array(std::move(output));
+  for (auto& [name, info] : node.step->further_results(input)) {
+    node.results[name] = add_array(std::move(info));
+    if (!names_.emplace(name, node.results[name]).second) ambiguous_.insert(name);
+  }
+  add_notes(*node.step, resolver);
+  graph_.nodes.push_back(std::move(node));
+  last_ = step;
+}
+
+void GraphBuilder::add_notes(const Process& step, const Resolver& resolver) {
+  const auto& [spec, geometry] = resolver.input;
+  const auto add_note = [&](const std::string& words) {
+    const std::string text = step.text();
+    const std::string note = text.substr(0, text.find(' ')) + words;
+    if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
+  };
+  // An axis beyond the last is valid, with the length 1, but is more often one counted from 1.
+  if (std::cmp_greater_equal(resolver.last_number, spec.shape.significant_rank())) {
+    add_note(fmt::format(" axes={}: axes count from 0, so axis {} of {} has the length 1",
+                         fmt::join(resolver.axes, ","), resolver.last_number,
+                         to_string(spec.shape)));
+  }
+  if (!resolver.takes_axes || !resolver.axes.empty()) return;
+  std::vector<std::string_view> mixed;
+  for (const Axis role : {Axis::time, Axis::channel}) {
+    const std::optional<std::size_t> axis = find_axis(geometry.axes, role);
+    if (!axis || spec.shape[*axis] < 2) continue;
+    const Reach reach = step.reach(spec, *axis);
+    if (!reach.whole && reach.before + reach.after > 0) mixed.push_back(name_of(role));
+  }
+  if (mixed.empty()) return;
+  add_note(fmt::format(" also filters along {}; give axes={} if that is not meant",
+                       fmt::join(mixed, " and "),
+                       std::ranges::any_of(geometry.axes, is_spatial) ? "space" : "N"));
+}
+
+void GraphBuilder::keep(const std::string& name) {
+  if (!is_identifier(name) || name.starts_with('_')) {
+    throw UsageError(fmt::format(
+        "keep as={}: a name is a letter and then letters, digits and underscores, without an @",
+        name));
+  }
+  if (!names_.emplace(name, current_).second) {
+    throw UsageError(
+        fmt::format("keep as={0}: @{0} is defined already; give this array another name", name));
+  }
+  last_.reset();
+}
+
+void GraphBuilder::use(const Operand& operand) {
+  const std::string& name = Resolver::name_of(operand);
+  const std::vector<double>& numbers = operand.numbers();
+  if (!numbers.empty()) {
+    current_ = add_constant({std::make_shared<NDArray>(Shape{numbers.size()}, numbers), {}});
+  } else if (name.empty() || operand.is_given_at_run()) {
+    current_ = add_constant({operand.array(), operand.geometry()});
+  } else {
+    current_ = blaming("use from=@" + name, [&] { return find(name); });
+  }
+  last_.reset();
+}
+
+void GraphBuilder::repeat(std::size_t times) {
+  const std::shared_ptr<const Process> step = last_;
+  if (!step) throw UsageError("repeat must follow a step other than keep, use and repeat");
+  if (graph_.nodes.size() + times > max_repeated_steps)
+    throw UsageError(fmt::format("repeat: a pipeline may grow to {} steps", max_repeated_steps));
+  for (std::size_t done = 1; done < times; ++done) add(step);
+  last_.reset();
+}
+
+}  // namespace ndcl::detail

@@ -1,0 +1,77 @@
+#include "process/kept_plans.hpp"
+
+#include <algorithm>
+
+#include "process/graph_builder.hpp"
+#include "process/planner.hpp"
+#include "process/routine.hpp"
+#include "runtime/shelf.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+constexpr std::size_t most_plans = 32;
+/// Of the tables and buffers that their passes own.
+constexpr std::size_t most_kept_bytes = std::size_t{64} << 20;
+
+struct KeptPlan {
+  std::string identity;
+  PlanRequest request;
+  Outline outline;
+  Plan plan;
+  std::size_t bytes = 0;
+};
+
+const KeptPlan& as_plan(const std::shared_ptr<void>& item) {
+  return *static_cast<const KeptPlan*>(item.get());
+}
+
+std::shared_ptr<KeptPlan> take(Shelf& shelf, const std::string& identity,
+                               const PlanRequest& request) {
+  const std::scoped_lock lock(shelf.mutex);
+  const auto found = std::ranges::find_if(shelf.items, [&](const auto& item) {
+    return as_plan(item).identity == identity && as_plan(item).request == request;
+  });
+  if (found == shelf.items.end()) return nullptr;
+  auto kept = std::static_pointer_cast<KeptPlan>(*found);
+  shelf.items.erase(found);
+  return kept;
+}
+
+void put_back(Shelf& shelf, std::shared_ptr<KeptPlan> kept) {
+  if (kept->bytes > most_kept_bytes) return;
+  const std::scoped_lock lock(shelf.mutex);
+  shelf.items.push_front(std::move(kept));
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  shelf.items.remove_if([&](const auto& item) {
+    bytes += as_plan(item).bytes;
+    return ++count > most_plans || bytes > most_kept_bytes;
+  });
+}
+
+}  // namespace
+
+void KeptPlans::use(const CLapp& app, const Process& process, const PlanRequest& request,
+                    const std::function<void(Plan&, const Outline&)>& work) {
+  const std::string identity = process.identity();
+  Shelf* const shelf = identity.empty() ? nullptr : Shelf::of(app);
+  std::shared_ptr<KeptPlan> kept = shelf != nullptr ? take(*shelf, identity, request) : nullptr;
+  if (kept) {
+    kept->plan.routine_->take_scratch(app);
+  } else {
+    GraphBuilder builder(process, request.input, request.options, request.has_geometry);
+    Outline outline = builder.outline();
+    // A plan that held the shelf would never be freed.
+    Plan plan =
+        Planner::plan(shelf != nullptr ? app.stream().app() : app, std::move(builder).graph());
+    const std::size_t bytes = plan.scratch_bytes() - plan.routine_->scratch_bytes();
+    kept = std::make_shared<KeptPlan>(
+        KeptPlan{identity, request, std::move(outline), std::move(plan), bytes});
+  }
+  work(kept->plan, kept->outline);
+  kept->plan.routine_->give_back_scratch();
+  if (shelf != nullptr) put_back(*shelf, std::move(kept));
+}
+
+}  // namespace ndcl::detail

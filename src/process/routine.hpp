@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ndcl/process/plan.hpp"
+
+namespace ndcl::detail {
+
+/// A place in `Routine::Work::places`.
+using PlaceId = std::size_t;
+
+/// The passes of a plan, and where the arrays between them lie. Arrays that are not alive at the
+/// same time share memory, with each other and with the outputs.
+class Routine {
+ public:
+  /// An array that one pass writes, or that is there from the start.
+  struct Place {
+    ArraySpec spec;
+    /// Set if it has memory of its own, since anything may read it at any time.
+    std::shared_ptr<NDArray> own{};
+  };
+  /// An array that a pass has got hold of in advance, and that shows a place while the pass runs.
+  struct Binding {
+    std::shared_ptr<NDArray> stand_in;
+    PlaceId place;
+    bool writes = false;
+  };
+  struct Pass {
+    PassFunction run;
+    PlaceId source;
+    PlaceId target;
+    std::vector<Binding> bindings;
+  };
+  struct Work {
+    std::vector<Place> places;
+    std::vector<Pass> passes;
+    std::vector<PlaceId> inputs;
+    std::vector<PlaceId> outputs;
+  };
+
+  explicit Routine(Work work);
+
+  /// Of the memory that places share.
+  [[nodiscard]] std::size_t scratch_bytes() const;
+  void take_scratch(const Stream& stream);
+  void give_back_scratch();
+
+  /// The arrays of the next run, by their places in `Work`.
+  std::vector<const NDArray*> inputs;
+  std::vector<NDArray*> outputs;
+
+  void run(const Stream& stream);
+
+ private:
+  /// An output or a scratch array, and the places that take turns in it.
+  struct Memory {
+    std::size_t bytes;
+    std::vector<PlaceId> places;
+  };
+
+  void run_pass(const Stream& stream, const Pass& pass);
+
+  Work work_;
+  /// The outputs come first.
+  std::vector<Memory> memories_;
+  /// By place: its part of a scratch array, and where it is in this run.
+  std::vector<NDArray> views_;
+  std::vector<NDArray*> arrays_;
+};
+
+}  // namespace ndcl::detail

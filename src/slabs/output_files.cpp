@@ -1,0 +1,117 @@
+#include "slabs/output_files.hpp"
+
+#include "core/teamwork.hpp"
+#include "data/views.hpp"
+#include "io/saving.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+/// A few megabytes at a time.
+void copy_in_parts(const StoredArray& values, const Blank& blank) {
+  constexpr std::size_t most_elements = 1 << 19;
+  const Shape& shape = values.spec.shape;
+  Cut cut{{}, {{values.spec}}, {values.spec}};
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    cut.axes.push_back(
+        {shape[axis],
+         {},
+         false,
+         std::clamp<std::size_t>(most_elements / shape.stride(axis), 1, shape[axis])});
+  }
+  const PartWriter write = writing_into(*blank.file, values.spec, blank.room);
+  std::vector<std::byte> bytes(cut.window().bytes());
+  for (std::size_t index = 0; index < cut.grid().count(); ++index) {
+    const Slab slab = cut.slab(index);
+    values.read_part(slab.inputs.front().front(), bytes.data());
+    write(slab.outputs.front(), bytes.data());
+  }
+  blank.commit();
+}
+
+}  // namespace
+
+OutputFiles::OutputFiles(const Team& team, const FileJob& job, const Outline& outline)
+    : team_(team) {
+  for (const auto& [name, writer] : job.outputs()) {
+    outputs_.push_back({name, writer, name.empty() ? outline.output : outline.named.at(name),
+                        name.empty() ? job.input().location().name : name});
+  }
+}
+
+std::filesystem::path OutputFiles::neighbour() const {
+  for (const Output& output : outputs_) {
+    if (!output.writer.location().path.empty()) return output.writer.location().path;
+  }
+  // Ranks may share no other folder.
+  return (team_.size > 1 ? "." : std::filesystem::temp_directory_path()) / "ndcl-slabs";
+}
+
+bool OutputFiles::can_begin(const Output& output) {
+  const ArrayWriter& writer = output.writer;
+  return !writer.location().path.empty() && output.info.spec.shape.count() > 0 &&
+         is_written_in_parts(writer.location(), writer.options());
+}
+
+Blank OutputFiles::begin(const Output& output) {
+  return begin_saving(output.writer.location(), output.info.spec, output.info.geometry,
+                      output.own_name, output.writer.options());
+}
+
+void OutputFiles::open_batch() {
+  std::vector<std::filesystem::path> paths;
+  for (const Output& output : outputs_) paths.push_back(output.writer.location().path);
+  std::erase(paths, std::filesystem::path());
+  if (team_.rank == 0 && paths.size() > 1) batch_.emplace(paths);
+}
+
+std::vector<Target> OutputFiles::open() {
+  open_batch();
+  std::vector<Target> targets;
+  for (auto output = outputs_.begin(); output != outputs_.end(); ++output) {
+    const std::filesystem::path& path = output->writer.location().path;
+    // A further variable of a file can be added only once the first is complete.
+    output->is_direct =
+        can_begin(*output) && std::none_of(outputs_.begin(), output, [&](const Output& earlier) {
+          return share_a_file(path, earlier.writer.location().path);
+        });
+    const ArraySpec& spec = output->info.spec;
+    output->file =
+        output->is_direct
+            ? std::make_shared<SharedFile>(team_, path, spec, [&] { return begin(*output); })
+            : SharedFile::bare(team_, path.empty() ? neighbour() : path, spec);
+    targets.push_back(output->file->target());
+  }
+  return targets;
+}
+
+void OutputFiles::save_all(const std::function<void(const Output&)>& save) {
+  // What is printed cannot be taken back, so it comes last.
+  for (const bool is_printed : {false, true}) {
+    for (const Output& output : outputs_) {
+      if (output.writer.location().path.empty() == is_printed) save(output);
+    }
+    if (batch_) batch_->commit();
+    batch_.reset();
+  }
+  wait_for_all(team_);
+}
+
+void OutputFiles::commit() {
+  save_all([&](const Output& output) {
+    if (output.is_direct) return output.file->commit();
+    const StoredArray values = output.file->reopen();
+    if (team_.rank > 0) return;
+    if (can_begin(output)) return copy_in_parts(values, begin(output));
+    output.writer.save({values.load(), output.info.geometry, output.own_name});
+  });
+}
+
+void OutputFiles::commit(const std::map<std::string, NDArray>& arrays) {
+  open_batch();
+  save_all([&](const Output& output) {
+    output.writer.save({Views::of(arrays.at(output.name)), output.info.geometry, output.own_name});
+  });
+}
+
+}  // namespace ndcl::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/atomic_file.hpp"
+#include "ndcl/slabs/file_job.hpp"
+#include "slabs/shared_file.hpp"
+
+namespace ndcl::detail {
+
+/// The outputs of a FileJob while they are written. They appear together on `commit`, or never. All
+/// ranks must make the same calls.
+class OutputFiles {
+ public:
+  OutputFiles(const Team& team, const FileJob& job, const Outline& outline);
+
+  /// Where the slabs of each output go.
+  [[nodiscard]] std::vector<Target> open();
+  /// Where temporary files go.
+  [[nodiscard]] std::filesystem::path neighbour() const;
+
+  /// Either after the last slab, or for whole arrays by their names.
+  void commit();
+  void commit(const std::map<std::string, NDArray>& arrays);
+
+ private:
+  struct Output {
+    const std::string& name;
+    const ArrayWriter& writer;
+    const ArrayInfo& info;
+    /// Of a MAT variable.
+    const std::string& own_name;
+    std::shared_ptr<SharedFile> file{};
+    /// Whether that is the output itself, and not only its values.
+    bool is_direct = false;
+  };
+
+  void open_batch();
+  void save_all(const std::function<void(const Output&)>& save);
+  static Blank begin(const Output& output);
+  static bool can_begin(const Output& output);
+
+  const Team& team_;
+  std::vector<Output> outputs_;
+  std::optional<FileBatch> batch_;
+};
+
+}  // namespace ndcl::detail

@@ -1,0 +1,206 @@
+#include "slabs/runner.hpp"
+
+#include <fmt/format.h>
+
+#include "data/views.hpp"
+#include "io/reader_state.hpp"
+#include "ndcl/core/error.hpp"
+#include "slabs/output_files.hpp"
+
+namespace ndcl {
+namespace detail {
+namespace {
+
+Stashes stashes_in_memory(const std::vector<CLapp>& apps) {
+  const auto make = [&apps](const ArraySpec& spec) {
+    const auto array = std::make_shared<NDArray>(spec);
+    const auto reopen = [array, &apps] {
+      Source source = source_in(*array, apps);
+      source.owner = array;
+      return source;
+    };
+    return Stash{target_in(*array, apps), reopen};
+  };
+  return {memory_pattern(), make};
+}
+
+const ArrayReader& reader_of(const FileJob& job, const std::string& name) {
+  return name.empty() ? job.input() : job.named_inputs().at(name);
+}
+
+template <class Named>
+std::vector<std::string> names_in(const std::vector<Named>& all) {
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Named::name);
+  return names;
+}
+
+ArrayId output_named(const Graph& graph, const std::string& name) {
+  return std::ranges::find(graph.outputs, name, &Graph::Port::name)->array;
+}
+
+/// For a rehearsal.
+Source pattern_only(const ArrayReader& reader) {
+  const ReaderState& state = ReaderState::of(reader);
+  return {state.stored ? pattern_of(*state.stored) : memory_pattern(), {}};
+}
+
+/// By name, and with "" for the pipeline's own.
+std::map<std::string, NDArray> run_whole(Plan& plan, const CLapp& app, const FileJob& job) {
+  std::map<std::string, NDArray> results;
+  std::vector<NamedOutput> outputs;
+  for (const auto& [name, spec] : plan.named_outputs())
+    outputs.push_back({name, results[name] = NDArray(spec)});
+  std::map<std::string, XData> loaded;
+  std::vector<NamedInput> inputs;
+  for (const auto& [name, reader] : job.named_inputs())
+    inputs.push_back({name, (loaded[name] = reader.load()).array()});
+  plan.run(app, job.input().load().array(), results[""] = NDArray(plan.output()), inputs, outputs);
+  return results;
+}
+
+void check_outputs(const Graph& graph, const std::vector<NamedInput>& inputs,
+                   const std::vector<NamedOutput>& outputs) {
+  for (const NamedOutput& output : outputs) {
+    const ArraySpec& result = graph.spec(output_named(graph, output.name));
+    if (output.array.spec() != result) {
+      throw UsageError(fmt::format("the steps give {}, and the output array {}is {}",
+                                   to_string(result), output.name.empty() ? "" : output.name + " ",
+                                   to_string(output.array.spec())));
+    }
+    const auto overlaps = [&](const auto& other) {
+      return &other.name != &output.name && other.array.overlaps(output.array);
+    };
+    if (std::ranges::any_of(inputs, overlaps) || std::ranges::any_of(outputs, overlaps))
+      throw UsageError(
+          "slabs cannot write over their own input or output; give another output array");
+  }
+}
+
+}  // namespace
+
+Schedule::Job Runner::job_of(const Graph& graph, const std::vector<std::string>& outputs,
+                             const std::function<Source(const std::string&)>& open,
+                             std::vector<Target> targets) const {
+  Schedule::Job job{graph, {}, std::move(targets)};
+  for (const auto& [name, array] : graph.inputs) job.sources[array] = open(name);
+  for (const auto& [array, values] : graph.constants)
+    job.sources[array] = source_in(*values, workers_.apps());
+  job.graph.outputs.clear();
+  for (const std::string& name : outputs)
+    job.graph.outputs.push_back({name, output_named(graph, name)});
+  return job;
+}
+
+SlabSummary Runner::run(const std::vector<NamedInput>& inputs,
+                        const std::vector<NamedOutput>& outputs) {
+  if (workers_.sharing().team.size > 1)
+    throw UsageError("a team shares files, not arrays in memory; leave the team out for those");
+  const std::vector<NamedInput> further_inputs(inputs.begin() + 1, inputs.end());
+  const std::vector<NamedOutput> further_outputs(outputs.begin() + 1, outputs.end());
+  PlanOptions options{inputs.front().geometry, {}, names_in(further_outputs)};
+  for (const auto& [name, array, geometry] : further_inputs)
+    options.inputs[name] = {array.spec(), geometry};
+  const Graph graph = Graph::of(steps_, inputs.front().array.spec(), options);
+  check_outputs(graph, inputs, outputs);
+  const std::vector<CLapp>& apps = workers_.apps();
+  if (Plan* const plan = workers_.plan_whole(graph)) {
+    plan->run(apps.front(), inputs.front().array, outputs.front().array, further_inputs,
+              further_outputs);
+    return {plan->output(), {1}, plan->reports()};
+  }
+
+  const auto open = [&](const std::string& name) {
+    return source_in(std::ranges::find(inputs, name, &NamedInput::name)->array, apps);
+  };
+  std::vector<Target> targets;
+  targets.reserve(outputs.size());
+  for (const NamedOutput& output : outputs) targets.push_back(target_in(output.array, apps));
+  Schedule::Job job = job_of(graph, names_in(outputs), open, std::move(targets));
+  Schedule schedule(workers_, stashes_in_memory(apps));
+  schedule.rehearse(job);
+  return schedule.run(std::move(job));
+}
+
+Graph Runner::graph_of(const FileJob& job) const {
+  return Graph::of(steps_, job.input().info().spec, job.plan_options(), true);
+}
+
+SlabSummary Runner::run(const FileJob& job) {
+  const Outline outline = job.outline(steps_);
+  const Graph graph = graph_of(job);
+  const Team& team = workers_.sharing().team;
+  OutputFiles files(team, job, outline);
+  if (Plan* const plan = workers_.plan_whole(graph)) {
+    const std::map<std::string, NDArray> results = run_whole(*plan, workers_.apps().front(), job);
+    // Saving may need room, so the inputs go first.
+    workers_.apps().front().trim_pool();
+    files.commit(results);
+    return {plan->output(), {1}, plan->reports()};
+  }
+
+  const std::vector<std::string> names = names_in(job.outputs());
+  const std::vector<Target> targets = files.open();
+  Schedule schedule(workers_, stashes_beside(team, files.neighbour()));
+  schedule.rehearse(job_of(
+      graph, names, [&](const std::string& name) { return pattern_only(reader_of(job, name)); },
+      targets));
+  const auto open = [&](const std::string& name) {
+    ReaderState& state = ReaderState::of(reader_of(job, name));
+    return state.data ? source_in(state.data->array(), workers_.apps()) : source_in(state.open());
+  };
+  SlabSummary summary = schedule.run(job_of(graph, names, open, targets));
+  files.commit();
+  return summary;
+}
+
+void Runner::explain(const FileJob& job, const Schedule::Observer& show) {
+  const Graph graph = graph_of(job);
+  if (const Plan* const plan = workers_.plan_whole(graph)) return show({*plan});
+  const auto open = [&](const std::string& name) { return pattern_only(reader_of(job, name)); };
+  const std::vector<Target> targets(job.outputs().size(), {file_pattern(), {}});
+  Schedule(workers_, {file_pattern(), {}})
+      .rehearse(job_of(graph, names_in(job.outputs()), open, targets), show);
+}
+
+}  // namespace detail
+
+SlabRunner::SlabRunner(std::vector<CLapp> apps, Pipeline steps, Sharing sharing)
+    : runner_(std::make_unique<detail::Runner>(std::move(apps), std::move(steps),
+                                               std::move(sharing))) {}
+
+SlabRunner::SlabRunner(SlabRunner&&) noexcept = default;
+SlabRunner& SlabRunner::operator=(SlabRunner&&) noexcept = default;
+SlabRunner::~SlabRunner() = default;
+
+SlabSummary SlabRunner::run(const std::string& input, const std::string& output,
+                            const LoadOptions& load_options, const SaveOptions& save_options) {
+  ArrayWriter writer(output, save_options);
+  return run({ArrayReader(input, load_options), std::move(writer)});
+}
+
+SlabSummary SlabRunner::run(const FileJob& job) {
+  return runner_->run(job);
+}
+
+void SlabRunner::explain(const FileJob& job, const std::function<void(const SlabRound&)>& show) {
+  runner_->explain(job, show);
+}
+
+SlabSummary SlabRunner::run(const NDArray& input, NDArray& output,
+                            const std::vector<NamedInput>& inputs,
+                            const std::vector<NamedOutput>& outputs) {
+  return run(XData(detail::Views::of(input)), output, inputs, outputs);
+}
+
+SlabSummary SlabRunner::run(const XData& input, NDArray& output,
+                            const std::vector<NamedInput>& inputs,
+                            const std::vector<NamedOutput>& outputs) {
+  std::vector<NamedInput> all_inputs{{"", input.array(), input.geometry()}};
+  std::vector<NamedOutput> all_outputs{{"", output}};
+  std::ranges::copy(inputs, std::back_inserter(all_inputs));
+  std::ranges::copy(outputs, std::back_inserter(all_outputs));
+  return runner_->run(all_inputs, all_outputs);
+}
+
+}  // namespace ndcl
