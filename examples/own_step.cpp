@@ -9,10 +9,10 @@ struct DifferenceOptions {
   static constexpr auto step = "difference";
   static constexpr auto summary = "Each element minus the one before it, and 0 for the first.";
 
-  int axis = 0;
+  ndcl::AxisName axis = 0;
 
   void declare(ndcl::Parameters& parameters) {
-    parameters.add("axis", axis, "The axis to work along.", {0, ndcl::Shape::max_rank - 1});
+    parameters.add("axis", axis, "The axis to work along.");
   }
 };
 
@@ -22,7 +22,7 @@ kernel void difference(global const float* src, global float* dst, ulong stride,
   dst[i] = i / stride % length == 0 ? 0 : src[i] - src[i - stride];
 })";
 
-class Difference final : public ndcl::Step<DifferenceOptions> {
+class Difference final : public ndcl::Step<DifferenceOptions, Difference> {
  public:
   using Step::Step;
 
@@ -32,7 +32,7 @@ class Difference final : public ndcl::Step<DifferenceOptions> {
 
   [[nodiscard]] ndcl::Reach reach(const ndcl::ArraySpec& /*input*/,
                                   std::size_t axis) const override {
-    return {.before = std::cmp_equal(axis, options().axis) ? 1U : 0U};
+    return {.before = static_cast<int>(axis) == options().axis ? 1U : 0U};
   }
 
  private:

@@ -35,6 +35,7 @@ def files(in_scratch_folder, ndcl, phantom):
     Path("data").symlink_to(phantom.parent)
     for name in ("scan.mat:bold", "before.nii", "after.nii", "scan.nii.gz"):
         ndcl("convert", phantom, name)
+    ndcl("convert", phantom, "bold.nii.gz", "--axes", "x,y,z,time", "--spacing", "4,4,4,2")
     np.save("coils.npy", np.ones((8, 8, 1, 4), np.complex64))
     ndcl("convert", "coils.npy", "kspace.cfl")
     Path("scan.raw").write_bytes(bytes(512 + 64 * 64 * 30 * 2))
@@ -42,7 +43,15 @@ def files(in_scratch_folder, ndcl, phantom):
 
 def test_commands(documented):
     smaller = {"128,128,64,64": "16,16,8,8", "./dev ": "true ", "build/bin/": ""}
-    for page in ("../README", "filters", "formats", "viewing", "performance", "portability"):
+    for page in [
+        "../README",
+        "pipelines",
+        "filters",
+        "formats",
+        "viewing",
+        "performance",
+        "portability",
+    ]:
         assert documented(f"{page}.md", smaller) > 0
 
 
@@ -65,7 +74,7 @@ def test_cpp(ndcl):
     assert len(samples) >= 7
     types = [code for code in samples if code.startswith("struct")]
     statements = [f"{{\n{code}}}\n" for code in samples if code not in types]
-    statements.append("static_cast<void>(Square{}.run(app, input));")
+    statements.append("static_cast<void>((Square{} | Span{}).run(app, input));")
     Path("samples.cpp").write_text(PROGRAM.format("".join(types), "".join(statements)))
     library = BIN.parent / "lib"
     links = [f"-L{library}", f"-Wl,-rpath,{library}", "-lndcl", "-lOpenCL"]
