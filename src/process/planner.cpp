@@ -28,6 +28,11 @@ std::string describe(const std::vector<Pointwise>& load, const std::string& pass
   return parts.empty() ? "copy" : fmt::format("{}", fmt::join(parts, " + "));
 }
 
+bool reads_varying_array(const Pointwise& function) {
+  return std::ranges::any_of(function.arrays,
+                             [](const auto& array) { return array.values->count() > 1; });
+}
+
 /// A run gives the named ones in this order.
 std::vector<Graph::Port> by_name(std::vector<Graph::Port> ports) {
   std::ranges::sort(ports.begin() + 1, ports.end(), {}, &Graph::Port::name);
@@ -161,6 +166,7 @@ std::shared_ptr<const NDArray> Planner::branch(const Process& process) {
   place.own->upload(app_);
   own_bytes_ += place.spec.bytes();
   cursor_ = trunk;
+  cursor_.follows_branch = true;
   return place.own;
 }
 
@@ -186,7 +192,10 @@ PlaceId Planner::add_constant(const std::shared_ptr<const NDArray>& values) {
 void Planner::add_stage(std::string description, ArraySpec output, PassMaker make,
                         PreparedPass prepared) {
   const bool has_hooks = static_cast<bool>(make);
-  has_hooks ? fold_pending(true) : static_cast<void>(settle());
+  // Finding an element's place in a branch's summary takes divisions, too many for every load.
+  const bool reads_summary = std::exchange(cursor_.follows_branch, false) &&
+                             std::ranges::any_of(cursor_.pending, reads_varying_array);
+  has_hooks && !reads_summary ? fold_pending(true) : static_cast<void>(settle());
   work_.passes.push_back({{},
                           cursor_.place,
                           add_place({output}),

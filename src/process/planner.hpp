@@ -56,6 +56,7 @@ class Planner final : public PlanBuilder {
     PlaceId place = 0;
     ArrayInfo info{};
     std::vector<Pointwise> pending{};
+    bool follows_branch = false;
   };
   struct Stage {
     std::string description;
