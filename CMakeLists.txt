@@ -55,9 +55,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
-find_package(TIFF REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(unpackers REQUIRED IMPORTED_TARGET libdeflate liblzma libzstd)
+pkg_check_modules(unpackers REQUIRED IMPORTED_TARGET libdeflate libisal liblzma libzip libzstd)
 # Debian's NIFTIConfig.cmake names files that its packages lack.
 find_path(NDCL_NIFTI_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NDCL_NIFTI_LIBRARY nifti2 REQUIRED)
@@ -97,7 +98,7 @@ target_link_libraries(
   ndcl_file_objects
   PRIVATE ndcl_headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG
           TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen ISMRMRD::ISMRMRD
-          PkgConfig::unpackers ${CMAKE_DL_LIBS})
+          PkgConfig::unpackers pugixml::pugixml ${CMAKE_DL_LIBS})
 foreach(part core file)
   set_target_properties(ndcl_${part}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -54,6 +54,7 @@ def step_jobs() -> Iterator[list[Job]]:
     for steps in (
         ["std", "std border=shrink nan=omit"],
         ["bilateral range=9 sigma=0.5 border=shrink nan=omit"],
+        [f"stencil size={size} axes=0,1 code=x*at(1,0)-at(0,-1)" for size in (3, 19)],
         ["gradient"],
         ["laplace"],
         ["correlate axis=0 weights=" + ",".join(map(str, range(25)))],

@@ -33,7 +33,7 @@ target_compile_options(ndcl_release_v0_1 PRIVATE -O0)
 add_subdirectory(fuzz)
 
 set(NDCL_PYTHON python3 CACHE STRING "A Python with the packages in tests/requirements.txt")
-execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, nibabel, PIL, pytest, scipy, tifffile"
+execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, mrcfile, nibabel, PIL, pytest, scipy, tifffile"
                 RESULT_VARIABLE lacks_python ERROR_QUIET)
 
 set(NDCL_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Where tests keep compiled kernels")
@@ -44,7 +44,7 @@ set(test_environment
     "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # Beside the library's tests, `./dev sanitize` has time for these of the command.
-set(sanitized_commands "cli/|io/(arrays|nifti|pictures|safety)|mri/ismrmrd|sandbox/arguments")
+set(sanitized_commands "cli/|io/(arrays|hdf5|microscopy|mrc|nifti|pictures|safety)|mri/ismrmrd|sandbox/arguments")
 
 # A test for each file, so that they run side by side.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp */*_test.py)

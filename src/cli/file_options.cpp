@@ -1,5 +1,8 @@
 #include "file_options.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "ndcl/io/location.hpp"
 #include "ndcl/process/lengths.hpp"
 #include "overwriting.hpp"
@@ -42,8 +45,11 @@ LoadOptions load_options(const Arguments& arguments, const std::vector<std::stri
   if (!arguments.has("--shape") && !arguments.has("--dtype") && !arguments.has("--offset"))
     return options;
   const auto is_raw = [](const std::string& input) {
-    const std::string_view format = format_name(parse_location(input).path);
-    return format.empty() || format == "raw";
+    // Raw files are also named .img, .map and the like.
+    constexpr std::array certain{"MAT", "NIfTI", "NumPy", "CFL", "PNG", "CSV", "TSV"};
+    const std::filesystem::path path = parse_location(input).path;
+    return std::ranges::count(certain, format_name(path)) == 0 && path.extension() != ".h5" &&
+           !path.extension().string().starts_with(".tif");
   };
   if (std::ranges::none_of(inputs, is_raw))
     throw UsageError(
@@ -59,7 +65,7 @@ LoadOptions load_options(const Arguments& arguments, const std::vector<std::stri
 std::vector<Option> with_save_options(std::vector<Option> options) {
   options.insert(
       options.end(),
-      {{"--compress", Option::flag, "Compress a MAT or TIFF output"},
+      {{"--compress", Option::flag, "Compress a MAT, TIFF or HDF5 output"},
        {"--mat-version", Option::optional, "5 or 7.3; by default 5, and 7.3 from 2 GiB"},
        {"--mat-layout", Option::optional, "plain, or opencliper for XData or KData with Dims"}});
   return Overwriting::with_options(std::move(options));

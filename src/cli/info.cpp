@@ -55,6 +55,7 @@ Json variable_json(const VariableInfo& variable, const std::optional<Statistics>
                  {"orientation", orientation_code(geometry)},
                  {"world", name_of(orientation->world)}});
   if (!geometry.columns.empty()) json["columns"] = geometry.columns;
+  if (!geometry.channels.empty()) json["channels"] = geometry.channels;
   if (statistics) {
     json.update({{"min", statistics->min},
                  {"max", statistics->max},
@@ -77,6 +78,8 @@ std::string describe(const Geometry& geometry) {
     text += fmt::format("  orientation {}  origin {:.6g} ({})", orientation_code(geometry),
                         fmt::join(orientation->origin, ","), name_of(orientation->world));
   }
+  if (!geometry.channels.empty())
+    text += fmt::format("  channels {}", fmt::join(geometry.channels, ","));
   if (!geometry.columns.empty())
     text += fmt::format("columns {}", fmt::join(geometry.columns, ","));
   return text;

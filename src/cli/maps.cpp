@@ -3,6 +3,7 @@
 #include "kspace.hpp"
 #include "ndcl/io/array_writer.hpp"
 #include "ndcl/mri/coils.hpp"
+#include "outputs.hpp"
 #include "overwriting.hpp"
 #include "progress.hpp"
 
@@ -15,7 +16,7 @@ ExitStatus write_maps(const Arguments& arguments) {
   options.calibration = arguments.get("--calibration", options.calibration, {6, 64});
   options.crop = arguments.get("--crop", options.crop, {0, 1});
   options.centered = arguments.get("--centered", options.centered);
-  const std::string out = arguments.text("OUT");
+  const std::string out = output_named(arguments.text("OUT"), arguments.text("KSPACE"));
   const ArrayWriter writer(out, save_options(arguments));
   protect_kspace(arguments, out);
   Overwriting(arguments).confirm(writer.location(), writer.variables("", {}),
@@ -29,8 +30,9 @@ ExitStatus write_maps(const Arguments& arguments) {
   ProgressLine::show("");
   writer.save(maps);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  fmt::print(stderr, "wrote {} ({}) in {:.2f} s on {}\n", out, to_string(maps.array().spec()),
-             elapsed.count(), app.device().name);
+  fmt::print(stderr, "wrote {} in {:.2f} s on {}\n",
+             describe_file(writer.location(), maps.array().spec()), elapsed.count(),
+             app.device().name);
   return done;
 }
 

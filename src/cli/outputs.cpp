@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+#include <fstream>
 #include <iostream>
 
 #include "file_options.hpp"
@@ -15,11 +17,30 @@ const Shape& shape_of(const FileJob::Output& output, const Outline& outline) {
   return (output.name.empty() ? outline.output : outline.named.at(output.name)).spec.shape;
 }
 
+/// A reconstruction's image is in no file.
+std::string source_of(const Location& input, const Arguments& arguments) {
+  return input.path.empty() ? arguments.text("KSPACE") : to_string(input);
+}
+
 }  // namespace
 
 bool is_folder(const std::string& word) {
   std::error_code absent;
   return word.ends_with('/') || (word != "-" && std::filesystem::is_directory(word, absent));
+}
+
+std::string output_named(const std::string& word, const std::string& input) {
+  const bool is_bare =
+      word != "-" && !is_folder(word) && !parse_location(word).path.has_extension();
+  return is_bare && format_name(parse_location(input).path) == "CFL" ? word + ".cfl" : word;
+}
+
+std::string describe_file(const Location& location, ArraySpec spec) {
+  // These formats move each axis to the place of its role.
+  constexpr std::array moving{"CFL", "NIfTI", "TIFF", "MRC"};
+  if (std::ranges::count(moving, format_name(location.path)) > 0 && std::ifstream(location.path))
+    spec.shape = inspect(location.path).variables.front().shape;
+  return fmt::format("{} ({})", to_string(location), to_string(spec));
 }
 
 std::vector<Option> with_in_and_out(std::vector<Option> options) {
@@ -53,11 +74,12 @@ SaveOptions Outputs::options_for(const std::string& location, const std::string&
             std::ranges::none_of(saved_, suits, [](const auto& one) { return one.second; }));
   };
   SaveOptions own = is_for({"MAT"}) ? options_ : SaveOptions();
-  own.compress = options_.compress && is_for({"MAT", "TIFF"});
+  own.compress = options_.compress && is_for({"MAT", "TIFF", "HDF5"});
   return own;
 }
 
-FileJob Outputs::job(const ArrayReader& input, const std::string& out, const Steps& steps) const {
+FileJob Outputs::job(const ArrayReader& input, const std::string& word, const Steps& steps) const {
+  const std::string out = output_named(word, source_of(input.location(), arguments_));
   std::vector<std::string> sources{to_string(input.location())};
   for (const auto& [name, location] : steps.files) sources.push_back(location);
   protect_pairs(parse_location(out), sources);
@@ -95,7 +117,7 @@ void Outputs::confirm(const FileJob& job, const Outline& outline, bool is_in_fol
                                            shape_of(other, outline)));
     }
     const bool may_be_input = output.name.empty() && !is_in_folder;
-    const std::string source = input.path.empty() ? arguments_.text("KSPACE") : to_string(input);
+    const std::string source = source_of(input, arguments_);
     overwriting.confirm(location, written,
                         may_be_input ? std::vector{source} : std::vector<std::string>());
   }
@@ -111,9 +133,8 @@ std::string Outputs::describe(const FileJob& job, const Outline& outline) {
   std::vector<std::string> files;
   for (const auto& [name, writer] : job.outputs()) {
     if (writer.location().path.empty()) continue;
-    files.push_back(
-        fmt::format("{} ({})", to_string(writer.location()),
-                    to_string((name.empty() ? outline.output : outline.named.at(name)).spec)));
+    files.push_back(describe_file(writer.location(),
+                                  (name.empty() ? outline.output : outline.named.at(name)).spec));
   }
   return fmt::format("{}", fmt::join(files, " and "));
 }

@@ -26,7 +26,7 @@ class Outputs {
 
   /// Throws unless the outputs can be written. A folder among those of --save gets the file name of
   /// `out`.
-  [[nodiscard]] FileJob job(const ArrayReader& input, const std::string& out,
+  [[nodiscard]] FileJob job(const ArrayReader& input, const std::string& word,
                             const Steps& steps) const;
 
   /// Throws unless they may be written over. One in a folder cannot be meant as an input.
@@ -46,5 +46,11 @@ class Outputs {
 
 /// Whether a word names one, or ends in a slash.
 bool is_folder(const std::string& word);
+
+/// As in BART, an output without an extension is a CFL if the input is one.
+std::string output_named(const std::string& word, const std::string& input);
+
+/// A file that has been written, with the shape that it has there.
+std::string describe_file(const Location& location, ArraySpec spec);
 
 }  // namespace ndcl::cli

@@ -25,13 +25,15 @@ bool is_there(const std::filesystem::path& path) {
   return exists(path, absent);
 }
 
-/// Empty for a file that is no readable MAT file.
+/// Empty for a file that is no readable MAT or HDF5 file.
 std::vector<std::string> variables_in(const std::filesystem::path& path) {
   std::vector<std::string> names;
-  if (format_name(path) != "MAT") return names;
+  const bool is_mat = format_name(path) == "MAT";
+  if (!is_mat && format_name(path) != "HDF5") return names;
   try {
     for (const VariableInfo& variable : inspect(path).variables) {
-      const std::string name = variable.name.substr(0, variable.name.find_first_of(".({", 1));
+      const std::string name =
+          variable.name.substr(0, variable.name.find_first_of(is_mat ? ".({" : "", 1));
       if (names.empty() || names.back() != name) names.push_back(name);
     }
   } catch (const FileError&) {
@@ -108,7 +110,9 @@ void Overwriting::confirm(const Location& output, const std::set<std::string>& w
                           const std::vector<std::string>& inputs) const {
   if ((!keeps_all_ && !asks_) || std::ranges::none_of(files_of(output.path), is_there)) return;
   std::vector<std::string> lost = variables_in(output.path);
-  if (!output.name.empty() && std::ranges::count(lost, output.name) == 0) return;
+  if (!output.name.empty() &&
+      std::ranges::count(lost, output.name.substr(output.name.starts_with('/') ? 1 : 0)) == 0)
+    return;
   if (keeps_all_) {
     throw FileError(fmt::format("'{}' exists, and --no-clobber keeps it; give another name",
                                 to_string(output)));

@@ -16,7 +16,8 @@ std::span<const std::string_view> names_of(Axis /*unused*/) {
 }
 
 std::span<const std::string_view> names_of(SpaceUnit /*unused*/) {
-  static constexpr std::array<std::string_view, 4> names{"unknown", "m", "mm", "um"};
+  static constexpr std::array<std::string_view, 6> names{"unknown", "m",  "mm",
+                                                         "um",      "nm", "angstrom"};
   return names;
 }
 

@@ -5,7 +5,7 @@
 #include "data/axes.hpp"
 #include "data/host_cast.hpp"
 #include "io/mat/reader.hpp"
-#include "io/mat/variable_choice.hpp"
+#include "io/variable_choice.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -25,19 +25,25 @@ auto blaming_file(const std::filesystem::path& path, const Read& read) {
 
 ArrayFile::ArrayFile(const std::filesystem::path& path, const LoadOptions& options)
     : path_(path), options_(options) {
+  if (std::error_code absent; is_directory(path, absent)) {
+    contents_ = blaming_file(path, [&] { return list_planes(path); });
+    return;
+  }
   check_readable(path);
   const Format* const format = format_of(path);
-  if (is_headerless(path)) {
+  if (is_raw(path, options)) {
     constexpr std::string_view advice = "a raw file needs its layout";
-    if (!options.raw)
+    if (!options.raw) {
+      refuse_foreign(path);
       refuse_read(path,
                   format == nullptr ? fmt::format("{}; {}", unknown_format(), advice) : advice);
-    only_array_ = open_raw(path, *options.raw);
+    }
+    contents_ = Contents::only(path, open_raw(path, *options.raw));
   } else if (format->is_mat()) {
     mat_ = std::make_unique<MatReader>(path);
     layout_ = opencliper::recognise(*mat_);
   } else {
-    only_array_ = blaming_file(path, [&] { return format->open(path); });
+    contents_ = blaming_file(path, [&] { return format->list(path); });
   }
 }
 
@@ -47,12 +53,17 @@ FileInfo ArrayFile::list(const std::string& name) const {
   FileInfo info = list_all();
   const std::vector<VariableInfo> all = name.empty() ? std::vector<VariableInfo>() : info.variables;
   std::erase_if(info.variables, [&](const VariableInfo& variable) {
-    const bool is_inside = variable.name.starts_with(name) &&
-                           variable.name.find_first_of(".({", name.size()) == name.size();
+    const bool is_inside =
+        variable.name.starts_with(name) &&
+        variable.name.find_first_of(mat_ ? ".({" : "/", name.size()) == name.size();
     return !name.empty() && variable.name != name && !is_inside;
   });
-  if (!name.empty() && info.variables.empty())
-    refuse_variable(path_, fmt::format("it has no variable '{}'", name), all);
+  if (!name.empty() && info.variables.empty()) {
+    if (mat_) refuse_variable(path_, fmt::format("it has no variable '{}'", name), all);
+    const StoredArray stored = open_as_stored(name);
+    info.variables = {
+        {stored.name, stored.spec.shape, stored.spec.dtype, "numeric", stored.geometry}};
+  }
   // Among several, the options are for the one that `open` would take.
   const bool has_labels = !options_.axes.empty() || !options_.spacing.empty();
   const StoredArray labelled = has_labels ? open(name) : StoredArray();
@@ -63,10 +74,7 @@ FileInfo ArrayFile::list(const std::string& name) const {
 }
 
 FileInfo ArrayFile::list_all() const {
-  if (!mat_) {
-    const auto& [shape, dtype] = only_array_.spec;
-    return {only_array_.format, {{"", shape, dtype, "numeric", only_array_.geometry}}};
-  }
+  if (!mat_) return contents_.info;
   FileInfo info{std::string(mat_->tree().container().format()), mat_->tree().list()};
   for (VariableInfo& variable : info.variables) {
     if (layout_ && is_laid_out(variable.name)) variable.geometry.axes = layout_->axes;
@@ -81,10 +89,7 @@ StoredArray ArrayFile::open(const std::string& name) const {
 }
 
 StoredArray ArrayFile::open_as_stored(const std::string& name) const {
-  if (!mat_) {
-    if (!name.empty()) refuse_read(path_, "it holds one array without a name; leave the name out");
-    return only_array_;
-  }
+  if (!mat_) return blaming_file(path_, [&] { return contents_.open(name); });
   if (!layout_ || !is_laid_out(name)) return mat_->open(name.empty() ? mat_->default_name() : name);
   StoredArray stored = mat_->open(layout_->name);
   stored.geometry.axes = layout_->axes;

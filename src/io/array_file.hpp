@@ -42,7 +42,7 @@ class ArrayFile {
   /// Null unless it is a MAT file.
   std::unique_ptr<MatReader> mat_;
   std::optional<opencliper::Layout> layout_;
-  StoredArray only_array_;
+  Contents contents_;
 };
 
 }  // namespace ndcl

@@ -58,7 +58,7 @@ bool ArrayWriter::drops_companions(const Shape& shape) const {
 }
 
 std::set<std::string> ArrayWriter::variables(const std::string& name, const Shape& shape) const {
-  if (format_name(location_.path) != "MAT") return {};
+  if (format_name(location_.path) != "MAT" && format_name(location_.path) != "HDF5") return {};
   if (options_.mat_layout == MatLayout::plain)
     return {location_.name.empty() ? variable_name_for(name) : location_.name};
   std::set<std::string> names{opencliper::dims_name, opencliper::xdata_name,

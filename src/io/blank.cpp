@@ -10,13 +10,15 @@ namespace {
 
 constexpr std::size_t chunk_elements = std::size_t{1} << 16;
 
+template <class Wide>
 void write_widened(const OutputFile& file, std::size_t offset, DType dtype,
                    std::span<const std::byte> bytes) {
   dispatch(real_of(dtype), [&]<class T>(T /*unused*/) {
     if constexpr (std::is_arithmetic_v<T>) {
       const auto* const values = reinterpret_cast<const T*>(bytes.data());
-      std::vector<std::complex<float>> wide(bytes.size() / sizeof(T));
-      for (std::size_t i = 0; i < wide.size(); ++i) wide[i] = static_cast<float>(values[i]);
+      std::vector<Wide> wide(bytes.size() / sizeof(T));
+      for (std::size_t i = 0; i < wide.size(); ++i)
+        wide[i] = static_cast<Wide>(static_cast<float>(values[i]));
       file.write_at(offset, std::as_bytes(std::span(wide)));
     }
   });
@@ -48,6 +50,7 @@ void Blank::fill(const NDArray& array) const {
 }
 
 void Blank::commit() const {
+  if (finish) finish(file->temporary().path());
   sidecar ? file->commit_with_header(*sidecar) : file->commit();
 }
 
@@ -55,13 +58,18 @@ PartWriter writing_into(const OutputFile& file, const ArraySpec& spec, const Roo
   const auto write = [&file, room, dtype = spec.dtype](std::size_t first,
                                                        std::span<const std::byte> bytes) {
     const std::size_t element = size_of(dtype);
-    if (!room.widens && room.imaginary_offset == 0)
+    if (!room.widened && room.imaginary_offset == 0)
       return file.write_at(room.offset + first * element, bytes);
     for (; !bytes.empty(); first += chunk_elements) {
       const auto chunk = bytes.first(std::min(bytes.size(), chunk_elements * element));
-      room.widens
-          ? write_widened(file, room.offset + first * size_of(DType::complex64), dtype, chunk)
-          : write_apart(file, room, first, element / 2, chunk);
+      if (room.widened) {
+        (is_complex(*room.widened)
+             ? write_widened<std::complex<float>>
+             : write_widened<std::uint16_t>)(file, room.offset + first * size_of(*room.widened),
+                                             dtype, chunk);
+      } else {
+        write_apart(file, room, first, element / 2, chunk);
+      }
       bytes = bytes.subspan(chunk.size());
     }
   };

@@ -14,8 +14,8 @@ struct Room {
   std::size_t offset = 0;
   /// Not 0 if the imaginary parts lie apart from the real ones.
   std::size_t imaginary_offset = 0;
-  /// Whether real values are stored as complex64.
-  bool widens = false;
+  /// Set if real values are stored in a wider type: complex64 or uint16.
+  std::optional<DType> widened{};
   AxisOrder order{};
 };
 
@@ -32,6 +32,8 @@ struct Blank {
   Room room{};
   /// Null unless the format has its header in a file of its own.
   std::unique_ptr<OutputFile> sidecar{};
+  /// If set, it is given the temporary file once that has all values, to complete the header.
+  std::function<void(const std::filesystem::path&)> finish{};
 };
 
 /// The file must outlive the writer.

@@ -7,28 +7,49 @@
 
 #include "core/atomic_file.hpp"
 #include "core/text.hpp"
+#include "io/input_file.hpp"
+#include "io/location.hpp"
+#include "io/nifti/header.hpp"
 
 namespace ndcl {
 namespace {
 
-using enum Format::Compression;
+template <auto Open>
+Contents list_one(const std::filesystem::path& path) {
+  return Contents::only(path, Open(path));
+}
 
-constexpr std::array<Format, 15> formats{
-    {{".mat", "MAT", nullptr, nullptr, nullptr, on_request},
-     {".nii", "NIfTI", open_nifti, begin_nifti, nullptr, never},
-     {".nii.gz", "NIfTI", open_nifti, nullptr, save_gzipped_nifti, always},
-     {".npy", "NumPy", open_npy, begin_npy, nullptr, never},
-     {".cfl", "CFL", open_cfl, begin_cfl, nullptr, never},
-     {".hdr", "CFL", open_cfl, begin_cfl, nullptr, never},
-     {".h5", "ISMRMRD", open_ismrmrd, nullptr, save_ismrmrd, never},
-     {".png", "PNG", open_png, nullptr, save_png, always},
-     {".tif", "TIFF", open_tiff, nullptr, save_tiff, on_request},
-     {".tiff", "TIFF", open_tiff, nullptr, save_tiff, on_request},
-     {".csv", "CSV", open_table, nullptr, save_table, never},
-     {".tsv", "TSV", open_table, nullptr, save_table, never},
-     {".raw", "raw", nullptr, begin_raw, nullptr, never},
-     {".bin", "raw", nullptr, begin_raw, nullptr, never},
-     {".dat", "raw", nullptr, begin_raw, nullptr, never}}};
+/// BART and NIfTI both name their headers so.
+StoredArray open_by_header(const std::filesystem::path& path) {
+  return is_nifti_header(InputFile(path).text(0, 4)) ? open_nifti_pair(path) : open_cfl(path);
+}
+
+constexpr auto formats = std::to_array<Format>(
+    {{".mat", "MAT"},
+     {".nii", "NIfTI", list_one<open_nifti>, begin_nifti},
+     {".nii.gz", "NIfTI", list_one<open_nifti>, nullptr, pack_nifti},
+     {".img", "NIfTI pair", list_one<open_nifti_pair>},
+     {".img.gz", "NIfTI pair", list_one<open_nifti_pair>},
+     {".hdr.gz", "NIfTI pair", list_one<open_nifti_pair>},
+     {".npy", "NumPy", list_one<open_npy>, begin_npy},
+     {".npz", "NumPy archive", list_npz},
+     {".cfl", "CFL", list_one<open_cfl>, begin_cfl},
+     {".hdr", "CFL", list_one<open_by_header>, begin_cfl},
+     {".h5", "HDF5", list_hdf5, begin_hdf5, pack_hdf5},
+     {".hdf5", "HDF5", list_hdf5, begin_hdf5, pack_hdf5},
+     {".mrc", "MRC", list_one<open_mrc>, begin_mrc},
+     {".mrcs", "MRC", list_one<open_mrc>, begin_mrc},
+     {".map", "MRC", list_one<open_mrc>, begin_mrc},
+     {.extension = ".png", .name = "PNG", .list = list_one<open_png>, .save = save_png},
+     {".tif", "TIFF", list_tiff, begin_tiff, pack_tiff},
+     {".tiff", "TIFF", list_tiff, begin_tiff, pack_tiff},
+     {".btf", "TIFF", list_tiff, begin_tiff, pack_tiff},
+     {".stk", "MetaMorph", list_tiff},
+     {.extension = ".csv", .name = "CSV", .list = list_one<open_table>, .save = save_table},
+     {.extension = ".tsv", .name = "TSV", .list = list_one<open_table>, .save = save_table},
+     {".raw", "raw", nullptr, begin_raw},
+     {".bin", "raw", nullptr, begin_raw},
+     {".dat", "raw", nullptr, begin_raw}});
 
 }  // namespace
 
@@ -39,6 +60,16 @@ NDArray StoredArray::load() const {
   read ? read({bytes.data(), bytes.size()}) : read_part({spec.shape}, bytes.data());
   tidy_flags(spec.dtype, {bytes.data(), bytes.size()});
   return array;
+}
+
+Contents Contents::only(const std::filesystem::path& path, StoredArray array) {
+  FileInfo info{array.format,
+                {{"", array.spec.shape, array.spec.dtype, "numeric", array.geometry}}};
+  return {std::move(info), [path, array = std::move(array)](const std::string& name) {
+            if (!name.empty())
+              refuse_read(path, "it holds one array without a name; leave the name out");
+            return array;
+          }};
 }
 
 void tidy_flags(DType dtype, std::span<std::byte> bytes) {
@@ -61,6 +92,14 @@ const Format* format_of(const std::filesystem::path& path) {
 bool is_headerless(const std::filesystem::path& path) {
   const Format* const format = format_of(path);
   return format == nullptr || format->begin == begin_raw;
+}
+
+bool is_raw(const std::filesystem::path& path, const LoadOptions& options) {
+  if (is_headerless(path)) return true;
+  constexpr std::array shared{".img", ".map", ".mrc", ".mrcs", ".stk", ".btf", ".npz", ".hdf5"};
+  const std::optional<RawLayout>& raw = options.raw;
+  return raw && std::ranges::count(shared, to_lower(path.extension().string())) > 0 &&
+         InputFile(path).size() == raw->offset + ArraySpec{raw->shape, raw->dtype}.bytes();
 }
 
 std::string unknown_format() {

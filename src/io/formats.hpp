@@ -8,7 +8,7 @@
 #include "io/blank.hpp"
 #include "ndcl/io/files.hpp"
 
-// The formats that hold one array. Each has a file of its own; MAT has several.
+// The formats other than MAT. Each has a file or a folder of its own.
 
 namespace ndcl {
 
@@ -29,6 +29,18 @@ struct StoredArray {
   [[nodiscard]] XData load_with_geometry() const { return {load(), geometry, name}; }
 };
 
+/// The arrays of a file whose format can hold several.
+struct Contents {
+  FileInfo info;
+  /// Takes a name from `info`, or another that the format gives a meaning.
+  std::function<StoredArray(const std::string&)> open;
+  /// Whether other files hold parts of them.
+  bool spans_files = false;
+
+  /// For a file that turns out to hold one array without a name.
+  static Contents only(const std::filesystem::path& path, StoredArray array);
+};
+
 /// A file may have any byte but 0 for true, and an array only 1.
 void tidy_flags(DType dtype, std::span<std::byte> bytes);
 
@@ -38,6 +50,9 @@ struct SaveRequest {
   const NDArray& array;
   const Geometry& geometry;
   bool compress;
+  /// Of a dataset, and whether the file's others are to be kept.
+  std::string name{};
+  bool keeps_others = false;
 
   /// "PNG holds ..., and this is 4x4 float32; `advice`".
   [[noreturn]] void refuse(std::string_view what_it_holds, std::string_view advice) const;
@@ -45,42 +60,58 @@ struct SaveRequest {
 
 StoredArray open_cfl(const std::filesystem::path& path);
 StoredArray open_ismrmrd(const std::filesystem::path& path);
+StoredArray open_mrc(const std::filesystem::path& path);
 StoredArray open_nifti(const std::filesystem::path& path);
+StoredArray open_nifti_pair(const std::filesystem::path& path);
 StoredArray open_npy(const std::filesystem::path& path);
 StoredArray open_png(const std::filesystem::path& path);
 StoredArray open_raw(const std::filesystem::path& path, const RawLayout& layout);
 StoredArray open_table(const std::filesystem::path& path);
-StoredArray open_tiff(const std::filesystem::path& path);
+
+Contents list_hdf5(const std::filesystem::path& path);
+Contents list_npz(const std::filesystem::path& path);
+Contents list_planes(const std::filesystem::path& folder);
+Contents list_tiff(const std::filesystem::path& path);
 
 /// These take only the array's shape and type.
 Blank begin_cfl(const SaveRequest& request);
+Blank begin_hdf5(const SaveRequest& request);
+Blank begin_mrc(const SaveRequest& request);
 Blank begin_nifti(const SaveRequest& request);
 Blank begin_npy(const SaveRequest& request);
 Blank begin_raw(const SaveRequest& request);
+Blank begin_tiff(const SaveRequest& request);
+
+/// So do these, which ask for the values a part at a time and compress them.
+void pack_hdf5(const SaveRequest& request, const PartReader& values);
+void pack_nifti(const SaveRequest& request, const PartReader& values);
+void pack_tiff(const SaveRequest& request, const PartReader& values);
 
 /// The values and the header of the pair that either of them names.
 std::vector<std::filesystem::path> cfl_pair(const std::filesystem::path& path);
 /// Throws FileError if the header's name is taken by a file of another format.
 void check_cfl_writable(const std::filesystem::path& path);
 
-void save_gzipped_nifti(const SaveRequest& request);
-void save_ismrmrd(const SaveRequest& request);
 void save_png(const SaveRequest& request);
 void save_table(const SaveRequest& request);
-void save_tiff(const SaveRequest& request);
 
 struct Format {
   /// In lower case, with its dot.
   std::string_view extension;
   std::string_view name;
   /// Null for MAT and for raw, which need more than a path.
-  StoredArray (*open)(const std::filesystem::path&);
-  /// The first is set if the values can be written in parts, and else the second. MAT has neither.
-  Blank (*begin)(const SaveRequest&);
-  void (*save)(const SaveRequest&);
-  enum class Compression { never, on_request, always } compression;
+  Contents (*list)(const std::filesystem::path&) = nullptr;
+  /// Uncompressed, and with the values in any order.
+  Blank (*begin)(const SaveRequest&) = nullptr;
+  void (*pack)(const SaveRequest&, const PartReader&) = nullptr;
+  /// For a format that has neither of those. MAT has none of the three.
+  void (*save)(const SaveRequest&) = nullptr;
 
-  [[nodiscard]] bool is_mat() const { return begin == nullptr && save == nullptr; }
+  [[nodiscard]] bool is_mat() const { return name == "MAT"; }
+  [[nodiscard]] bool is_hdf5() const { return list == list_hdf5; }
+  [[nodiscard]] bool packs(bool compress) const {
+    return pack != nullptr && (compress || begin == nullptr);
+  }
 };
 
 /// Null if the extension is none that ndcl knows.
@@ -89,7 +120,13 @@ const Format* format_of(const std::filesystem::path& path);
 /// Whether the file can only be read as raw.
 bool is_headerless(const std::filesystem::path& path);
 
+/// The same, or that its extension is also used for raw files and the layout fills it exactly.
+bool is_raw(const std::filesystem::path& path, const LoadOptions& options);
+
 /// Why a path without a format is refused.
 std::string unknown_format();
+
+/// Throws FileError, naming a converter, for a format that is known to be none of ndcl's.
+void refuse_foreign(const std::filesystem::path& path);
 
 }  // namespace ndcl

@@ -1,6 +1,12 @@
 #include "io/hdf5.hpp"
 
+#include <cerrno>
+
+#include "core/arithmetic.hpp"
+#include "io/input_file.hpp"
 #include "io/mat/matio.hpp"
+#include "io/mat/sparse.hpp"
+#include "io/output_file.hpp"
 
 namespace ndcl::hdf5 {
 
@@ -27,6 +33,38 @@ bool finds_every_chunk(hid_t dataset) {
       corner[axis] = 0;
   }
   return found == listed;
+}
+
+std::size_t count_of(hid_t dataset) {
+  return std::max<hssize_t>(H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset))), 0);
+}
+
+bool promises_too_much(hid_t dataset) {
+  const std::size_t size = std::max<std::size_t>(1, H5Tget_size(Id(H5Dget_type(dataset))));
+  return count_of(dataset) > max_unstored_bytes / size &&
+         count_of(dataset) / best_deflation > H5Dget_storage_size(dataset) / size;
+}
+
+std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype) {
+  std::size_t room = (std::size_t{1} << 20) / size_of(dtype);
+  for (std::size_t axis = lengths.size(); axis-- > 0;) {
+    lengths[axis] = even_piece(lengths[axis], room);
+    room /= lengths[axis];
+  }
+  return lengths;
+}
+
+void write_into(const OutputFile& file, std::size_t bytes,
+                const std::function<bool(const std::filesystem::path&)>& write) {
+  // HDF5 cannot close a file whose write failed, and then crashes when the program exits.
+  constexpr std::size_t room_for_metadata = std::size_t{64} << 10;
+  file.temporary().check_room(room_for_metadata + bytes + bytes / 512);
+
+  MatioScope scope;
+  errno = 0;
+  const bool is_written = write(file.temporary().path());
+  if (const std::string error = scope.take_error(); !is_written || !error.empty())
+    file.refuse_incomplete(errno != 0 ? std::generic_category().message(errno) : error);
 }
 
 }  // namespace ndcl::hdf5

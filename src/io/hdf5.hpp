@@ -3,10 +3,17 @@
 #include <hdf5.h>
 
 #include <array>
+#include <filesystem>
+#include <functional>
+#include <vector>
 
 #include "ndcl/core/dtype.hpp"
 
 // What the formats in HDF5 share. Hold a MatioScope around their use.
+
+namespace ndcl {
+class OutputFile;
+}
 
 namespace ndcl::hdf5 {
 
@@ -26,20 +33,33 @@ class Id {
 };
 
 /// The type of an element in memory, which the caller owns.
-inline hid_t new_type(DType dtype) {
+inline hid_t new_type(DType dtype, const char* real = "real", const char* imaginary = "imag") {
   const std::array parts{H5T_NATIVE_UINT8,  H5T_NATIVE_INT8,  H5T_NATIVE_INT16,  H5T_NATIVE_INT32,
                          H5T_NATIVE_INT64,  H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
                          H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
   const hid_t part = parts.at(static_cast<std::size_t>(real_of(dtype)));
   if (!is_complex(dtype)) return H5Tcopy(part);
   const hid_t type = H5Tcreate(H5T_COMPOUND, size_of(dtype));
-  H5Tinsert(type, "real", 0, part);
-  H5Tinsert(type, "imag", size_of(dtype) / 2, part);
+  H5Tinsert(type, real, 0, part);
+  H5Tinsert(type, imaginary, size_of(dtype) / 2, part);
   return type;
 }
 
 /// The index of chunks has no checksum, and HDF5 reads zeros for a chunk that it cannot find there.
 bool finds_every_chunk(hid_t dataset);
+
+/// HDF5 reads zeros where nothing was written, so a small file can hold a large array.
+bool promises_too_much(hid_t dataset);
+
+/// Of a dataset.
+std::size_t count_of(hid_t dataset);
+
+/// The lengths of chunks: neighbouring elements that fit HDF5's cache.
+std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype);
+
+/// Lets `write` add up to `bytes` of values to the temporary file. Throws FileError if that fails.
+void write_into(const OutputFile& file, std::size_t bytes,
+                const std::function<bool(const std::filesystem::path&)>& write);
 
 /// The value of the attribute MATLAB_class.
 inline std::string_view matlab_class_of(DType dtype) {

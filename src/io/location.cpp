@@ -23,17 +23,32 @@ bool is_present(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
+/// The name of a dataset may have slashes and colons of its own.
+std::size_t colon_before_name(const std::string& text) {
+  for (std::size_t colon = text.find(':'); colon != std::string::npos;
+       colon = text.find(':', colon + 1)) {
+    const Format* const format = format_of(text.substr(0, colon));
+    if (format != nullptr && (format->is_hdf5() || format->list == list_npz) &&
+        !is_present(text.substr(0, text.find('/', colon))))
+      return colon;
+  }
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos || text.find('/', colon) != std::string::npos)
+    return std::string::npos;
+  return has_known_extension(text.substr(0, colon)) || !has_known_extension(text)
+             ? colon
+             : std::string::npos;
+}
+
 }  // namespace
 
 Location parse_location(const std::string& text) {
-  const std::size_t colon = text.rfind(':');
-  if (colon == std::string::npos || text.find('/', colon) != std::string::npos ||
-      is_present(text)) {
-    return {text, ""};
-  }
-  Location location{text.substr(0, colon), text.substr(colon + 1)};
-  const bool splits = has_known_extension(location.path) || !has_known_extension(text);
-  return splits ? location : Location{text, ""};
+  if (is_present(text)) return {text, ""};
+  if (!text.empty() && text != "-" && !has_known_extension(text) && is_present(text + ".cfl"))
+    return {text + ".cfl", ""};
+  const std::size_t colon = colon_before_name(text);
+  if (colon == std::string::npos) return {text, ""};
+  return {text.substr(0, colon), text.substr(colon + 1)};
 }
 
 std::string to_string(const Location& location) {
@@ -42,7 +57,7 @@ std::string to_string(const Location& location) {
 
 std::vector<fs::path> files_of(const fs::path& path) {
   const Format* const format = format_of(path);
-  return format != nullptr && format->open == open_cfl ? cfl_pair(path) : std::vector{path};
+  return format != nullptr && format->begin == begin_cfl ? cfl_pair(path) : std::vector{path};
 }
 
 bool share_a_file(const fs::path& first, const fs::path& second) {
@@ -102,16 +117,21 @@ const Format& check_writable(const Location& location, const SaveOptions& option
     if (condition)
       throw UsageError(fmt::format("cannot write '{}': {}", location.path.string(), cause));
   };
-  refuse_if(!format->is_mat() && !location.name.empty(),
-            "only a .mat file has names; leave the name out");
+  if (!format->is_mat() && format->begin == nullptr && format->pack == nullptr &&
+      format->save == nullptr)
+    refuse_write(location.path, "ndcl only reads this format; use .nii, .npy or .tif");
+  refuse_if(
+      !format->is_mat() && !format->is_hdf5() && !location.name.empty(),
+      "only .mat and .h5 files are written by name; leave the name out, or give another file");
   refuse_if(!format->is_mat() && (options.mat_version != MatVersion::automatic ||
                                   options.mat_layout != MatLayout::plain),
             "only a .mat file has a MAT version or layout");
-  refuse_if(options.compress && format->compression == Format::Compression::never,
-            "its format is never compressed; use .mat, .nii.gz or .tif");
-  if (!location.name.empty()) check_variable_name(location.name);
+  refuse_if(
+      options.compress && !format->is_mat() && format->pack == nullptr && format->save != save_png,
+      "its format is never compressed; use .mat, .nii.gz, .tif or .h5");
+  if (format->is_mat() && !location.name.empty()) check_variable_name(location.name);
   for (const fs::path& path : files_of(location.path)) check_replaceable(path);
-  if (format->open == open_cfl) check_cfl_writable(location.path);
+  if (format->begin == begin_cfl) check_cfl_writable(location.path);
   return *format;
 }
 

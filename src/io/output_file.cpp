@@ -1,12 +1,12 @@
 #include "io/output_file.hpp"
+#include "io/input_file.hpp"
 
 #include <fcntl.h>
+#include <isa-l/igzip_lib.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <memory>
-#include <new>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -46,6 +46,15 @@ void OutputFile::append(std::span<const std::byte> bytes) {
   size_ += bytes.size();
 }
 
+void OutputFile::append(const InputFile& from, std::size_t offset, std::size_t count) {
+  std::vector<std::byte> chunk(std::min(count, std::size_t{1} << 20));
+  for (std::size_t done = 0; done < count; done += chunk.size()) {
+    const auto piece = std::span(chunk).first(std::min(chunk.size(), count - done));
+    from.read(offset + done, piece);
+    append(piece);
+  }
+}
+
 std::size_t OutputFile::leave_room(std::size_t bytes) {
   reserve(bytes);
   return std::exchange(size_, size_ + bytes);
@@ -63,28 +72,31 @@ void OutputFile::write_at(std::size_t offset, std::span<const std::byte> bytes) 
 }
 
 void OutputFile::append_deflated(Wrapper wrapper, const std::function<void(const Sink&)>& produce) {
-  z_stream stream{};
-  const int window_bits = MAX_WBITS + (wrapper == Wrapper::gzip ? 16 : 0);
-  if (deflateInit2(&stream, deflate_level, Z_DEFLATED, window_bits, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  const std::unique_ptr<z_stream, decltype(&deflateEnd)> ending(&stream, deflateEnd);
+  const auto stream = std::make_unique<isal_zstream>();
+  std::vector<std::uint8_t> work(ISAL_DEF_LVL2_DEFAULT);
+  isal_deflate_init(stream.get());
+  stream->level = 2;
+  stream->level_buf = work.data();
+  stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+  stream->gzip_flag = wrapper == Wrapper::gzip ? IGZIP_GZIP : IGZIP_ZLIB;
 
   std::vector<std::byte> packed(std::size_t{1} << 20);
-  const auto pump = [&](std::span<const std::byte> piece, int flush) {
-    stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(piece.data()));
-    stream.avail_in = static_cast<uInt>(piece.size());
+  const auto pump = [&](std::span<const std::byte> piece) {
+    stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(piece.data()));
+    stream->avail_in = static_cast<std::uint32_t>(piece.size());
     do {
-      stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-      stream.avail_out = static_cast<uInt>(packed.size());
-      deflate(&stream, flush);
-      append(std::span(packed).first(packed.size() - stream.avail_out));
-    } while (stream.avail_out == 0);
+      stream->next_out = reinterpret_cast<std::uint8_t*>(packed.data());
+      stream->avail_out = static_cast<std::uint32_t>(packed.size());
+      if (isal_deflate(stream.get()) != COMP_OK) refuse_incomplete("it could not be compressed");
+      append(std::span(packed).first(packed.size() - stream->avail_out));
+    } while (stream->avail_out == 0);
   };
   produce([&](std::span<const std::byte> bytes) {
     for (std::size_t at = 0; at < bytes.size(); at += packed.size())
-      pump(bytes.subspan(at, std::min(packed.size(), bytes.size() - at)), Z_NO_FLUSH);
+      pump(bytes.subspan(at, std::min(packed.size(), bytes.size() - at)));
   });
-  pump({}, Z_FINISH);
+  stream->end_of_stream = 1;
+  while (stream->internal_state.state != ZSTATE_END) pump(std::span(packed).first(0));
 }
 
 void OutputFile::close() {

@@ -8,6 +8,8 @@
 
 namespace ndcl {
 
+class InputFile;
+
 /// Takes the next bytes of a file.
 using Sink = std::function<void(std::span<const std::byte>)>;
 
@@ -37,6 +39,7 @@ class OutputFile {
   /// Takes the room for bytes that will be appended, which makes that faster or fails it early.
   void reserve(std::size_t bytes);
   void append(std::span<const std::byte> bytes);
+  void append(const InputFile& from, std::size_t offset, std::size_t count);
   /// Appends bytes that `write_at` will give their values, and returns their offset.
   std::size_t leave_room(std::size_t bytes);
   /// Threads may call it at once.

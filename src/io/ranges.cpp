@@ -1,19 +1,28 @@
 #include "io/ranges.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
+#include "data/axes.hpp"
 #include "data/strided_copy.hpp"
 #include "io/elements.hpp"
 
 namespace ndcl {
 namespace {
 
-/// The axes longer than 1, in the file's order; none if that is the array's.
-AxisOrder moved_axes(const Shape& shape, AxisOrder order) {
+/// The axes longer than 1, in the file's order.
+AxisOrder long_axes_in(const Shape& shape, AxisOrder order) {
+  if (order.empty()) return long_axes(shape);
   std::erase_if(order, [&](std::size_t axis) { return shape[axis] == 1; });
-  return std::ranges::is_sorted(order) ? AxisOrder() : order;
+  return order;
+}
+
+/// The same, or none if that is the array's order.
+AxisOrder moved_axes(const Shape& shape, const AxisOrder& order) {
+  AxisOrder axes = long_axes_in(shape, order);
+  return std::ranges::is_sorted(axes) ? AxisOrder() : axes;
 }
 
 /// A box that fits the cache, and has long runs both in the file and in memory.
@@ -123,6 +132,58 @@ PartWriter writing_ranges(const ArraySpec& spec, const AxisOrder& order, RangeWr
              const Part& part, const std::byte* slab) {
     move_part(spec, moved, part, const_cast<std::byte*>(slab), write);
   };
+}
+
+void for_each_box(const Shape& array, const AxisOrder& order, const Shape& box,
+                  const std::function<void(const Part&)>& visit) {
+  if (array.count() == 0) return;
+  const AxisOrder axes = long_axes_in(array, order);
+  for (Corner start{};;) {
+    Shape shape = array;
+    for (const std::size_t axis : axes)
+      shape = shape.with(axis, std::min(box[axis], array[axis] - start[axis]));
+    visit({shape, start});
+    auto axis = axes.begin();
+    for (; axis != axes.end() && (start[*axis] += box[*axis]) >= array[*axis]; ++axis)
+      start[*axis] = 0;
+    if (axis == axes.end()) return;
+  }
+}
+
+void read_in_order(const ArraySpec& spec, const AxisOrder& order, const PartReader& read,
+                   const std::function<void(const Part&, std::span<const std::byte>)>& take,
+                   std::size_t whole_axes) {
+  const std::size_t element = size_of(spec.dtype);
+  const std::size_t most = (std::size_t{4} << 20) / element;
+  if (spec.shape.count() == 0) return;
+  Shape box;
+  for (std::size_t slot = 0; slot < whole_axes; ++slot) {
+    if (order[slot] != no_axis) box = box.with(order[slot], spec.shape[order[slot]]);
+  }
+  for (const std::size_t axis : long_axes_in(spec.shape, order)) {
+    if (box[axis] == 1)
+      box = box.with(axis, std::clamp<std::size_t>(most / box.count(), 1, spec.shape[axis]));
+    if (box[axis] < spec.shape[axis]) break;
+  }
+  const AxisOrder moved = moved_axes(spec.shape, order);
+  std::vector<std::byte> own(box.count() * element);
+  std::vector<std::byte> ordered(moved.empty() ? 0 : own.size());
+  for_each_box(spec.shape, order, box, [&](const Part& part) {
+    read(part, own.data());
+    const Shape in_file = reordered(part.shape, moved);
+    std::vector<CopyAxis> axes;
+    for (std::size_t slot = 0; slot < moved.size(); ++slot)
+      axes.push_back({in_file[slot], part.shape.stride(moved[slot]) * element,
+                      in_file.stride(slot) * element});
+    if (!moved.empty()) copy_strided(own.data(), ordered.data(), axes, element);
+    take(part, std::span(moved.empty() ? own : ordered).first(part.shape.count() * element));
+  });
+}
+
+AxisOrder reversed_order(std::size_t rank) {
+  AxisOrder order(rank);
+  std::iota(order.rbegin(), order.rend(), 0);
+  return order;
 }
 
 std::size_t count_ranges(const Shape& array, const AxisOrder& order, const Shape& box) {

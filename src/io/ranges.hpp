@@ -17,6 +17,19 @@ using RangeWriter = std::function<void(std::size_t first, std::span<const std::b
 PartReader reading_ranges(const ArraySpec& spec, const AxisOrder& order, RangeReader read);
 PartWriter writing_ranges(const ArraySpec& spec, const AxisOrder& order, RangeWriter write);
 
+/// Boxes of that shape, which are cut at the array's end. The first axis of `order` varies fastest.
+void for_each_box(const Shape& array, const AxisOrder& order, const Shape& box,
+                  const std::function<void(const Part&)>& visit);
+
+/// Gives all elements to `take` in the file's order, a few megabytes at a time. No piece ends
+/// within the first `whole_axes` axes of that order.
+void read_in_order(const ArraySpec& spec, const AxisOrder& order, const PartReader& read,
+                   const std::function<void(const Part&, std::span<const std::byte>)>& take,
+                   std::size_t whole_axes = 0);
+
+/// That of C, NumPy and HDF5.
+AxisOrder reversed_order(std::size_t rank);
+
 /// How many ranges of the file a box of the array takes.
 std::size_t count_ranges(const Shape& array, const AxisOrder& order, const Shape& box);
 

@@ -22,6 +22,8 @@ void rename_axes(Geometry& geometry, const Shape& shape, const std::vector<Axis>
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     const Axis was = name_at(geometry, axis);
     if (axes[axis] == Axis::time && was != Axis::time) geometry.time_unit = TimeUnit::unknown;
+    if (was == Axis::channel && axes[axis] != was) geometry.channels.clear();
+    if (is_spatial(was) && axes[axis] != was) geometry.header = {};
     if (!is_spatial(axes[axis]) || was == Axis::unknown) continue;
     if (!is_spatial(was)) {
       geometry.space_unit = SpaceUnit::unknown;
@@ -32,21 +34,6 @@ void rename_axes(Geometry& geometry, const Shape& shape, const std::vector<Axis>
     }
   }
   geometry.axes = axes;
-}
-
-/// Restates the spacing in space or in time, and the origin with it.
-template <class UnitName>
-void change_unit(Geometry& geometry, UnitName& own, UnitName wanted) {
-  constexpr bool is_time = std::is_same_v<UnitName, TimeUnit>;
-  const Unit next = find_unit(name_of(wanted)).value();
-  const double factor = spacing_unit(geometry, is_time).value_or(next).size / next.size;
-  own = wanted;
-  for (std::size_t axis = 0; axis < geometry.spacing.size(); ++axis) {
-    const Axis name = name_at(geometry, axis);
-    if (is_time ? name == Axis::time : is_spatial(name)) geometry.spacing[axis] *= factor;
-  }
-  if (is_time || !geometry.orientation) return;
-  for (double& coordinate : geometry.orientation->origin) coordinate *= factor;
 }
 
 Unit unit_for(const Length& length, Axis axis) {
@@ -72,13 +59,12 @@ void respace(Geometry& geometry, const Shape& shape, const std::vector<Length>& 
     const std::optional<Unit> unit = find_unit(length.unit);
     return unit && !unit->is_time && unit->size < 1e-3;
   });
-  change_unit(geometry, geometry.space_unit, is_fine ? SpaceUnit::um : SpaceUnit::mm);
+  change_unit(geometry, is_fine ? SpaceUnit::um : SpaceUnit::mm);
   geometry.spacing.resize(std::max(geometry.spacing.size(), spacing.size()), 1);
   for (std::size_t axis = 0; axis < spacing.size(); ++axis) {
     const Axis name = name_at(geometry, axis);
     const Unit unit = unit_for(spacing[axis], name);
-    if (unit.is_time || name == Axis::unknown)
-      change_unit(geometry, geometry.time_unit, TimeUnit::s);
+    if (unit.is_time || name == Axis::unknown) change_unit(geometry, TimeUnit::s);
     const bool is_measured = name == Axis::unknown || name == Axis::time || is_spatial(name);
     geometry.spacing[axis] =
         spacing[axis].value *

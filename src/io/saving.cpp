@@ -12,12 +12,19 @@ std::string name_at(const Location& location, std::string_view own_name) {
   return location.name.empty() ? variable_name_for(own_name) : location.name;
 }
 
+SaveRequest request_for(const Location& location, const NDArray& array, const Geometry& geometry,
+                        std::string_view own_name, const SaveOptions& options) {
+  return {location.path,         array, geometry, options.compress, name_at(location, own_name),
+          !location.name.empty()};
+}
+
 }  // namespace
 
 void save_as(const Location& location, const NDArray& array, const Geometry& geometry,
              std::string_view own_name, const SaveOptions& options) {
   const Format& format = check_writable(location, options);
-  const SaveRequest request{location.path, array, geometry, options.compress};
+  const SaveRequest request = request_for(location, array, geometry, own_name, options);
+  if (format.packs(options.compress)) return format.pack(request, reading_from(array));
   if (format.begin != nullptr) return format.begin(request).fill(array);
   if (format.save != nullptr) return format.save(request);
 
@@ -31,14 +38,25 @@ void save_as(const Location& location, const NDArray& array, const Geometry& geo
 }
 
 bool is_written_in_parts(const Location& location, const SaveOptions& options) {
-  return check_writable(location, options).save == nullptr && !options.compress &&
+  const Format& format = check_writable(location, options);
+  return (format.begin != nullptr || format.is_mat()) && !options.compress &&
          options.mat_layout == MatLayout::plain;
+}
+
+bool pack_in_parts(const Location& location, const StoredArray& values,
+                   const SaveOptions& options) {
+  const Format& format = check_writable(location, options);
+  if (!format.packs(options.compress)) return false;
+  format.pack(request_for(location, NDArray(values.spec), values.geometry, values.name, options),
+              values.read_part);
+  return true;
 }
 
 Blank begin_saving(const Location& location, const ArraySpec& spec, const Geometry& geometry,
                    std::string_view own_name, const SaveOptions& options) {
   const Format& format = check_writable(location, options);
-  if (format.begin != nullptr) return format.begin({location.path, NDArray(spec), geometry, false});
+  if (format.begin != nullptr)
+    return format.begin(request_for(location, NDArray(spec), geometry, own_name, options));
   return begin_mat(location.path, {name_at(location, own_name), spec}, !location.name.empty(),
                    options.mat_version);
 }

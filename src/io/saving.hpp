@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/blank.hpp"
+#include "io/formats.hpp"
 #include "io/location.hpp"
 
 // Saving one array in whichever format a location asks for. `own_name` names a MAT variable unless
@@ -13,6 +13,9 @@ void save_as(const Location& location, const NDArray& array, const Geometry& geo
 
 /// Whether `begin_saving` can make such a file. Throws as `check_writable` does.
 bool is_written_in_parts(const Location& location, const SaveOptions& options);
+
+/// Saves a part at a time if the format is compressed in that way, and says whether it is.
+bool pack_in_parts(const Location& location, const StoredArray& values, const SaveOptions& options);
 
 /// For an array that is not empty.
 Blank begin_saving(const Location& location, const ArraySpec& spec, const Geometry& geometry,

@@ -7,6 +7,8 @@
 
 #include "core/text.hpp"
 #include "data/axes.hpp"
+#include "data/regrid.hpp"
+#include "process/same_grid.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -71,12 +73,35 @@ ArrayId GraphBuilder::find(const std::string& name) const {
                   name, suggest(name, known)));
 }
 
+ArrayId GraphBuilder::source_of(ArrayId array) const {
+  for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
+    if (node->writes(array)) array = node->input;
+  }
+  return array;
+}
+
+ArrayId GraphBuilder::on_current_grid(ArrayId operand) {
+  // Whoever flips or crops an array and combines it with itself means just that.
+  if (!graph_.arrays[operand].geometry.orientation || source_of(operand) == source_of(current_))
+    return operand;
+  const std::string text = steps_onto_grid(graph_.arrays[operand], graph_.arrays[current_]);
+  if (text.empty()) return operand;
+  const ArrayId data = std::exchange(current_, operand);
+  const Pipeline steps = Pipeline::parse(text);
+  static_cast<const Process&>(steps).join(*this, nullptr);
+  const std::string note =
+      "an operand is stored in another orientation, and is brought into line by " + text;
+  if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
+  return std::exchange(current_, data);
+}
+
 void GraphBuilder::add(const std::shared_ptr<const Process>& step) {
   const ArrayInfo input = graph_.arrays[current_];
   Node node{step, current_, 0};
   const auto bind = [&](const std::string& name, const Resolver::Bound& own, bool is_per_element) {
     if (name.empty() && !is_per_element && !is_stand_in(own.array)) return Resolver::Bound{};
-    const ArrayId array = name.empty() ? add_constant(own) : find(name);
+    ArrayId array = name.empty() ? add_constant(own) : find(name);
+    if (is_per_element && !is_stand_in(own.array)) array = on_current_grid(array);
     node.operands.push_back({array, is_per_element, make_stand_in(graph_.spec(array))});
     return Resolver::Bound{node.operands.back().stand_in, graph_.arrays[array].geometry};
   };
@@ -86,6 +111,7 @@ void GraphBuilder::add(const std::shared_ptr<const Process>& step) {
   ArrayInfo output{node.step->output(input.spec)};
   if (has_geometry_ || input.geometry != Geometry{})
     output.geometry = node.step->geometry(input.spec, input.geometry);
+  drop_untrue(input, output);
   current_ = node.output = add_array(std::move(output));
   for (auto& [name, info] : node.step->further_results(input)) {
     node.results[name] = add_array(std::move(info));

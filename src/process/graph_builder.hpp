@@ -32,6 +32,9 @@ class GraphBuilder {
   ArrayId add_array(ArrayInfo info);
   ArrayId add_constant(const Resolver::Bound& constant);
   [[nodiscard]] ArrayId find(const std::string& name) const;
+  /// The input or constant that it was made from.
+  [[nodiscard]] ArrayId source_of(ArrayId array) const;
+  ArrayId on_current_grid(ArrayId operand);
   void add_notes(const Process& step, const Resolver& resolver);
 
   Graph graph_;

@@ -77,8 +77,8 @@ std::vector<Length> parse_lengths(std::string_view text) {
       // A window's message has the window's limits.
       if (unit.size() == 1 && std::string_view("x])}").find(unit) != std::string_view::npos)
         return {};
-      throw UsageError(
-          fmt::format("'{}' is no unit; choose from m, cm, mm, um, nm, min, s, ms and us", unit));
+      throw UsageError(fmt::format(
+          "'{}' is no unit; choose from m, cm, mm, um, nm, angstrom, min, s, ms and us", unit));
     }
     lengths.push_back({check_number(value, {.min = 0}, false), std::string(unit)});
   }

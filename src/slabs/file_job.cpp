@@ -27,7 +27,7 @@ void FileJob::add_output(const std::string& name, ArrayWriter writer) {
                           [&](const auto& one) { return shares(one.second.location()); }) ||
       std::ranges::any_of(outputs_,
                           [&](const Output& one) { return shares(one.writer.location()); });
-  if (is_shared && format_name(path) == "MAT" && writer.location().name.empty())
+  if (is_shared && !writer.variables(name, {}).empty() && writer.location().name.empty())
     writer = ArrayWriter(to_string(Location{path, name}), writer.options());
 
   const std::set<std::string> own = writer.variables(name, {});

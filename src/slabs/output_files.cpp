@@ -9,23 +9,10 @@ namespace {
 
 /// A few megabytes at a time.
 void copy_in_parts(const StoredArray& values, const Blank& blank) {
-  constexpr std::size_t most_elements = 1 << 19;
-  const Shape& shape = values.spec.shape;
-  Cut cut{{}, {{values.spec}}, {values.spec}};
-  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
-    cut.axes.push_back(
-        {shape[axis],
-         {},
-         false,
-         std::clamp<std::size_t>(most_elements / shape.stride(axis), 1, shape[axis])});
-  }
   const PartWriter write = writing_into(*blank.file, values.spec, blank.room);
-  std::vector<std::byte> bytes(cut.window().bytes());
-  for (std::size_t index = 0; index < cut.grid().count(); ++index) {
-    const Slab slab = cut.slab(index);
-    values.read_part(slab.inputs.front().front(), bytes.data());
-    write(slab.outputs.front(), bytes.data());
-  }
+  read_in_order(
+      values.spec, {}, values.read_part,
+      [&](const Part& part, std::span<const std::byte> bytes) { write(part, bytes.data()); });
   blank.commit();
 }
 
@@ -100,10 +87,15 @@ void OutputFiles::save_all(const std::function<void(const Output&)>& save) {
 void OutputFiles::commit() {
   save_all([&](const Output& output) {
     if (output.is_direct) return output.file->commit();
-    const StoredArray values = output.file->reopen();
+    StoredArray values = output.file->reopen();
     if (team_.rank > 0) return;
     if (can_begin(output)) return copy_in_parts(values, begin(output));
-    output.writer.save({values.load(), output.info.geometry, output.own_name});
+    values.geometry = output.info.geometry;
+    values.name = output.own_name;
+    const ArrayWriter& writer = output.writer;
+    if (writer.location().path.empty() ||
+        !pack_in_parts(writer.location(), values, writer.options()))
+      writer.save(values.load_with_geometry());
   });
 }
 

@@ -15,8 +15,12 @@ SharedFile::SharedFile(const Team& team, const fs::path& destination, const Arra
   const std::string temporary =
       team.exchange(is_first ? fs::absolute(blank_.file->temporary().path()) : fs::path()).front();
   const std::vector<std::size_t> numbers = gather(
-      team, std::vector<std::size_t>{room.offset, room.imaginary_offset, room.widens ? 1U : 0U});
-  room = {numbers[0], numbers[1], numbers[2] != 0, gather(team, room.order)};
+      team,
+      std::vector<std::size_t>{room.offset, room.imaginary_offset,
+                               static_cast<std::size_t>(room.widened.value_or(DType::boolean))});
+  room = {numbers[0], numbers[1], {}, gather(team, room.order)};
+  if (const auto dtype = static_cast<DType>(numbers[2]); dtype != DType::boolean)
+    room.widened = dtype;
   if (!is_first) blank_.file = std::make_unique<OutputFile>(destination, temporary);
 }
 

@@ -1,9 +1,11 @@
 """NumPy, BART and raw files."""
 
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from support.peers import NUMBERS, assert_same, random_values
 
 
@@ -83,3 +85,39 @@ def test_raw_needs_a_layout_that_fits(ndcl, loaded):
     ndcl("convert", "loaded.npy", "out.RAW")
     assert Path("out.RAW").read_bytes() == values.tobytes("F")
     ndcl("compare", "out.RAW", "loaded.npy", *layout)
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_npz(ndcl, loaded, listed, save):
+    image, other = random_values((50, 60, 7), "complex64"), random_values((4, 5), "int16")
+    save("a.npz", image=image, gain=2.0, note=np.array("text"))
+    assert [one["dtype"] for one in listed("a.npz")] == ["complex64", "float64", None]
+    assert_same(loaded("a.npz"), image)
+    save("b.npz", image, **{"a/b": np.asfortranarray(other)})
+    assert_same(loaded("b.npz:a/b"), other)
+    assert "arr_0" in ndcl("convert", "b.npz", "c.npy", status=1).stderr
+    whole = bytearray(Path("a.npz").read_bytes())
+    for length in (0, 100, len(whole) // 2, len(whole) - 5):
+        Path("cut.npz").write_bytes(whole[:length])
+        assert "truncated" in ndcl("convert", "cut.npz", "c.npy", status=1).stderr
+    whole[len(whole) // 2] ^= 1
+    Path("a.npz").write_bytes(whole)
+    assert "damaged" in ndcl("convert", "a.npz", "c.npy", status=1).stderr
+
+
+def test_npz_whose_header_promises_too_much(ndcl):
+    np.save("a.npy", np.zeros((90, 70)))
+    false = Path("a.npy").read_bytes().replace(b"(90, 70), }        ", b"(300000, 300000), }")
+    with zipfile.ZipFile("a.npz", "w") as archive:
+        archive.writestr("x.npy", false)
+    assert "truncated" in ndcl("convert", "a.npz:x", "b.npy", status=1).stderr
+
+
+def test_a_cfl_needs_no_extension_and_recon_prints_its_shape(ndcl, listed):
+    ndcl("convert", ROOT / "data/kspace.mat", "k.cfl", "--axes", "x,y,coil")
+    ndcl("maps", "k", "sens", "--sets", "2")
+    message = ndcl("recon", "k", "image", "--maps", "sens", "combine").stderr
+    shape = listed("image")[0]["shape"]
+    assert shape[2:] == [1, 1, 2] and f"image.cfl ({'x'.join(map(str, shape))} " in message
+    assert Path("image.hdr").read_text().splitlines()[1].split()[:5] == list(map(str, shape))
+    assert "would replace the k-space" in ndcl("recon", "k", "k", "rss", status=2).stderr

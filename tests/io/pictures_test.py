@@ -86,8 +86,11 @@ def test_a_hyperstack_keeps_its_axes_and_spacing(ndcl, loaded, listed, axes, sha
         assert file.pages[0].resolution == (2, 4)
 
 
-def test_pages_of_different_sizes_are_refused(ndcl):
-    for side in (4, 5):
-        tifffile.imwrite("a.tif", np.ones((side, side)), append=True)
-    assert "page 2 differs" in ndcl("convert", "a.tif", "b.npy", status=1).stderr
-    assert not Path("b.npy").exists()
+def test_pages_of_different_sizes_are_series(ndcl, loaded):
+    pages = [random_values(shape, "uint8") for shape in [(8, 9), (4, 5), (8, 9)]]
+    with tifffile.TiffWriter("a.tif") as file:
+        for page in pages:
+            file.write(page, metadata=None)
+    assert "several series" in ndcl("convert", "a.tif", "b.npy", status=1).stderr
+    assert_same(loaded("a.tif:1"), np.dstack(pages[::2]))
+    assert_same(loaded("a.tif:2"), pages[1])

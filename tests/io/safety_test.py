@@ -28,6 +28,10 @@ FORMS = [
     "a.png",
     "a.tif",
     "a.tif --compress",
+    "a.ome.tif",
+    "a.h5",
+    "a.h5 --compress",
+    "a.mrc",
 ]
 SIDE = 30_000
 
@@ -76,7 +80,7 @@ def with_false_sides(whole, code):
     return whole
 
 
-@pytest.mark.parametrize("form", [form for form in FORMS if "7.3" not in form])
+@pytest.mark.parametrize("form", [form for form in FORMS if "7.3" not in form and form != "a.h5 --compress"])
 def test_a_header_that_promises_too_much_is_refused(ndcl, form):
     ndcl("convert", "source.npy", *form.split())
     path = Path(form.split()[0])
@@ -123,7 +127,7 @@ def test_a_full_disk_leaves_the_old_output(ndcl, form):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_write_leaves_the_old_output(ending):
-    np.save("large.npy", random_values(20_000_000, "float32"))
+    np.save("large.npy", random_values(60_000_000, "float32"))
     Path("a.nii.gz").write_text("earlier result")
     command = subprocess.Popen(
         [BIN / "ndcl", "convert", "large.npy", "a.nii.gz"],

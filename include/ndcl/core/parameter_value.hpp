@@ -15,8 +15,8 @@ namespace ndcl {
 
 class XData;
 
-/// A distance or a duration, such as {6, "mm"}. The units are m, cm, mm, um, nm, min, s, ms and us.
-/// Without one it counts elements.
+/// A distance or a duration, such as {6, "mm"}. The units are m, cm, mm, um, nm, angstrom, min, s,
+/// ms and us. Without one it counts elements.
 struct Length {
   double value = 0;
   std::string unit{};

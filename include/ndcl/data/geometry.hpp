@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,7 +19,7 @@ namespace ndcl {
 enum class Axis { unknown, x, y, z, time, coil, slice, echo, map, channel };
 std::span<const std::string_view> names_of(Axis);
 
-enum class SpaceUnit { unknown, m, mm, um };
+enum class SpaceUnit { unknown, m, mm, um, nm, angstrom };
 std::span<const std::string_view> names_of(SpaceUnit);
 
 /// The last three are for a spectrum in the place of time.
@@ -43,6 +44,23 @@ struct Orientation {
   bool operator==(const Orientation&) const = default;
 };
 
+namespace detail {
+struct Fields;
+}
+
+/// What a header says that only its own format has a place for, such as a NIfTI file's qform,
+/// intent and slice timing. Steps keep what they leave true, and `save` writes it. Assign {} to
+/// drop it.
+class HeaderFields {
+ public:
+  /// They take no part in comparing geometries.
+  bool operator==(const HeaderFields& /*other*/) const { return true; }
+
+ private:
+  friend struct detail::Fields;
+  std::shared_ptr<const detail::Fields> fields_;
+};
+
 /// What an image's axes mean. Axes past the end of a list are unknown and have the spacing 1.
 struct Geometry {
   std::vector<Axis> axes{};
@@ -53,6 +71,9 @@ struct Geometry {
   TimeUnit time_unit = TimeUnit::unknown;
   /// For a table, whose rows lie along axis 0: the name of each place on axis 1.
   std::vector<std::string> columns{};
+  /// The name of each place on the axis `channel`, or none.
+  std::vector<std::string> channels{};
+  HeaderFields header{};
 
   bool operator==(const Geometry&) const = default;
 };

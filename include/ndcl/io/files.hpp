@@ -10,9 +10,10 @@
 #include "ndcl/data/kdata.hpp"
 #include "ndcl/data/xdata.hpp"
 
-// A location is PATH, or PATH:NAME in a MAT file. The extension chooses the format; docs/formats.md
-// lists them. To read, NAME may reach into structs and cells as in MATLAB:
-// "scan.mat:s.series(2).image". None of this opens a device.
+// A location is PATH, or PATH:NAME for a MAT variable, an HDF5 dataset, an array in an .npz file or
+// a TIFF series. The extension chooses the format; docs/formats.md lists them. To read, NAME may
+// reach into structs and cells as in MATLAB: "scan.mat:s.series(2).image". None of this opens a
+// device.
 
 #pragma GCC visibility push(default)
 namespace ndcl {
@@ -81,7 +82,7 @@ std::span<const std::string_view> names_of(MatLayout);
 struct SaveOptions {
   MatVersion mat_version = MatVersion::automatic;
   MatLayout mat_layout = MatLayout::plain;
-  /// For MAT and TIFF.
+  /// For MAT, TIFF and HDF5.
   bool compress = false;
 };
 

@@ -15,6 +15,7 @@ struct Location {
 };
 
 /// Splits PATH:NAME. A colon belongs to the path unless what precedes it is a file's name.
+/// A path without an extension becomes PATH.cfl if only that exists.
 Location parse_location(const std::string& text);
 
 std::string to_string(const Location& location);

@@ -42,8 +42,7 @@ class ReadOnlyDataset {
   [[nodiscard]] IsmrmrdHeader header() {
     const ISMRMRD_Dataset dataset = handle();
     const std::unique_ptr<char, void (*)(void*)> text(ismrmrd_read_header(&dataset), std::free);
-    if (!text)
-      throw UsageError("it has no ISMRMRD header in dataset/xml; ndcl reads no other .h5 files");
+    if (!text) throw UsageError("it has no ISMRMRD header in dataset/xml");
     IsmrmrdHeader header;
     try {
       deserialize(text.get(), header);
@@ -205,10 +204,6 @@ StoredArray open_ismrmrd(const std::filesystem::path& path) {
           [raw, readouts](std::span<std::byte> bytes) {
             assemble(readouts, reinterpret_cast<std::complex<float>*>(bytes.data()));
           }};
-}
-
-void save_ismrmrd(const SaveRequest& request) {
-  request.refuse("ndcl only reads ISMRMRD", "save it as .mat, .cfl or .npy");
 }
 
 }  // namespace ndcl

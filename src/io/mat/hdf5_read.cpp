@@ -13,7 +13,9 @@
 namespace ndcl {
 namespace {
 
+using hdf5::count_of;
 using hdf5::Id;
+using hdf5::promises_too_much;
 
 bool has_attribute(hid_t object, const char* name) {
   return H5Aexists(object, name) > 0;
@@ -80,23 +82,12 @@ std::string_view kind_of(std::string_view matlab_class) {
                                            : "object";
 }
 
-std::size_t count_of(hid_t dataset) {
-  return std::max<hssize_t>(H5Sget_simple_extent_npoints(Id(H5Dget_space(dataset))), 0);
-}
-
 bool has_parts(hid_t dataset) {
   return H5Tget_class(Id(H5Dget_type(dataset))) == H5T_COMPOUND;
 }
 
 bool has_member(hid_t group, const char* name) {
   return H5Lexists(group, name, H5P_DEFAULT) > 0;
-}
-
-/// HDF5 reads zeros where nothing was written, so a small file can hold a large array.
-bool promises_too_much(hid_t dataset) {
-  const std::size_t size = std::max<std::size_t>(1, H5Tget_size(Id(H5Dget_type(dataset))));
-  return count_of(dataset) > max_unstored_bytes / size &&
-         count_of(dataset) / best_deflation > H5Dget_storage_size(dataset) / size;
 }
 
 bool read_selection(hid_t dataset, DType dtype, hid_t in_memory, hid_t in_file, void* into) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
 #include "io/hdf5.hpp"
 #include "io/mat/write.hpp"
 
@@ -15,16 +14,6 @@ bool set_attribute(hid_t object, const char* name, hid_t type, const void* value
   const Id attribute =
       H5Acreate2(object, name, type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT);
   return H5Awrite(attribute, type, value) >= 0;
-}
-
-/// Neighbouring elements that fit HDF5's cache of chunks.
-std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype) {
-  std::size_t room = (std::size_t{1} << 20) / size_of(dtype);
-  for (std::size_t axis = lengths.size(); axis-- > 0;) {
-    lengths[axis] = even_piece(lengths[axis], room);
-    room /= lengths[axis];
-  }
-  return lengths;
 }
 
 /// Without `values`, it sets `room` to where they belong.
@@ -46,7 +35,7 @@ bool write_variable(hid_t file, const NamedSpec& variable, const void* values, b
 
   const Id layout = H5Pcreate(H5P_DATASET_CREATE);
   if (compress && !is_empty) {
-    H5Pset_chunk(layout, rank, chunk_of(extent, dtype).data());
+    H5Pset_chunk(layout, rank, hdf5::chunk_of(extent, dtype).data());
     H5Pset_deflate(layout, deflate_level);
   }
   if (values == nullptr) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "io/location.hpp"
-#include "io/mat/variable_choice.hpp"
+#include "io/variable_choice.hpp"
 
 namespace ndcl {
 namespace {

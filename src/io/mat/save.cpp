@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 
+#include "io/hdf5.hpp"
 #include "io/input_file.hpp"
 #include "io/mat/tree.hpp"
 #include "io/mat/write.hpp"
@@ -23,15 +23,6 @@ std::string header_of(bool is_v5) {
   // No offset of objects' state, and then the version in little-endian order.
   header.resize(MatContainer::header_bytes - 3);
   return header + (is_v5 ? "\1IM" : "\2IM");
-}
-
-void copy_bytes(const InputFile& from, std::size_t offset, std::size_t count, OutputFile& to) {
-  std::vector<std::byte> chunk(std::min(count, std::size_t{1} << 20));
-  for (std::size_t done = 0; done < count; done += chunk.size()) {
-    const auto piece = std::span(chunk).first(std::min(chunk.size(), count - done));
-    from.read(offset + done, piece);
-    to.append(piece);
-  }
 }
 
 /// Copies the old file's bytes, since going through matio would lose what it cannot represent. A
@@ -58,10 +49,10 @@ bool copy_others(const fs::path& path, const fs::path& old_path, const Variables
     refuse_if(is_v5 && !fits_v5(variable.spec), "it is a v5 file and the array needs v7.3");
 
   const InputFile& from = *container.file;
-  copy_bytes(from, 0, is_v5 ? MatContainer::header_bytes : from.size(), to);
+  to.append(from, 0, is_v5 ? MatContainer::header_bytes : from.size());
   for (std::size_t i = 0; i < container.variables.size(); ++i) {
     if (std::ranges::count(variables, old.roots().at(i).info.name, &NamedSpec::name) == 0)
-      copy_bytes(from, container.variables[i].offset, container.variables[i].bytes, to);
+      to.append(from, container.variables[i].offset, container.variables[i].bytes);
   }
   return is_v5;
 }
@@ -79,17 +70,9 @@ bool chooses_v5(const fs::path& path, const Variables& variables, MatVersion wan
 
 void add_v7_3(OutputFile& file, const Variables& variables,
               const std::function<bool(const fs::path&)>& write) {
-  // HDF5 cannot close a file whose write failed, and then crashes when the program exits.
-  constexpr std::size_t room_for_metadata = std::size_t{64} << 10;
-  std::size_t bytes = room_for_metadata;
-  for (const auto& [name, spec] : variables) bytes += spec.bytes() + spec.bytes() / 512 + 1024;
-  file.temporary().check_room(bytes);
-
-  MatioScope scope;
-  errno = 0;
-  const bool is_written = write(file.temporary().path());
-  if (const std::string error = scope.take_error(); !is_written || !error.empty())
-    file.refuse_incomplete(errno != 0 ? std::generic_category().message(errno) : error);
+  std::size_t bytes = 0;
+  for (const auto& [name, spec] : variables) bytes += spec.bytes() + 1024;
+  hdf5::write_into(file, bytes, write);
 }
 
 /// Writes all but the variables of a v5 file, and says whether it is one.

@@ -68,7 +68,7 @@ bool is_variable_name(std::string_view name) {
 }
 
 std::string variable_name_for(std::string_view name) {
-  name.remove_prefix(name.rfind('.') + 1);
+  name.remove_prefix(name.find_last_of("./") + 1);
   name = name.substr(0, name.find_first_of(step_openers));
   return is_variable_name(name) ? std::string(name) : "data";
 }

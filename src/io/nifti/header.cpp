@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "data/axes.hpp"
+#include "data/units.hpp"
 #include "io/elements.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -16,7 +17,6 @@ namespace ndcl {
 namespace {
 
 constexpr std::array<Axis, 7> roles{Axis::x, Axis::y, Axis::z, Axis::time};
-constexpr std::size_t extension_flag_bytes = 4;
 
 // In the orders of DType, SpaceUnit and TimeUnit.
 constexpr std::array datatypes{DT_UINT8,   DT_INT8,      DT_INT16,     DT_INT32,  DT_INT64,
@@ -42,45 +42,68 @@ bool is_positive(double value) {
   return std::isfinite(value) && value > 0;
 }
 
+nifti_dmat44 homogeneous(const Affine& rows) {
+  nifti_dmat44 matrix{};
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    std::ranges::copy(rows.at(row), matrix.m[row]);
+  matrix.m[3][3] = 1;
+  return matrix;
+}
+
 /// As nibabel does, it prefers the sform.
 template <class Header>
-Geometry geometry_of(const Header& header) {
-  Geometry geometry{.space_unit = decode<SpaceUnit>(space_units, XYZT_TO_SPACE(header.xyzt_units)),
-                    .time_unit = decode<TimeUnit>(time_units, XYZT_TO_TIME(header.xyzt_units))};
-  for (int axis = 0; axis < std::max<int>(3, static_cast<int>(header.dim[0])); ++axis) {
-    const double spacing = std::abs(header.pixdim[axis + 1]);
-    geometry.axes.push_back(roles.at(axis));
-    geometry.spacing.push_back(is_positive(spacing) ? spacing : 1);
-  }
-  const int code = header.sform_code > 0 ? header.sform_code : header.qform_code;
-  if (code <= 0) return geometry;
+void read_forms(const Header& header, Geometry& geometry, NiftiFields& fields) {
+  fields.qform_code = std::max<int>(header.qform_code, 0);
+  fields.sform_code = std::max<int>(header.sform_code, 0);
+  const int code = fields.sform_code > 0 ? fields.sform_code : fields.qform_code;
+  if (code == 0) return;
 
   const std::vector<double>& spacing = geometry.spacing;
-  nifti_dmat44 affine = nifti_quatern_to_dmat44(
+  const nifti_dmat44 qform = nifti_quatern_to_dmat44(
       header.quatern_b, header.quatern_c, header.quatern_d, header.qoffset_x, header.qoffset_y,
       header.qoffset_z, spacing[0], spacing[1], spacing[2], header.pixdim[0]);
+  nifti_dmat44 affine = qform;
   const std::array rows{header.srow_x, header.srow_y, header.srow_z};
   Orientation& orientation = geometry.orientation.emplace();
   orientation.world = static_cast<World>(
       std::min(code - NIFTI_XFORM_SCANNER_ANAT, static_cast<int>(World::other_template)));
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (header.sform_code > 0) std::copy_n(rows.at(row), 4, affine.m[row]);
+    if (fields.sform_code > 0) std::copy_n(rows.at(row), 4, affine.m[row]);
     orientation.origin.at(row) = affine.m[row][3];
     for (std::size_t axis = 0; axis < 3; ++axis)
       orientation.directions.at(axis).at(row) = affine.m[row][axis] / spacing[axis];
+  }
+  const nifti_dmat44 inverse = nifti_dmat44_inverse(affine);
+  // That is how the library says that there is no inverse.
+  if (fields.sform_code == 0 || fields.qform_code == 0 || inverse.m[3][3] == 0) return;
+  const nifti_dmat44 between = nifti_dmat44_mul(qform, inverse);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    std::copy_n(between.m[row], 4, fields.qform_from_sform.at(row).begin());
+}
+
+template <class Header>
+Geometry spacing_of(const Header& header) {
+  Geometry geometry;
+  for (int axis = 0; axis < std::max<int>(3, static_cast<int>(header.dim[0])); ++axis) {
+    const double spacing = std::abs(header.pixdim[axis + 1]);
+    geometry.axes.push_back(roles.at(axis));
+    geometry.spacing.push_back(is_positive(spacing) ? spacing : 1);
   }
   return geometry;
 }
 
 template <class Header>
-NiftiHeader parse(std::string_view bytes, std::endian order) {
+NiftiHeader parse(const ByteSource& source, std::endian order) {
   Header header{};
+  const std::string bytes = source(0, sizeof(header));
   if (bytes.size() < sizeof(header))
     throw UsageError("it is truncated within its header; copy or save it again");
   std::memcpy(&header, bytes.data(), sizeof(header));
   if (order != std::endian::native) swap_nifti_header(&header, version_of<Header>);
-  if (NIFTI_VERSION(header) != version_of<Header> || !NIFTI_ONEFILE(header))
-    throw UsageError("it is the header of an Analyze or NIfTI pair; save it as one .nii file");
+  const int version = NIFTI_VERSION(header);
+  if (version != version_of<Header> && (version != 0 || version_of<Header> != 1))
+    throw UsageError("its header is damaged; copy or save it again");
+  const bool is_pair = version == 0 || !NIFTI_ONEFILE(header);
 
   const auto rank = header.dim[0];
   const auto offset = static_cast<double>(header.vox_offset);
@@ -95,18 +118,26 @@ NiftiHeader parse(std::string_view bytes, std::endian order) {
 
   const bool scales = std::isfinite(header.scl_slope) && header.scl_slope != 0;
   const std::vector<std::size_t> lengths(header.dim + 1, header.dim + 1 + rank);
-  return {version_of<Header>,
+  const std::size_t start = std::max(static_cast<std::size_t>(offset),
+                                     is_pair ? 0 : sizeof(header) + extension_flag_bytes);
+  Geometry geometry = spacing_of(header);
+  // Analyze has other things in these places, and no orientation that programs agree on.
+  if (version > 0) {
+    geometry.space_unit = decode<SpaceUnit>(space_units, XYZT_TO_SPACE(header.xyzt_units));
+    geometry.time_unit = decode<TimeUnit>(time_units, XYZT_TO_TIME(header.xyzt_units));
+    NiftiFields fields = fields_of(header);
+    read_forms(header, geometry, fields);
+    fields.extensions = parse_extensions(source, sizeof(header), is_pair ? SIZE_MAX : start, order);
+    detail::Fields{.nifti = std::move(fields)}.put_into(geometry);
+  }
+  return {version,
+          is_pair,
           order,
           {Shape(lengths), dtype},
-          std::max(static_cast<std::size_t>(offset), sizeof(header) + extension_flag_bytes),
+          start,
           scales ? header.scl_slope : 1,
           scales && std::isfinite(header.scl_inter) ? header.scl_inter : 0,
-          geometry_of(header)};
-}
-
-template <class Field>
-void set(Field& field, auto value) {
-  field = static_cast<Field>(value);
+          std::move(geometry)};
 }
 
 /// Its columns are the file's axes. One that the array lacks takes the direction that is left.
@@ -118,6 +149,7 @@ nifti_dmat44 affine_of(const Geometry& geometry, const AxisOrder& order) {
     std::erase(left, names.at(slot));
   }
   nifti_dmat44 affine{};
+  affine.m[3][3] = 1;
   for (std::size_t slot = 0; slot < names.size(); ++slot) {
     Axis name = names.at(slot);
     if (!is_spatial(name)) {
@@ -134,7 +166,8 @@ nifti_dmat44 affine_of(const Geometry& geometry, const AxisOrder& order) {
 }
 
 template <class Header>
-void set_orientation(Header& header, const nifti_dmat44& affine, World world) {
+void set_orientation(Header& header, const nifti_dmat44& affine, World world,
+                     const NiftiFields& own) {
   const std::array rows{header.srow_x, header.srow_y, header.srow_z};
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::size_t column = 0; column < 4; ++column)
@@ -144,42 +177,56 @@ void set_orientation(Header& header, const nifti_dmat44& affine, World world) {
                           &header.qoffset_x, &header.qoffset_y, &header.qoffset_z,
                           &header.pixdim[0]};
   std::array<double, fields.size()> q{};
-  nifti_dmat44_to_quatern(affine, q.data(), &q[1], &q[2], &q[3], &q[4], &q[5], nullptr, nullptr,
-                          nullptr, &q[6]);
+  nifti_dmat44_to_quatern(nifti_dmat44_mul(homogeneous(own.qform_from_sform), affine), q.data(),
+                          &q[1], &q[2], &q[3], &q[4], &q[5], nullptr, nullptr, nullptr, &q[6]);
   for (std::size_t i = 0; i < fields.size(); ++i) set(*fields.at(i), q.at(i));
-  set(header.sform_code, NIFTI_XFORM_SCANNER_ANAT + static_cast<int>(world));
-  header.qform_code = header.sform_code;
+  const int code = NIFTI_XFORM_SCANNER_ANAT + static_cast<int>(world);
+  set(header.sform_code, own.sform_code == 0 && own.qform_code > 0 ? 0 : code);
+  set(header.qform_code, own.sform_code > 0 ? own.qform_code : code);
 }
 
 template <class Header>
-std::string format(const ArraySpec& array, const Geometry& geometry, const AxisOrder& order) {
+std::string format(const ArraySpec& array, Geometry geometry, const AxisOrder& order) {
+  if (geometry.space_unit > SpaceUnit::um) change_unit(geometry, SpaceUnit::um);
+  const NiftiFields fields = detail::Fields::of(geometry).nifti.value_or(NiftiFields());
+  const std::string extensions = format_extensions(fields.extensions);
   Header header{};
   header.sizeof_hdr = sizeof(header);
   std::memcpy(header.magic, version_of<Header> == 1 ? "n+1" : "n+2\0\r\n\032\n",
               sizeof(header.magic));
   set(header.datatype, datatypes.at(static_cast<std::size_t>(array.dtype)));
   set(header.bitpix, 8 * size_of(array.dtype));
-  set(header.vox_offset, sizeof(header) + extension_flag_bytes);
+  set(header.vox_offset, sizeof(header) + extensions.size());
   set(header.xyzt_units, space_units.at(static_cast<std::size_t>(geometry.space_unit)) |
                              time_units.at(static_cast<std::size_t>(geometry.time_unit)));
   header.scl_slope = header.pixdim[0] = 1;
   header.dim[0] = 1;
   for (std::size_t slot = 0; slot < order.size(); ++slot) {
-    if (order[slot] < array.shape.rank()) set(header.dim[0], slot + 1);
+    const bool counts =
+        array.shape[order[slot]] > 1 || slot < std::max<std::size_t>(3, fields.padded_rank);
+    if (order[slot] < array.shape.rank() && counts) set(header.dim[0], slot + 1);
     set(header.dim[slot + 1], array.shape[order[slot]]);
     set(header.pixdim[slot + 1], spacing_at(geometry, order[slot]));
   }
   if (geometry.orientation)
-    set_orientation(header, affine_of(geometry, order), geometry.orientation->world);
-  return std::string(reinterpret_cast<const char*>(&header), sizeof(header)) +
-         std::string(extension_flag_bytes, '\0');
+    set_orientation(header, affine_of(geometry, order), geometry.orientation->world, fields);
+  set_fields(header, fields, geometry, order);
+  return std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + extensions;
 }
 
 }  // namespace
 
-NiftiHeader parse_nifti_header(std::string_view bytes) {
+bool is_nifti_header(std::string_view start) {
+  return std::ranges::any_of(
+      std::array{std::endian::little, std::endian::big}, [&](std::endian order) {
+        const std::size_t size = number_in(start, order);
+        return size == sizeof(nifti_1_header) || size == sizeof(nifti_2_header);
+      });
+}
+
+NiftiHeader parse_nifti_header(const ByteSource& bytes) {
   for (const std::endian order : {std::endian::little, std::endian::big}) {
-    const std::size_t size = number_in(bytes.substr(0, 4), order);
+    const std::size_t size = number_in(bytes(0, 4), order);
     if (size == sizeof(nifti_1_header)) return parse<nifti_1_header>(bytes, order);
     if (size == sizeof(nifti_2_header)) return parse<nifti_2_header>(bytes, order);
   }

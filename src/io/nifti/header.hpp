@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "data/axis_order.hpp"
+#include "io/nifti/fields.hpp"
 
 // nifti_clib gives the headers' layout, byte swapping and quaternions. Its own reader prints its
 // errors, turns NaN into 0 and may open another file than it was given, so it is not used.
@@ -12,9 +13,9 @@
 namespace ndcl {
 
 struct NiftiHeader {
-  static constexpr std::size_t most_bytes = 540;
-
+  /// 0 for Analyze.
   int version = 1;
+  bool is_pair = false;
   std::endian order = std::endian::native;
   ArraySpec stored;
   std::size_t offset = 0;
@@ -23,8 +24,11 @@ struct NiftiHeader {
   Geometry geometry;
 };
 
-/// Takes a file's first bytes. Throws UsageError with the cause.
-NiftiHeader parse_nifti_header(std::string_view bytes);
+/// Takes a file's first four bytes.
+bool is_nifti_header(std::string_view start);
+
+/// Throws UsageError with the cause.
+NiftiHeader parse_nifti_header(const ByteSource& bytes);
 
 /// The roles of a file's seven axes.
 std::span<const Axis> nifti_roles();

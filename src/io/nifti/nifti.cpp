@@ -1,68 +1,19 @@
-// NIfTI-1 and -2 in one file, gzipped or not.
+// NIfTI-1 and -2, in one file or a pair, gzipped or not, and Analyze 7.5.
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <memory>
 
 #include "core/promotion.hpp"
+#include "core/text.hpp"
 #include "io/elements.hpp"
 #include "io/formats.hpp"
-#include "io/input_file.hpp"
+#include "io/location.hpp"
+#include "io/nifti/gzip_file.hpp"
 #include "io/nifti/header.hpp"
 
 namespace ndcl {
 namespace {
-
-/// A file's bytes, unpacked if they are gzipped.
-class Unpacked {
- public:
-  explicit Unpacked(const std::filesystem::path& path)
-      : file_(path), stream_(gzopen(path.c_str(), "rbe"), gzclose) {
-    if (!stream_) file_.refuse("zlib cannot open it");
-    gzbuffer(stream_.get(), 256 << 10);
-    is_gzipped_ = gzdirect(stream_.get()) == 0;
-  }
-
-  [[nodiscard]] bool is_gzipped() const { return is_gzipped_; }
-
-  std::string head(std::size_t count) {
-    std::string bytes(count, '\0');
-    bytes.resize(gzfread(bytes.data(), 1, count, stream_.get()));
-    return bytes;
-  }
-
-  /// A gzip stream ends with its length in 32 bits. Any other is a cut, a false header, or several
-  /// streams in a row, and only unpacking tells which.
-  void require(std::size_t offset, std::size_t count) {
-    if (!is_gzipped()) return file_.require(offset, count);
-    const std::size_t end = offset + count;
-    if (end / best_deflation > file_.size()) refuse_damaged();
-    if (file_.number(file_.size() - 4, 4, std::endian::little) == end % (1ULL << 32)) return;
-    gzseek(stream_.get(), static_cast<z_off_t>(end - 1), SEEK_SET);
-    if (gzgetc(stream_.get()) < 0) refuse_damaged();
-  }
-
-  void read(std::size_t offset, std::span<std::byte> into) {
-    if (!is_gzipped()) return file_.read(offset, into);
-    gzseek(stream_.get(), static_cast<z_off_t>(offset), SEEK_SET);
-    const std::size_t count = gzfread(into.data(), 1, into.size(), stream_.get());
-    // The checksum lies beyond whatever else follows the values.
-    while (!head(1 << 16).empty()) continue;
-    int error = Z_OK;
-    gzerror(stream_.get(), &error);
-    if (count != into.size() || error != Z_OK) refuse_damaged();
-  }
-
- private:
-  [[noreturn]] void refuse_damaged() const {
-    file_.refuse("it is truncated or damaged; copy or save it again");
-  }
-
-  InputFile file_;
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> stream_;
-  bool is_gzipped_ = false;
-};
 
 /// The stored components lie at the end of `bytes`.
 void scale(std::span<std::byte> bytes, const NiftiHeader& header, DType result) {
@@ -86,14 +37,31 @@ AxisOrder nifti_order(const SaveRequest& request) {
   return *order;
 }
 
-}  // namespace
+/// The pair's other file has the letter case of the one that is named, and may be gzipped or not.
+std::filesystem::path pair_member(const std::filesystem::path& path, std::string_view lower,
+                                  std::string_view upper) {
+  std::filesystem::path member = path;
+  if (to_lower(member.extension().string()) == ".gz") member.replace_extension();
+  const std::string own = member.extension().string();
+  if (to_lower(own) == lower) return path;
+  member.replace_extension(own == to_lower(own) ? lower : upper);
+  const std::filesystem::path gzipped = member.string() + ".gz";
+  if (!exists(member) && exists(gzipped)) return gzipped;
+  if (!exists(member)) {
+    refuse_read(path, fmt::format("the other file of its pair, '{}', is missing{}", member.string(),
+                                  lower == ".hdr" ? "; a raw file needs its layout" : ""));
+  }
+  return member;
+}
 
-StoredArray open_nifti(const std::filesystem::path& path) {
-  const auto file = std::make_shared<Unpacked>(path);
-  const NiftiHeader header = parse_nifti_header(file->head(NiftiHeader::most_bytes));
+NiftiHeader read_header(GzipFile& file) {
+  return parse_nifti_header(
+      [&](std::size_t offset, std::size_t count) { return file.text(offset, count); });
+}
+
+StoredArray open_values(const std::shared_ptr<GzipFile>& file, const NiftiHeader& header) {
   const ArraySpec& stored = header.stored;
-  file->require(header.offset, stored.bytes());
-
+  file->require(header.offset + stored.bytes());
   const bool is_scaled = header.slope != 1 || header.intercept != 0;
   const ArraySpec spec{stored.shape, is_scaled ? averaging_type(stored.dtype) : stored.dtype};
   const auto read = [=](std::size_t first, std::span<std::byte> bytes) {
@@ -104,13 +72,31 @@ StoredArray open_nifti(const std::filesystem::path& path) {
     to_native_order(own, size_of(real_of(dtype)), header.order);
     if (is_scaled) scale(bytes, header, spec.dtype);
   };
-  StoredArray array{fmt::format("NIfTI-{}", header.version), spec, header.geometry};
-  if (file->is_gzipped()) {
-    array.read = std::bind_front(read, 0);
-  } else {
-    array.read_part = reading_ranges(spec, {}, read);
-  }
-  return array;
+  return {header.version == 0
+              ? "Analyze 7.5"
+              : fmt::format("NIfTI-{}{}", header.version, header.is_pair ? " pair" : ""),
+          spec,
+          header.geometry,
+          {},
+          reading_ranges(spec, {}, read)};
+}
+
+}  // namespace
+
+StoredArray open_nifti(const std::filesystem::path& path) {
+  const auto file = std::make_shared<GzipFile>(path);
+  const NiftiHeader header = read_header(*file);
+  if (header.is_pair)
+    refuse_read(path,
+                "it is the header of an Analyze or NIfTI pair; name it .hdr, beside its .img");
+  return open_values(file, header);
+}
+
+StoredArray open_nifti_pair(const std::filesystem::path& path) {
+  GzipFile file(pair_member(path, ".hdr", ".HDR"));
+  const NiftiHeader header = read_header(file);
+  if (!header.is_pair) refuse_read(path, "its header is that of a single file; name that .nii");
+  return open_values(std::make_shared<GzipFile>(pair_member(path, ".img", ".IMG")), header);
 }
 
 Blank begin_nifti(const SaveRequest& request) {
@@ -122,13 +108,14 @@ Blank begin_nifti(const SaveRequest& request) {
   return blank;
 }
 
-void save_gzipped_nifti(const SaveRequest& request) {
+void pack_nifti(const SaveRequest& request, const PartReader& values) {
   const NDArray& array = request.array;
   const AxisOrder order = nifti_order(request);
   OutputFile file(request.path);
   file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
     sink(bytes_of(format_nifti_header(array.spec(), request.geometry, order)));
-    sink(rearranged(array, order, reordered(array.shape(), order)).bytes());
+    read_in_order(array.spec(), order, values,
+                  [&](const Part& /*part*/, std::span<const std::byte> bytes) { sink(bytes); });
   });
   file.commit();
 }

@@ -91,7 +91,7 @@ Blank begin_cfl(const SaveRequest& request) {
 
   Blank blank = Blank::with_header(member(request.path, ".cfl", ".CFL"), "",
                                    shape.count() * size_of(DType::complex64));
-  blank.room.widens = !is_complex(dtype);
+  if (!is_complex(dtype)) blank.room.widened = DType::complex64;
   blank.room.order = order_by_role(shape, request.geometry.axes, bart_roles).value();
   blank.sidecar = std::make_unique<OutputFile>(member(request.path, ".hdr", ".HDR"));
   blank.sidecar->append(bytes_of(format_cfl_header(reordered(shape, blank.room.order))));

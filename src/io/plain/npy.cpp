@@ -1,15 +1,15 @@
 // NumPy's .npy, versions 1 to 3.
 
+#include "io/plain/npy.hpp"
+
 #include <fmt/format.h>
 
 #include <memory>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "io/elements.hpp"
-#include "io/formats.hpp"
 #include "io/input_file.hpp"
-#include "io/plain/text_headers.hpp"
+#include "ndcl/core/error.hpp"
 
 namespace ndcl {
 namespace {
@@ -19,31 +19,43 @@ constexpr std::size_t length_offset = 8;
 
 }  // namespace
 
-StoredArray open_npy(const std::filesystem::path& path) {
-  const auto file = std::make_shared<InputFile>(path);
-  const std::size_t version = file->number(magic.size(), 1, std::endian::little);
-  file->require(0, length_offset);
-  if (file->text(0, magic.size()) != magic || version < 1 || version > 3)
-    file->refuse("it is not a NumPy array file; save it with numpy.save");
-  const std::size_t text_offset = length_offset + (version == 1 ? 2 : 4);
-  const std::size_t length =
-      file->number(length_offset, text_offset - length_offset, std::endian::little);
-  file->require(text_offset, length);
-  if (length > max_header_bytes) file->refuse("its header is longer than 1 MiB");
+StoredArray open_npy_in(const NpySource& source) {
+  std::size_t offset = 0;
+  const auto require = [&](std::size_t count) {
+    if (count <= source.size - offset) return;
+    throw UsageError(
+        fmt::format("it is truncated: it has {} bytes of at least {}; copy or save it again",
+                    source.size, offset + count));
+  };
+  const auto next = [&](std::size_t count) {
+    require(count);
+    if (count > max_header_bytes) throw UsageError("its header is longer than 1 MiB");
+    std::string bytes(count, '\0');
+    source.read(std::exchange(offset, offset + count), std::as_writable_bytes(std::span(bytes)));
+    return bytes;
+  };
+  const std::string start = next(length_offset);
+  const char version = start[magic.size()];
+  if (!start.starts_with(magic) || version < 1 || version > 3)
+    throw UsageError("it is not a NumPy array file; save it with numpy.save");
 
-  const NpyHeader header = parse_npy_header(file->text(text_offset, length));
+  const NpyHeader header =
+      parse_npy_header(next(number_in(next(version == 1 ? 2 : 4), std::endian::little)));
   const ArraySpec stored{header.spec.shape, header.is_half ? DType::uint16 : header.spec.dtype};
-  const std::size_t offset = text_offset + length;
-  file->require(offset, stored.bytes());
+  require(stored.bytes());
   const auto read = [=](std::size_t first, std::span<std::byte> bytes) {
     const std::span<std::byte> own = bytes.last(bytes.size() / (header.is_half ? 2 : 1));
-    file->read(offset + first * size_of(stored.dtype), own);
+    source.read(offset + first * size_of(stored.dtype), own);
     to_native_order(own, size_of(real_of(stored.dtype)), header.order);
     if (header.is_half) widen_halves(bytes);
   };
-  AxisOrder order(header.is_fortran_order ? 0 : stored.shape.rank());
-  std::iota(order.rbegin(), order.rend(), 0);
+  const AxisOrder order = reversed_order(header.is_fortran_order ? 0 : stored.shape.rank());
   return {"NumPy", header.spec, {}, {}, reading_ranges(header.spec, order, read), order};
+}
+
+StoredArray open_npy(const std::filesystem::path& path) {
+  const auto file = std::make_shared<InputFile>(path);
+  return open_npy_in({file->size(), std::bind_front(&InputFile::read, file)});
 }
 
 Blank begin_npy(const SaveRequest& request) {

@@ -1,4 +1,4 @@
-#include "io/tiff/imagej.hpp"
+// ImageJ's description: lines of key=value. Pages run through channels, slices and frames.
 
 #include <fmt/format.h>
 
@@ -6,82 +6,71 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "io/tiff/descriptions.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/core/parameters.hpp"
 
 namespace ndcl {
-namespace {
 
-template <class Unit>
-struct Spelling {
-  std::string_view word;
-  Unit unit;
-};
-
-// The first spelling of a unit is the one to write.
-constexpr std::array<Spelling<SpaceUnit>, 7> space_spellings{{{"meter", SpaceUnit::m},
-                                                              {"m", SpaceUnit::m},
-                                                              {"mm", SpaceUnit::mm},
-                                                              {"micron", SpaceUnit::um},
-                                                              {"microns", SpaceUnit::um},
-                                                              {"um", SpaceUnit::um},
-                                                              {"\\u00B5m", SpaceUnit::um}}};
-constexpr std::array<Spelling<TimeUnit>, 5> time_spellings{{{"sec", TimeUnit::s},
-                                                            {"s", TimeUnit::s},
-                                                            {"ms", TimeUnit::ms},
-                                                            {"msec", TimeUnit::ms},
-                                                            {"us", TimeUnit::us}}};
-
-template <class Unit, std::size_t Count>
-Unit unit_named(const std::array<Spelling<Unit>, Count>& units, std::string_view word) {
-  const auto* const found = std::ranges::find(units, word, &Spelling<Unit>::word);
-  return found == units.end() ? Unit::unknown : found->unit;
-}
-
-template <class Unit, std::size_t Count>
-std::string unit_line(std::string_view key, const std::array<Spelling<Unit>, Count>& units,
-                      Unit unit) {
-  const auto* const found = std::ranges::find(units, unit, &Spelling<Unit>::unit);
-  return found == units.end() ? "" : fmt::format("{}={}\n", key, found->word);
-}
-
-}  // namespace
-
-std::optional<Hyperstack> parse_hyperstack(std::string_view description) {
-  if (!description.starts_with("ImageJ=")) return std::nullopt;
+std::optional<Layout> parse_imagej(const Page& page, std::size_t pages) {
+  if (!page.description.starts_with("ImageJ=")) return std::nullopt;
   std::map<std::string_view, std::string_view> values;
-  for (const std::string_view line : split(description, '\n')) {
+  for (const std::string_view line : split(page.description, '\n')) {
     const auto parts = split(line.substr(0, line.find('\r')), '=');
     if (parts.size() == 2) values[parts[0]] = parts[1];
   }
-  const auto count = [&](std::string_view key) {
-    return values.contains(key) ? ParameterType<std::size_t>::parse(values[key], {.min = 1}) : 1;
+  const auto text = [&](std::string_view key, std::string_view otherwise) {
+    return values.contains(key) ? values[key] : otherwise;
   };
-  const auto distance = [&](std::string_view key) {
-    const double value = values.contains(key) ? ParameterType<double>::parse(values[key], {}) : 1;
-    return std::isnormal(value) ? std::abs(value) : 1;
+  const auto count = [&](std::string_view key) {
+    return ParameterType<std::size_t>::parse(text(key, "1"), {.min = 1});
+  };
+  const auto number = [&](std::string_view key) {
+    return ParameterType<double>::parse(text(key, "1"), {});
   };
 
-  Hyperstack stack{count("channels"),     count("slices"),
-                   count("frames"),       distance("spacing"),
-                   distance("finterval"), unit_named(space_spellings, values["unit"])};
+  std::vector<StoredAxis> planes{{Axis::channel, count("channels")},
+                                 {Axis::z, count("slices")},
+                                 {Axis::time, count("frames")}};
+  if (Layout{planes}.count() == 1) planes[1].length = std::max(count("images"), pages);
+  Layout layout{axes_of_pages(page.kind, planes)};
+  if (std::isnan(page.density[0] + page.density[1]))
+    throw UsageError("its pixel size is truncated or damaged; copy or save it again");
+  const std::string_view unit = text("unit", "");
+  layout.measure(Axis::x, 1 / page.density[1], unit);
+  layout.measure(Axis::y, 1 / page.density[0], text("yunit", unit));
+  layout.measure(Axis::z, number("spacing"), text("zunit", unit));
   if (values.contains("finterval"))
-    stack.time_unit =
-        values.contains("tunit") ? unit_named(time_spellings, values["tunit"]) : TimeUnit::s;
-  if (stack.channels == 1 && stack.slices == 1 && stack.frames == 1) stack.slices = count("images");
-  return stack;
+    layout.measure(Axis::time, number("finterval"), text("tunit", "sec"));
+  // Function 0 is a straight line.
+  if (text("cf", "") == "0" && values.contains("c0")) {
+    layout.intercept = number("c0");
+    layout.slope = number("c1");
+  }
+  return layout;
 }
 
-std::string format_hyperstack(const Hyperstack& stack) {
+bool fits_imagej(DType dtype) {
+  return dtype == DType::float32 || (size_of(dtype) <= 2 && dtype != DType::int8);
+}
+
+std::string format_imagej(const Hyperstack& stack) {
+  // In the orders of SpaceUnit and TimeUnit.
+  constexpr std::array space_units{"", "meter", "mm", "micron", "nm", "\\u00C5"};
+  constexpr std::array time_units{"", "sec", "ms", "us", "Hz", "ppm", "rad/s"};
+  const auto& [spec, geometry, samples] = stack;
   std::string text = fmt::format(
-      "ImageJ=1.11a\nimages={}\nchannels={}\nslices={}\nframes={}\nhyperstack=true\n"
-      "mode=grayscale\nspacing={}\n{}",
-      stack.channels * stack.slices * stack.frames, stack.channels, stack.slices, stack.frames,
-      stack.slice_spacing, unit_line("unit", space_spellings, stack.space_unit));
-  if (stack.time_unit != TimeUnit::unknown || stack.frame_interval != 1) {
-    text += fmt::format("finterval={}\n{}", stack.frame_interval,
-                        unit_line("tunit", time_spellings, stack.time_unit));
-  }
+      "ImageJ=1.11a\nimages={}\nchannels={}\nslices={}\nframes={}\nhyperstack=true\nmode="
+      "grayscale\nspacing={}\n",
+      stack.pages(), spec.shape[Hyperstack::channels] / samples, spec.shape[Hyperstack::slices],
+      spec.shape[Hyperstack::frames], spacing_at(geometry, Hyperstack::slices));
+  if (geometry.space_unit != SpaceUnit::unknown)
+    text += fmt::format("unit={}\n", space_units.at(static_cast<std::size_t>(geometry.space_unit)));
+  const double interval = spacing_at(geometry, Hyperstack::frames);
+  if (geometry.time_unit != TimeUnit::unknown || interval != 1)
+    text += fmt::format("finterval={}\n", interval);
+  if (geometry.time_unit != TimeUnit::unknown)
+    text += fmt::format("tunit={}\n", time_units.at(static_cast<std::size_t>(geometry.time_unit)));
   return text;
 }
 

@@ -1,42 +1,101 @@
 #include "io/tiff/libtiff.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
 #include <cstdio>
+#include <memory>
 #include <string_view>
 
 namespace ndcl {
 namespace {
 
-std::mutex tiff_mutex;
-thread_local std::string* first_tiff_error = nullptr;
-
-void note_error(const char* /*module*/, const char* format, va_list arguments) {
-  if (first_tiff_error == nullptr || !first_tiff_error->empty()) return;
+std::string message_of(const char* format, va_list arguments) {
   std::array<char, 200> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
-  *first_tiff_error = text.data();
+  return text.data();
 }
 
-/// libtiff only warns of a tag that the file's end has cut off.
-void note_warning(const char* module, const char* format, va_list arguments) {
-  if (std::string_view(format).starts_with("IO error")) note_error(module, format, arguments);
+int note_error(TIFF* /*tiff*/, void* first, const char* /*module*/, const char* format,
+               va_list arguments) {
+  if (auto& error = *static_cast<std::string*>(first); error.empty())
+    error = message_of(format, arguments);
+  return 1;
+}
+
+int note_warning(TIFF* /*tiff*/, void* dropped, const char* /*module*/, const char* format,
+                 va_list arguments) {
+  if (std::string_view(format).find("tag ignored") != std::string_view::npos)
+    *static_cast<std::string*>(dropped) += message_of(format, arguments);
+  return 1;
+}
+
+// libtiff places a strip only by writing it, so its access to the file is ours, and passes over a
+// strip that starts here.
+char absent_values = 0;
+
+int descriptor_at(thandle_t handle) {
+  return *static_cast<int*>(handle);
+}
+
+tmsize_t read_bytes(thandle_t handle, void* into, tmsize_t count) {
+  tmsize_t done = 0;
+  for (tmsize_t got = 1; done < count && got > 0; done += std::max<tmsize_t>(got, 0))
+    got = read(descriptor_at(handle), static_cast<char*>(into) + done, count - done);
+  return done;
+}
+
+tmsize_t write_bytes(thandle_t handle, void* from, tmsize_t count) {
+  const int descriptor = descriptor_at(handle);
+  if (from == &absent_values)
+    return ftruncate(descriptor, lseek(descriptor, count, SEEK_CUR)) == 0 ? count : -1;
+  tmsize_t done = 0;
+  for (tmsize_t put = 1; done < count && put > 0; done += std::max<tmsize_t>(put, 0))
+    put = write(descriptor, static_cast<char*>(from) + done, count - done);
+  return done;
+}
+
+toff_t seek(thandle_t handle, toff_t offset, int whence) {
+  return lseek(descriptor_at(handle), static_cast<off_t>(offset), whence);
+}
+
+toff_t size_of_file(thandle_t handle) {
+  struct stat status {};
+  return fstat(descriptor_at(handle), &status) == 0 ? status.st_size : 0;
 }
 
 }  // namespace
 
 TiffFile::TiffFile(const std::filesystem::path& path, const char* mode)
-    : lock_(tiff_mutex),
-      old_errors_(TIFFSetErrorHandler(note_error)),
-      old_warnings_(TIFFSetWarningHandler(note_warning)) {
-  first_tiff_error = &error_;
-  handle_ = TIFFOpen(path.c_str(), mode);
+    : descriptor_(open(path.c_str(), (*mode == 'r' ? O_RDONLY : O_RDWR) | O_CLOEXEC)) {
+  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
+      TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_error, &error_);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note_warning, &dropped_);
+  handle_ = TIFFClientOpenExt(
+      path.c_str(), mode, &descriptor_, read_bytes, write_bytes, seek, [](thandle_t) { return 0; },
+      size_of_file, nullptr, nullptr, options.get());
 }
 
 TiffFile::~TiffFile() {
   if (handle_ != nullptr) TIFFClose(handle_);
-  first_tiff_error = nullptr;
-  TIFFSetErrorHandler(old_errors_);
-  TIFFSetWarningHandler(old_warnings_);
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool TiffFile::has_dropped(std::string_view tag) const {
+  return dropped_.find('"' + std::string(tag) + '"') != std::string::npos;
+}
+
+void TiffFile::forget() {
+  error_.clear();
+  dropped_.clear();
+}
+
+void TiffFile::leave_room(std::size_t bytes) const {
+  TIFFWriteRawStrip(handle_, 0, &absent_values, static_cast<tmsize_t>(bytes));
 }
 
 }  // namespace ndcl

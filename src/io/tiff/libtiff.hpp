@@ -3,7 +3,6 @@
 #include <tiffio.h>
 
 #include <filesystem>
-#include <mutex>
 #include <string>
 
 #include "ndcl/core/dtype.hpp"
@@ -16,8 +15,7 @@ constexpr std::size_t sample_format_of(DType dtype) {
   return dtype >= DType::int8 && dtype <= DType::int64 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 
-/// An open TIFF file. libtiff's handlers are global, so this holds a lock, and gathers what they
-/// would print.
+/// An open TIFF file, for one thread at a time. It gathers what libtiff would print.
 class TiffFile {
  public:
   TiffFile(const std::filesystem::path& path, const char* mode);
@@ -28,8 +26,14 @@ class TiffFile {
   /// Null if it could not be opened.
   operator TIFF*() const { return handle_; }
 
-  /// The first error; empty if there was none.
+  /// The first error since `forget`; empty if there was none.
   [[nodiscard]] const std::string& error() const { return error_; }
+  /// Whether libtiff has since then dropped the tag of that name, as flawed or cut off.
+  [[nodiscard]] bool has_dropped(std::string_view tag) const;
+  void forget();
+
+  /// Gives the current page's one strip its place at the file's end, and writes nothing there.
+  void leave_room(std::size_t bytes) const;
 
   /// A tag of the current page, or its default.
   template <class T>
@@ -39,10 +43,9 @@ class TiffFile {
   }
 
  private:
-  std::scoped_lock<std::mutex> lock_;
-  TIFFErrorHandler old_errors_;
-  TIFFErrorHandler old_warnings_;
   std::string error_;
+  std::string dropped_;
+  int descriptor_;
   TIFF* handle_ = nullptr;
 };
 

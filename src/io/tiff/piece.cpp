@@ -112,7 +112,8 @@ bool PieceDecoder::undo_predictor(std::span<std::byte> bytes, std::size_t row_by
                                   std::size_t samples) {
   const auto predictor = tiff_.get<std::uint16_t>(TIFFTAG_PREDICTOR, PREDICTOR_NONE);
   const auto format = tiff_.get<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
-  const std::size_t size = tiff_.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8;
+  const std::size_t bits = tiff_.get<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  const std::size_t size = bits % 8 == 0 ? bits / 8 : 0;
 
   if (predictor == PREDICTOR_FLOATINGPOINT && format == SAMPLEFORMAT_IEEEFP && size > 0) {
     // A row holds the highest bytes of all its numbers, then the next highest, and so on.

@@ -1,21 +1,21 @@
-// TIFF as an ImageJ hyperstack, with a page in one strip.
+// TIFF with a page in one strip, and the values of all pages in one block.
 
 #include <algorithm>
 #include <array>
 
+#include "core/text.hpp"
 #include "data/axes.hpp"
 #include "data/axis_order.hpp"
-#include "data/strided_copy.hpp"
-#include "io/elements.hpp"
+#include "data/header_fields.hpp"
 #include "io/formats.hpp"
 #include "io/output_file.hpp"
-#include "io/tiff/imagej.hpp"
+#include "io/tiff/descriptions.hpp"
 #include "io/tiff/libtiff.hpp"
 
 namespace ndcl {
 namespace {
 
-enum PageSlot { rows, columns, channels, slices, frames };
+using enum Hyperstack::Slot;
 
 /// Without names, the axes after the first two are slices and frames, or channels as well.
 AxisOrder page_order(const SaveRequest& request) {
@@ -26,14 +26,19 @@ AxisOrder page_order(const SaveRequest& request) {
     auto order = order_by_role(shape, names, std::array{Axis::y, Axis::x, Axis::z, Axis::time});
     if (order && !find_axis(names, Axis::channel)) {
       order->insert(order->begin() + channels, no_axis);
-      return *order;
+    } else {
+      order = order_by_role(shape, names, roles);
     }
-    if (const auto with_channels = order_by_role(shape, names, roles)) return *with_channels;
+    // An MRC file's columns come first, and stay columns.
+    if (order && detail::Fields::of(request.geometry).mrc)
+      std::swap((*order)[rows], (*order)[columns]);
+    if (order) return *order;
   }
   request.refuse("TIFF holds up to 5 axes, each from 1 to 2^32 long", "use .mat or .npy");
 }
 
-void describe_page(TIFF* tiff, const ArraySpec& spec, std::size_t samples, bool compress) {
+void describe_page(TIFF* tiff, const Hyperstack& stack, bool compress) {
+  const auto& [spec, geometry, samples] = stack;
   const auto set = [tiff](ttag_t tag, std::size_t value) {
     TIFFSetField(tiff, tag, static_cast<std::uint32_t>(value));
   };
@@ -44,55 +49,124 @@ void describe_page(TIFF* tiff, const ArraySpec& spec, std::size_t samples, bool 
   set(TIFFTAG_BITSPERSAMPLE, 8 * size_of(spec.dtype));
   set(TIFFTAG_SAMPLEFORMAT, sample_format_of(spec.dtype));
   set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-  set(TIFFTAG_PHOTOMETRIC, samples > 1 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+  set(TIFFTAG_PHOTOMETRIC, samples > 1                                 ? PHOTOMETRIC_RGB
+                           : detail::Fields::of(geometry).is_min_white ? PHOTOMETRIC_MINISWHITE
+                                                                       : PHOTOMETRIC_MINISBLACK);
   set(TIFFTAG_COMPRESSION, compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
   set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+  TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / spacing_at(geometry, rows));
+  TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1 / spacing_at(geometry, columns));
 }
+
+/// A file with the tags of all pages, to which their values are then added in turn.
+class TiffWriter {
+ public:
+  TiffWriter(const SaveRequest& request, const OutputFile& file)
+      : file_(file),
+        compress_(request.compress),
+        slots_(page_order(request)),
+        stack_(stack_of(request, slots_)),
+        description_(description_for(request, stack_)),
+        tiff_(file.temporary().path(), needs_big_tiff() ? "w8" : "w") {
+    // ImageJ takes the pages' values to be one block, so all their tags go first.
+    for (std::size_t i = 0; i < stack_.pages(); ++i) {
+      check();
+      describe_page(tiff_, stack_, compress_);
+      if (i == 0) TIFFSetField(tiff_, TIFFTAG_IMAGEDESCRIPTION, description_.c_str());
+      TIFFDeferStrileArrayWriting(tiff_);
+      TIFFWriteCheck(tiff_, 0, "ndcl");
+      TIFFWriteDirectory(tiff_);
+    }
+  }
+
+  [[nodiscard]] std::size_t pages() const { return stack_.pages(); }
+  [[nodiscard]] std::size_t page_bytes() const { return stack_.spec.bytes() / pages(); }
+
+  /// The first three are those of a page.
+  [[nodiscard]] AxisOrder order() const {
+    const bool is_rgb = stack_.samples > 1;
+    return {is_rgb ? slots_[channels] : no_axis, slots_[columns], slots_[rows],
+            is_rgb ? no_axis : slots_[channels], slots_[slices],  slots_[frames]};
+  }
+
+  /// Without values it leaves room for them. Says where they lie.
+  std::size_t add_page(const std::byte* values) {
+    std::exchange(has_values_, true) ? TIFFReadDirectory(tiff_) : TIFFSetDirectory(tiff_, 0);
+    if (compress_) TIFFSetField(tiff_, TIFFTAG_ZIPQUALITY, deflate_level);
+    if (values == nullptr) {
+      tiff_.leave_room(page_bytes());
+    } else {
+      TIFFWriteEncodedStrip(tiff_, 0, const_cast<std::byte*>(values),
+                            static_cast<tmsize_t>(page_bytes()));
+    }
+    TIFFForceStrileArrayWriting(tiff_);
+    check();
+    return TIFFGetStrileOffset(tiff_, 0);
+  }
+
+ private:
+  static Hyperstack stack_of(const SaveRequest& request, const AxisOrder& slots) {
+    Hyperstack stack{
+        {reordered(request.array.shape(), slots), request.array.dtype()}, request.geometry, 1};
+    stack.geometry.spacing.clear();
+    for (const std::size_t axis : slots)
+      stack.geometry.spacing.push_back(spacing_at(request.geometry, axis));
+    if (name_at(request.geometry, slots[channels]) == Axis::channel &&
+        stack.spec.shape[channels] == 3 && stack.spec.dtype == DType::uint8 &&
+        request.geometry.channels.empty())
+      stack.samples = 3;
+    return stack;
+  }
+
+  static std::string description_for(const SaveRequest& request, const Hyperstack& stack) {
+    const DType dtype = stack.spec.dtype;
+    if (to_lower(request.path.stem().string()).ends_with(".ome") && fits_ome(dtype))
+      return format_ome(stack);
+    return fits_imagej(dtype) ? format_imagej(stack) : format_shaped(stack);
+  }
+
+  /// With room for each page's tags, and for values that grow when they are deflated.
+  [[nodiscard]] bool needs_big_tiff() const {
+    return description_.size() + pages() * (page_bytes() + page_bytes() / 100 + 1024) > UINT32_MAX;
+  }
+
+  void check() const {
+    if (tiff_ == nullptr || !tiff_.error().empty()) file_.refuse_incomplete(tiff_.error());
+  }
+
+  const OutputFile& file_;
+  bool compress_;
+  AxisOrder slots_;
+  Hyperstack stack_;
+  std::string description_;
+  TiffFile tiff_;
+  bool has_values_ = false;
+};
 
 }  // namespace
 
-void save_tiff(const SaveRequest& request) {
-  const Geometry& geometry = request.geometry;
-  const AxisOrder order = page_order(request);
-  const Values values = rearranged(request.array, order, reordered(request.array.shape(), order));
-  const auto& [shape, dtype] = values.spec;
-  const bool is_rgb = name_at(geometry, order[channels]) == Axis::channel && shape[channels] == 3 &&
-                      dtype == DType::uint8;
-  const std::size_t samples = is_rgb ? 3 : 1;
-  const std::string description = format_hyperstack(
-      {shape[channels] / samples, shape[slices], shape[frames], spacing_at(geometry, order[slices]),
-       spacing_at(geometry, order[frames]), geometry.space_unit, geometry.time_unit});
+Blank begin_tiff(const SaveRequest& request) {
+  Blank blank{std::make_unique<OutputFile>(request.path)};
+  TiffWriter writer(request, *blank.file);
+  blank.room.order = writer.order();
+  blank.room.offset = writer.add_page(nullptr);
+  for (std::size_t page = 1; page < writer.pages(); ++page) {
+    if (writer.add_page(nullptr) != blank.room.offset + page * writer.page_bytes())
+      blank.file->refuse_incomplete("libtiff has put its pages apart");
+  }
+  blank.file->leave_room(blank.room.offset + request.array.bytes());
+  return blank;
+}
 
-  const std::size_t element = size_of(dtype);
-  std::vector<std::byte> page(shape.stride(channels) * samples * element);
-  const std::size_t pages = values.bytes().size() / page.size();
-  const std::vector<CopyAxis> axes{{shape[rows], element, shape[columns] * samples * element},
-                                   {shape[columns], shape[rows] * element, samples * element},
-                                   {samples, shape.stride(channels) * element, element}};
-  // With room for each page's tags, and for values that grow when they are deflated.
-  const bool needs_big_tiff = pages * (page.size() + page.size() / 100 + 1024) > UINT32_MAX;
-
+void pack_tiff(const SaveRequest& request, const PartReader& values) {
   OutputFile file(request.path);
   {
-    const TiffFile tiff(file.temporary().path(), needs_big_tiff ? "w8" : "w");
-    // ImageJ takes the pages' values to be one block, so all their tags go first.
-    for (std::size_t i = 0; i < pages && tiff.error().empty(); ++i) {
-      describe_page(tiff, values.spec, samples, request.compress);
-      TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / spacing_at(geometry, order[rows]));
-      TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1 / spacing_at(geometry, order[columns]));
-      if (i == 0) TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description.c_str());
-      TIFFDeferStrileArrayWriting(tiff);
-      TIFFWriteCheck(tiff, 0, "ndcl");
-      TIFFWriteDirectory(tiff);
-    }
-    for (std::size_t i = 0; i < pages && tiff.error().empty(); ++i) {
-      i == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
-      if (request.compress) TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, deflate_level);
-      copy_strided(&values.bytes()[i * page.size()], page.data(), axes, element);
-      TIFFWriteEncodedStrip(tiff, 0, page.data(), static_cast<tmsize_t>(page.size()));
-      TIFFForceStrileArrayWriting(tiff);
-    }
-    if (!tiff.error().empty()) file.refuse_incomplete(tiff.error());
+    TiffWriter writer(request, file);
+    const auto add_pages = [&](const Part& /*part*/, std::span<const std::byte> bytes) {
+      for (std::size_t at = 0; at < bytes.size(); at += writer.page_bytes())
+        writer.add_page(&bytes[at]);
+    };
+    read_in_order(request.array.spec(), writer.order(), values, add_pages, 3);
   }
   file.commit();
 }

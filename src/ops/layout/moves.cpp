@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "data/regrid.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/engines/gather.hpp"
 #include "ops/declarations.hpp"
-#include "ops/layout/regrid.hpp"
 
 namespace ndcl {
 namespace {
@@ -87,9 +87,9 @@ Moves moves_for(const FlipOptions& options, const Shape& shape) {
 }
 
 Geometry regridded(Geometry geometry, const Moves& axes) {
-  if (axes[1].length != geometry.columns.size()) geometry.columns.clear();
   for (std::size_t i = 0; i < axes.size(); ++i)
-    regrid(geometry, i, static_cast<double>(axes[i].start), static_cast<double>(axes[i].step));
+    regrid(geometry, i, axes[i].length, static_cast<double>(axes[i].start),
+           static_cast<double>(axes[i].step));
   return geometry;
 }
 

@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "data/regrid.hpp"
 #include "ndcl/core/error.hpp"
 #include "ops/declarations.hpp"
-#include "ops/layout/regrid.hpp"
 #include "process/conversion.hpp"
 #include "process/hooked_kernel.hpp"
 #include "process/machine.hpp"
@@ -87,7 +87,7 @@ Geometry Resize::geometry(const ArraySpec& input, Geometry geometry) const {
   for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
     if (shape[axis] == input.shape[axis]) continue;
     const double step = static_cast<double>(input.shape[axis]) / static_cast<double>(shape[axis]);
-    regrid(geometry, axis, (step - 1) / 2, step);
+    regrid(geometry, axis, shape[axis], (step - 1) / 2, step);
   }
   return geometry;
 }

@@ -1,4 +1,4 @@
-#include "io/mat/variable_choice.hpp"
+#include "io/variable_choice.hpp"
 
 #include <fmt/format.h>
 

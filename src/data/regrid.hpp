@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ndcl/data/geometry.hpp"
+
+namespace ndcl {
+
+/// Keeps a geometry true when an axis gets a length, and its element i comes to lie where
+/// first + step * i was.
+void regrid(Geometry& geometry, std::size_t axis, std::size_t length, double first, double step);
+
+/// Drops from a step's result what its new shape or type has made untrue.
+void drop_untrue(const ArrayInfo& before, ArrayInfo& after);
+
+}  // namespace ndcl

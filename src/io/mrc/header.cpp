@@ -1,0 +1,202 @@
+#include "io/mrc/header.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+#include <numeric>
+
+#include "data/axes.hpp"
+#include "data/header_fields.hpp"
+#include "data/units.hpp"
+#include "io/elements.hpp"
+#include "ndcl/core/error.hpp"
+
+namespace ndcl {
+namespace {
+
+struct MrcMode {
+  std::int32_t code;
+  DType dtype;
+  MrcPacking packing = MrcPacking::none;
+};
+
+constexpr auto mrc_modes = std::to_array<MrcMode>({{0, DType::int8},
+                                                   {1, DType::int16},
+                                                   {2, DType::float32},
+                                                   {4, DType::complex64},
+                                                   {6, DType::uint16},
+                                                   {3, DType::complex64, MrcPacking::complex_int16},
+                                                   {12, DType::float32, MrcPacking::half},
+                                                   {101, DType::uint8, MrcPacking::four_bits}});
+constexpr std::int32_t imod_stamp = 1146047817;
+constexpr std::int32_t first_volume_stack = 401;
+constexpr double degree = std::numbers::pi / 180;
+
+/// Older files have no stamp, and then only one order gives a mode and lengths that are plausible.
+std::endian order_of(std::string_view bytes) {
+  const char stamp = bytes[offsetof(MrcHeader, machst)];
+  if (stamp == 0x44 || stamp == 0x11) return stamp == 0x44 ? std::endian::little : std::endian::big;
+  const auto size = [&](std::endian order) {
+    return number_in(bytes.substr(0, 4), order) +
+           number_in(bytes.substr(offsetof(MrcHeader, mode), 4), order);
+  };
+  return size(std::endian::big) < size(std::endian::little) ? std::endian::big
+                                                            : std::endian::little;
+}
+
+/// As crystallographers set a cell up: a along x, and b in the plane of x and y.
+std::array<Orientation::Vector, 3> cell_directions(const std::array<float, 3>& angles) {
+  const auto cosine = [&](std::size_t i) {
+    return angles.at(i) == 90 ? 0 : std::cos(angles.at(i) * degree);
+  };
+  const double sine = std::sqrt(1 - cosine(2) * cosine(2));
+  const double y = (cosine(0) - cosine(1) * cosine(2)) / sine;
+  const double z = std::sqrt(1 - cosine(1) * cosine(1) - y * y);
+  if (!(z > 0 && sine > 0)) return Orientation().directions;
+  return {{{1, 0, 0}, {cosine(2), sine, 0}, {cosine(1), y, z}}};
+}
+
+Geometry geometry_in(const MrcHeader& header) {
+  std::array axes = header.map_crs;
+  if (!std::ranges::is_permutation(axes, std::array{1, 2, 3})) axes = {1, 2, 3};
+  const auto is_set = [](auto value) { return value != 0; };
+  MrcFields fields{
+      std::ranges::none_of(header.origin, is_set) && std::ranges::any_of(header.nstart, is_set),
+      header.ispg % (first_volume_stack - 1),
+      {}};
+  for (const auto& label : std::span(header.labels).first(std::clamp(header.nlabl, 0, 10)))
+    fields.labels.emplace_back(label.begin(), label.end());
+
+  Geometry geometry;
+  Orientation orientation{{}, cell_directions(header.cellb)};
+  for (std::size_t slot = 0; slot < axes.size(); ++slot) {
+    const std::size_t i = axes.at(slot) - 1;
+    const double size = header.m.at(i) > 0 ? double{header.cella.at(i)} / header.m.at(i) : 0;
+    const bool is_known = std::isnormal(size) && size > 0;
+    geometry.axes.push_back(static_cast<Axis>(axes.at(slot)));
+    geometry.spacing.push_back(is_known ? size : 1);
+    if (slot == 0 && is_known) geometry.space_unit = SpaceUnit::angstrom;
+    if (std::isfinite(header.origin.at(i))) orientation.origin.at(i) += header.origin.at(i);
+    for (std::size_t row = 0; row < 3 && fields.has_start; ++row)
+      orientation.origin.at(row) +=
+          header.nstart.at(slot) * geometry.spacing.back() * orientation.directions.at(i).at(row);
+  }
+  // The images of a stack have no common place in the world, unless the file says so.
+  if ((header.ispg != 0 && geometry.space_unit != SpaceUnit::unknown) ||
+      orientation != Orientation())
+    geometry.orientation = orientation;
+  if (header.ispg == 0 && axes.back() == 3) geometry.axes.back() = Axis::time;
+  detail::Fields{.mrc = std::move(fields)}.put_into(geometry);
+  return geometry;
+}
+
+/// MRC has neither rotations nor reversed axes, so a flipped array keeps its box.
+void set_origin(MrcHeader& header, Orientation orientation, const std::array<double, 3>& voxel,
+                bool prefers_start) {
+  auto& [origin, directions, world] = orientation;
+  for (std::size_t slot = 0; slot < 3; ++slot) {
+    const std::size_t i = header.map_crs.at(slot) - 1;
+    if (directions.at(i).at(i) >= 0) continue;
+    for (std::size_t row = 0; row < 3; ++row) {
+      origin.at(row) += directions.at(i).at(row) * voxel.at(i) * (header.m.at(i) - 1);
+      directions.at(i).at(row) *= -1;
+    }
+  }
+  for (std::size_t i = 0; i < 3; ++i) {
+    const auto& a = directions.at((i + 1) % 3);
+    const auto& b = directions.at((i + 2) % 3);
+    const auto dot = [](const auto& u, const auto& v) {
+      return std::inner_product(u.begin(), u.end(), v.begin(), 0.0);
+    };
+    const double angle = std::acos(dot(a, b) / std::sqrt(dot(a, a) * dot(b, b))) / degree;
+    if (std::abs(angle - 90) > 1e-3) header.cellb.at(i) = static_cast<float>(angle);
+  }
+  // The cell's directions make a triangular system.
+  const auto cell = cell_directions(header.cellb);
+  std::array<double, 3> start{};
+  Orientation::Vector rest = origin;
+  for (std::size_t i = 3; i-- > 0;) {
+    start.at(i) = std::round(rest.at(i) / cell.at(i).at(i) / voxel.at(i));
+    for (std::size_t row = 0; row < 3; ++row)
+      rest.at(row) -= start.at(i) * voxel.at(i) * cell.at(i).at(row);
+    prefers_start = prefers_start && std::abs(rest.at(i)) < 1e-3 * voxel.at(i) &&
+                    std::abs(start.at(i)) < INT32_MAX;
+  }
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (prefers_start)
+      header.nstart.at(i) = static_cast<std::int32_t>(start.at(header.map_crs.at(i) - 1));
+    if (!prefers_start) header.origin.at(i) = static_cast<float>(origin.at(i));
+  }
+}
+
+}  // namespace
+
+MrcLayout parse_mrc_header(std::string_view bytes) {
+  MrcHeader header{};
+  if (bytes.size() < sizeof(header))
+    throw UsageError("it is truncated within its header; copy or save it again");
+  std::memcpy(&header, bytes.data(), sizeof(header));
+  const std::endian order = order_of(bytes);
+  to_native_order(std::as_writable_bytes(std::span(&header, 1)).first(offsetof(MrcHeader, labels)),
+                  4, order);
+
+  const auto* const mode = std::ranges::find(mrc_modes, header.mode, &MrcMode::code);
+  if (mode == mrc_modes.end() || std::ranges::min(header.n) < 1 || header.nsymbt < 0) {
+    throw UsageError(fmt::format(
+        "it is not an MRC file, or has a mode that ndcl does not read ({}); save it as float32",
+        header.mode));
+  }
+  MrcLayout layout{{{header.n[0], header.n[1], header.n[2]}, mode->dtype},
+                   mode->packing,
+                   order,
+                   sizeof(header) + header.nsymbt,
+                   geometry_in(header)};
+  if (header.mode == 0 && header.imod_stamp == imod_stamp && (header.imod_flags & 1) == 0)
+    layout.spec.dtype = DType::uint8;
+  if (const std::int32_t depth = header.m[2];
+      header.ispg >= first_volume_stack && depth > 0 && header.n[2] % depth == 0) {
+    layout.spec.shape = layout.spec.shape.with(2, depth).with(3, header.n[2] / depth);
+    layout.geometry.axes.push_back(Axis::time);
+  }
+  if (header.ispg == 0 && header.n[2] == 1) layout.spec.shape = {header.n[0], header.n[1]};
+  return layout;
+}
+
+MrcHeader make_mrc_header(const ArraySpec& stored, Geometry geometry, bool is_stack, bool is_ccp4) {
+  const auto& [shape, dtype] = stored;
+  const bool has_unit = geometry.space_unit != SpaceUnit::unknown;
+  if (has_unit) change_unit(geometry, SpaceUnit::angstrom);
+  const MrcFields fields = detail::Fields::of(geometry).mrc.value_or(MrcFields{is_ccp4, 1, {}});
+  MrcHeader header{};
+  header.mode = std::ranges::find(mrc_modes, dtype, &MrcMode::dtype)->code;
+  std::ranges::transform(std::span(geometry.axes).first(3), header.map_crs.begin(),
+                         [](Axis axis) { return is_spatial(axis) ? static_cast<int>(axis) : 3; });
+  if (!std::ranges::is_permutation(header.map_crs, std::array{1, 2, 3})) header.map_crs = {1, 2, 3};
+  std::array<double, 3> voxel{};
+  for (std::size_t slot = 0; slot < 3; ++slot) {
+    const std::size_t i = header.map_crs.at(slot) - 1;
+    header.n.at(slot) = static_cast<std::int32_t>(shape[slot]);
+    header.m.at(i) = is_stack && slot == 2 ? 1 : header.n.at(slot);
+    voxel.at(i) = spacing_at(geometry, slot);
+    header.cella.at(i) = has_unit ? static_cast<float>(voxel.at(i) * header.m.at(i)) : 0;
+  }
+  header.n[2] *= static_cast<std::int32_t>(shape[3]);
+  header.ispg =
+      is_stack ? 0 : std::max(fields.space_group, 1) + (shape[3] > 1 ? first_volume_stack - 1 : 0);
+  header.cellb = {90, 90, 90};
+  if (geometry.orientation) set_origin(header, *geometry.orientation, voxel, fields.has_start);
+  header.dmax = -1;
+  header.dmean = -2;
+  header.rms = -1;
+  header.nversion = 20140;
+  header.map = {'M', 'A', 'P', ' '};
+  header.machst = {0x44, 0x44, 0, 0};
+  for (const std::string& label : fields.labels)
+    std::ranges::copy(label, header.labels.at(header.nlabl++).begin());
+  return header;
+}
+
+}  // namespace ndcl

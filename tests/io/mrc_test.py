@@ -1,0 +1,103 @@
+"""MRC against mrcfile."""
+
+import io
+import struct
+from pathlib import Path
+
+import mrcfile
+import numpy as np
+import pytest
+import tifffile
+from support.peers import assert_same, random_values
+
+FIELDS = "nx ny nz nxstart nystart nzstart mapc mapr maps ispg origin".split()
+
+
+def assert_alike(path, original):
+    report = io.StringIO()
+    assert mrcfile.validate(path, report), report.getvalue()
+    with mrcfile.open(path) as ours, mrcfile.open(original, permissive=True) as theirs:
+        assert ours.data.shape == theirs.data.shape and np.array_equal(ours.data, theirs.data)
+        assert ours.voxel_size.item() == pytest.approx(theirs.voxel_size.item())
+        assert ours.header.cellb.item() == pytest.approx(theirs.header.cellb.item())
+        assert [ours.header[f].item() for f in FIELDS] == [theirs.header[f].item() for f in FIELDS]
+        if not np.iscomplexobj(ours.data):
+            assert ours.header.dmax == ours.data.max() and ours.header.rms > 0
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("dtype", ["int8", "int16", "uint16", "float16", "float32", "complex64"])
+def test_every_mode_goes_both_ways(ndcl, loaded, listed, dtype, order):
+    wide = dtype.replace("float16", "float32")
+    values = random_values((5, 6, 7), wide).astype(dtype)
+    with mrcfile.new("a.mrc", values.astype(values.dtype.newbyteorder(order))) as file:
+        file.voxel_size, file.header.origin = (1.5, 2, 2.5), (3, -8, 10)
+        file.set_extended_header(np.ones(37, "u1"))
+    assert_same(loaded("a.mrc"), values.T.astype(wide))
+    (info,) = listed("a.mrc")
+    assert (info["spacing"], info["space_unit"]) == ([1.5, 2, 2.5], "angstrom")
+    assert (info["axes"], info["origin"]) == (["x", "y", "z"], [3, -8, 10])
+    ndcl("convert", "a.mrc", "b.map")
+    assert_alike("b.map", "a.mrc")
+
+
+def test_axis_order_start_and_cell(ndcl, listed):
+    with mrcfile.new("a.map", random_values((5, 6, 7), "float32")) as file:
+        header = file.header
+        header.mapc, header.mapr, header.maps, header.ispg = 3, 1, 2, 19
+        header.mx, header.my, header.mz, header.cella = 6, 5, 7, (6, 10, 21)
+        header.nxstart, header.nystart, header.nzstart = -2, 3, 4
+    (info,) = listed("a.map")
+    assert (info["axes"], info["spacing"], info["origin"]) == (list("zxy"), [3, 1, 2], [3, 8, -6])
+    with mrcfile.open("a.map", "r+") as file:
+        file.header.cellb = (80, 100, 120)
+    ndcl("convert", "a.map", "b.mrc")
+    assert_alike("b.mrc", "a.map")
+    ndcl("run", "a.map", "c.map", "crop", "start=2,1,0", "flip", "axes=1")
+    with mrcfile.open("c.map") as file:
+        assert file.nstart.item() == (0, 4, 4)
+
+
+@pytest.mark.parametrize("shape", [(6, 7), (5, 6, 7), (2, 5, 6, 7)])
+def test_images_and_stacks_stay_so(ndcl, listed, shape):
+    with mrcfile.new("a.mrc", random_values(shape, "int16")) as file:
+        if len(shape) == 3:
+            file.set_image_stack()
+        file.voxel_size = 0.83
+    assert ("time" in listed("a.mrc")[0]["axes"]) or len(shape) == 2
+    ndcl("convert", "a.mrc", "b.mrc")
+    assert_alike("b.mrc", "a.mrc")
+
+
+def test_a_tiff_movie_keeps_its_rows_and_is_aligned(ndcl):
+    image = random_values((32, 48), "uint8")
+    movie = np.stack([np.roll(image, (t, -2 * t), (0, 1)) for t in range(5)])
+    tifffile.imwrite("a.tif", movie, photometric="minisblack")
+    ndcl("convert", "a.tif", "a.mrcs")
+    assert_same(mrcfile.read("a.mrcs"), movie.astype("uint16"))
+    ndcl("convert", "a.mrcs", "b.tif")
+    assert_same(tifffile.imread("b.tif"), movie.astype("uint16"))
+    ndcl("run", "a.mrcs", "b.mrcs", "align")
+    aligned = mrcfile.read("b.mrcs")[:, 10:-10, 10:-10]
+    assert abs(aligned - aligned[0]).max() < 0.5
+
+
+def test_imods_modes(loaded):
+    def write(mode, body, stamp=0):
+        header = bytearray(1024)
+        header[:16], header[152:156] = struct.pack("<4i", 3, 2, 1, mode), struct.pack("<i", stamp)
+        Path("a.mrc").write_bytes(header + body)
+
+    write(0, bytes([0, 1, 2, 200, 4, 5]), 1146047817)
+    assert loaded("a.mrc").T.tolist() == [[0, 1, 2], [200, 4, 5]]
+    write(101, bytes([0x21, 0x03, 0xF4, 0x06]))
+    assert loaded("a.mrc").T.tolist() == [[1, 2, 3], [4, 15, 6]]
+    write(3, np.arange(-6, 6, dtype="<i2").tobytes())
+    assert loaded("a.mrc").T.ravel().tolist() == [complex(n, n + 1) for n in range(-6, 6, 2)]
+
+
+def test_a_real_map_and_a_type_that_it_cannot_hold(ndcl, real_data):
+    path = real_data / "microscopy/EMD-3197.map"
+    ndcl("convert", path, "b.mrc")
+    assert_alike("b.mrc", path)
+    assert "cast to=float32" in ndcl("run", path, "c.mrc", "cast", "to=float64", status=1).stderr
