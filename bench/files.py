@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+import mrcfile
+import nibabel
 import numpy as np
 import scipy.io
+import tifffile
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Format:
     load: Callable[[Path], Any]
     save: Callable[[Path, Any], None]
     mat_version: str = "auto"
+    dtypes: tuple[str, ...] = ("float32", "complex64")
+    mebibytes: int = 1024
 
 
 def load_hdf5(path: Path) -> Any:
@@ -31,6 +36,19 @@ def save_hdf5(path: Path, values: Any) -> None:
         file["data"] = values.T
 
 
+def load_nifti(path: Path) -> Any:
+    return np.asanyarray(nibabel.Nifti1Image.from_filename(path).dataobj)
+
+
+def save_nifti(path: Path, values: Any) -> None:
+    nibabel.Nifti1Image(values, np.eye(4)).to_filename(path)
+
+
+def load_dataset(path: Path) -> Any:
+    with h5py.File(path) as file:
+        return file["data"][()].T
+
+
 FORMATS = [
     Format(
         "MAT v5",
@@ -42,4 +60,16 @@ FORMATS = [
     Format("MAT v7.3", ".mat", "h5py", load_hdf5, save_hdf5, "7.3"),
     Format(".npy", ".npy", "NumPy", np.load, np.save),
     Format(".npy, C order", ".npy", "NumPy", np.load, np.save),
+    Format("HDF5", ".h5", "h5py", load_dataset, save_hdf5, dtypes=("float32",)),
+    Format("TIFF", ".tif", "tifffile", tifffile.imread, tifffile.imwrite, dtypes=("float32",)),
+    Format("MRC", ".mrc", "mrcfile", mrcfile.read, mrcfile.write, dtypes=("float32",)),
+    Format(
+        ".nii.gz, 128 MiB",
+        ".nii.gz",
+        "nibabel",
+        load_nifti,
+        save_nifti,
+        dtypes=("int16", "float32"),
+        mebibytes=128,
+    ),
 ]

@@ -31,6 +31,8 @@ MIB = 1 << 20
 def random_array(shape: Shape, dtype: str) -> Any:
     """In C order with the axes reversed, which is ndcl's layout in memory."""
     values = np.random.default_rng(1).random(shape[::-1], np.float32)
+    if np.dtype(dtype).kind in "iu":
+        values *= 100
     return values * (1 - 0.5j) if dtype == "complex64" else values.astype(dtype, copy=False)
 
 
@@ -113,7 +115,7 @@ class Report:
     def file_row(self, form: Format, dtype: str) -> list[str]:
         source, result = (path.with_suffix(form.extension) for path in (self.input, self.output))
         peak = self.output.with_name("peak")
-        array = random_array((128, 128, 128, 512 // np.dtype(dtype).itemsize), dtype)
+        array = random_array((128, 128, 128, form.mebibytes // 2 // np.dtype(dtype).itemsize), dtype)
         np.save(self.input.with_suffix(".npy"), array if "C order" in form.title else array.T)
         if form.extension != ".npy":
             words = [self.input.with_suffix(".npy"), source, "--mat-version", form.mat_version]
@@ -140,14 +142,15 @@ class Report:
         medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
         for mine, theirs in (medians[:2], medians[2:]):
             row += [milliseconds(mine), f"{milliseconds(theirs)} ({theirs / mine:.1f}x)"]
+        source.unlink()
         return [*row, f"{int(peak.read_text()) * 1024 / array.nbytes:.2f}x"]
 
     def files(self) -> None:
         head = ["Format", "Type", "Peer", "Load", "Peer's", "Save", "Peer's", "Peak memory"]
         rows = (
-            self.file_row(form, dtype) for form in FORMATS for dtype in ("float32", "complex64")
+            self.file_row(form, dtype) for form in FORMATS for dtype in form.dtypes
         )
-        print_table("Files of 1 GiB", head, rows)
+        print_table("Files", head, rows)
 
     def transfers(self) -> None:
         times = json.loads(output_of(self.programs / "ndcl_transfers"))

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <span>
 
+#include "data/transpose.hpp"
+
 namespace ndcl {
 namespace {
 
@@ -18,6 +20,7 @@ void copy_loops(const std::byte* from, std::byte* to, std::span<const CopyAxis> 
       std::memcpy(to + i * axis.to, from + i * axis.from, Bytes);
     return;
   }
+  if (axes.size() == 2 && transpose(from, to, axes.front(), axis, Bytes)) return;
   for (std::size_t i = 0; i < axis.length; ++i)
     copy_loops<Bytes>(from + i * axis.from, to + i * axis.to, axes.first(axes.size() - 1));
 }

@@ -41,6 +41,8 @@ std::size_t count_of(hid_t dataset) {
 
 bool promises_too_much(hid_t dataset) {
   const std::size_t size = std::max<std::size_t>(1, H5Tget_size(Id(H5Dget_type(dataset))));
+  if (H5Dget_offset(dataset) != HADDR_UNDEF)
+    return count_of(dataset) > H5Dget_storage_size(dataset) / size;
   return count_of(dataset) > max_unstored_bytes / size &&
          count_of(dataset) / best_deflation > H5Dget_storage_size(dataset) / size;
 }

@@ -28,7 +28,7 @@ AxisOrder moved_axes(const Shape& shape, const AxisOrder& order) {
 /// A box that fits the cache, and has long runs both in the file and in memory.
 Shape tile_of(const Shape& box, const AxisOrder& order, std::size_t element_bytes) {
   constexpr std::size_t run_bytes = 256;
-  constexpr std::size_t tile_bytes = std::size_t{512} << 10;
+  constexpr std::size_t tile_bytes = std::size_t{1} << 20;
   Shape tile;
   for (std::size_t axis = 0; axis < box.rank(); ++axis)
     tile = tile.with(axis, std::min(box[axis], divide_up(run_bytes, tile.count() * element_bytes)));

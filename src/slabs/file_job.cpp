@@ -53,7 +53,21 @@ PlanOptions FileJob::plan_options() const {
 }
 
 Outline FileJob::outline(const Process& steps) const {
-  Outline outline = steps.outline(input_.info().spec, plan_options());
+  Outline outline;
+  try {
+    outline = steps.outline(input_.info().spec, plan_options());
+  } catch (const UsageError& error) {
+    // An operand that was given as a file has a name that the user has never seen.
+    std::string message = error.what();
+    for (const auto& [name, reader] : inputs_) {
+      for (const char next : {':', ' '}) {
+        const std::size_t place = message.find("@" + name + next);
+        if (name.starts_with('_') && place != std::string::npos)
+          message.replace(place, name.size() + 1, to_string(reader.location()));
+      }
+    }
+    throw UsageError(message);
+  }
   for (const auto& [name, writer] : outputs_)
     writer.check((name.empty() ? outline.output : outline.named.at(name)).spec.shape);
   return outline;

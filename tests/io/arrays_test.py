@@ -30,10 +30,12 @@ def test_npy_of_every_type(loaded, order, endian):
         (67, 131, 3, 257),
         (2,) * 16,
         (1, 2053, 2063),
+        (128, 70, 601),
     ],
 )
-def test_npy_in_c_order_of_any_shape(loaded, shape):
-    values = random_values(shape, "int32")
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "int32", "int64"])
+def test_npy_in_c_order_of_any_shape(loaded, shape, dtype):
+    values = random_values(shape, dtype)
     np.save("a.npy", values)
     assert_same(loaded("a.npy"), values)
 
