@@ -115,7 +115,9 @@ class Report:
     def file_row(self, form: Format, dtype: str) -> list[str]:
         source, result = (path.with_suffix(form.extension) for path in (self.input, self.output))
         peak = self.output.with_name("peak")
-        array = random_array((128, 128, 128, form.mebibytes // 2 // np.dtype(dtype).itemsize), dtype)
+        array = random_array(
+            (128, 128, 128, form.mebibytes // 2 // np.dtype(dtype).itemsize), dtype
+        )
         np.save(self.input.with_suffix(".npy"), array if "C order" in form.title else array.T)
         if form.extension != ".npy":
             words = [self.input.with_suffix(".npy"), source, "--mat-version", form.mat_version]
@@ -147,9 +149,7 @@ class Report:
 
     def files(self) -> None:
         head = ["Format", "Type", "Peer", "Load", "Peer's", "Save", "Peer's", "Peak memory"]
-        rows = (
-            self.file_row(form, dtype) for form in FORMATS for dtype in form.dtypes
-        )
+        rows = (self.file_row(form, dtype) for form in FORMATS for dtype in form.dtypes)
         print_table("Files", head, rows)
 
     def transfers(self) -> None:

@@ -24,7 +24,8 @@ std::size_t count_files(const std::vector<std::string>& words) {
   if (is_folder(words.back()) && words.back().find('=') == std::string::npos &&
       std::ranges::count(registry.steps(), words.back(), &StepInfo::name) == 0)
     throw UsageError("steps are required after the output folder; see ndcl ops");
-  if (words[2].find('=') == std::string::npos &&
+  // A step stays a step beside a CFL of its name.
+  if (words[2].find('=') == std::string::npos && words[2].find('.') != std::string::npos &&
       !format_name(parse_location(words[2]).path).empty())
     throw UsageError("several inputs need a folder as the output, as in: a.mat b.mat out/ STEP...");
   return 2;

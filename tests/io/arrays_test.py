@@ -122,4 +122,7 @@ def test_a_cfl_needs_no_extension_and_recon_prints_its_shape(ndcl, listed):
     shape = listed("image")[0]["shape"]
     assert shape[2:] == [1, 1, 2] and f"image.cfl ({'x'.join(map(str, shape))} " in message
     assert Path("image.hdr").read_text().splitlines()[1].split()[:5] == list(map(str, shape))
+    ndcl("convert", "image", "abs")
+    ndcl("run", "abs", "b", "abs")
+    assert listed("b.cfl")[0]["shape"] == shape
     assert "would replace the k-space" in ndcl("recon", "k", "k", "rss", status=2).stderr

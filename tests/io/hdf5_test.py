@@ -29,7 +29,12 @@ def test_names_and_what_is_listed(ndcl, loaded, listed):
     with h5py.File("other.h5", "w") as file:
         file["far"] = np.arange(6).reshape(2, 3)
     with h5py.File("a.h5", "w") as file:
-        file["t:0/é.x"], file["gain"], file["note"], file["none"] = values, 2.5, "text", np.zeros((0, 3))
+        file["t:0/é.x"], file["gain"], file["note"], file["none"] = (
+            values,
+            2.5,
+            "text",
+            np.zeros((0, 3)),
+        )
         file["t:0/loop"], file["link"] = file["t:0"], h5py.ExternalLink("other.h5", "far")
     assert [one["name"] for one in listed("a.h5")] == ["gain", "none", "note", "t:0/é.x"]
     assert [one["name"] for one in listed("a.h5:t:0")] == ["t:0/é.x"]

@@ -28,7 +28,9 @@ def write_by_hand(body, tags, tail=b""):
     """One page, whose values start at byte 8 and whose tags are (code, type, count, value)."""
     entries = b"".join(struct.pack("<HHII", *tag) for tag in sorted(tags))
     head = b"II*\0" + struct.pack("<I", 8 + len(body) + len(tail))
-    Path("a.tif").write_bytes(head + body + tail + struct.pack("<H", len(tags)) + entries + bytes(4))
+    Path("a.tif").write_bytes(
+        head + body + tail + struct.pack("<H", len(tags)) + entries + bytes(4)
+    )
 
 
 def page_tags(height, width, bits, size):
@@ -201,7 +203,9 @@ def test_each_type_is_written_under_a_header_that_holds_it(ndcl, listed, name, d
     assert_same(as_tifffile_sees(name), values)
     assert listed(name)[0]["spacing"] == pytest.approx([2, 3, 1, 4, 5])
     with tifffile.TiffFile(name) as file:
-        assert file.is_imagej == (name == "b.tif" and dtype in ("uint8", "int16", "uint16", "float32"))
+        assert file.is_imagej == (
+            name == "b.tif" and dtype in ("uint8", "int16", "uint16", "float32")
+        )
 
 
 @pytest.mark.parametrize("bits", [2, 4, 10, 12, 14])
@@ -260,7 +264,8 @@ def test_metamorphs_planes_are_read_whole_or_refused(ndcl, loaded):
 
 
 @pytest.mark.parametrize(
-    "tag", [(274, 3, 1, 0), (296, 3, 1, 9), (305, 2, 40, 10**6), (282, 5, 1, 10**6), (65000, 99, 1, 0)]
+    "tag",
+    [(274, 3, 1, 0), (296, 3, 1, 9), (305, 2, 40, 10**6), (282, 5, 1, 10**6), (65000, 99, 1, 0)],
 )
 def test_a_flaw_in_another_tag_refuses_nothing(loaded, tag):
     values = random_values((8, 10), "uint8")

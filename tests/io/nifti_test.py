@@ -156,7 +156,10 @@ def test_an_operand_is_applied_by_its_place_in_the_world(ndcl, turn, memory):
     series, mask = random_values((8, 9, 7, 30), "float32"), random_values((8, 9, 7), "float32")
     nibabel.save(nibabel.Nifti1Image(series, TEMPLATE), "a.nii")
     nibabel.save(nibabel.Nifti1Image(mask, TEMPLATE).as_reoriented(turn), "m.nii")
-    for steps in ("multiply value=m.nii", "use from=m.nii scale by=1 keep as=m use from=@in expr code=x*m m=@m"):
+    for steps in (
+        "multiply value=m.nii",
+        "use from=m.nii scale by=1 keep as=m use from=@in expr code=x*m m=@m",
+    ):
         assert "into line" in ndcl("run", "a.nii", "b.npy", *memory, *steps.split()).stderr
         assert_same(np.load("b.npy"), series * mask[..., None])
 

@@ -80,7 +80,9 @@ def with_false_sides(whole, code):
     return whole
 
 
-@pytest.mark.parametrize("form", [form for form in FORMS if "7.3" not in form and form != "a.h5 --compress"])
+@pytest.mark.parametrize(
+    "form", [form for form in FORMS if "7.3" not in form and form != "a.h5 --compress"]
+)
 def test_a_header_that_promises_too_much_is_refused(ndcl, form):
     ndcl("convert", "source.npy", *form.split())
     path = Path(form.split()[0])

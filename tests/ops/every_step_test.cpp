@@ -58,7 +58,8 @@ bool can_be_cut(const Pipeline& steps, const ArraySpec& input) {
     if (reach.whole || 4 * (reach.before + reach.after + 1) > input.shape[axis]) continue;
     // A parameter that states the axis's length, as `crop shape=...` may, holds for no slab.
     const std::size_t longer = input.shape[axis] + 1;
-    if (steps.output({input.shape.with(axis, longer), input.dtype}).shape[axis] == longer) return true;
+    if (steps.output({input.shape.with(axis, longer), input.dtype}).shape[axis] == longer)
+      return true;
   }
   return false;
 }
