@@ -19,7 +19,7 @@ class Format:
     extension: str
     peer: str
     load: Callable[[Path], Any]
-    save: Callable[[Path, Any], None]
+    save: Callable[[Path, Any], object]
     mat_version: str = "auto"
     dtypes: tuple[str, ...] = ("float32", "complex64")
     mebibytes: int = 1024
@@ -41,7 +41,7 @@ def load_nifti(path: Path) -> Any:
 
 
 def save_nifti(path: Path, values: Any) -> None:
-    nibabel.Nifti1Image(values, np.eye(4)).to_filename(path)
+    nibabel.Nifti1Image(values, np.eye(4)).to_filename(path)  # type: ignore[no-untyped-call]
 
 
 def load_dataset(path: Path) -> Any:

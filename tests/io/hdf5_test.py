@@ -80,7 +80,7 @@ def test_what_cannot_be_read_says_why(ndcl):
         file.create_dataset("lzf", data=values, compression="lzf")
         file.create_dataset("huge", (10**6, 10**6), "f8", chunks=True)
         chunk = file.create_dataset("gzip", data=values, compression="gzip").id.get_chunk_info(0)
-    with open("a.h5", "r+b") as file:
+    with Path("a.h5").open("r+b") as file:
         file.seek(chunk.byte_offset + chunk.size // 2)
         file.write(struct.pack("<I", 0x12345678))
     for name, part in (("lzf", "lzf"), ("huge", "more than it stores"), ("gzip", "damaged")):

@@ -118,7 +118,8 @@ def test_ome_colours_of_several_channels_and_a_folded_axis(loaded):
 def test_a_set_of_ome_files(ndcl, loaded, has_companion):
     values = random_values((2, 3, 8, 9), "uint16")
     data = "".join(
-        f'<TiffData FirstC="{c}" PlaneCount="3"><UUID FileName="c{c}.ome.tif">u{c}</UUID></TiffData>'
+        f'<TiffData FirstC="{c}" PlaneCount="3">'
+        f'<UUID FileName="c{c}.ome.tif">u{c}</UUID></TiffData>'
         for c in range(2)
     )
     xml = ome_xml('DimensionOrder="XYZCT" SizeZ="3" SizeC="2" SizeT="1"', data)

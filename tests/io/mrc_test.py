@@ -10,7 +10,19 @@ import pytest
 import tifffile
 from support.peers import assert_same, random_values
 
-FIELDS = "nx ny nz nxstart nystart nzstart mapc mapr maps ispg origin".split()
+FIELDS = [
+    "nx",
+    "ny",
+    "nz",
+    "nxstart",
+    "nystart",
+    "nzstart",
+    "mapc",
+    "mapr",
+    "maps",
+    "ispg",
+    "origin",
+]
 
 
 def assert_alike(path, original):

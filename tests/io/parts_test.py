@@ -1,6 +1,7 @@
 """Each format that is read or written in parts gives the whole run's values."""
 
 import gzip
+from pathlib import Path
 
 import h5py
 import nibabel
@@ -48,11 +49,9 @@ def test_a_long_gzip_stream_is_read_in_any_order_and_verified(ndcl, members):
     whole = nibabel.Nifti1Image(values, np.eye(4)).to_bytes()
     pieces = np.array_split(np.frombuffer(whole, "u1"), members)
     packed = bytearray(b"".join(gzip.compress(piece, 1) for piece in pieces))
-    with open("a.nii.gz", "wb") as file:
-        file.write(packed)
+    Path("a.nii.gz").write_bytes(packed)
     in_slabs(ndcl, "a.nii.gz", "b.npy", memory="8M", steps="flip axes=3")
     assert_same(np.load("b.npy"), values[..., ::-1])
     packed[-6] ^= 1
-    with open("a.nii.gz", "wb") as file:
-        file.write(packed)
+    Path("a.nii.gz").write_bytes(packed)
     assert "damaged" in ndcl("run", "a.nii.gz", "c.npy", "--memory", "8M", "abs", status=1).stderr

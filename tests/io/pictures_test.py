@@ -1,7 +1,5 @@
 """PNG and TIFF files."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 import tifffile
