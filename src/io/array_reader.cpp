@@ -12,7 +12,9 @@ StoredArray detail::ReaderState::open() {
   const std::scoped_lock lock(mutex);
   if (!stored) stored = ArrayFile(location.path, options).open(location.name);
   if (stored->spec != info.spec) refuse_read(location.path, "it has changed since it was opened");
-  return stored->read_part ? *stored : *std::exchange(stored, std::nullopt);
+  StoredArray array = *stored;
+  if (!array.read_part) stored.reset();
+  return array;
 }
 
 ArrayReader::ArrayReader(const std::string& location, const LoadOptions& options)

@@ -171,10 +171,10 @@ void read_in_order(const ArraySpec& spec, const AxisOrder& order, const PartRead
   for_each_box(spec.shape, order, box, [&](const Part& part) {
     read(part, own.data());
     const Shape in_file = reordered(part.shape, moved);
-    std::vector<CopyAxis> axes;
+    std::vector<CopyAxis> axes(moved.size());
     for (std::size_t slot = 0; slot < moved.size(); ++slot)
-      axes.push_back({in_file[slot], part.shape.stride(moved[slot]) * element,
-                      in_file.stride(slot) * element});
+      axes[slot] = {in_file[slot], part.shape.stride(moved[slot]) * element,
+                    in_file.stride(slot) * element};
     if (!moved.empty()) copy_strided(own.data(), ordered.data(), axes, element);
     take(part, std::span(moved.empty() ? own : ordered).first(part.shape.count() * element));
   });

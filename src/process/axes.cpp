@@ -23,6 +23,7 @@ std::vector<AxisName> all_roles() {
 
 [[noreturn]] void refuse_role(AxisName role, const ArrayInfo& array) {
   std::vector<std::string_view> names;
+  names.reserve(array.geometry.axes.size());
   for (const Axis axis : array.geometry.axes) names.push_back(name_of(axis));
   const bool has_names = std::ranges::count(names, name_of(Axis::unknown)) < std::ssize(names);
   throw UsageError(fmt::format(

@@ -54,13 +54,14 @@ void Graph::prune() {
   std::set<ArrayId> needed;
   for (const Port& port : outputs) needed.insert(port.array);
   std::vector<Node> kept;
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    std::erase_if(node->results,
+  for (std::size_t i = nodes.size(); i-- > 0;) {
+    Node& node = nodes[i];
+    std::erase_if(node.results,
                   [&](const auto& result) { return !needed.contains(result.second); });
-    if (!needed.contains(node->output) && node->results.empty()) continue;
-    needed.insert(node->input);
-    for (const Node::Read& operand : node->operands) needed.insert(operand.array);
-    kept.push_back(std::move(*node));
+    if (!needed.contains(node.output) && node.results.empty()) continue;
+    needed.insert(node.input);
+    for (const Node::Read& operand : node.operands) needed.insert(operand.array);
+    kept.push_back(std::move(node));
   }
   nodes.assign(kept.rbegin(), kept.rend());
   std::erase_if(constants, [&](const auto& constant) { return !needed.contains(constant.first); });

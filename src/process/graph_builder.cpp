@@ -74,8 +74,8 @@ ArrayId GraphBuilder::find(const std::string& name) const {
 }
 
 ArrayId GraphBuilder::source_of(ArrayId array) const {
-  for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
-    if (node->writes(array)) array = node->input;
+  for (std::size_t i = graph_.nodes.size(); i-- > 0;) {
+    if (graph_.nodes[i].writes(array)) array = graph_.nodes[i].input;
   }
   return array;
 }

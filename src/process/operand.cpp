@@ -22,7 +22,7 @@ bool detail::names_a_file(std::string_view text) {
   return std::ranges::adjacent_find(text, starts_extension) != text.end();
 }
 
-Operand::Operand(std::shared_ptr<const XData> data) {
+Operand::Operand(const std::shared_ptr<const XData>& data) {
   if (!data) throw UsageError("the array of an operand is null");
   geometry_ = data->geometry();
   array_ = {data, &data->array()};

@@ -24,7 +24,7 @@ void mask_before_sum(Graph& graph, const Shape& mask, double neutral) {
   const ArrayId whole = graph.nodes.back().input;
   const DType dtype = graph.spec(whole).dtype;
   graph.arrays.push_back({{mask, DType::boolean}});
-  graph.arrays.push_back(ArrayInfo(graph.arrays[whole]));
+  graph.arrays.push_back(graph.arrays[whole]);
   graph.inputs.push_back({std::to_string(flags), flags});
   graph.nodes.back().input = flags + 1;
 

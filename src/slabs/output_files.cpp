@@ -47,6 +47,7 @@ Blank OutputFiles::begin(const Output& output) {
 
 void OutputFiles::open_batch() {
   std::vector<std::filesystem::path> paths;
+  paths.reserve(outputs_.size());
   for (const Output& output : outputs_) paths.push_back(output.writer.location().path);
   std::erase(paths, std::filesystem::path());
   if (team_.rank == 0 && paths.size() > 1) batch_.emplace(paths);

@@ -282,6 +282,7 @@ TEST_CASE("run keeps its plans, for equal steps and any thread", "[threads]") {
   std::array<Floats, 3> results;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (Floats& result : results) threads.emplace_back([&] { result = run(2); });
   }
   CHECK(std::ranges::count(results, Floats{8, 6, 4, 2}) == 3);

@@ -80,7 +80,7 @@ class Parameters {
   /// for one that has none.
   template <class T>
   Parameter& add(std::string_view name, T& field, std::string_view help, Limits limits = {}) {
-    return list_.emplace_back(tie(std::string(name), field, help, limits));
+    return list_.emplace_back(tie(name, field, help, limits));
   }
 
   /// Takes each undeclared name that starts with `prefix`, and keeps its value by the rest of the
@@ -139,12 +139,12 @@ class Parameters {
   };
 
   template <class T>
-  static Parameter tie(std::string name, T& field, std::string_view help, Limits limits) {
+  static Parameter tie(std::string_view name, T& field, std::string_view help, Limits limits) {
     using Type = ParameterType<T>;
     constexpr bool is_list = requires {
       Type::is_list;
     };
-    return {.name = std::move(name),
+    return {.name = std::string(name),
             .help = std::string(help),
             .accepts = Type::describe(limits),
             .get = [&field] { return Type::format(field); },

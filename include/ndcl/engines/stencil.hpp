@@ -41,6 +41,7 @@ void add_stencil(PlanBuilder& builder, const WindowFunction& function);
 
 /// The base of a step that is one such function. It runs in slabs too.
 template <class OptionsType, class Self = void>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): steps inherit its constructors.
 class WindowStep : public Step<OptionsType, Self> {
  public:
   using Step<OptionsType, Self>::Step;

@@ -27,7 +27,7 @@ class Operand {
   Operand(std::initializer_list<double> numbers) : numbers_(numbers) {}
   Operand(std::vector<double> numbers) : numbers_(std::move(numbers)) {}
   Operand(NDArray array) : array_(std::make_shared<NDArray>(std::move(array))) {}
-  Operand(std::shared_ptr<const XData> data);
+  Operand(const std::shared_ptr<const XData>& data);
 
   /// An array of the pipeline, or a further input of its plan. Throws UsageError unless the name is
   /// a word of letters, digits and underscores.

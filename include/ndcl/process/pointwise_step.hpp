@@ -10,6 +10,7 @@ namespace ndcl {
 
 /// The base of a step that is one function of each element, and so folds into filters.
 template <class OptionsType, class Self = void>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): steps inherit its constructors.
 class PointwiseStep : public Step<OptionsType, Self> {
  public:
   using Step<OptionsType, Self>::Step;

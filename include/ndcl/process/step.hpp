@@ -66,6 +66,7 @@ class Step<OptionsType, void> : public Process {
 /// is to it. Its parameters may then be roles, lengths with units and @NAME: it is planned as a
 /// copy in whose options those are looked up. `Process::run` also reuses its plans.
 template <class OptionsType, class Self>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): steps inherit its constructors.
 class Step : public Step<OptionsType, void> {
  public:
   using Step<OptionsType, void>::Step;

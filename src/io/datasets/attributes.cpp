@@ -128,6 +128,7 @@ bool write_geometry(hid_t dataset, std::size_t rank, Geometry geometry) {
   if (geometry.axes.empty() || rank == 0) return true;
   geometry.axes.resize(rank);
   std::vector<const char*> labels;
+  labels.reserve(rank);
   for (const Axis axis : geometry.axes)
     labels.push_back(axis == Axis::unknown ? "" : name_of(axis).data());
   if (!write_attribute(dataset, labels_attribute, Id(new_text_type()), rank,

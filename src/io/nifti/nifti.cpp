@@ -45,7 +45,7 @@ std::filesystem::path pair_member(const std::filesystem::path& path, std::string
   const std::string own = member.extension().string();
   if (to_lower(own) == lower) return path;
   member.replace_extension(own == to_lower(own) ? lower : upper);
-  const std::filesystem::path gzipped = member.string() + ".gz";
+  std::filesystem::path gzipped = member.string() + ".gz";
   if (!exists(member) && exists(gzipped)) return gzipped;
   if (!exists(member)) {
     refuse_read(path, fmt::format("the other file of its pair, '{}', is missing{}", member.string(),

@@ -28,8 +28,10 @@ std::vector<std::string> fields_of(std::string_view line, char separator) {
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (line[i] == separator && !is_quoted) {
       fields.emplace_back();
-    } else if (line[i] != '"' || (is_quoted && line.substr(i, 2) == "\"\"" && ++i > 0)) {
+    } else if (line[i] != '"') {
       fields.back() += line[i];
+    } else if (is_quoted && line.substr(i, 2) == "\"\"") {
+      fields.back() += line[++i];
     } else {
       is_quoted = !is_quoted;
     }

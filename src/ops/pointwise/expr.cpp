@@ -20,7 +20,7 @@ constexpr std::size_t max_operands = 16;
 /// reads it.
 std::string bind_operand(const std::string& name, const Operand& operand, const ArraySpec& data,
                          Pointwise& function) {
-  const std::string variable = "operand_" + name;
+  std::string variable = "operand_" + name;
   const DType real = real_of(data.dtype);
   if (const auto& array = operand.array()) {
     check_broadcast("expr " + name, array->shape(), data.shape);
