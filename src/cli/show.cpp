@@ -132,6 +132,16 @@ NDArray draw(const std::vector<Panel>& panels, const std::vector<std::string>& i
   return std::move(canvas).finish();
 }
 
+/// MRC's viewers draw x across and y up, also for a stack that has no place in the world.
+XData load_upright(const std::string& input, const LoadOptions& options) {
+  XData data = load(input, options);
+  Geometry geometry = data.geometry();
+  if (format_name(parse_location(input).path) == "MRC" && !geometry.orientation)
+    geometry.orientation.emplace();
+  data.set_geometry(std::move(geometry));
+  return data;
+}
+
 ExitStatus show_arrays(const Arguments& arguments) {
   std::vector<std::string> inputs = arguments.list("FILE");
   const std::string output = inputs.back();
@@ -154,7 +164,7 @@ ExitStatus show_arrays(const Arguments& arguments) {
   std::vector<Panel> panels;
   panels.reserve(inputs.size());
   for (const std::string& input : inputs)
-    panels.emplace_back(Slices(load(input, options), arguments), arguments);
+    panels.emplace_back(Slices(load_upright(input, options), arguments), arguments);
   share(panels.front().window, panels.back().window);
   save(output, draw(panels, inputs, inputs.size() > 1 || arguments.has("--montage")));
   fmt::print(stderr, "wrote {} ({})\n", output, panels.front().describe());

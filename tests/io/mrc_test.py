@@ -8,6 +8,7 @@ import mrcfile
 import numpy as np
 import pytest
 import tifffile
+from PIL import Image
 from support.peers import assert_same, random_values
 
 FIELDS = [
@@ -89,6 +90,8 @@ def test_a_tiff_movie_keeps_its_rows_and_is_aligned(ndcl):
     assert_same(mrcfile.read("a.mrcs"), movie.astype("uint16"))
     ndcl("convert", "a.mrcs", "b.tif")
     assert_same(tifffile.imread("b.tif"), movie.astype("uint16"))
+    ndcl("show", "a.mrcs", "a.png")
+    assert Image.open("a.png").width > Image.open("a.png").height
     ndcl("run", "a.mrcs", "b.mrcs", "align")
     aligned = mrcfile.read("b.mrcs")[:, 10:-10, 10:-10]
     assert abs(aligned - aligned[0]).max() < 0.5
