@@ -113,5 +113,5 @@ def test_what_is_not_cartesian_or_is_damaged_is_refused(ndcl):
     Path("raw.h5").write_bytes(Path("raw.h5").read_bytes()[:5000])
     assert "not a whole HDF5 file" in refusal()
     with h5py.File("raw.h5", "w") as file:
-        file["x"] = [1]
+        file["dataset/xml"] = [1]
     assert refusal().count("\n") == 1 and "no ISMRMRD header" in refusal()
