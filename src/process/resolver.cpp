@@ -25,8 +25,8 @@ bool is_stand_in(const std::shared_ptr<const NDArray>& array) {
 
 bool Resolver::bind(Operand& operand) const {
   if (!operand.array_ && operand.name_.empty()) return false;
-  Bound bound = binder(operand.array_ ? "" : operand.name_, {operand.array_, operand.geometry_},
-                       is_per_element);
+  Bound bound =
+      binder(operand.array_ ? "" : operand.name_, {operand.array_, operand.geometry_}, pairing);
   if (!bound.array) return false;
   operand.array_ = std::move(bound.array);
   operand.geometry_ = std::move(bound.geometry);
@@ -44,7 +44,9 @@ void refuse_without_self(std::string_view step) {
 bool Parameters::resolve(detail::Resolver& resolver) const {
   bool has_changed = false;
   const auto look_up = [&](const Parameter& parameter) {
-    resolver.is_per_element = parameter.is_per_element;
+    resolver.pairing = parameter.is_per_element        ? detail::Pairing::per_element
+                       : parameter.follows_orientation ? detail::Pairing::by_orientation
+                                                       : detail::Pairing::none;
     try {
       has_changed |= parameter.resolve(resolver);
     } catch (const UsageError& error) {

@@ -84,7 +84,7 @@ std::string permutation(std::vector<std::size_t> order, std::size_t rank) {
 
 }  // namespace
 
-std::string steps_onto_grid(const ArrayInfo& operand, const ArrayInfo& data) {
+std::string steps_onto_grid(const ArrayInfo& operand, const ArrayInfo& data, GridOrigin origin) {
   if (!operand.geometry.orientation || !data.geometry.orientation) return "";
   const auto own_unit = spacing_unit(operand.geometry, false);
   const auto unit = spacing_unit(data.geometry, false);
@@ -122,7 +122,7 @@ std::string steps_onto_grid(const ArrayInfo& operand, const ArrayInfo& data) {
     for (const double error : step) require(std::abs(error) * last < tolerance);
   }
   // Where it holds for all of an axis, it may lie anywhere along that.
-  for (std::size_t i = 0; i < 3; ++i)
+  for (std::size_t i = 0; i < 3 && origin == GridOrigin::same; ++i)
     require(std::abs(offset[i]) < tolerance || (!is_matched[i] && grid.lengths[i] > 1));
 
   std::vector<std::string> steps{

@@ -266,7 +266,7 @@ def test_metamorphs_planes_are_read_whole_or_refused(ndcl, loaded):
 
 @pytest.mark.parametrize(
     "tag",
-    [(274, 3, 1, 0), (296, 3, 1, 9), (305, 2, 40, 10**6), (282, 5, 1, 10**6), (65000, 99, 1, 0)],
+    [(274, 3, 1, 0), (296, 3, 1, 9), (305, 2, 40, 10**6), (282, 5, 1, 10**6), (65000, 99, 1, 0), (280, 2, 1, 0), (281, 3, 0, 0), (340, 3, 5, 8), (341, 2, 1, 0), (338, 3, 1, 77)],
 )
 def test_a_flaw_in_another_tag_refuses_nothing(loaded, tag):
     values = random_values((8, 10), "uint8")

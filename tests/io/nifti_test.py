@@ -1,6 +1,7 @@
 import nibabel
 import numpy as np
 import pytest
+import scipy.ndimage
 from support.peers import NUMBERS, assert_close, assert_same, random_values, shrinking_mean
 
 OBLIQUE = np.array([[0, -1.2, 2.4, 10], [2, 0, 0, -20], [0, 0.9, 3.2, 30], [0, 0, 0, 1]])
@@ -174,3 +175,14 @@ def test_an_operand_on_another_grid_is_refused_but_not_an_arrays_own_mirror(ndcl
         assert f"{affine[1, 3]:g};" in message
     ndcl("run", "a.nii", "b.npy", "flip", "axes=x", "add", "value=@in")
     assert_same(np.load("b.npy"), values + values[::-1])
+
+
+def test_a_reference_is_turned_like_the_data_wherever_it_starts(ndcl):
+    frame = scipy.ndimage.gaussian_filter(random_values((24, 20, 16), "float32"), 1, mode="wrap")
+    series = np.stack([frame, np.roll(frame, 2, 0)], -1)
+    nibabel.save(nibabel.Nifti1Image(series, TEMPLATE), "a.nii")
+    moved = TEMPLATE + np.outer([5, 0, 0, 0], [0, 0, 0, 1])
+    nibabel.save(nibabel.Nifti1Image(frame, moved).as_reoriented([(1, -1), (0, 1), (2, -1)]), "m.nii")
+    done = ndcl("run", "a.nii", "b.npy", "--save", "shifts=s.npy", "align", "reference=m.nii")
+    assert "into line" in done.stderr
+    assert np.abs(np.load("s.npy") - [[0, 0, 0], [2, 0, 0]]).max() < 0.05

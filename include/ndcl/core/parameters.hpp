@@ -10,11 +10,14 @@
 
 #include "ndcl/core/parameter_type.hpp"
 
+namespace ndcl::detail {
+struct Resolver;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
-struct Resolver;
 
 template <class Type>
 concept HasNoText = requires {
@@ -27,7 +30,8 @@ bool resolve(T& field, Resolver& resolver) {
   if constexpr (requires { ParameterType<T>::resolve(field, resolver); })
     return ParameterType<T>::resolve(field, resolver);
   return false;
-}
+
+}  // namespace detail
 
 template <class T>
 bool resolve(std::optional<T>& field, Resolver& resolver) {
@@ -52,6 +56,9 @@ struct Parameter {
   /// Set it for an Operand whose elements go with the data's at the same positions, as a mask's do.
   /// It is then cut into the same slabs.
   bool is_per_element = false;
+  /// Set it for any other Operand that shows what the data does, as a reference image does. If its
+  /// file has another orientation, it is flipped and permuted to match, wherever its origin lies.
+  bool follows_orientation = false;
   /// Set it to the name of a parameter that must not be given beside this one.
   std::string replaces{};
 

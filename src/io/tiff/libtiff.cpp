@@ -7,8 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstring>
 #include <memory>
+#include <span>
 #include <string_view>
+#include <utility>
 
 namespace ndcl {
 namespace {
@@ -38,13 +41,40 @@ int note_warning(TIFF* /*tiff*/, void* dropped, const char* /*module*/, const ch
 char absent_values = 0;
 
 int descriptor_at(thandle_t handle) {
-  return *static_cast<int*>(handle);
+  return static_cast<TiffAccess*>(handle)->descriptor;
+}
+
+/// libtiff gives up a page for a flaw in one of these tags, which ndcl does not need. They get a
+/// number that means nothing to it.
+void hide_needless_tags(TIFF* tiff, std::span<char> entries) {
+  constexpr std::array needless{TIFFTAG_MINSAMPLEVALUE, TIFFTAG_MAXSAMPLEVALUE,
+                                TIFFTAG_SMINSAMPLEVALUE, TIFFTAG_SMAXSAMPLEVALUE,
+                                TIFFTAG_EXTRASAMPLES};
+  const std::size_t entry_bytes = TIFFIsBigTIFF(tiff) != 0 ? 20 : 12;
+  for (std::size_t at = 0; at + entry_bytes <= entries.size(); at += entry_bytes) {
+    std::uint16_t tag = 0;
+    std::memcpy(&tag, &entries[at], sizeof tag);
+    if (TIFFIsByteSwapped(tiff) != 0) TIFFSwabShort(&tag);
+    if (std::ranges::count(needless, tag) > 0) entries[at] = entries[at + 1] = '\xfd';
+  }
+}
+
+/// A page starts with the number of its entries, and libtiff reads all of those at once.
+bool is_at_entries(const TiffAccess& access) {
+  if (access.reader == nullptr) return false;
+  const std::uint64_t page = TIFFCurrentDirOffset(access.reader);
+  return std::cmp_equal(lseek(access.descriptor, 0, SEEK_CUR),
+                        page + (TIFFIsBigTIFF(access.reader) != 0 ? 8 : 2));
 }
 
 tmsize_t read_bytes(thandle_t handle, void* into, tmsize_t count) {
+  const TiffAccess& access = *static_cast<TiffAccess*>(handle);
+  const bool reads_entries = is_at_entries(access);
+  char* const bytes = static_cast<char*>(into);
   tmsize_t done = 0;
   for (tmsize_t got = 1; done < count && got > 0; done += std::max<tmsize_t>(got, 0))
-    got = read(descriptor_at(handle), static_cast<char*>(into) + done, count - done);
+    got = read(access.descriptor, bytes + done, count - done);
+  if (reads_entries) hide_needless_tags(access.reader, {bytes, bytes + done});
   return done;
 }
 
@@ -70,19 +100,25 @@ toff_t size_of_file(thandle_t handle) {
 }  // namespace
 
 TiffFile::TiffFile(const std::filesystem::path& path, const char* mode)
-    : descriptor_(open(path.c_str(), (*mode == 'r' ? O_RDONLY : O_RDWR) | O_CLOEXEC)) {
+    : access_{open(path.c_str(), (*mode == 'r' ? O_RDONLY : O_RDWR) | O_CLOEXEC)} {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_error, &error_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note_warning, &dropped_);
+  // With "h", the first page is left until its tags can be hidden.
+  const bool reads = *mode == 'r';
   handle_ = TIFFClientOpenExt(
-      path.c_str(), mode, &descriptor_, read_bytes, write_bytes, seek, [](thandle_t) { return 0; },
-      size_of_file, nullptr, nullptr, options.get());
+      path.c_str(), (std::string(mode) + (reads ? "h" : "")).c_str(), &access_, read_bytes,
+      write_bytes, seek, [](thandle_t) { return 0; }, size_of_file, nullptr, nullptr,
+      options.get());
+  if (!reads || handle_ == nullptr) return;
+  access_.reader = handle_;
+  if (TIFFReadDirectory(handle_) == 0) TIFFClose(std::exchange(handle_, nullptr));
 }
 
 TiffFile::~TiffFile() {
   if (handle_ != nullptr) TIFFClose(handle_);
-  if (descriptor_ >= 0) close(descriptor_);
+  if (access_.descriptor >= 0) close(access_.descriptor);
 }
 
 bool TiffFile::has_dropped(std::string_view tag) const {

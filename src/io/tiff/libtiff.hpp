@@ -15,6 +15,13 @@ constexpr std::size_t sample_format_of(DType dtype) {
   return dtype >= DType::int8 && dtype <= DType::int64 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 
+/// What libtiff reads and writes through.
+struct TiffAccess {
+  int descriptor;
+  /// Null unless the file is only read.
+  TIFF* reader = nullptr;
+};
+
 /// An open TIFF file, for one thread at a time. It gathers what libtiff would print.
 class TiffFile {
  public:
@@ -45,7 +52,7 @@ class TiffFile {
  private:
   std::string error_;
   std::string dropped_;
-  int descriptor_;
+  TiffAccess access_;
   TIFF* handle_ = nullptr;
 };
 
