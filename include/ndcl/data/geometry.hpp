@@ -11,6 +11,10 @@
 
 #include "ndcl/core/shape.hpp"
 
+namespace ndcl::detail {
+struct Fields;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
 
@@ -43,10 +47,6 @@ struct Orientation {
 
   bool operator==(const Orientation&) const = default;
 };
-
-namespace detail {
-struct Fields;
-}
 
 /// What a header says that only its own format has a place for, such as a NIfTI file's qform,
 /// intent and slice timing. Steps keep what they leave true, and `save` writes it. Assign {} to

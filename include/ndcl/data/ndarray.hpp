@@ -11,13 +11,13 @@
 #include "ndcl/runtime/argument.hpp"
 #include "ndcl/runtime/stream.hpp"
 
-#pragma GCC visibility push(default)
-namespace ndcl {
-
-namespace detail {
+namespace ndcl::detail {
 class Storage;
 struct Views;
-}  // namespace detail
+}  // namespace ndcl::detail
+
+#pragma GCC visibility push(default)
+namespace ndcl {
 
 /// What a host view can show: the array's own element type, or std::byte for its raw bytes.
 template <class T>

@@ -6,12 +6,12 @@
 #include "ndcl/io/files.hpp"
 #include "ndcl/io/location.hpp"
 
+namespace ndcl::detail {
+struct ReaderState;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
-
-namespace detail {
-struct ReaderState;
-}
 
 /// An array whose header has been read. Its values follow when they are needed, in slabs if the
 /// format allows. Copies share the open file.

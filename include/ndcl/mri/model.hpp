@@ -6,12 +6,12 @@
 #include "ndcl/mri/coils.hpp"
 #include "ndcl/mri/encoding.hpp"
 
+namespace ndcl::detail {
+struct Samples;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
-
-namespace detail {
-struct Samples;
-}
 
 /// What `Sense` and `Cs` solve: the image that any encoding maps to the samples. It refers to both.
 struct ImagingProblem {

@@ -9,14 +9,16 @@
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
+namespace ndcl::detail {
+class KeptPlans;
+class Planner;
+class Routine;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
 
 namespace detail {
-
-class KeptPlans;
-class Planner;
-class Routine;
 
 using PassFunction = std::function<void(const Stream&, const NDArray& input, NDArray& output)>;
 
@@ -27,7 +29,8 @@ PassFunction share(Run run) {
                                                          NDArray& output) {
     (*owned)(stream, input, output);
   };
-}
+
+}  // namespace detail
 
 }  // namespace detail
 

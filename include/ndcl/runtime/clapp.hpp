@@ -13,12 +13,12 @@
 #include "ndcl/runtime/program.hpp"
 #include "ndcl/runtime/stream.hpp"
 
+namespace ndcl::detail {
+struct Shelf;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
-
-namespace detail {
-struct Shelf;
-}
 
 struct AppOptions {
   /// Time every kernel and transfer, for `CLapp::take_profile`.

@@ -12,13 +12,13 @@
 #include "ndcl/runtime/argument.hpp"
 #include "ndcl/runtime/stream.hpp"
 
-#pragma GCC visibility push(default)
-namespace ndcl {
-
-namespace detail {
+namespace ndcl::detail {
 struct BuiltProgram;
 struct Signature;
-}  // namespace detail
+}  // namespace ndcl::detail
+
+#pragma GCC visibility push(default)
+namespace ndcl {
 
 /// The work items of a launch, on up to three axes: a number, a Shape, or two Shapes for the global
 /// and the local size.

@@ -4,13 +4,13 @@
 
 #include "ndcl/runtime/opencl.hpp"
 
-#pragma GCC visibility push(default)
-namespace ndcl {
-
-namespace detail {
+namespace ndcl::detail {
 class Runtime;
 struct Queue;
-}  // namespace detail
+}  // namespace ndcl::detail
+
+#pragma GCC visibility push(default)
+namespace ndcl {
 
 class CLapp;
 

@@ -8,12 +8,12 @@
 
 #include "ndcl/sandbox/kernel_call.hpp"
 
+namespace ndcl::detail {
+class Worker;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
-
-namespace detail {
-class Worker;
-}
 
 struct SandboxOptions {
   /// As `select_device` takes it.

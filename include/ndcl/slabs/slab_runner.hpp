@@ -9,12 +9,12 @@
 #include "ndcl/runtime/sharing.hpp"
 #include "ndcl/slabs/file_job.hpp"
 
+namespace ndcl::detail {
+class Runner;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
-
-namespace detail {
-class Runner;
-}
 
 struct SlabSummary {
   ArraySpec output;

@@ -5,12 +5,12 @@
 #include "ndcl/data/ndarray.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
+namespace ndcl::detail {
+class VectorKernels;
+}  // namespace ndcl::detail
+
 #pragma GCC visibility push(default)
 namespace ndcl {
-
-namespace detail {
-class VectorKernels;
-}
 
 /// Arithmetic on whole arrays of one shape and floating type, on the CLapp's own stream. It belongs
 /// to one thread. Each function throws UsageError for an array of another shape or type.
