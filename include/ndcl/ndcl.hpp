@@ -42,6 +42,7 @@
 #include "ndcl/ops/filter/stencil.hpp"
 #include "ndcl/ops/fourier/align.hpp"
 #include "ndcl/ops/fourier/fft.hpp"
+#include "ndcl/ops/fourier/rfft.hpp"
 #include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/layout/resize.hpp"
 #include "ndcl/ops/measure/normalize.hpp"

@@ -27,6 +27,18 @@
 #define UNROLL_ON_GPU UNROLL
 #endif
 
+// The same where a CPU that runs a GPU's kernel would only take longer to compile it. A loop that
+// goes SEVERAL_AT_ONCE has the loads of a few rounds under way together.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define HAS_MANY_REGISTERS 0
+#define UNROLL_FOR_REGISTERS ROLLED
+#define SEVERAL_AT_ONCE ROLLED
+#else
+#define HAS_MANY_REGISTERS 1
+#define UNROLL_FOR_REGISTERS UNROLL
+#define SEVERAL_AT_ONCE _Pragma("unroll 4")
+#endif
+
 // For floats, within a few units in the last place. OpenCL leaves the error of native_divide open,
 // and on Intel's CPU runtime it is far larger.
 #ifdef __NV_CL_C_VERSION
@@ -34,6 +46,32 @@
 #else
 #define QUICK_DIVIDE(a, b) ((a) / (b))
 #endif
+
+// A real number rounded to an integer type of up to 16 bits, with saturation, and 0 for NaN.
+#if defined(__x86_64__) || defined(__aarch64__)
+// PoCL's conversions take ten times as long, and cannot be vectorised. Adding the second number
+// leaves no room for a fraction.
+#define NARROWING(real, whole_only)                               \
+  INLINE int narrowed_##real(real x, real lowest, real highest) { \
+    x = x == x ? x : 0;                                           \
+    x = x > lowest ? x : lowest;                                  \
+    x = x < highest ? x : highest;                                \
+    return (int)((x + whole_only) - whole_only);                  \
+  }
+NARROWING(float, 0x1.8p23f)
+#ifdef cl_khr_fp64
+NARROWING(double, 0x1.8p52)
+#endif
+#define LOWEST_OF(type) ((type)-1 > 0 ? 0 : -(1 << (8 * sizeof(type) - 1)))
+#define NARROWED(x, real, type) \
+  (type) narrowed_##real(x, LOWEST_OF(type), LOWEST_OF(type) + (1 << 8 * sizeof(type)) - 1)
+#else
+#define NARROWED(x, real, type) (isnan(x) ? (type)0 : convert_##type##_sat_rte(x))
+#endif
+
+// For constants.
+#define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
+#define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 
 // Vector types by their number of lanes, which may be 1.
 #define JOIN(a, b) a##b
@@ -44,13 +82,27 @@
 #define SUFFIX_4 4
 #define SUFFIX_8 8
 #define SUFFIX_16 16
+#define SUFFIX_32 32
+#define SUFFIX_64 64
 
-#if defined(__x86_64__) && defined(__clang__)
+// Narrow integers fill a CPU's registers only with more lanes than OpenCL has. See `wide_elements`.
+#if LANES > 16
+#define WIDE_VECTORS(type)                                          \
+  typedef type JOIN(type, 32) __attribute__((ext_vector_type(32))); \
+  typedef type JOIN(type, 64) __attribute__((ext_vector_type(64)));
+WIDE_VECTORS(char)
+WIDE_VECTORS(uchar)
+WIDE_VECTORS(short)
+WIDE_VECTORS(ushort)
+#endif
+
+#if (defined(__x86_64__) && defined(__clang__)) || LANES > 16
 // PoCL breaks vloadn and vstoren into pieces.
-#define UNALIGNED(type, lanes, pointer) \
-  ((global struct __attribute__((packed)) { VECTOR_OF(type, lanes) vector; }*)(pointer))->vector
-#define VLOAD(type, lanes, pointer) UNALIGNED(type, lanes, pointer)
-#define VSTORE(type, lanes, value, pointer) (UNALIGNED(type, lanes, pointer) = (value))
+#define UNALIGNED(space, type, lanes, pointer) \
+  ((space struct __attribute__((packed)) { VECTOR_OF(type, lanes) vector; }*)(pointer))->vector
+#define VLOAD_FROM(space, type, lanes, pointer) UNALIGNED(space, type, lanes, pointer)
+#define VSTORE_TO(space, type, lanes, value, pointer) \
+  (UNALIGNED(space, type, lanes, pointer) = (value))
 // A store that bypasses the cache, which spares the read of the line that it replaces. The empty
 // statement keeps LLVM from merging it with an ordinary store in another branch, hint lost.
 #define STREAM_STORE(value, pointer)             \
@@ -64,8 +116,9 @@
 #else
 #define vload1(offset, pointer) (pointer)[offset]
 #define vstore1(value, offset, pointer) ((pointer)[offset] = (value))
-#define VLOAD(type, lanes, pointer) JOIN(vload, lanes)(0, (global const type*)(pointer))
-#define VSTORE(type, lanes, value, pointer) JOIN(vstore, lanes)(value, 0, (global type*)(pointer))
+#define VLOAD_FROM(space, type, lanes, pointer) JOIN(vload, lanes)(0, (space const type*)(pointer))
+#define VSTORE_TO(space, type, lanes, value, pointer) \
+  JOIN(vstore, lanes)(value, 0, (space type*)(pointer))
 #define STREAM_STORE(value, pointer) (*(pointer) = (value))
 #ifdef __NV_CL_C_VERSION
 #define PREFETCH(pointer) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(pointer))
@@ -73,3 +126,5 @@
 #define PREFETCH(pointer)
 #endif
 #endif
+#define VLOAD(type, lanes, pointer) VLOAD_FROM(global, type, lanes, pointer)
+#define VSTORE(type, lanes, value, pointer) VSTORE_TO(global, type, lanes, value, pointer)

@@ -10,7 +10,11 @@ typedef VECTOR_OF(REAL, LANES) vector_t;
 // What comparing two vectors gives.
 typedef VECTOR_OF(MASK, LANES) mask_t;
 
+#if LANES > 16
+#define AS(type, vector) __builtin_astype(vector, VECTOR_OF(type, LANES))
+#else
 #define AS(type, vector) JOIN_EXPANDED(as_, VECTOR_OF(type, LANES))(vector)
+#endif
 #define CONVERT(type, vector) JOIN_EXPANDED(convert_, VECTOR_OF(type, LANES))(vector)
 // A true comparison is -1 in a vector, but 1 in a scalar.
 #if LANES == 1
@@ -59,4 +63,16 @@ INLINE void add_exactly(vector_t* total, vector_t* error, vector_t term) {
 // Beside an infinite total, the error is NaN.
 INLINE vector_t exact_total(vector_t total, vector_t error) {
   return total + (error != error ? (vector_t)0 : error);
+}
+
+// The same two, for a sum that keeps its error only if it has so many terms that this matters.
+#define IS_LONG_SUM(terms) ((terms) > 32)
+
+INLINE void add_term(vector_t* total, vector_t* error, vector_t term, int terms) {
+  if (IS_LONG_SUM(terms)) add_exactly(total, error, term);
+  if (!IS_LONG_SUM(terms)) *total += term;
+}
+
+INLINE vector_t total_of(vector_t total, vector_t error, int terms) {
+  return IS_LONG_SUM(terms) ? exact_total(total, error) : total;
 }

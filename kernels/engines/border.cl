@@ -10,6 +10,15 @@ typedef INDEX index_t;
 // In the order of ndcl::Border.
 enum { SHRINK, REFLECT, MIRROR, NEAREST, WRAP, CONSTANT };
 
+// Takes the lowest digit off a number.
+INLINE index_t next_digit(index_t* number, index_t base) {
+  // Neither is negative, and division is faster without signs.
+  const index_t rest = (JOIN_EXPANDED(u, INDEX)) * number / (JOIN_EXPANDED(u, INDEX))base;
+  const index_t digit = *number - rest * base;
+  *number = rest;
+  return digit;
+}
+
 #define OUTSIDE (-1)
 
 OUTLINED index_t fold_index(index_t i, index_t length, int border) {

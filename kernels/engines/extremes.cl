@@ -4,9 +4,26 @@
 #include <ndcl/engines/hooked_vector.cl>
 
 // These two are the fastest, and may give either argument if one is NaN.
-#ifdef __x86_64__
+#if defined(__x86_64__) || LANES > 16
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#elif defined(PTX_PAIR) && LANES > 1
+// One instruction for two lanes.
+INLINE vector_t pick_in_pairs(vector_t a, vector_t b, bool is_greater) {
+  union {
+    vector_t vector;
+    uint pair[LANES / 2];
+  } first = {a}, second = {b};
+  UNROLL for (int i = 0; i < LANES / 2; ++i) {
+    if (is_greater)
+      __asm__("max." PTX_PAIR " %0, %0, %1;" : "+r"(first.pair[i]) : "r"(second.pair[i]));
+    if (!is_greater)
+      __asm__("min." PTX_PAIR " %0, %0, %1;" : "+r"(first.pair[i]) : "r"(second.pair[i]));
+  }
+  return first.vector;
+}
+#define LESSER(a, b) pick_in_pairs(a, b, false)
+#define GREATER(a, b) pick_in_pairs(a, b, true)
 #else
 #define LESSER(a, b) min(a, b)
 #define GREATER(a, b) max(a, b)
@@ -23,6 +40,8 @@ INLINE vector_t extreme(vector_t a, vector_t b) {
     if (!IS_MAXIMUM) __asm__("min.NaN.f32 %0, %0, %1;" : "+f"(first.lane[i]) : "f"(second.lane[i]));
   }
   return first.vector;
+#elif !IS_FLOATING
+  return IS_MAXIMUM ? GREATER(a, b) : LESSER(a, b);
 #else
   // This is b if either is NaN.
   const vector_t chosen = IS_MAXIMUM ? (a > b ? a : b) : (a < b ? a : b);

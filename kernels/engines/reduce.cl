@@ -90,8 +90,19 @@ OUTLINED void summarise(ulong item, global const input_t* src, global output_t* 
   summary_t summaries[BLOCK];
   for (int v = 0; v < vectors; ++v) summaries[v] = empty_summary();
   long index = (batch * stage->length + first) * inner + x;
+  int i = 0;
+#if TAKES_FEW
+  ROLLED for (; i + FEW <= count; i += FEW, index += FEW * step * inner) {
+    for (int v = 0; v < vectors; ++v) {
+      vector_t values[FEW];
+      UNROLL for (int k = 0; k < FEW; ++k) values[k] =
+          load_part(src, index + k * step * inner + v * ELEMENTS, REST(v) HOOK_ARGUMENTS);
+      merge(summaries + v, summary_of_few(values));
+    }
+  }
+#endif
 #pragma unroll UNROLLED
-  for (int i = 0; i < count; ++i, index += step * inner) {
+  for (; i < count; ++i, index += step * inner) {
     for (int v = 0; v < vectors; ++v) {
       // A CPU does not foresee the jump from one row to the next.
       if (IS_CPU) PREFETCH(src + index + 2 * inner + v * ELEMENTS);

@@ -8,17 +8,11 @@
 // been gathered.
 #define FIRST_AXIS X
 #include <ndcl/engines/separable.cl>
+// This needs what that has defined.
+#include <ndcl/engines/rows.cl>
 
 // Values between staged rows, in whole vectors.
 #define MARGIN ((SIZE_X + ELEMENTS - 2) / ELEMENTS * ELEMENTS)
-
-INLINE vector_t read_values(global const value_t* from) {
-  return VLOAD(REAL, LANES, from);
-}
-
-INLINE void write_values(vector_t vector, global value_t* to) {
-  VSTORE(REAL, LANES, vector, to);
-}
 
 typedef struct {
   long start[4];
@@ -70,16 +64,7 @@ OUTLINED void stage(global value_t* restrict row, long pitch, global const input
       continue;
     }
     const long first = plane + source_y * pass->length[X];
-    if (columns < ELEMENTS) {
-      write_values(load_part(src, first + x0, columns HOOK_ARGUMENTS), row);
-    } else {
-      // A row that does not end on a whole vector ends with one that overlaps the vector before.
-      ROLLED for (long x = 0; x < columns - ELEMENTS; x += ELEMENTS) {
-        write_values(load_vector(src, first + x0 + x HOOK_ARGUMENTS), row + x);
-      }
-      write_values(load_vector(src, first + x0 + columns - ELEMENTS HOOK_ARGUMENTS),
-                   row + columns - ELEMENTS);
-    }
+    load_row(row, columns, src, first + x0 HOOK_ARGUMENTS);
     UNROLL for (int k = 0; k < SIZE_X - 1; ++k) {
       const long index = first + margin_source[k];
       row[margin_place(k, columns)] =
@@ -114,22 +99,6 @@ INLINE void turn(global vector_t** ring, int size, global vector_t* first, int s
     ring[0][at] = value;                                        \
     value = NEXT(window, value, WEIGHT(axis, SIZE_##axis - 1)); \
   }
-
-// Writes consecutive values, in aligned vectors so that they can bypass the cache.
-OUTLINED void flush(global const value_t* values, int count, global output_t* dst, long index,
-                    bool may_stream HOOK_PARAMETERS) {
-  int i = 0;
-  ROLLED while (i < count) {
-    if (i + ELEMENTS > count || !can_stream(dst + index + i)) {
-      dst[index + i] = to_output(values[i], index + i HOOK_ARGUMENTS);
-      ++i;
-      continue;
-    }
-    ROLLED for (; i + ELEMENTS <= count; i += ELEMENTS) {
-      store_vector(read_values(values + i), dst, index + i, may_stream HOOK_ARGUMENTS);
-    }
-  }
-}
 
 // Takes the staged plane into the rings. It completes the output plane z, t unless one is negative.
 // The rows at `ahead` arrive in the cache meanwhile.
@@ -237,11 +206,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void separable_cpu(
     global const input_t* src, global output_t* dst, pass_t pass, real cval,
     global vector_t* scratch, uint scratch_length, global uint* tickets, uint tiles,
     int may_stream HOOK_PARAMETERS) {
-  uint ticket;
-  while ((ticket = atomic_inc(tickets)) < tiles) {
-    filter_tile(ticket, &pass, scratch + get_global_id(0) * scratch_length, src, dst, cval,
+  for (uint tile; (tile = next_ticket(tickets, tiles)) < tiles;) {
+    filter_tile(tile, &pass, scratch + get_global_id(0) * scratch_length, src, dst, cval,
                 may_stream HOOK_ARGUMENTS);
   }
-  // Every item draws one ticket too many. The last of those resets the counter for the next run.
-  if (ticket == tiles + get_global_size(0) - 1) atomic_xchg(tickets, 0);
 }

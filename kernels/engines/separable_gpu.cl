@@ -9,6 +9,7 @@
 // The kernel is bound as much by instructions as by memory, so the march has few selects: rows
 // outside the array are read from inside it and then zeroed or left out.
 #define FIRST_AXIS Y
+#include <ndcl/engines/divisor.cl>
 #include <ndcl/engines/separable.cl>
 
 #define TILE_ROWS (TILE_Z * TILE_Y)
@@ -28,31 +29,6 @@ INLINE index_t next_start(index_t* number, index_t length, int tile) {
   *number /= tiles;
   return start;
 }
-
-#if AVERAGES
-typedef struct {
-  real value;
-  real inverse;
-} divisor_t;
-
-INLINE divisor_t divisor_of(real value) {
-  real inverse = QUICK_DIVIDE(1.0f, (float)value);
-  if (sizeof(real) > sizeof(float)) inverse = fma(fma(-value, inverse, (real)1), inverse, inverse);
-  return (divisor_t){value, inverse};
-}
-
-INLINE divisor_t times(divisor_t a, divisor_t b) {
-  return (divisor_t){a.value * b.value, a.inverse * b.inverse};
-}
-
-// Exact where the quotient can be, at a third of the cost of a division. An infinite sum makes the
-// remainder NaN, which fmin drops.
-INLINE value_t divide(value_t sum, divisor_t by) {
-  const value_t rough = sum * by.inverse;
-  const value_t remainder = fmin(fma(-rough, (value_t)by.value, sum), (value_t)REAL_MAX);
-  return fma(remainder, (value_t)by.inverse, rough);
-}
-#endif
 
 // The window over a tile's rows that is centred on rows(centre), without those that are outside.
 #define ACROSS(axis, rows, is_inside, centre, window)                            \

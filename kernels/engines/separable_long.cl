@@ -1,19 +1,8 @@
-// A window of any length along T, without local memory.
+// A window along T that is too long for any tile.
 //
 // A work item owns one vector of X at RUN consecutive places of T, so that each load serves RUN
 // windows. It combines RUN taps at a time, and adds those sums with their rounding errors kept.
-#include <ndcl/engines/separable.cl>
-
-#if WEIGHTED
-// After the weights come their running totals, from 0.
-#define TAP_WEIGHT(k) weights[k]
-#define DIVISOR(t) \
-  (weights[size + min((long)size, before + length - (t))] - weights[size + max(0L, before - (t))])
-#else
-// A box has one weight, a power of two that keeps its sum from overflowing.
-#define TAP_WEIGHT(k) weights[0]
-#define DIVISOR(t) (window_count(t, length, pass->border[T], before, size) * weights[0])
-#endif
+#include <ndcl/engines/long_window.cl>
 
 OUTLINED vector_t fetch(global const input_t* src, const pass_t* pass, long start, long t,
                         long count, value_t outside HOOK_PARAMETERS) {
@@ -69,7 +58,7 @@ OUTLINED void filter_run(ulong item, global const input_t* src, global output_t*
     if (t >= length) break;
 #ifndef IS_MAXIMUM
     total[i] = exact_total(total[i], error[i]);
-    if (AVERAGES) total[i] /= DIVISOR(t);
+    if (AVERAGES) total[i] /= DIVISOR(weights, t, length, pass->border[T], before, size);
 #endif
     store_part(total[i], dst, start + t * pass->length[X], count HOOK_ARGUMENTS);
   }

@@ -112,6 +112,22 @@ INLINE void merge(summary_t* summary, summary_t other) {
   OWN(COUNT) = count;
 }
 
+// For STD where no value is left out. Two trips over a few values cost less than absorbing each.
+#define FEW 8
+INLINE summary_t summary_of_few(const vector_t values[FEW]) {
+  vector_t sum = 0, sizes = 0, squares = 0;
+  UNROLL for (int i = 1; i < FEW; ++i) {
+    sum += (values[i] - values[0]) * ((real)1 / FEW);
+    sizes += fabs(values[i] - values[0]);
+  }
+  const vector_t unit = unit_of(sizes);
+  UNROLL for (int i = 0; i < FEW; ++i) {
+    const vector_t deviation = (values[i] - values[0]) * inverse_of(unit) - sum * inverse_of(unit);
+    squares += deviation * deviation;
+  }
+  return (summary_t){{squares, 0, unit, FEW, values[0], sum}};
+}
+
 INLINE vector_t conclude(summary_t* summary) {
   if (HAS_SQUARES) make_room(summary, partner(OWN(UNIT)));
   const vector_t total = exact_total(OWN(TOTAL), OWN(ERROR));

@@ -15,6 +15,8 @@ typedef struct {
   long border;
   long before;
   long size;
+  long tile;
+  long tiles;
 } axis_t;
 
 // In place of an offset, where a constant border is OUTSIDE: a border that shrinks.
@@ -46,13 +48,6 @@ typedef struct {
   index_t source;
   int count;
 } piece_t;
-
-INLINE index_t next_digit(index_t* number, index_t base) {
-  const index_t rest = *number / base;
-  const index_t digit = *number - rest * base;
-  *number = rest;
-  return digit;
-}
 
 // False for an item beyond the last piece.
 INLINE bool find_piece(piece_t* piece, index_t item, constant axis_t* axes, int rank, int width) {

@@ -107,6 +107,7 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
   const std::size_t block = is_cpu(app) ? tuned(app, "reduce.block", 64) : 1;
 
   const bool omits_nan = stage.nan == NanPolicy::omit;
+  const bool takes_few = stage.op == Reduction::std && stage.is_first && !omits_nan;
   Defines defines = vector_defines(stage.dtype, elements);
   if (is_extreme(stage.op))
     defines.merge(extreme_defines(app, stage.dtype, stage.op == Reduction::max, omits_nan));
@@ -120,8 +121,10 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
        {"IS_LAST", detail::flag(stage.is_last)},
        {"ALONG_LANES", detail::flag(stage.is_along_lanes)},
        {"PART_LENGTH", std::to_string(stage.part_length)},
+       {"TAKES_FEW", detail::flag(takes_few)},
        {"BLOCK", std::to_string(block)},
-       {"UNROLLED", std::to_string(tuned(app, "reduce.unrolled", is_cpu(app) ? 1 : 8))}});
+       {"UNROLLED",
+        std::to_string(tuned(app, "reduce.unrolled", is_cpu(app) || takes_few ? 1 : 8))}});
   detail::HookedKernel kernel(app, hooks, "engines/reduce.cl", elements, defines);
   const Grid grid =
       kernel.grid(divide_up(shape.inner, block * elements) * shape.parts * shape.outer,

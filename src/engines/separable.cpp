@@ -19,15 +19,13 @@ namespace {
 
 using Slot = SeparablePass::Slot;
 
-/// Unrolled windows are summed in order, which stays within the promised accuracy up to here.
-constexpr std::size_t max_unrolled_window = 25;
-
 /// The pass that filters `first` to `last`, both of which have a window, if its slots can hold
 /// them. A slab has its axes in the slots that the whole array would.
 std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape, const Shape& whole,
                                      const Windows& windows, std::size_t first, std::size_t last) {
   pass.batch = shape.count() / shape.stride(last + 1);
   pass.length[Slot::X] = shape.stride(first);
+  pass.whole_width = whole.stride(first);
   if (whole.stride(first) == 1) {
     pass.length[Slot::X] = shape[first];
     pass.window[Slot::X] = windows[first++];
@@ -51,16 +49,6 @@ std::optional<SeparablePass> lay_out(SeparablePass pass, const Shape& shape, con
   return pass;
 }
 
-bool is_tiled(const CLapp& app, const SeparablePass& pass) {
-  std::size_t taps = 0;
-  for (const AxisWindow& window : pass.window) {
-    if (window.size() > max_unrolled_window) return false;
-    if (window.filters()) taps += window.weights.size();
-  }
-  return taps * size_of(real_of(pass.dtype)) <= PassArgument::weight_bytes &&
-         (is_cpu(app) ? suits_cpu : suits_gpu)(app, pass);
-}
-
 /// What a tiled kernel is compiled for.
 using WindowSizes = std::array<std::size_t, 4>;
 
@@ -70,12 +58,30 @@ WindowSizes sizes_of(const SeparablePass& pass) {
   return sizes;
 }
 
-detail::PassMaker maker_for(const SeparablePass& pass, bool has_tiles) {
-  return [pass, has_tiles](const CLapp& app, const detail::Hooks& hooks) {
-    const auto tiled = is_cpu(app) ? make_cpu_pass : make_gpu_pass;
-    return (has_tiles ? tiled : make_long_pass)(app, pass, hooks);
-  };
-}
+/// Chooses among the kernels, and keeps the number of those that must be compiled within a limit.
+class KernelChoice {
+ public:
+  KernelChoice(const CLapp& app, std::size_t most_unrolled)
+      : app_(app), most_unrolled_(most_unrolled) {}
+
+  /// Null if none suits, which cannot be for a single window.
+  const SeparableKernel* take(const SeparablePass& pass) {
+    const bool may_unroll = unrolled_.size() < most_unrolled_ || unrolled_.contains(sizes_of(pass));
+    for (const SeparableKernel* kernel :
+         is_cpu(app_) ? std::array{&cpu_tiles_kernel, &cpu_planes_kernel, &longest_kernel}
+                      : std::array{&gpu_tiles_kernel, &gpu_lines_kernel, &longest_kernel}) {
+      if ((kernel->is_unrolled && !may_unroll) || !kernel->suits(app_, pass)) continue;
+      if (kernel->is_unrolled) unrolled_.insert(sizes_of(pass));
+      return kernel;
+    }
+    return nullptr;
+  }
+
+ private:
+  const CLapp& app_;
+  std::size_t most_unrolled_;
+  std::set<WindowSizes> unrolled_;
+};
 
 /// Between passes, values with counts are stored as the complex numbers of the same size.
 ArraySpec counted_spec(const ArraySpec& spec) {
@@ -162,17 +168,15 @@ void add_separable(PlanBuilder& builder, Separable filter, std::size_t most_kern
 
   // With many axes, the general kernel is compiled too, and for the last pass once more.
   if (axes.size() > common.window.size()) most_kernels /= 2;
-  std::set<WindowSizes> kernels;
+  KernelChoice kernels(builder.app(), most_kernels);
   for (auto first = axes.begin(); first != axes.end();) {
-    const auto has_tiles = [&](auto last) {
-      const auto pass = lay_out(common, whole, whole, filter.windows, *first, *last);
-      return pass && is_tiled(builder.app(), *pass) &&
-             (kernels.size() < most_kernels || kernels.contains(sizes_of(*pass)));
-    };
-    auto last = is_outside_neutral ? axes.end() - 1 : first;
-    while (last != first && !has_tiles(last)) --last;
+    const SeparableKernel* kernel = nullptr;
+    auto last = is_outside_neutral ? axes.end() : first + 1;
+    while (kernel == nullptr) {
+      if (const auto pass = lay_out(common, whole, whole, filter.windows, *first, *--last))
+        kernel = kernels.take(*pass);
+    }
     SeparablePass pass = lay_out(common, spec.shape, whole, filter.windows, *first, *last).value();
-    if (has_tiles(last)) kernels.insert(sizes_of(pass));
     const bool is_final = last + 1 == axes.end();
     pass.adds_count = counts && first == axes.begin();
     pass.divides_by_count = counts && is_final;
@@ -186,7 +190,10 @@ void add_separable(PlanBuilder& builder, Separable filter, std::size_t most_kern
 
     detail::Planner::of(builder).add_hooked_pass(
         fmt::format("{} along {}", filter.name, fmt::join(first, last + 1, ",")),
-        counts && !is_final ? counted_spec(spec) : spec, maker_for(pass, has_tiles(last)));
+        counts && !is_final ? counted_spec(spec) : spec,
+        [pass, kernel](const CLapp& app, const detail::Hooks& hooks) {
+          return kernel->make(app, pass, hooks);
+        });
     first = last + 1;
   }
   add_single_weights(builder, filter);

@@ -4,6 +4,7 @@
 #include "core/arithmetic.hpp"
 #include "engines/separable_pass.hpp"
 #include "process/machine.hpp"
+#include "process/vector.hpp"
 
 namespace ndcl {
 namespace {
@@ -11,8 +12,12 @@ namespace {
 using Slot = SeparablePass::Slot;
 using Tile = std::array<std::size_t, SeparablePass::slots>;
 
+struct CpuPass : SeparablePass {
+  std::size_t elements;
+};
+
 /// The kernel's innermost loop runs along Y, so a pass that uses only T moves it there.
-SeparablePass with_rows(SeparablePass pass) {
+CpuPass with_rows(const CLapp& app, SeparablePass pass) {
   const auto is_used = [&](Slot slot) {
     return pass.length[slot] > 1 || pass.window[slot].filters();
   };
@@ -20,24 +25,23 @@ SeparablePass with_rows(SeparablePass pass) {
     std::swap(pass.length[Slot::Y], pass.length[Slot::T]);
     std::swap(pass.window[Slot::Y], pass.window[Slot::T]);
   }
-  return pass;
+  return {pass, pass.cpu_elements(app)};
 }
 
-std::size_t halo(const SeparablePass& pass, Slot slot) {
+std::size_t halo(const CpuPass& pass, Slot slot) {
   return pass.window[slot].size() - 1;
 }
 
 /// Vectors that one core needs for its rings.
-std::size_t ring_vectors(const SeparablePass& pass, const Tile& tile) {
-  const std::size_t plane = divide_up(tile[Slot::X], pass.cpu_elements()) * tile[Slot::Y];
+std::size_t ring_vectors(const CpuPass& pass, const Tile& tile) {
+  const std::size_t plane = divide_up(tile[Slot::X], pass.elements) * tile[Slot::Y];
   return plane * (halo(pass, Slot::Z) + tile[Slot::Z] * halo(pass, Slot::T));
 }
 
 /// The work for each element, relative to a tile without edges. Besides its halo, a row costs about
 /// as much as a vector to start, or four if it is cut, and a column about as much as a row.
-double overhead(const SeparablePass& pass, const Tile& tile) {
-  const std::size_t row_start =
-      pass.cpu_elements() * (tile[Slot::X] < pass.length[Slot::X] ? 4 : 1);
+double overhead(const CpuPass& pass, const Tile& tile) {
+  const std::size_t row_start = pass.elements * (tile[Slot::X] < pass.length[Slot::X] ? 4 : 1);
   const Tile start{row_start, 1, 0, 0};
   double factor = 1;
   for (const Slot slot : {Slot::X, Slot::Y, Slot::Z, Slot::T}) {
@@ -47,7 +51,7 @@ double overhead(const SeparablePass& pass, const Tile& tile) {
   return factor;
 }
 
-std::size_t tile_count(const SeparablePass& pass, const Tile& tile) {
+std::size_t tile_count(const CpuPass& pass, const Tile& tile) {
   std::size_t count = pass.batch;
   for (std::size_t slot = 0; slot < SeparablePass::slots; ++slot)
     count *= divide_up(pass.length.at(slot), tile.at(slot));
@@ -55,13 +59,10 @@ std::size_t tile_count(const SeparablePass& pass, const Tile& tile) {
 }
 
 /// The tile with the least overhead whose planes and rings fit the caches.
-Tile cache_tile(const CLapp& app, const SeparablePass& pass) {
-  const std::size_t elements = pass.cpu_elements();
-  // PoCL gives the size of the second-level cache as that of local memory.
-  const std::size_t half_cache_kib =
-      std::clamp<std::size_t>(app.device().local_memory_bytes / 2048, 256, 512);
+Tile cache_tile(const CLapp& app, const CpuPass& pass) {
+  const std::size_t elements = pass.elements;
   const std::size_t max_rings =
-      pass.tuned(app, "cpu.cache_kib", half_cache_kib) * 1024 / cpu_vector_bytes;
+      pass.tuned(app, "cpu.cache_kib", half_cache_kib(app)) * 1024 / cpu_vector_bytes;
   const std::size_t max_plane =
       pass.tuned(app, "cpu.plane_vectors", 192) * std::max<std::size_t>(1, halo(pass, Slot::Y) / 2);
   constexpr std::size_t max_depth = 256;
@@ -88,7 +89,7 @@ Tile cache_tile(const CLapp& app, const SeparablePass& pass) {
 }
 
 /// Cuts tiles further, where it costs least, until every core has several.
-Tile shared_tile(const CLapp& app, const SeparablePass& pass) {
+Tile shared_tile(const CLapp& app, const CpuPass& pass) {
   Tile tile = cache_tile(app, pass);
   const std::size_t wanted = app.device().compute_units * pass.tuned(app, "cpu.tiles_per_core", 4);
   while (tile_count(pass, tile) < wanted) {
@@ -108,40 +109,42 @@ Tile shared_tile(const CLapp& app, const SeparablePass& pass) {
 }
 
 /// Vectors of scratch for each core.
-std::size_t scratch_vectors(const SeparablePass& pass, const Tile& tile, std::size_t cores) {
+std::size_t scratch_vectors(const CpuPass& pass, const Tile& tile) {
   // Besides the rings: a staged and a finished plane, and the counts along X and Y.
-  const std::size_t pitch = divide_up(tile[Slot::X] + halo(pass, Slot::X), pass.cpu_elements());
-  const std::size_t needed = ring_vectors(pass, tile) +
-                             (2 * tile[Slot::Y] + halo(pass, Slot::Y) + 2) * pitch + tile[Slot::Y];
-  // Only in a huge page are large rings sure to spread evenly over the cache's sets.
-  const std::size_t huge_page = detail::huge_page_bytes / cpu_vector_bytes;
-  return std::max(needed, needed > huge_page / 16 ? divide_up(huge_page, cores) : 0);
+  const std::size_t pitch = divide_up(tile[Slot::X] + halo(pass, Slot::X), pass.elements);
+  return ring_vectors(pass, tile) + (2 * tile[Slot::Y] + halo(pass, Slot::Y) + 2) * pitch +
+         tile[Slot::Y];
 }
 
-}  // namespace
-
 bool suits_cpu(const CLapp& app, const SeparablePass& given) {
+  // Beyond that, a core runs out of registers, and a box is quicker in parts.
+  if (!can_unroll(given, given.tuned(app, "cpu.max_unrolled", given.is_weighted() ? 17 : 13)))
+    return false;
   // Against the overhead that the array's own ends bring, which other passes would have as well.
-  const SeparablePass pass = with_rows(given);
+  const CpuPass pass = with_rows(app, given);
   const double limit = static_cast<double>(pass.tuned(app, "cpu.overhead_percent", 200)) / 100;
   return overhead(pass, cache_tile(app, pass)) <= limit * overhead(pass, pass.length);
 }
 
 detail::PreparedPass make_cpu_pass(const CLapp& app, const SeparablePass& given,
                                    const detail::Hooks& hooks) {
-  const SeparablePass pass = with_rows(given);
-  const std::size_t elements = pass.cpu_elements();
+  const CpuPass pass = with_rows(app, given);
+  const std::size_t elements = pass.elements;
   Defines defines = pass.defines(app, elements);
   add_window_defines(pass, defines);
   detail::HookedKernel kernel(app, hooks, "engines/separable_cpu.cl", elements, defines);
 
   const Tile tile = shared_tile(app, pass);
   const std::size_t cores = std::min(app.device().compute_units, tile_count(pass, tile));
-  const std::size_t vectors = scratch_vectors(pass, tile, cores);
+  const std::size_t vectors = scratch_vectors(pass, tile);
   return std::move(kernel).into_pass(
       in_groups(cores, 1), PassArgument(pass, tile), detail::typed_number(pass.dtype, pass.cval),
-      NDArray({elements * pass.channels(), vectors, cores}, real_of(pass.dtype)), vectors,
+      core_memory(pass.dtype, elements * pass.channels() * vectors, cores), vectors,
       NDArray({1}, DType::uint32), tile_count(pass, tile), may_stream(app, hooks.output()));
 }
+
+}  // namespace
+
+const SeparableKernel cpu_tiles_kernel{suits_cpu, make_cpu_pass, true};
 
 }  // namespace ndcl

@@ -132,9 +132,10 @@ TiledKernel tiled_kernel(const CLapp& app, const SeparablePass& pass, const deta
           halo};
 }
 
-}  // namespace
-
 bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
+  // Unrolled windows are summed in order, which stays within the promised accuracy up to here.
+  if (!can_unroll(pass, pass.tuned(app, "gpu.max_unrolled", pass.is_extreme() ? 19 : 25)))
+    return false;
   const std::size_t across = pass.window[Slot::Y].size() * pass.window[Slot::Z].size();
   if (across == 1) return true;
   // A tile's rows and the march's partial results compete for registers. Rows of odd length move
@@ -142,7 +143,10 @@ bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
   const bool has_room = !pass.window[Slot::X].filters() && pass.length[Slot::X] % 2 == 1 &&
                         pass.window[Slot::Z].size() == 1;
   return std::max(across, pass.window[Slot::T].size()) <=
-         pass.tuned(app, "gpu.max_tile_window", has_room ? 17 : 9);
+         pass.tuned(app, "gpu.max_tile_window",
+                    has_room                         ? 17
+                    : pass.window[Slot::Z].filters() ? 9
+                                                     : 11);
 }
 
 detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
@@ -154,5 +158,9 @@ detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
       .into_pass(tiled.grid, tiled.argument, detail::typed_number(pass.dtype, pass.cval),
                  tiled.halo);
 }
+
+}  // namespace
+
+const SeparableKernel gpu_tiles_kernel{suits_gpu, make_gpu_pass, true};
 
 }  // namespace ndcl

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <numeric>
+#include <utility>
 #include "process/machine.hpp"
 #include "process/vector.hpp"
 
@@ -21,8 +23,15 @@ std::size_t SeparablePass::channels() const {
   return channels_of(dtype) * (counts() ? 2 : 1);
 }
 
-std::size_t SeparablePass::cpu_elements() const {
-  return std::min(max_lanes / channels(), cpu_vector_bytes / value_bytes());
+std::size_t SeparablePass::cpu_elements(const CLapp& app, std::size_t vector_bytes) const {
+  const std::size_t plain =
+      std::clamp<std::size_t>(vector_bytes / value_bytes(), 1, max_lanes / channels());
+  const std::size_t wide = wide_elements(app, value_bytes(), vector_bytes);
+  return is_extreme() && length[X] >= 2 * wide ? wide : plain;
+}
+
+std::size_t SeparablePass::longest_window() const {
+  return std::ranges::max_element(window, {}, &AxisWindow::size)->size();
 }
 
 std::size_t SeparablePass::tuned(const CLapp& app, const std::string& name,
@@ -63,6 +72,34 @@ PassArgument::PassArgument(const SeparablePass& pass,
     if (window.filters()) all.insert(all.end(), window.weights.begin(), window.weights.end());
   }
   std::ranges::copy(table_of(all, pass.dtype).read<std::byte>(), weights.begin());
+}
+
+bool can_unroll(const SeparablePass& pass, std::size_t longest) {
+  std::size_t taps = 0;
+  for (const AxisWindow& window : pass.window) {
+    if (window.filters()) taps += window.weights.size();
+  }
+  return pass.longest_window() <= longest &&
+         taps * size_of(real_of(pass.dtype)) <= PassArgument::weight_bytes;
+}
+
+SeparablePass along_t(SeparablePass pass) {
+  using Slot = SeparablePass::Slot;
+  if (pass.window[Slot::X].filters()) {
+    pass.batch *= pass.length[Slot::T];
+    pass.length[Slot::T] = std::exchange(pass.length[Slot::X], 1);
+    pass.window[Slot::T] = std::exchange(pass.window[Slot::X], {});
+  }
+  return pass;
+}
+
+NDArray weight_table(const AxisWindow& window, DType dtype) {
+  if (window.weights.empty())
+    return table_of(std::array{1 / static_cast<double>(std::bit_ceil(window.size()))}, dtype);
+  std::vector<double> table = window.weights;
+  table.push_back(0);
+  std::partial_sum(window.weights.begin(), window.weights.end(), std::back_inserter(table));
+  return table_of(table, dtype);
 }
 
 void add_window_defines(const SeparablePass& pass, Defines& defines) {

@@ -5,6 +5,7 @@
 
 #include "engines/separable.hpp"
 #include "process/hooked_kernel.hpp"
+#include "process/machine.hpp"
 
 namespace ndcl {
 
@@ -16,6 +17,9 @@ struct SeparablePass {
   std::array<std::size_t, slots> length{1, 1, 1, 1};
   std::array<AxisWindow, slots> window{};
   std::size_t batch = 1;
+
+  /// X's length in the array that this may be a slab of.
+  std::size_t whole_width = 1;
 
   /// The type of the filtered array.
   DType dtype = DType::float32;
@@ -41,8 +45,10 @@ struct SeparablePass {
   /// Components of one value inside the kernel.
   [[nodiscard]] std::size_t channels() const;
   [[nodiscard]] std::size_t value_bytes() const { return channels() * size_of(real_of(dtype)); }
-  /// Values in one of a CPU's vectors.
-  [[nodiscard]] std::size_t cpu_elements() const;
+  /// Values in a CPU's vector of that size.
+  [[nodiscard]] std::size_t cpu_elements(const CLapp& app,
+                                         std::size_t vector_bytes = cpu_vector_bytes) const;
+  [[nodiscard]] std::size_t longest_window() const;
 
   /// A tuning value for passes with these windows and this size of value.
   [[nodiscard]] std::size_t tuned(const CLapp& app, const std::string& name,
@@ -72,16 +78,37 @@ struct PassArgument {
 /// For kernels that unroll their windows: BEFORE_X, SIZE_X, WEIGHTS_X and so on, and HEADROOM.
 void add_window_defines(const SeparablePass& pass, Defines& defines);
 
-/// Each kind of kernel says which passes it does well, and makes them.
-bool suits_cpu(const CLapp& app, const SeparablePass& given);
-bool suits_gpu(const CLapp& app, const SeparablePass& pass);
-detail::PreparedPass make_cpu_pass(const CLapp& app, const SeparablePass& given,
-                                   const detail::Hooks& hooks);
-detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,
-                                   const detail::Hooks& hooks);
+/// What kernels/engines/long_window.cl reads as `weights`. After a window's weights come their
+/// running totals, from 0. A box has one weight, a power of two that keeps its sum from
+/// overflowing.
+NDArray weight_table(const AxisWindow& window, DType dtype);
 
-/// For one window of any length, on X or T.
-detail::PreparedPass make_long_pass(const CLapp& app, const SeparablePass& given,
-                                    const detail::Hooks& hooks);
+/// The longest window whose sums stay accurate without keeping their rounding errors.
+constexpr std::size_t max_tiled_window = 1023;
+
+/// One of the engine's kernels.
+struct SeparableKernel {
+  /// Whether it does the pass well.
+  bool (*suits)(const CLapp& app, const SeparablePass& pass);
+  detail::PreparedPass (*make)(const CLapp& app, const SeparablePass& pass,
+                               const detail::Hooks& hooks);
+  /// Whether it is compiled for the windows' sizes.
+  bool is_unrolled = false;
+};
+
+/// For short windows on up to four axes.
+extern const SeparableKernel cpu_tiles_kernel;
+extern const SeparableKernel gpu_tiles_kernel;
+/// For long windows on up to two axes, and on one.
+extern const SeparableKernel cpu_planes_kernel;
+extern const SeparableKernel gpu_lines_kernel;
+/// For one window of any length.
+extern const SeparableKernel longest_kernel;
+
+/// Whether the windows are short enough for the kernels that unroll them.
+bool can_unroll(const SeparablePass& pass, std::size_t longest);
+
+/// A pass with one window, on X or T, as one on T.
+SeparablePass along_t(SeparablePass pass);
 
 }  // namespace ndcl

@@ -12,8 +12,8 @@ namespace ndcl {
 /// The most places in a window that is not separable.
 constexpr std::size_t max_taps = std::size_t{1} << 20;
 
-/// A filter that is not separable: a kernel on kernels/engines/stencil.cl. It takes one pass that
-/// pads the array and one that filters it.
+/// A filter that is not separable: a kernel on kernels/engines/stencil.cl. It takes one pass, and
+/// one before that to pad the array if its window is too large for a tile.
 struct StencilKernel {
   std::string name;
   /// Under kernels/.
@@ -30,20 +30,26 @@ struct StencilKernel {
   /// OpenCL C for what lies beyond a border that shrinks. By default a NaN that the kernel can tell
   /// from all others.
   std::string missing{};
-  /// For a kernel that filters several rows at once: how many, along `row_axis`.
+  /// For a kernel that filters several rows at once: how many. It takes all places of the window.
   std::optional<std::size_t> rows{};
   /// In place of `weights`, for those that only the device knows.
   std::shared_ptr<const NDArray> weight_array{};
   /// OpenCL C that follows the kernel's file.
   std::string appendix{};
+  /// For a kernel with rows: how far apart the weights of neighbouring places are, on each axis.
+  std::vector<std::size_t> weight_strides = std::vector<std::size_t>(Shape::max_rank);
+  /// Whether all that it does with values is LESSER and GREATER, which can have more lanes.
+  bool only_compares = false;
+  /// Whether it reads a small window only at places that the compiler knows. Values have 4 bytes or
+  /// more.
+  bool is_unrolled = false;
 };
 
 /// The windows' sizes. Throws UsageError, naming the step, beyond `max_taps`.
 Shape window_shape(std::string_view step, const Windows& windows);
 
-/// The axis along which a work item takes several rows: that of the longest window, other than the
-/// axis that varies fastest. `Shape::max_rank` if there is none.
-std::size_t row_axis(const Shape& shape, const Windows& windows);
+/// The macros that say what a stencil leaves out, and INDEX.
+Defines stencil_defines(const CLapp& app, const StencilKernel& stencil, std::size_t count);
 
 void add_stencil(PlanBuilder& builder, StencilKernel stencil);
 

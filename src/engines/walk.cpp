@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/arithmetic.hpp"
 
 namespace ndcl {
-namespace {
 
 bool copies(const WalkAxis& axis) {
   return axis.length == axis.source_length && axis.start == 0 && axis.step == 1 && axis.size == 1;
 }
-
-}  // namespace
 
 std::vector<WalkAxis> copying_axes(const Shape& shape) {
   std::vector<WalkAxis> axes;
@@ -28,39 +26,40 @@ Shape walked_shape(const std::vector<WalkAxis>& axes, std::size_t rank) {
   return Shape(lengths);
 }
 
-Walk::Walk(const std::vector<WalkAxis>& axes, std::optional<std::size_t> row_axis) {
-  std::size_t stride = 1;
-  for (std::size_t i = 0; i < axes.size(); stride *= axes[i++].length) {
-    const Axis axis{axes[i], stride, row_axis ? i == row_axis : axes[i].source_stride == 1};
+std::vector<WalkAxis> walking_order(const std::vector<WalkAxis>& axes) {
+  std::vector<WalkAxis> walk;
+  for (std::size_t stride = 1; WalkAxis axis : axes) {
+    axis.stride = std::exchange(stride, stride * axis.length);
     if (copies(axis) && axis.length == 1) continue;
     // Neighbours that are plain copies of neighbours become one.
-    Axis* const last = axes_.empty() ? nullptr : &axes_.back();
-    if (last != nullptr && copies(*last) && copies(axis) && !axis.has_rows &&
+    WalkAxis* const last = walk.empty() ? nullptr : &walk.back();
+    if (last != nullptr && copies(*last) && copies(axis) &&
         axis.source_stride == last->source_stride * last->length) {
       last->source_length = last->length *= axis.length;
     } else {
-      axes_.push_back(axis);
+      walk.push_back(axis);
     }
   }
-  axes_.resize(std::max<std::size_t>(2, axes_.size()));
-  const auto rows = std::ranges::find(axes_.begin() + 1, axes_.end(), true, &Axis::has_rows);
-  if (rows != axes_.end()) std::rotate(axes_.begin() + 1, rows, rows + 1);
+  walk.resize(std::max<std::size_t>(2, walk.size()));
+  const auto rows = std::ranges::find(walk.begin() + 1, walk.end(), 1, &WalkAxis::source_stride);
+  if (rows != walk.end()) std::rotate(walk.begin() + 1, rows, rows + 1);
+  return walk;
 }
 
-std::size_t Walk::pieces(std::size_t width, std::size_t rows) const {
-  std::size_t count = divide_up(axes_[0].length, width) * divide_up(axes_[1].length, rows);
-  for (std::size_t i = 2; i < axes_.size(); ++i) count *= axes_[i].length;
+std::size_t count_pieces(std::span<const WalkAxis> axes, std::size_t width, std::size_t rows) {
+  std::size_t count = divide_up(axes[0].length, width) * divide_up(axes[1].length, rows);
+  for (const WalkAxis& axis : axes.subspan(2)) count *= axis.length;
   return count;
 }
 
-NDArray Walk::table() const {
+NDArray axis_table(std::span<const WalkAxis> axes) {
   std::vector<std::int64_t> fields;
   const auto add = [&](auto... values) {
     (fields.push_back(static_cast<std::int64_t>(values)), ...);
   };
-  for (const Axis& axis : axes_) {
+  for (const WalkAxis& axis : axes) {
     add(axis.length, axis.stride, axis.source_length, axis.source_stride, axis.start, axis.step,
-        axis.border, axis.before, axis.size);
+        axis.border, axis.before, axis.size, axis.tile, divide_up(axis.length, axis.tile));
   }
   const Shape shape{fields.size()};
   return {shape, std::move(fields)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "ndcl/engines/window.hpp"
@@ -21,7 +21,21 @@ struct WalkAxis {
   /// For a filter, the window that starts there.
   std::size_t before = 0;
   std::size_t size = 1;
+  /// In the output.
+  std::size_t stride = 0;
+  /// The places that a work group takes.
+  std::size_t tile = 1;
 };
+
+/// Whether each element stays where it is on the axis.
+bool copies(const WalkAxis& axis);
+
+/// An `axis_t` for each axis.
+NDArray axis_table(std::span<const WalkAxis> axes);
+
+/// How many work items share them, if each takes `width` places on the first by `rows` on the
+/// second.
+std::size_t count_pieces(std::span<const WalkAxis> axes, std::size_t width, std::size_t rows);
 
 /// All `Shape::max_rank` axes of a plain copy.
 std::vector<WalkAxis> copying_axes(const Shape& shape);
@@ -29,27 +43,8 @@ std::vector<WalkAxis> copying_axes(const Shape& shape);
 /// The shape that a walk gives, with at least `rank` axes.
 Shape walked_shape(const std::vector<WalkAxis>& axes, std::size_t rank);
 
-/// How work items share an output.
-class Walk {
- public:
-  /// Items take several rows along `row_axis`. By default that is the axis along which the input is
-  /// contiguous, so that a transposition reads whole cache lines too.
-  explicit Walk(const std::vector<WalkAxis>& axes, std::optional<std::size_t> row_axis = {});
-
-  [[nodiscard]] std::size_t row_length() const { return axes_[0].length; }
-  [[nodiscard]] bool transposes() const { return axes_[1].source_stride == 1; }
-  [[nodiscard]] std::size_t rank() const { return axes_.size(); }
-  [[nodiscard]] std::size_t pieces(std::size_t width, std::size_t rows) const;
-
-  /// An `axis_t` for each axis.
-  [[nodiscard]] NDArray table() const;
-
- private:
-  struct Axis : WalkAxis {
-    std::size_t stride = 0;
-    bool has_rows = false;
-  };
-  std::vector<Axis> axes_;
-};
+/// The axes as a copy walks them: the output's first, then the one along which the input is
+/// contiguous, so that a transposition reads whole cache lines too, and then the others.
+std::vector<WalkAxis> walking_order(const std::vector<WalkAxis>& axes);
 
 }  // namespace ndcl

@@ -54,6 +54,11 @@ class FunctionWriter {
         tokens_(tokens_for(function.description, function.code, dtype)),
         unrolls_(can_unroll(tokens_, box_.count())) {}
 
+  /// Whether a GPU may repeat the code for each of a work item's elements.
+  [[nodiscard]] bool is_short() const {
+    return unrolls_ && tokens_.size() <= 200 && std::ranges::count(tokens_, "[", &Token::text) == 0;
+  }
+
   std::string write() && {
     const bool has_statements = std::ranges::count(tokens_, "return", &Token::text) > 0;
     if (has_statements && is_complex(dtype_))
@@ -110,8 +115,7 @@ class FunctionWriter {
       parameters += fmt::format(", int d{}", i);
       is_inside += fmt::format(" && d{0} >= -{1} && d{0} <= {2}", i, window.before, window.after);
       if (!window.filters()) continue;
-      offset += axis == 0 ? fmt::format(" + d{}", i)
-                          : fmt::format(" + d{} * window->offsets[{}]", i, box_.stride(axis));
+      offset += fmt::format(" + d{} * STRIDE({}, {})", i, axis, box_.stride(axis));
     }
     return fmt::format(
         "INLINE value_t at_{0}(const window_t* window, int lane{1}) {{\n"
@@ -156,7 +160,9 @@ StencilKernel kernel_for(const WindowFunction& function, DType input) {
                        .missing = "NAN"};
   complete(kernel.name, kernel.windows);
   for (const auto& [name, value] : function.numbers) kernel.weights.push_back(value);
-  kernel.appendix = FunctionWriter(function, kernel.windows, kernel.output).write();
+  FunctionWriter writer(function, kernel.windows, kernel.output);
+  kernel.is_unrolled = writer.is_short();
+  kernel.appendix = std::move(writer).write();
   kernel.defines = {{"TAPS", std::to_string(window_shape(kernel.name, kernel.windows).count())}};
   return kernel;
 }

@@ -14,12 +14,6 @@ namespace {
 /// Local memory has room for this many complex numbers side by side in its banks.
 constexpr std::size_t banks = 16;
 
-/// Some drivers keep a little of the local memory for themselves, and more than this would leave a
-/// work item more values than it has registers.
-std::size_t tile_room(const CLapp& app) {
-  return std::min<std::size_t>(app.device().local_memory_bytes, 48 << 10) - 1024;
-}
-
 /// From one line to the next in the tile. Items that are numbered across lines get other banks.
 std::size_t pitch_for(std::size_t size, std::size_t lanes) {
   return round_up(size + size / banks, banks) + std::max<std::size_t>(1, banks / lanes);
@@ -54,13 +48,16 @@ std::string stage_calls(const Lines& lines, const std::vector<std::size_t>& radi
 }  // namespace
 
 std::size_t max_gpu_size(const CLapp& app, std::size_t bytes) {
-  return (tile_room(app) / bytes - 2 * banks) * banks / (banks + 1);
+  return (local_room(app) / bytes - 2 * banks) * banks / (banks + 1);
 }
 
 LineKernel make_gpu_kernel(const CLapp& app, const Lines& lines, std::size_t size) {
   const std::size_t element = size_of(lines.dtype);
   const bool reads_along = lines.inner * lines.rest == 1;
-  const std::vector<std::size_t> radices = even_factors(size, tuned(app, "fft.radix", 16));
+  // One stage of the largest butterflies pays if it spares a third. Two of them do not.
+  const bool has_two_large = size == 32 * 16 && lines.dtype == DType::complex64;
+  const std::vector<std::size_t> radices =
+      even_factors(size, tuned(app, "fft.radix", has_two_large ? 32 : 16));
   const std::size_t butterflies = size / radices.front();
   std::set<std::size_t> written(radices.begin(), radices.end());
   written.insert(1);
@@ -73,7 +70,7 @@ LineKernel make_gpu_kernel(const CLapp& app, const Lines& lines, std::size_t siz
         std::max(std::bit_floor(tuned(app, "fft.group", 128) / butterflies),
                  reads_along ? 1 : tuned(app, "fft.row_bytes", 128) / element);
     std::size_t lanes = std::min(wanted, std::bit_floor(limit));
-    while (lanes > 1 && lanes * pitch_for(size, lanes) * element > tile_room(app)) lanes /= 2;
+    while (lanes > 1 && lanes * pitch_for(size, lanes) * element > local_room(app)) lanes /= 2;
     const std::size_t group = std::min(round_up(lanes * butterflies, 32), std::bit_floor(limit));
 
     const std::string real = opencl_type(real_of(lines.dtype));

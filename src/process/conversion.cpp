@@ -18,6 +18,8 @@ std::string converted(std::string_view value, DType from, DType to) {
   const std::string type = opencl_type(to);
   if (from == to) return std::string(value);
   if (to == DType::boolean) return fmt::format("({} != 0)", value);
+  if (is_integer(to) && is_floating(from) && size_of(to) <= 2)
+    return fmt::format("NARROWED({}, {}, {})", value, opencl_type(from), type);
   if (is_integer(to) && is_floating(from))
     return fmt::format("(isnan({0}) ? 0 : convert_{1}_sat_rte({0}))", value, type);
   if (is_integer(to)) return fmt::format("convert_{}_sat({})", type, value);

@@ -106,7 +106,8 @@ Graph Graph::with_inputs(const std::vector<ArraySpec>& specs) const {
   Graph other = *this;
   for (std::size_t i = 0; i < specs.size(); ++i) other.arrays[inputs[i].array].spec = specs[i];
   for (Node& node : other.nodes) {
-    const auto rebind = [&](const std::string& /*name*/, const Resolver::Bound& own, bool /*all*/) {
+    const auto rebind = [&](const std::string& /*name*/, const Resolver::Bound& own,
+                            Pairing /*pairing*/) {
       const auto read = std::ranges::find(node.operands, own.array.get(),
                                           [](const Node::Read& one) { return one.stand_in.get(); });
       if (read == node.operands.end()) return Resolver::Bound{};

@@ -8,7 +8,6 @@
 #include "core/text.hpp"
 #include "data/axes.hpp"
 #include "data/regrid.hpp"
-#include "process/same_grid.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -80,11 +79,11 @@ ArrayId GraphBuilder::source_of(ArrayId array) const {
   return array;
 }
 
-ArrayId GraphBuilder::on_current_grid(ArrayId operand) {
+ArrayId GraphBuilder::on_current_grid(ArrayId operand, GridOrigin origin) {
   // Whoever flips or crops an array and combines it with itself means just that.
   if (!graph_.arrays[operand].geometry.orientation || source_of(operand) == source_of(current_))
     return operand;
-  const std::string text = steps_onto_grid(graph_.arrays[operand], graph_.arrays[current_]);
+  const std::string text = steps_onto_grid(graph_.arrays[operand], graph_.arrays[current_], origin);
   if (text.empty()) return operand;
   const ArrayId data = std::exchange(current_, operand);
   const Pipeline steps = Pipeline::parse(text);
@@ -98,10 +97,14 @@ ArrayId GraphBuilder::on_current_grid(ArrayId operand) {
 void GraphBuilder::add(const std::shared_ptr<const Process>& step) {
   const ArrayInfo input = graph_.arrays[current_];
   Node node{step, current_, 0};
-  const auto bind = [&](const std::string& name, const Resolver::Bound& own, bool is_per_element) {
-    if (name.empty() && !is_per_element && !is_stand_in(own.array)) return Resolver::Bound{};
+  const auto bind = [&](const std::string& name, const Resolver::Bound& own, Pairing pairing) {
+    const bool is_per_element = pairing == Pairing::per_element;
+    const bool may_turn = pairing == Pairing::by_orientation && own.geometry.orientation;
+    if (name.empty() && !is_per_element && !may_turn && !is_stand_in(own.array))
+      return Resolver::Bound{};
     ArrayId array = name.empty() ? add_constant(own) : find(name);
-    if (is_per_element && !is_stand_in(own.array)) array = on_current_grid(array);
+    if (pairing != Pairing::none && !is_stand_in(own.array))
+      array = on_current_grid(array, is_per_element ? GridOrigin::same : GridOrigin::any);
     node.operands.push_back({array, is_per_element, make_stand_in(graph_.spec(array))});
     return Resolver::Bound{node.operands.back().stand_in, graph_.arrays[array].geometry};
   };
@@ -129,6 +132,7 @@ void GraphBuilder::add_notes(const Process& step, const Resolver& resolver) {
     const std::string note = text.substr(0, text.find(' ')) + words;
     if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
   };
+  if (const std::string advice = step.advice(spec); !advice.empty()) add_note(": " + advice);
   // An axis beyond the last is valid, with the length 1, but is more often one counted from 1.
   if (std::cmp_greater_equal(resolver.last_number, spec.shape.significant_rank())) {
     add_note(fmt::format(" axes={}: axes count from 0, so axis {} of {} has the length 1",

@@ -8,6 +8,7 @@
 
 #include "process/graph.hpp"
 #include "process/resolver.hpp"
+#include "process/same_grid.hpp"
 
 namespace ndcl::detail {
 
@@ -34,7 +35,7 @@ class GraphBuilder {
   [[nodiscard]] ArrayId find(const std::string& name) const;
   /// The input or constant that it was made from.
   [[nodiscard]] ArrayId source_of(ArrayId array) const;
-  ArrayId on_current_grid(ArrayId operand);
+  ArrayId on_current_grid(ArrayId operand, GridOrigin origin);
   void add_notes(const Process& step, const Resolver& resolver);
 
   Graph graph_;

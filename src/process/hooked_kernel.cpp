@@ -13,11 +13,15 @@ namespace ndcl::detail {
 namespace {
 
 /// The widest vector, up to a cache line, that moves `elements` elements in whole pieces.
-void define_chunk(Defines& defines, const std::string& side, DType dtype, std::size_t elements) {
-  const std::size_t component = size_of(real_of(dtype));
-  const std::size_t lanes =
-      std::min({elements * size_of(dtype) / component, cpu_vector_bytes / component, max_lanes});
-  defines.emplace(side + "_COMPONENT", opencl_type(real_of(dtype)));
+void define_chunk(Defines& defines, const std::string& side, DType dtype, std::size_t elements,
+                  bool on_cpu) {
+  // A GPU's compiler splits vectors of many narrow integers.
+  const bool has_words = !on_cpu && size_of(dtype) < 4 && elements * size_of(dtype) > 8;
+  const DType component = has_words ? DType::uint32 : real_of(dtype);
+  const std::size_t lanes = std::min({elements * size_of(dtype), cpu_vector_bytes,
+                                      std::max(elements, max_lanes) * size_of(component)}) /
+                            size_of(component);
+  defines.emplace(side + "_COMPONENT", opencl_type(component));
   defines.emplace(side + "_LANES", std::to_string(lanes));
 }
 
@@ -26,8 +30,8 @@ Program build(const CLapp& app, const Hooks& hooks, std::string_view path, std::
   defines.insert({{"ELEMENTS", std::to_string(elements)},
                   {"IS_CPU", flag(is_cpu(app))},
                   {"KERNEL_NAME", std::filesystem::path(path).stem().string()}});
-  define_chunk(defines, "INPUT", hooks.input().dtype, elements);
-  define_chunk(defines, "OUTPUT", hooks.output().dtype, elements);
+  define_chunk(defines, "INPUT", hooks.input().dtype, elements, is_cpu(app));
+  define_chunk(defines, "OUTPUT", hooks.output().dtype, elements, is_cpu(app));
   return app.compile(fmt::format("{}#include <ndcl/{}>\n{}", hooks.source(), path, appendix),
                      defines);
 }

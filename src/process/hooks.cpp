@@ -14,6 +14,9 @@ namespace {
 /// A kernel repeats its hooks for each lane of a vector, and in several places.
 constexpr std::size_t max_inlined_bytes = 512;
 
+/// Elements that no vector's lanes straddle, if it starts at a multiple of its length.
+constexpr std::size_t grain = 16;
+
 DType result_of(DType input, const std::vector<Pointwise>& functions) {
   return functions.empty() ? input : functions.back().output;
 }
@@ -86,23 +89,43 @@ std::string Hooks::add_chain(std::string_view hook, ArraySpec spec,
 /// Returns the array's element for the data's `index`.
 std::string Hooks::add_array(const std::string& name, const std::shared_ptr<const NDArray>& array,
                              const Shape& shape) {
-  add_parameter(fmt::format("global const {}* restrict", opencl_type(array->dtype())), name,
+  // Declared as vectors, an array is known to be aligned for them.
+  const std::string type = opencl_type(array->dtype());
+  const bool has_vectors =
+      !is_complex(array->dtype()) && array->count() % grain == 0 && array->count() > 0;
+  add_parameter(fmt::format("global const {}{}* restrict", type, has_vectors ? "4" : ""), name,
                 *arrays_.emplace_back(array));
+  const std::string elements = fmt::format("((global const {}*){})", type, name);
   // Dividing is several times faster in 32 bits.
   const DType whole = shape.count() <= UINT32_MAX ? DType::uint32 : DType::uint64;
+  // Arrays of one shape share their numbers, so that the compiler finds their place once.
+  std::vector<std::string>& known = numbers_[to_string(array->shape()) + " in " + to_string(shape)];
+  std::size_t used = 0;
   const auto number = [&](std::size_t value) {
-    return add_parameter(opencl_type(whole), fmt::format("{}{}", name, arguments_.size()),
-                         typed_number(whole, static_cast<double>(value)));
+    if (used == known.size()) {
+      known.push_back(add_parameter(opencl_type(whole),
+                                    fmt::format("{}{}", name, arguments_.size()),
+                                    typed_number(whole, static_cast<double>(value))));
+    }
+    return known[used++];
   };
-  if (array->count() == shape.count()) return name + "[index]";
+  if (array->count() == shape.count()) return elements + "[index]";
   std::string place = "0";
   for (const Run& run : runs_of(array->shape(), shape)) {
-    place += fmt::format(" + ({})index", opencl_type(whole));
-    if (run.stride > 1) place += fmt::format(" / {}", number(run.stride));
-    if (run.stride * run.length < shape.count()) place += fmt::format(" % {}", number(run.length));
-    if (run.own_stride > 1) place += fmt::format(" * {}", number(run.own_stride));
+    const std::size_t period = run.stride * run.length;
+    if (period < shape.count()) period_ = std::max(period_, period);
+    // In whole grains, the compiler sees that a vector's lanes share their divisions.
+    const bool has_grains = (run.stride > 1 ? run.stride : run.length) % grain == 0;
+    const std::size_t unit = has_grains ? grain : 1;
+    std::string digit = fmt::format("({})index / {}", opencl_type(whole), unit);
+    if (run.stride > 1) digit += " / " + number(run.stride / unit);
+    if (period < shape.count()) digit += " % " + number(run.length / (run.stride > 1 ? 1 : unit));
+    if (run.stride == 1 && has_grains)
+      digit = fmt::format("(ulong)({0}) * {1} + index % {1}", digit, grain);
+    place += " + " + digit;
+    if (run.own_stride > 1) place += " * " + number(run.own_stride);
   }
-  return fmt::format("{}[{}]", name, place);
+  return fmt::format("{}[{}]", elements, place);
 }
 
 std::string Hooks::add_parameter(const std::string& type, const std::string& name,

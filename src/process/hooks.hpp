@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "ndcl/process/pointwise.hpp"
 
 namespace ndcl::detail {
@@ -25,6 +26,9 @@ class Hooks {
   /// The size of the largest element type that the kernel moves or works in.
   [[nodiscard]] std::size_t widest_element() const { return widest_element_; }
 
+  /// After how many elements the largest array that is broadcast repeats; 0 if none does.
+  [[nodiscard]] std::size_t period() const { return period_; }
+
   [[nodiscard]] const std::string& source() const { return source_; }
 
   /// They refer to `arrays`.
@@ -43,6 +47,8 @@ class Hooks {
   ArraySpec input_;
   ArraySpec output_;
   std::size_t widest_element_;
+  std::size_t period_ = 0;
+  std::map<std::string, std::vector<std::string>> numbers_;
   std::string source_;
   std::string parameter_list_;
   std::string argument_list_;

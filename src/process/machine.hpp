@@ -21,6 +21,8 @@ inline bool is_cpu(const CLapp& app) {
 constexpr std::size_t cpu_vector_bytes = 64;
 constexpr std::size_t gpu_vector_bytes = 16;
 constexpr std::size_t max_lanes = 16;
+/// Work items that a GPU runs in step.
+constexpr std::size_t warp_items = 32;
 
 inline std::size_t tuned(const CLapp& app, const std::string& name, std::size_t fallback) {
   return detail::Runtime::of(app)->tuning.get(name, fallback);
@@ -29,6 +31,25 @@ inline std::size_t tuned(const CLapp& app, const std::string& name, std::size_t 
 /// How many elements of a size a work item moves at a time.
 inline std::size_t vector_elements(const CLapp& app, std::size_t element_bytes) {
   return std::min(max_lanes, (is_cpu(app) ? cpu_vector_bytes : gpu_vector_bytes) / element_bytes);
+}
+
+/// The local memory that a GPU's work group should have at most. Some drivers keep a little for
+/// themselves, and with more than this too few groups would run side by side.
+inline std::size_t local_room(const CLapp& app) {
+  return std::min<std::size_t>(app.device().local_memory_bytes, 48 << 10) - 1024;
+}
+
+/// For the fields of a kernel's argument.
+constexpr cl_int as_int(std::size_t number) {
+  return static_cast<cl_int>(number);
+}
+constexpr cl_long as_long(std::size_t number) {
+  return static_cast<cl_long>(number);
+}
+
+/// What one core may fill of its second-level cache, which PoCL gives as the size of local memory.
+inline std::size_t half_cache_kib(const CLapp& app) {
+  return std::clamp<std::size_t>(app.device().local_memory_bytes / 2048, 256, 512);
 }
 
 /// Whole work groups, with at least that many items.

@@ -8,12 +8,20 @@ namespace ndcl {
 
 detail::PreparedPass make_map_pass(const CLapp& app, const detail::Hooks& hooks) {
   const std::size_t elements = vector_elements(app, hooks.widest_element());
-  const std::size_t packs = tuned(app, "map.packs", is_cpu(app) ? 4096 : 1);
-  detail::HookedKernel kernel(app, hooks, "process/map.cl", elements,
-                              {{"PACKS", std::to_string(packs)}});
   const std::size_t count = hooks.output().shape.count();
-  const Grid grid = kernel.grid(divide_up(count, elements * packs));
-  return std::move(kernel).into_pass(grid, count, may_stream(app, hooks.output()));
+  // An array that is broadcast and too large to stay in a near cache is read once for several of
+  // its periods.
+  constexpr std::size_t least_period = 1 << 14;
+  const bool repeats = hooks.period() >= least_period;
+  const std::size_t packs = tuned(app, "map.packs", !is_cpu(app) ? 1 : repeats ? 256 : 4096);
+  const std::size_t rounds = repeats ? tuned(app, "map.rounds", is_cpu(app) ? 16 : 4) : 1;
+  const std::size_t period = (repeats ? hooks.period() : count + elements) / elements;
+  Defines defines;
+  add_numbers(defines, {{"PACKS", packs}, {"ROUNDS", rounds}});
+  detail::HookedKernel kernel(app, hooks, "process/map.cl", elements, defines);
+  const Grid grid =
+      kernel.grid(divide_up(period, packs) * divide_up(count, period * elements * rounds));
+  return std::move(kernel).into_pass(grid, count, period, may_stream(app, hooks.output()));
 }
 
 }  // namespace ndcl

@@ -170,6 +170,14 @@ std::shared_ptr<const NDArray> Planner::branch(const Process& process) {
   return place.own;
 }
 
+std::shared_ptr<const NDArray> Planner::keep(Plan plan, const NDArray& input) {
+  auto result = std::make_shared<NDArray>(plan.output());
+  plan.run(app_, input, *result);
+  app_.finish();
+  own_bytes_ += result->bytes();
+  return result;
+}
+
 void Planner::report(std::string name, std::shared_ptr<const NDArray> values) {
   reports_.push_back({std::move(name), std::move(values)});
 }

@@ -44,6 +44,9 @@ class Planner final : public PlanBuilder {
   /// values are rounded, go by this one, and slabs give the bits of the whole run.
   [[nodiscard]] Shape whole_shape() const;
 
+  /// Runs a plan now, and gives its result as a constant that counts towards this one's memory.
+  std::shared_ptr<const NDArray> keep(Plan plan, const NDArray& input);
+
   void add_hooked_pass(std::string description, const ArraySpec& output, PassMaker make) {
     add_stage(std::move(description), output, std::move(make), {});
   }

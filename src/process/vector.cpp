@@ -14,11 +14,10 @@
 namespace ndcl {
 namespace {
 
-/// From compute capability 8 on, NVIDIA has a minimum and a maximum that keep NaN.
-bool has_ptx_nan_extremes(const Device& device) {
-  if (std::ranges::count(device.extensions, "cl_nv_device_attribute_query") == 0) return false;
-  return query<cl_uint>(clGetDeviceInfo, device.handle(), CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >=
-         8;
+/// NVIDIA's compute capability, and 0 for other devices.
+cl_uint capability_of(const Device& device) {
+  if (std::ranges::count(device.extensions, "cl_nv_device_attribute_query") == 0) return 0;
+  return query<cl_uint>(clGetDeviceInfo, device.handle(), CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
 }
 
 }  // namespace
@@ -39,11 +38,48 @@ Defines vector_defines(DType real, std::size_t channels, std::size_t elements) {
           {"LANES", std::to_string(channels * elements)}};
 }
 
+std::size_t register_bytes(const CLapp& app) {
+  const auto floats =
+      query<cl_uint>(clGetDeviceInfo, app.device().handle(), CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  return std::clamp<std::size_t>(floats * sizeof(float), gpu_vector_bytes, cpu_vector_bytes);
+}
+
+std::size_t wide_elements(const CLapp& app, std::size_t element_bytes, std::size_t vector_bytes) {
+  const bool has_wide = app.device().platform == "Portable Computing Language" &&
+                        query<cl_device_type>(clGetDeviceInfo, app.device().handle(),
+                                              CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
+  return std::clamp<std::size_t>(vector_bytes / element_bytes, 1,
+                                 has_wide ? vector_bytes : max_lanes);
+}
+
+bool compares_pairs(const CLapp& app, DType dtype) {
+  return size_of(dtype) == 2 && !is_cpu(app) && capability_of(app.device()) >= 9;
+}
+
+Defines comparing_defines(const CLapp& app, DType dtype) {
+  if (!compares_pairs(app, dtype)) return {};
+  return {{"PTX_PAIR", dtype == DType::int16 ? R"("s16x2")" : R"("u16x2")"}};
+}
+
 Defines extreme_defines(const CLapp& app, DType dtype, bool is_maximum, bool omits_nan) {
-  return {{"IS_MAXIMUM", detail::flag(is_maximum)},
-          {"OMITS_NAN", detail::flag(omits_nan && is_floating(dtype))},
-          {"HAS_PTX_NAN_EXTREMES", detail::flag(dtype == DType::float32 && !omits_nan &&
-                                                has_ptx_nan_extremes(app.device()))}};
+  const bool keeps_nan = dtype == DType::float32 && !omits_nan && capability_of(app.device()) >= 8;
+  Defines defines = comparing_defines(app, dtype);
+  defines.insert({{"IS_MAXIMUM", detail::flag(is_maximum)},
+                  {"OMITS_NAN", detail::flag(omits_nan && is_floating(dtype))},
+                  {"HAS_PTX_NAN_EXTREMES", detail::flag(keeps_nan)}});
+  return defines;
+}
+
+NDArray core_memory(DType dtype, std::size_t components, std::size_t cores) {
+  // Only in a huge page are large rings sure to spread evenly over the cache's sets.
+  const std::size_t huge_page = detail::huge_page_bytes / size_of(real_of(dtype));
+  return {{std::max(components * cores, components > huge_page / 16 ? huge_page : 0)},
+          real_of(dtype)};
+}
+
+NDArray int_table(std::vector<cl_int> numbers) {
+  const Shape shape{numbers.size()};
+  return {shape, std::move(numbers)};
 }
 
 NDArray table_of(std::span<const double> numbers, DType dtype) {

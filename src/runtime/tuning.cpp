@@ -11,14 +11,23 @@ std::string without_scope(std::string_view name) {
 
 std::vector<std::size_t> tuning_candidates(std::string_view name) {
   static const std::map<std::string, std::vector<std::size_t>> candidates{
+      {"bilateral.rows", {1, 2, 4, 8}},
+      {"correlate.rows", {4, 8, 16}},
       {"fft.group", {64, 128, 256}},
       {"fft.least_run", {1, 8, 16, 32}},
       {"fft.radix", {8, 16, 32}},
       {"fft.row_bytes", {32, 64, 128, 256}},
       {"gather.rows", {4, 8, 16, 32}},
+      {"gather.group", {128, 256}},
+      {"gather.side", {16, 32, 64}},
+      {"gather.squares", {2, 4, 8, 16}},
+      {"map.rounds", {2, 4, 16}},
       {"median.rows", {1, 2, 4, 8}},
+      {"median.sorting_cost", {16, 32, 64, 128, 256}},
       {"reduce.block", {16, 64, 256}},
       {"reduce.unrolled", {1, 4, 8}},
+      {"resize.block", {1, 2, 4, 8}},
+      {"resize.run", {32, 128, 1024}},
       {"separable.cpu.cache_kib", {128, 256, 512, 1024, 2048}},
       {"separable.cpu.plane_vectors", {96, 192, 384, 768}},
       {"separable.cpu.tiles_per_core", {1, 4, 16}},
@@ -26,6 +35,19 @@ std::vector<std::size_t> tuning_candidates(std::string_view name) {
       {"separable.gpu.group", {64, 128, 256}},
       {"separable.gpu.march", {4, 10, 32}},
       {"separable.gpu.tile_bytes", {16, 32, 64, 112, 160}},
+      {"separable.lines.columns", {4, 8, 16}},
+      {"separable.lines.group", {64, 128, 256}},
+      {"separable.lines.vectors", {1024, 2048, 4096}},
+      {"separable.planes.band", {8, 16, 32, 64}},
+      {"separable.planes.cache_kib", {128, 256, 512, 1024}},
+      {"separable.planes.width", {512, 1024, 2048, 4096}},
+      {"std.rows", {8, 16, 32}},
+      {"stencil.cpu.cache_kib", {32, 128, 256, 512}},
+      {"stencil.gpu.ahead", {1, 2, 3}},
+      {"stencil.gpu.group", {128, 256}},
+      {"stencil.gpu.held_bytes", {220, 300, 440}},
+      {"stencil.gpu.march", {16, 32, 64}},
+      {"stencil.gpu.tile_kib", {24, 32, 48}},
       {"gpu.group", {64, 128, 256}}};
   const auto found = candidates.find(without_scope(name));
   return found == candidates.end() ? std::vector<std::size_t>{} : found->second;

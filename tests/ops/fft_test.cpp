@@ -87,3 +87,64 @@ TEST_CASE("a transform's kernels are cached on disk, and a plan runs on other ar
     CHECK((app.counters().compilations > 0) == is_first);
   }
 }
+
+TEST_CASE("transforms of real values are right, whether or not they are packed") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  Random random(3);
+  for (const Shape& shape : {Shape{36, 3, 5}, Shape{15, 3, 4}}) {
+    const Axes axes{0, 2};
+    const NDArray values = random_array(random, shape, DType::float32);
+    check_step<Fft>(treat, values, {axes});
+    check_step<Rfft>(treat, values, {axes, FftNorm::ortho});
+    // It is not the spectrum of any real values.
+    const NDArray spectrum =
+        random_array(random, shape.with(0, shape[0] / 2 + 1), DType::complex64);
+    check_step<Irfft>(treat, spectrum, {.axes = axes, .length = static_cast<int>(shape[0])});
+  }
+  check_step<Irfft>(treat, random_array(random, {6, 4}, DType::complex64), {.axes = {1, 0}});
+  CHECK_REFUSED(Rfft().output({{4}, DType::complex64}), UsageError, "real values");
+}
+
+TEST_CASE("a long real line comes back from its half spectrum") {
+  Random random(4);
+  for (const std::size_t length : {16'388, 16'416, 40'000}) {
+    const NDArray values = random_array(random, {length}, DType::float32);
+    CHECK_CLOSE((Rfft() | Irfft()).run(test_app(), values),
+                (Expected{values.shape(), widened(values), std::vector<long double>(length, 800)}));
+  }
+}
+
+TEST_CASE("weighting by transforms gives what the direct sum does") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  Random random(5);
+  const NDArray input = random_array(random, {30, 3, 9}, DType::int16);
+  const auto check = [&]<class StepType>(const StepType& direct) {
+    auto options = direct.options();
+    // The references take no list of axes.
+    const NDArray sums = direct.run(test_app(treat), input);
+    Expected expected{sums.shape(), widened(sums)};
+    for (const Wide value : expected.values) expected.scales.push_back(4 * std::abs(value));
+    std::ranges::fill(expected.scales, std::ranges::max(expected.scales));
+    options.method = WeightingMethod::fft;
+    CHECK_CLOSE(StepType(options).run(test_app(treat), input), expected);
+    const NDArray weights = options.weights.array()->clone();
+    options.weights = Operand::named("psf");
+    CHECK_CLOSE(StepType(options).run(test_app(treat), input, {{"psf", weights}}), expected);
+  };
+  const Operand real = random_array(random, {4, 7}, DType::float32);
+  const Operand complex = random_array(random, {7, 1, 4}, DType::complex64);
+  check(Convolve(
+      {.weights = real, .border = {Border::shrink, Border::constant}, .cval = 3, .axes = {2, 0}}));
+  check(Correlate({.weights = complex}));
+}
+
+TEST_CASE("a direct sum that would take far longer says so") {
+  const auto notes = [](std::size_t size, WeightingMethod method) {
+    return Convolve({.weights = NDArray({size, size, size}, DType::float32), .method = method})
+        .outline({{512, 512, 64}})
+        .notes;
+  };
+  check_mentions(notes(31, WeightingMethod::direct).at(0), {"convolve: method=fft", "NaN"});
+  CHECK(notes(31, WeightingMethod::fft).empty());
+  CHECK(notes(7, WeightingMethod::direct).empty());
+}

@@ -91,7 +91,7 @@ TEST_CASE("a user's step on the engines has roles, fusion and slabs") {
   NDArray result({20, 90}, DType::float32);
   CHECK(SlabRunner({test_app()}, steps, {.memory = 6000}).run(scan, result).slabs.front() > 1);
   CHECK_CLOSE(result, reference(scan.array(), weights));
-  CHECK(steps.plan(test_app(), scan.array().spec(), {scan.geometry()}).passes().size() == 2);
+  CHECK(steps.plan(test_app(), scan.array().spec(), {scan.geometry()}).passes().size() == 1);
 
   CHECK(
       Thinning().run(test_app(), vector_of<std::int8_t>({1, 0, 0, 2, 0, 0, 4})).read<float>()[0] ==

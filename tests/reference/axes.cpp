@@ -192,6 +192,48 @@ Expected definition(const NDArray& input, const FourierOptions<Kind>& options) {
   return against_largest(along_axes(input, same_length, terms), 4);
 }
 
+std::size_t first_transformed(const Axes& axes, const Shape& shape) {
+  if (!axes.empty()) return axes[0];
+  const auto first = std::ranges::find_if(shape, [](std::size_t length) { return length != 1; });
+  return first == shape.end() ? 0 : first - shape.begin();
+}
+
+Expected definition(const NDArray& input, const RfftOptions& options) {
+  const Expected whole = definition(input, Fft::Options{options.axes, false, options.norm});
+  const std::size_t halved = first_transformed(options.axes, input.shape());
+  Expected half{whole.shape.with(halved, whole.shape[halved] / 2 + 1)};
+  for (std::size_t i = 0; i < half.shape.count(); ++i)
+    half.add(whole.values[whole.shape.index_of(half.shape.position_of(i))], whole.scales[0]);
+  return half;
+}
+
+Expected definition(const NDArray& input, const IrfftOptions& options) {
+  const std::size_t halved = first_transformed(options.axes, input.shape());
+  const auto length = [&](std::size_t axis, long old) {
+    return axis != halved ? old : options.length ? *options.length : std::max(1L, 2 * old - 2);
+  };
+  const Exact power = options.norm == FftNorm::ortho      ? 0.5L
+                      : options.norm == FftNorm::backward ? 1
+                                                          : 0;
+  Expected expected = against_largest(
+      along_axes(input, length,
+                 [&](std::size_t axis, long i, long old) {
+                   if (!is_listed(options.axes, axis)) return Terms{{i, 1}};
+                   const long n = length(axis, old);
+                   Terms all;
+                   for (long k = 0; k < (axis == halved ? std::min(old, n / 2 + 1) : n); ++k) {
+                     const Exact copies = axis == halved && k > 0 && 2 * k < n ? 2 : 1;
+                     all.emplace_back(k,
+                                      std::polar(copies * std::pow(Exact(n), -power),
+                                                 2 * std::numbers::pi_v<Exact> * (i * k % n) / n));
+                   }
+                   return all;
+                 }),
+      4);
+  for (Wide& value : expected.values) value = value.real();
+  return expected;
+}
+
 template <FftDirection Kind>
 Expected definition(const NDArray& input, const FourierShiftOptions<Kind>& options) {
   return along_axes(input, same_length, [&](std::size_t axis, long i, long old) {
@@ -200,8 +242,8 @@ Expected definition(const NDArray& input, const FourierShiftOptions<Kind>& optio
   });
 }
 
-const References<Reduce, Normalize, Crop, Pad, Permute, Flip, Resize, Fft, Ifft, FftShift,
-                 IfftShift>
+const References<Reduce, Normalize, Crop, Pad, Permute, Flip, Resize, Fft, Ifft, Rfft, Irfft,
+                 FftShift, IfftShift>
     axes_references([](const NDArray& input, const auto& options) {
       return definition(input, options);
     });

@@ -31,8 +31,14 @@ void run_filters(const CLapp& app, Random& random) {
   check(Mean(), {21, 5, 3, 3});
   check(Gaussian({.sigma = {0.5, 0.5}, .nan = NanPolicy::omit}), {32, 5});
   check(Max({.size = {1, 27}}), {5, 9});
+  check(Mean({.size = 27}), {8, 5});
+  check(Gaussian({.sigma = 4}), {7, 5});
+  check(Max({.size = 1024, .border = Border::wrap}), {3});
   check(Median(), {19, 5});
   check(Median({.size = 12}), {3, 2});
+  check(Median({.size = 3000, .border = Border::wrap}), {2});
+  const NDArray bytes = random_array(random, {5, 4}, DType::uint8);
+  CHECK_CLOSE(Median({.size = 12}).run(app, bytes), reference(bytes, Median::Options{.size = 12}));
   check(Std(), {19, 3});
   check(Bilateral({.sigma = 0.4, .range = 30}), {19, 3});
   check(Gradient(), {19, 3});
@@ -42,6 +48,8 @@ void run_filters(const CLapp& app, Random& random) {
   check(Reduce({Reduction::std, {0}}), {70, 3});
   check(Normalize({.axes = {1}}), {19, 5});
   check(Flip(), {19, 3});
+  check(Permute({{1, 0}}), {17, 16});
+  check(Irfft(), {11, 3});
   check(Resize({.by = 1.5}), {7, 3});
   check(Fft(), {6, 5});
   check(Ifft({.centered = true}), {67, 3});

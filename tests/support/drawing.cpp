@@ -95,6 +95,8 @@ DrawnCase::DrawnCase(Random& random, const StepInfo& step, Scope scope)
     if (name == "fwhm" || name == "file" || name == "<name>" ||
         (name == "axes" && (lists_no_axes || words.contains("weights"))))
       continue;
+    // With fft, the errors are of another kind, which tests/ops/fft_test.cpp allows for.
+    if (name == "method" && words.contains("weights")) continue;
     const bool is_per_axis = parameter.is_list && parameter.kind != ParameterKind::axis;
     std::vector<std::string> values(is_per_axis ? spec.shape.rank() : 1);
     for (std::size_t axis = 0; axis < values.size(); ++axis) values[axis] = value(parameter, axis);
@@ -150,7 +152,8 @@ std::string DrawnCase::value(const StepInfo::Parameter& parameter, std::size_t a
                              {"by", "0.5 1 1.5 2"},    {"offset", "0 -3.5"},
                              {"min", "0 -20"},         {"max", "1 90"},
                              {"level", "0 -0.5 40.5"}, {"exponent", "2 0.5 -1.5 3"},
-                             {"base", " 10"},          {"axis", " 0 1"}};
+                             {"base", " 10"},          {"length", " 7 12"},
+                             {"axis", " 0 1"}};
   const std::string& name = parameter.name;
   if (parameter.is_list && parameter.kind == ParameterKind::axis) return some_axes(name != "axes");
   if (name == "code") {

@@ -12,18 +12,18 @@
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/process/plan.hpp"
 
-#pragma GCC visibility push(default)
-namespace ndcl {
-
-class PlanBuilder;
-
-namespace detail {
+namespace ndcl::detail {
 class GraphBuilder;
 struct Graph;
 struct Resolver;
 struct SlabMerge;
 class KeptPlans;
-}  // namespace detail
+}  // namespace ndcl::detail
+
+#pragma GCC visibility push(default)
+namespace ndcl {
+
+class PlanBuilder;
 
 /// Which input elements along one axis an output element depends on. Unless that is all of them,
 /// the process may be given slabs, which are shorter along the axis.
@@ -130,6 +130,9 @@ class Process {
   [[nodiscard]] virtual Geometry geometry(const ArraySpec& /*input*/, Geometry geometry) const {
     return geometry;
   }
+
+  /// A line for `Outline::notes` if the process is valid but may not be what is wanted.
+  [[nodiscard]] virtual std::string advice(const ArraySpec& /*input*/) const { return {}; }
 
   /// What it can give besides its output, by name. See `PlanBuilder::add_result`.
   [[nodiscard]] virtual std::map<std::string, ArrayInfo> further_results(

@@ -24,14 +24,13 @@
 #define GREATER(a, b) PICK(_max, a, b)
 #endif
 
-#define TAP(plane, tap) read_at(window, (plane)*window->row_stride + offsets[tap])
+#define PLANE_TAPS (LINES * SIZE_X)
+#define TAP(plane, tap) read_place(window, plane, (tap) / SIZE_X, (tap) % SIZE_X)
 
 INLINE void filter_rows(const window_t* window, vector_t results[ROWS]) {
-  index_t offsets[PLANE_TAPS];
-  UNROLL for (int tap = 0; tap < PLANE_TAPS; ++tap) offsets[tap] = window->offsets[tap];
-
   NETWORK
 
+#if IS_FLOATING
   mask_t has_nan[ROWS + DEPTH - 1];
   UNROLL for (int plane = 0; plane < ROWS + DEPTH - 1; ++plane) {
     has_nan[plane] = 0;
@@ -41,4 +40,5 @@ INLINE void filter_rows(const window_t* window, vector_t results[ROWS]) {
     UNROLL for (int plane = 1; plane < DEPTH; ++plane) has_nan[row] |= has_nan[row + plane];
     results[row] = has_nan[row] ? (vector_t)REAL_NAN : results[row];
   }
+#endif
 }

@@ -3,22 +3,9 @@
 // counted.
 #include <ndcl/engines/extremes.cl>
 #include <ndcl/engines/stencil.cl>
+#include <ndcl/ops/filter/sort_key.cl>
 
-// Signed integers of at least 32 bits that sort as the values do.
 typedef VECTOR_OF(KEY, LANES) key_t;
-#define KEY_BITS (8 * sizeof(KEY))
-#define SIGN_BIT ((KEY)1 << (KEY_BITS - 1))
-
-#if IS_FLOATING
-// Negative numbers sort the other way round. Doing this twice undoes it.
-#define FLIP(bits) ((bits) ^ (((bits) >> (KEY_BITS - 1)) & ~SIGN_BIT))
-#define KEY_OF(value) (is_nan(value) ? (key_t)~SIGN_BIT : FLIP(AS(KEY, value)))
-#define VALUE_OF(key) AS(REAL, FLIP(key))
-#else
-#define FLIP(bits) ((real)-1 > 0 ? (bits) ^ SIGN_BIT : (bits))
-#define KEY_OF(value) FLIP(CONVERT(KEY, value))
-#define VALUE_OF(key) CONVERT(REAL, FLIP(key))
-#endif
 
 INLINE key_t count_inside(const window_t* window) {
   union {
@@ -35,7 +22,7 @@ INLINE vector_t filter(const window_t* window) {
   key_t nans = 0;
   for (int tap = 0; tap < window->taps; ++tap) {
     const vector_t value = read_tap(window, tap);
-    const key_t key = KEY_OF(value);
+    const key_t key = KEY_OF(value, LANES);
     low = LESSER(low, key);
     high = GREATER(high, key);
     nans += CONVERT(KEY, is_nan(value)) & 1;
@@ -51,7 +38,7 @@ INLINE vector_t filter(const window_t* window) {
     key_t above = high;
     for (int tap = 0; tap < window->taps; ++tap) {
       const vector_t value = read_tap(window, tap);
-      const key_t key = KEY_OF(value);
+      const key_t key = KEY_OF(value, LANES);
       at_most += (key <= middle) & 1;
       below = key <= middle ? GREATER(below, key) : below;
       above = key <= middle ? above : LESSER(above, key);
@@ -59,5 +46,6 @@ INLINE vector_t filter(const window_t* window) {
     low = at_most > rank ? low : above;
     high = at_most > rank ? below : high;
   }
-  return CONVERT(MASK, OMITS_NAN ? count == 0 : nans > 0) ? (vector_t)REAL_NAN : VALUE_OF(low);
+  return CONVERT(MASK, OMITS_NAN ? count == 0 : nans > 0) ? (vector_t)REAL_NAN
+                                                          : VALUE_OF(low, LANES);
 }

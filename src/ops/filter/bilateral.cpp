@@ -6,6 +6,7 @@
 #include "engines/stencil.hpp"
 #include "ops/declarations.hpp"
 #include "process/conversion.hpp"
+#include "process/machine.hpp"
 
 namespace ndcl {
 namespace {
@@ -49,15 +50,18 @@ void Bilateral::build(PlanBuilder& builder) const {
                         options().cval,
                         options().nan};
   const Shape box = window_shape(Options::step, stencil.windows);
+  stencil.rows = tuned(builder.app(), "bilateral.rows", is_cpu(builder.app()) ? 1 : 4);
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis)
+    stencil.weight_strides[axis] = box.stride(axis);
   for (std::size_t tap = 0; tap < box.count(); ++tap) {
     const Position place = box.position_of(tap);
     double& exponent = stencil.weights.emplace_back();
     for (std::size_t axis = 0; axis < place.size(); ++axis) {
       const AxisWindow& window = stencil.windows[axis];
-      exponent += std::log(window.weights[place[axis]] / window.weights[window.before]);
+      exponent += std::log2(window.weights[place[axis]] / window.weights[window.before]);
     }
   }
-  stencil.weights.push_back(1 / (std::numbers::sqrt2 * options().range.value()));
+  stencil.weights.push_back(std::sqrt(std::numbers::log2e / 2) / options().range.value());
   add_stencil(builder, std::move(stencil));
 }
 

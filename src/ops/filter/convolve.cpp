@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <complex>
 
+#include "data/views.hpp"
 #include "engines/separable.hpp"
 #include "engines/stencil.hpp"
 #include "ndcl/core/error.hpp"
@@ -14,8 +15,11 @@
 #include "ndcl/process/names.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "ops/declarations.hpp"
+#include "ops/filter/convolve_fft.hpp"
 #include "process/conversion.hpp"
 #include "process/hooked_kernel.hpp"
+#include "process/machine.hpp"
+#include "process/vector.hpp"
 
 namespace ndcl {
 namespace {
@@ -63,15 +67,12 @@ Shape placed_shape(const WeightingOptions<Kind>& options, const Shape& data) {
   return shape;
 }
 
-/// The place in the window of each weight, where listed axes have another order than the data's.
-std::optional<std::vector<Position>> taps_for(const Shape& weights, const Axes& axes) {
-  if (std::ranges::is_sorted(axes)) return std::nullopt;
-  std::vector<Position> taps(weights.count(), Position(Shape::max_rank));
-  for (std::size_t tap = 0; tap < taps.size(); ++tap) {
-    for (std::size_t i = 0; i < axes.size(); ++i)
-      taps[tap][axes[i]] = tap / weights.stride(i) % weights[i];
-  }
-  return taps;
+/// How far apart neighbouring weights are along each of the data's axes.
+std::vector<std::size_t> strides_for(const Shape& own, const Shape& placed, const Axes& axes) {
+  std::vector<std::size_t> strides(Shape::max_rank);
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) strides[axis] = placed.stride(axis);
+  for (std::size_t i = 0; i < axes.size() && axes.size() > 1; ++i) strides[axes[i]] = own.stride(i);
+  return strides;
 }
 
 template <WeightingKind Kind>
@@ -119,6 +120,28 @@ Pipeline preparing(const Operand& operand, bool mirrors, DType result) {
 
 }  // namespace
 
+std::span<const std::string_view> names_of(WeightingMethod /*unused*/) {
+  static constexpr std::array<std::string_view, 2> names{"direct", "fft"};
+  return names;
+}
+
+template <WeightingKind Kind>
+std::string Weighting<Kind>::advice(const ArraySpec& input) const {
+  // Below this many products, either method is done at once.
+  constexpr double least_work = 1e9;
+  const Windows windows = windows_for(this->options(), input.shape);
+  const auto taps = static_cast<double>(own_shape(this->options().weights).count());
+  if (this->options().method != WeightingMethod::direct ||
+      taps * static_cast<double>(input.shape.count()) < least_work)
+    return {};
+  const double gain = gain_of_fft(input.shape, windows);
+  return gain <= 10 ? ""
+                    : fmt::format(
+                          "method=fft would be about {:.0f} times as fast, but lets a NaN or a "
+                          "huge value spread",
+                          gain);
+}
+
 template <WeightingKind Kind>
 void WeightingOptions<Kind>::declare(Parameters& parameters) {
   parameters.add("weights", weights, "The window, whose centre on an axis of length n is at n/2.")
@@ -126,6 +149,9 @@ void WeightingOptions<Kind>::declare(Parameters& parameters) {
   parameters.add("axis", axis, "The axis along which a list of weights runs.");
   declare_border(parameters, border, cval);
   parameters.add("axes", axes, "The axis of the data along which each axis of the weights runs.");
+  parameters.add(
+      "method", method,
+      "fft is faster for large windows; only direct keeps a NaN or a huge value within its own.");
 }
 
 template <WeightingKind Kind>
@@ -147,14 +173,30 @@ void Weighting<Kind>::build(PlanBuilder& builder) const {
   const auto [shape, dtype] = output(builder.spec());
   constexpr bool mirrors = Kind == WeightingKind::convolve;
   convert(builder, dtype);
-  StencilKernel stencil{.name = step,
-                        .kernel = "ops/filter/correlate.cl",
-                        .windows = windows_for(options, shape),
-                        .output = dtype,
-                        .cval = options.cval,
-                        .taps = taps_for(own_shape(options.weights), options.axes),
-                        .defines = {{"COMPLEX_WEIGHTS", detail::flag(is_complex(options.weights))}},
-                        .missing = "0"};
+  StencilKernel stencil{
+      .name = step,
+      .kernel = "ops/filter/correlate.cl",
+      .windows = windows_for(options, shape),
+      .output = dtype,
+      .cval = options.cval,
+      .defines = {{"COMPLEX_WEIGHTS", detail::flag(is_complex(options.weights))}},
+      .missing = "0",
+      .rows = tuned(
+          builder.app(), "correlate.rows",
+          !is_cpu(builder.app()) ? 8 : std::max<std::size_t>(4, register_bytes(builder.app()) / 8)),
+      .weight_strides =
+          strides_for(own_shape(options.weights), placed_shape(options, shape), options.axes),
+      .is_unrolled = true};
+  if (options.method == WeightingMethod::fft && own_shape(options.weights).count() > 1 &&
+      shape.count() > 0) {
+    if (options.weights.is_given_at_run())
+      return add_fft_weighting(builder, stencil, preparing(options.weights, mirrors, dtype),
+                               nullptr);
+    NDArray known = table_of(weights_of(options.weights, mirrors), dtype);
+    if (is_complex(options.weights))
+      known = detail::Views::start_of(known, {own_shape(options.weights), dtype});
+    return add_fft_weighting(builder, stencil, Pipeline(), &known);
+  }
   if (options.weights.is_given_at_run()) {
     stencil.weight_array = builder.branch(preparing(options.weights, mirrors, dtype));
     return add_stencil(builder, std::move(stencil));

@@ -27,10 +27,12 @@ StencilKernel stencil_for(const DerivativeOptions<Kind>& options, const ArraySpe
                              axes_of_list(options.border, options.axes, input.shape)),
       .output = is_gradient ? real_of(dtype) : dtype,
       .cval = options.cval,
-      .taps = std::vector<Position>()};
+      .taps = std::vector<Position>(),
+      .is_unrolled = true};
   const std::vector<std::size_t> axes = chosen_axes(options.axes, input.shape);
   const std::vector<double> spacing = options.spacing.resolve(
       input.shape, 1, "spacing", axes_of_list(options.spacing, options.axes, input.shape));
+  stencil.defines = {{"AXES", std::to_string(axes.size())}};
   Position centre(Shape::max_rank);
   for (const std::size_t axis : axes)
     centre[axis] = stencil.windows[axis].before = stencil.windows[axis].after = 1;

@@ -4,7 +4,9 @@
 #include <bit>
 
 #include "engines/stencil.hpp"
+#include "engines/stencil_layout.hpp"
 #include "ops/filter/median_network.hpp"
+#include "ops/filter/median_tiles.hpp"
 #include "process/conversion.hpp"
 #include "process/machine.hpp"
 
@@ -17,24 +19,20 @@ bool suits_network(const CLapp& app, const StencilKernel& stencil, const Shape& 
   return !count_varies && box.count() <= tuned(app, "median.max_network", 125);
 }
 
-void use_network(const CLapp& app, StencilKernel& stencil, const Shape& shape, const Shape& box) {
-  const std::size_t along = row_axis(shape, stencil.windows);
-  const std::size_t depth = box[along];
-  const Shape plane = depth > 1 ? box.with(along, 1) : box;
+void use_network(PlanBuilder& builder, StencilKernel& stencil, const Shape& box) {
+  const CLapp& app = builder.app();
+  const StencilLayout layout(builder, stencil.windows);
+  const std::size_t depth = layout.depth();
   // More rows share more of their work, but the code grows with them.
   const Shape trimmed(std::span(box.begin(), box.significant_rank()));
   const std::size_t most_rows = tuned(app, "median.rows/" + to_string(trimmed),
                                       box.count() > 49 ? 2
                                       : is_cpu(app)    ? 4
                                                        : 8);
-  stencil.rows = depth > 1 ? std::min(most_rows, std::bit_ceil(shape[along])) : 1;
-
+  stencil.rows = std::min(most_rows, std::bit_ceil(layout.axes()[1].length));
   stencil.kernel = "ops/filter/median_network.cl";
-  stencil.taps.emplace();
-  for (std::size_t i = 0; i < plane.count(); ++i) stencil.taps->push_back(plane.position_of(i));
-  stencil.defines = {{"PLANE_TAPS", std::to_string(plane.count())},
-                     {"DEPTH", std::to_string(depth)},
-                     {"NETWORK", median_network(plane.count(), depth, *stencil.rows)}};
+  stencil.defines = {{"NETWORK", median_network(box.count() / depth, depth, *stencil.rows)}};
+  stencil.only_compares = true;
 }
 
 }  // namespace
@@ -53,7 +51,12 @@ void add_median(PlanBuilder& builder, Windows windows, double cval, NanPolicy na
                         .nan = is_floating(dtype) ? nan : NanPolicy::propagate,
                         .defines = {{"KEY", size_of(dtype) == 8 ? "long" : "int"}},
                         .missing = "REAL_HIGHEST"};
-  if (suits_network(builder.app(), stencil, box)) use_network(builder.app(), stencil, shape, box);
+  if (suits_network(builder.app(), stencil, box)) {
+    use_network(builder, stencil, box);
+  } else if (shape.count() > 0 &&
+             (add_median_by_histogram(builder, stencil) || add_median_by_ranks(builder, stencil))) {
+    return;
+  }
   add_stencil(builder, std::move(stencil));
 }
 

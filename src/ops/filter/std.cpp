@@ -3,6 +3,7 @@
 #include "engines/stencil.hpp"
 #include "ops/declarations.hpp"
 #include "process/conversion.hpp"
+#include "process/machine.hpp"
 
 namespace ndcl {
 namespace {
@@ -36,8 +37,13 @@ Reach Std::reach(const ArraySpec& input, std::size_t axis) const {
 void Std::build(PlanBuilder& builder) const {
   convert(builder, averaging_type(builder.spec().dtype));
   const auto [shape, dtype] = builder.spec();
-  add_stencil(builder, {Options::step, "ops/filter/deviation.cl", windows_for(options(), shape),
-                        real_of(dtype), options().cval, options().nan});
+  add_stencil(builder, {.name = Options::step,
+                        .kernel = "ops/filter/deviation.cl",
+                        .windows = windows_for(options(), shape),
+                        .output = real_of(dtype),
+                        .cval = options().cval,
+                        .nan = options().nan,
+                        .rows = tuned(builder.app(), "std.rows", 16)});
 }
 
 }  // namespace ndcl

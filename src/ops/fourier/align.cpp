@@ -1,5 +1,6 @@
 // Frames are tapered, since their edges do not move with their content. The taper pulls a shift
-// towards 0, so a second round measures what the first has left.
+// towards 0, so a second round moves the taper with the frame, and measures what the first has
+// left.
 
 #include "ndcl/ops/fourier/align.hpp"
 
@@ -7,7 +8,6 @@
 
 #include <bit>
 #include <cmath>
-#include <numbers>
 
 #include "data/host_cast.hpp"
 #include "fft/tables.hpp"
@@ -29,19 +29,6 @@ const Builtin<Align> align_step(Subject::fourier);
 
 constexpr int max_frame_rank = 3;
 
-/// Rises over the first quarter of an axis and falls over the last.
-double taper(double i, double length) {
-  const double rise = std::sin(std::numbers::pi / 2 *
-                               std::min(1.0, 4 * std::min(i + 0.5, length - i - 0.5) / length));
-  return rise * rise;
-}
-
-/// The spectrum of a Gaussian with a sigma of one element, which gives the peak that shape.
-double low_pass(double i, double length) {
-  const double frequency = 2 * std::numbers::pi * std::min(i, length - i) / length;
-  return std::exp(-frequency * frequency / 2);
-}
-
 Shape frame_of(const AlignOptions& options, const Shape& stack) {
   const int rank = options.frame_rank.value_or(static_cast<int>(stack.significant_rank()) - 1);
   if (rank < 1 || rank > max_frame_rank) {
@@ -58,45 +45,55 @@ Shape frame_of(const AlignOptions& options, const Shape& stack) {
 /// frames.
 class Aligner {
  public:
-  Aligner(PlanBuilder& builder, const Shape& frame, std::size_t frames)
-      : Aligner(builder.app(), frame, frames, builder.spec().dtype,
-                builder.scratch({{frame[0], frame[1], frame[2], frames}, builder.spec().dtype})) {}
-
-  Aligner(const CLapp& app, const Shape& frame, std::size_t frames, DType dtype,
-          std::shared_ptr<NDArray> work)
-      : frame_{{frame[0], frame[1], frame[2]},
-               frame.count(),
-               std::min<std::size_t>(divide_up(frame.count(), 8192), is_cpu(app) ? 64 : 1024)},
-        rank_(frame.rank()),
-        frames_(frames),
-        group_(is_cpu(app) ? 1 : 256),
-        program_(app.compile("#include <ndcl/ops/fourier/align.cl>",
-                             {{"REAL", opencl_type(real_of(dtype))},
-                              {"PART", opencl_type(real_of(dtype))},
-                              {"INDEX", index_type(app, frame.count())},
-                              {"GROUP", std::to_string(group_)}})),
+  /// Real frames are packed.
+  Aligner(PlanBuilder& builder, const Shape& frame, std::shared_ptr<NDArray> shifts)
+      : app_(builder.app()),
+        dtype_(complex_type(builder.spec().dtype)),
+        is_packed_(!is_complex(builder.spec().dtype)),
+        pairs_(frame.with(0, frame[0] / (is_packed_ ? 2 : 1))),
+        frame_{{frame[0], frame[1], frame[2]},
+               pairs_[0],
+               pairs_.count(),
+               std::min<std::size_t>(divide_up(pairs_.count(), 8192), is_cpu(app_) ? 64 : 1024)},
+        shifts_(std::move(shifts)),
+        frames_(shifts_->shape()[1]),
+        group_(is_cpu(app_) ? 1 : 256),
+        program_(app_.compile("#include <ndcl/ops/fourier/align.cl>",
+#include "fft/passes.hpp"
+                              {{"REAL", opencl_type(real_of(dtype_))},
+                               {"PART", opencl_type(real_of(dtype_))},
+                               {"INDEX", index_type(app_, frame.count())},
+                               {"IS_PACKED", is_packed_ ? "1" : "0"},
+                               {"GROUP", std::to_string(group_)}})),
         survey_(program_.kernel("survey")),
         weigh_(program_.kernel("weigh")),
         locate_(program_.kernel("locate_peaks")),
-        work_(std::move(work)),
-        transform_(app, work_->spec(), chosen_axes({}, frame)),
-        taper_(profiles(taper)),
-        low_pass_(profiles(low_pass)),
-        ramps_({taper_.count(), frames}, dtype),
-        surveys_({4 * size_of(real_of(dtype)) + sizeof(cl_long), frame_.parts, frames},
-                 DType::uint8) {
-    for (const NDArray* array : {&taper_, &low_pass_, &ramps_, &surveys_}) {
-      array->upload(app);
-      scratch_bytes_ += array->bytes();
+        work_(builder.scratch({{pairs_[0], pairs_[1], pairs_[2], frames_}, dtype_})),
+        transform_(app_, work_->spec(), chosen_axes({}, pairs_)),
+        roots_(packing_roots()),
+        tables_({frame[0] + frame[1] + frame[2], surveys_.size(), frames_}, dtype_) {
+    for (NDArray& surveys : surveys_) {
+      surveys = NDArray({4 * size_of(real_of(dtype_)) + sizeof(cl_long), frame_.parts, frames_},
+                        DType::uint8);
+      surveys.upload(app_);
     }
+    roots_.upload(app_);
+    tables_.upload(app_);
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const {
-    return scratch_bytes_ + transform_.scratch_bytes();
+    return roots_.bytes() + tables_.bytes() + surveys_.size() * surveys_[0].bytes() +
+           transform_.scratch_bytes();
+  }
+
+  /// Sets the shifts to 0.
+  void start(const Stream& stream, const NDArray& frames) {
+    locate(stream, NDArray(Shape{0}, dtype_));
+    survey(stream, Task::taper, frames, {frames});
   }
 
   void find_spectra(const Stream& stream, const NDArray& frames, NDArray& spectra) {
-    apply(stream, Task::taper, frames, {frames}, taper_);
+    weigh(stream, Task::taper, frames, {frames});
     transform_.forward(stream, *work_, spectra, 1 / std::sqrt(frame_.count));
   }
 
@@ -106,33 +103,31 @@ class Aligner {
     std::size_t frame = 0;
   };
 
-  /// `spectra` is used up. The shifts are added to `earlier`, unless that is empty.
-  void find_shifts(const Stream& stream, NDArray& spectra, Reference reference,
-                   const NDArray& earlier, NDArray& shifts) {
-    apply(stream, Task::whiten, spectra, reference, low_pass_);
+  /// Adds to the shifts. `spectra` is used up. Their sizes hardly change after the first round.
+  void find_shifts(const Stream& stream, NDArray& spectra, Reference reference, bool is_first) {
+    if (is_first) survey(stream, Task::whiten, spectra, reference);
+    weigh(stream, Task::whiten, spectra, reference);
     transform_.inverse(stream, *work_, spectra);
     survey(stream, Task::unshift, spectra, reference);
-    locate_.launch(stream, grid(locate_, max_frame_rank), frame_, rank_, spectra, surveys_,
-                   overwrite(ramps_), earlier, overwrite(shifts));
+    locate(stream, spectra);
   }
 
-  /// Moves the frames back by the shifts that were found last.
+  /// Moves the frames back by their shifts.
   void unshift(const Stream& stream, const NDArray& frames, NDArray& result) {
-    transform_.forward(stream, frames, result, 1 / static_cast<double>(frame_.count));
-    weigh(stream, Task::unshift, result, {result}, ramps_);
+    transform_.forward(stream, frames, result,
+                       1 / static_cast<double>(frame_.count * (is_packed_ ? 2 : 1)));
+    weigh(stream, Task::unshift, result, {result});
     transform_.inverse(stream, *work_, result);
   }
 
  private:
   enum class Task { taper, whiten, unshift };
 
-  [[nodiscard]] NDArray profiles(double (*profile)(double, double)) const {
-    detail::Roots values;
-    for (const std::size_t length : frame_.length) {
-      for (std::size_t i = 0; i < length; ++i)
-        values.emplace_back(profile(static_cast<double>(i), static_cast<double>(length)));
-    }
-    return detail::roots_as(std::move(values), work_->dtype());
+  [[nodiscard]] NDArray packing_roots() const {
+    detail::Roots roots(is_packed_ ? frame_.width : 1);
+    for (std::size_t k = 0; k < roots.size(); ++k)
+      roots[k] = detail::root_of_unity(k, frame_.length[0]);
+    return detail::roots_as(std::move(roots), dtype_);
   }
 
   [[nodiscard]] Grid grid(const Kernel& kernel, std::size_t groups_a_frame) const {
@@ -140,31 +135,39 @@ class Aligner {
     return in_groups(groups_a_frame * frames_ * items, items);
   }
 
+  NDArray& surveys(Task task) {
+    return surveys_.at(static_cast<std::size_t>(task));
+  }
+
   void survey(const Stream& stream, Task task, const NDArray& input, Reference reference) {
     survey_.launch(stream, grid(survey_, frame_.parts), static_cast<int>(task), frame_, input,
-                   reference.spectra, reference.frame * frame_.count, overwrite(surveys_));
+                   reference.spectra, reference.frame * frame_.count, roots_,
+                   overwrite(surveys(task)));
   }
 
   /// Writes `work_`.
-  void weigh(const Stream& stream, Task task, const NDArray& input, Reference reference,
-             const NDArray& table) {
+  void weigh(const Stream& stream, Task task, const NDArray& input, Reference reference) {
     weigh_.launch(stream, grid(weigh_, frame_.parts), static_cast<int>(task), frame_, input,
-                  reference.spectra, reference.frame * frame_.count, surveys_, table,
+                  reference.spectra, reference.frame * frame_.count, roots_, surveys(task), tables_,
                   overwrite(*work_));
   }
 
-  void apply(const Stream& stream, Task task, const NDArray& input, Reference reference,
-             const NDArray& table) {
-    survey(stream, task, input, reference);
-    weigh(stream, task, input, reference, table);
+  void locate(const Stream& stream, const NDArray& correlation) {
+    locate_.launch(stream, grid(locate_, max_frame_rank), frame_, shifts_->shape()[0], correlation,
+                   surveys(Task::unshift), overwrite(tables_), *shifts_);
   }
 
+  CLapp app_;
+  DType dtype_;
+  bool is_packed_;
+  Shape pairs_;
   struct {
     std::array<std::size_t, max_frame_rank> length;
+    std::size_t width;
     std::size_t count;
     std::size_t parts;
   } frame_;
-  std::size_t rank_;
+  std::shared_ptr<NDArray> shifts_;
   std::size_t frames_;
   std::size_t group_;
   Program program_;
@@ -173,17 +176,16 @@ class Aligner {
   Kernel locate_;
   std::shared_ptr<NDArray> work_;
   detail::FourierTransform transform_;
-  NDArray taper_;
-  NDArray low_pass_;
-  NDArray ramps_;
-  NDArray surveys_;
-  std::size_t scratch_bytes_ = 0;
+  NDArray roots_;
+  /// One for each task.
+  std::array<NDArray, 3> surveys_;
+  NDArray tables_;
 };
 
 void add_rounds(PlanBuilder& builder, const Operand& reference, const Shape& frame,
                 const std::shared_ptr<NDArray>& shifts) {
   const ArraySpec stack = builder.spec();
-  const auto aligner = std::make_shared<Aligner>(builder, frame, shifts->shape()[1]);
+  const auto aligner = std::make_shared<Aligner>(builder, frame, shifts);
   std::size_t bytes = aligner->scratch_bytes();
 
   std::shared_ptr<const NDArray> given;
@@ -192,21 +194,24 @@ void add_rounds(PlanBuilder& builder, const Operand& reference, const Shape& fra
   if (reference.array()) {
     given = builder.branch(Use({reference}) | Cast({stack.dtype}));
     spectrum = builder.scratch({frame, stack.dtype});
-    single = std::make_shared<Aligner>(builder, frame, 1);
+    single = std::make_shared<Aligner>(
+        builder, frame, std::make_shared<NDArray>(Shape{frame.rank()}, shifts->dtype()));
     bytes += single->scratch_bytes();
   }
   const auto number = static_cast<std::size_t>(given ? 0 : reference.numbers().front());
-  for (const bool is_first : {true, false}) {
-    const auto round = [=](const Stream& stream, const NDArray& input, NDArray& output) {
-      const NDArray none(Shape{0}, shifts->dtype());
-      if (given && is_first) single->find_spectra(stream, *given, *spectrum);
+  const auto run = [=](const Stream& stream, const NDArray& input, NDArray& output) {
+    if (given) {
+      single->start(stream, *given);
+      single->find_spectra(stream, *given, *spectrum);
+    }
+    aligner->start(stream, input);
+    for (const bool is_first : {true, false}) {
       aligner->find_spectra(stream, input, output);
-      aligner->find_shifts(stream, output, {given ? *spectrum : output, number},
-                           is_first ? none : *shifts, *shifts);
-      aligner->unshift(stream, input, output);
-    };
-    builder.add_pass(AlignOptions::step, stack, round, is_first ? bytes : 0);
-  }
+      aligner->find_shifts(stream, output, {given ? *spectrum : output, number}, is_first);
+    }
+    aligner->unshift(stream, input, output);
+  };
+  builder.add_pass(AlignOptions::step, stack, run, bytes);
 }
 
 /// A reference with more precision than the frames may have more than the device.
@@ -222,8 +227,9 @@ std::size_t count_frames(const Shape& stack, const Shape& frame) {
 }  // namespace
 
 void AlignOptions::declare(Parameters& parameters) {
-  parameters.add("reference", reference,
-                 "The number of a frame, from 0, or an array of a frame's shape.");
+  parameters
+      .add("reference", reference, "The number of a frame, from 0, or an array of a frame's shape.")
+      .follows_orientation = true;
   parameters.add("frame_rank", frame_rank,
                  "How many axes, from the first, a frame has; by default all but the last.",
                  {1, max_frame_rank});
@@ -267,7 +273,9 @@ void Align::build(PlanBuilder& builder) const {
   const bool can_move = result.shape.count() > 0 && frame.count() > 1;
   if (result.shape.count() > 0) builder.report("shifts", shifts);
 
-  const DType dtype = can_move ? complex_type(result.dtype) : result.dtype;
+  const auto& reference = options().reference.array();
+  const bool packs = detail::can_pack(frame, 0) && !(reference && is_complex(reference->dtype()));
+  const DType dtype = can_move && !packs ? complex_type(result.dtype) : result.dtype;
   convert(builder, dtype);
   if (can_move) add_rounds(builder, narrowed(options().reference, dtype), frame, shifts);
   if (builder.wants("shifts")) {

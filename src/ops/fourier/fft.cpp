@@ -1,13 +1,8 @@
 #include "ndcl/ops/fourier/fft.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <cmath>
-
-#include "fft/transform.hpp"
 #include "ndcl/engines/gather.hpp"
 #include "ops/declarations.hpp"
+#include "ops/fourier/norm.hpp"
 #include "process/conversion.hpp"
 
 namespace ndcl {
@@ -25,9 +20,7 @@ void FourierOptions<Kind>::declare(Parameters& parameters) {
   declare_axes(parameters, axes);
   parameters.add("centered", centered,
                  "Whether the origins of both sides are at n/2, and not at 0.");
-  parameters.add("norm", norm,
-                 "backward divides ifft by the number of elements, forward divides fft, and ortho "
-                 "both by its root.");
+  declare_norm(parameters, norm);
 }
 
 template <FftDirection Kind>
@@ -45,28 +38,9 @@ template <FftDirection Kind>
 void Fourier<Kind>::build(PlanBuilder& builder) const {
   constexpr bool is_inverse = Kind == FftDirection::inverse;
   const FourierOptions<Kind>& options = this->options();
-  const auto [shape, dtype] = output(builder.spec());
-  const std::vector<std::size_t> axes = chosen_axes(options.axes, shape);
-  convert(builder, dtype);
-  if (axes.empty() || shape.count() == 0) return;
-
-  double count = 1;
-  for (const std::size_t axis : axes) count *= static_cast<double>(shape[axis]);
-  const bool divides = (options.norm == FftNorm::backward) == is_inverse;
-  const double scale = 1 / (options.norm == FftNorm::ortho ? std::sqrt(count)
-                            : divides                      ? count
-                                                           : 1);
-
-  detail::FourierTransform transform(builder.app(), builder.spec(), axes, options.centered);
-  const std::size_t scratch_bytes = transform.scratch_bytes();
-  builder.add_pass(
-      fmt::format("{} along {}", FourierOptions<Kind>::step, fmt::join(axes, ",")), builder.spec(),
-      [transform = std::move(transform), scale](const Stream& stream, const NDArray& input,
-                                                NDArray& output) mutable {
-        is_inverse ? transform.inverse(stream, input, output, scale)
-                   : transform.forward(stream, input, output, scale);
-      },
-      scratch_bytes);
+  fourier_passes(FourierOptions<Kind>::step, options.axes, builder.spec().shape, options.norm,
+                 is_inverse)
+      .add(builder, is_inverse, options.centered);
 }
 
 template <FftDirection Kind>

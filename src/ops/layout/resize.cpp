@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <fmt/ranges.h>
+#include <algorithm>
 #include "core/arithmetic.hpp"
 #include "data/regrid.hpp"
 #include "ndcl/core/error.hpp"
@@ -23,21 +25,63 @@ const Builtin<Resize> resize_step(Subject::layout);
 /// The kernel multiplies an old and a new length.
 constexpr double max_length = INT32_MAX;
 
-void add_resampling(PlanBuilder& builder, std::size_t axis, std::size_t length, bool is_linear) {
-  const ArraySpec old = builder.spec();
-  const auto make = [=](const CLapp& app, const detail::Hooks& hooks) {
-    const std::size_t inner = old.shape.stride(axis);
-    const std::size_t outer = old.shape.count() / old.shape.stride(axis + 1);
-    std::size_t elements = inner == 1 ? 1 : vector_elements(app, hooks.widest_element());
-    while (!is_cpu(app) && inner % elements != 0) elements /= 2;
-    Defines defines = vector_defines(old.dtype, elements);
-    defines.emplace("IS_LINEAR", detail::flag(is_linear));
-    detail::HookedKernel kernel(app, hooks, "ops/layout/resample.cl", elements, defines);
-    const Grid grid = kernel.grid(divide_up(inner, elements) * length * outer, 256);
-    return std::move(kernel).into_pass(grid, inner, old.shape[axis], length, outer);
+/// The host's side of `resampling_t` in kernels/ops/layout/resample.cl.
+struct Resampling {
+  struct Axis {
+    cl_ulong gap = 1, old_length = 1, length = 1;
   };
-  detail::Planner::of(builder).add_hooked_pass(fmt::format("resize along {}", axis),
-                                               {old.shape.with(axis, length), old.dtype}, make);
+
+  /// The shapes differ on up to three axes.
+  Resampling(const Shape& old, const Shape& shape, const std::vector<std::size_t>& changed) {
+    // With too small a face, the march is through the later axes alone.
+    constexpr std::size_t least_face = 32;
+    const std::size_t last = changed.back();
+    const bool marches = changed.size() == axes.size() || shape.stride(last) >= least_face;
+    face_axes = changed.size() - (marches ? 1 : 0);
+    for (std::size_t n = 0, done = 0; n < face_axes; done = changed[n++] + 1)
+      axes.at(n) = {shape.stride(changed[n]) / shape.stride(done), old[changed[n]],
+                    shape[changed[n]]};
+    if (marches) axes.back() = {1, old[last], shape[last]};
+    face = shape.stride(marches ? last : last + 1);
+    old_face = old.stride(marches ? last : last + 1);
+    steps = shape.count() / face;
+  }
+
+  std::array<Axis, 3> axes{};
+  cl_ulong face, old_face, steps, run = 1;
+  cl_ulong face_axes;
+};
+
+void add_resampling(PlanBuilder& builder, const Shape& wanted, std::vector<std::size_t> changed,
+                    bool is_linear) {
+  std::ranges::sort(changed);
+  const ArraySpec old = builder.spec();
+  Shape shape = old.shape;
+  for (const std::size_t axis : changed) shape = shape.with(axis, wanted[axis]);
+  const auto make = [=](const CLapp& app, const detail::Hooks& hooks) {
+    Resampling resampling(old.shape, shape, changed);
+    const std::size_t sharers = is_cpu(app) ? 1 : warp_items;
+    const std::size_t block = is_cpu(app)              ? 1024
+                              : resampling.face < 1024 ? 1
+                                                       : tuned(app, "resize.block", 8);
+    const std::size_t across = divide_up(resampling.face, block * sharers) * sharers;
+    const std::size_t busy = app.device().compute_units * (is_cpu(app) ? 8 : 2048);
+    resampling.run =
+        even_piece(resampling.steps,
+                   std::clamp<std::size_t>(across * resampling.steps / busy, 1,
+                                           tuned(app, "resize.run", is_cpu(app) ? 1024 : 128)));
+    Defines defines = vector_defines(old.dtype, 1);
+    defines.emplace("INDEX", index_type(app, std::max(old.shape.count(), shape.count())));
+    add_numbers(defines, {{"IS_LINEAR", is_linear},
+                          {"FACE_AXES", resampling.face_axes},
+                          {"BLOCK", block},
+                          {"SHARERS", sharers}});
+    detail::HookedKernel kernel(app, hooks, "ops/layout/resample.cl", 1, defines);
+    const Grid grid = kernel.grid(across * divide_up(resampling.steps, resampling.run));
+    return std::move(kernel).into_pass(grid, resampling);
+  };
+  detail::Planner::of(builder).add_hooked_pass(
+      fmt::format("resize along {}", fmt::join(changed, ",")), {shape, old.dtype}, make);
 }
 
 }  // namespace
@@ -95,15 +139,18 @@ Geometry Resize::geometry(const ArraySpec& input, Geometry geometry) const {
 void Resize::build(PlanBuilder& builder) const {
   const ArraySpec result = output(builder.spec());
   convert(builder, result.dtype);
-  // Shrinking first and growing last keeps the arrays in between small. Axis 0 has no vectors, so
-  // it is done where they are smallest.
-  for (std::size_t axis = result.shape.rank(); axis-- > 0;) {
-    if (result.shape[axis] < builder.spec().shape[axis])
-      add_resampling(builder, axis, result.shape[axis], options().method == Interpolation::linear);
-  }
+  // Shrinking first and growing last keeps the arrays between passes small.
+  const Shape old = builder.spec().shape;
+  std::vector<std::size_t> changed;
   for (std::size_t axis = 0; axis < result.shape.rank(); ++axis) {
-    if (result.shape[axis] > builder.spec().shape[axis])
-      add_resampling(builder, axis, result.shape[axis], options().method == Interpolation::linear);
+    if (result.shape[axis] != old[axis]) changed.push_back(axis);
+  }
+  std::stable_partition(changed.begin(), changed.end(),
+                        [&](std::size_t axis) { return result.shape[axis] < old[axis]; });
+  for (auto first = changed.begin(); first != changed.end();) {
+    const auto end = first + std::min<std::ptrdiff_t>(3, changed.end() - first);
+    add_resampling(builder, result.shape, {std::exchange(first, end), end},
+                   options().method == Interpolation::linear);
   }
 }
 

@@ -12,6 +12,11 @@ namespace ndcl {
 
 enum class WeightingKind { convolve, correlate };
 
+/// With `fft` the time hardly grows with the window. But errors are then relative to the largest
+/// value of the array, and a NaN spreads along all of the window's axes.
+enum class WeightingMethod { direct, fft };
+std::span<const std::string_view> names_of(WeightingMethod);
+
 template <WeightingKind Kind>
 struct WeightingOptions {
   static constexpr auto step = std::array{"convolve", "correlate"}[static_cast<int>(Kind)];
@@ -25,6 +30,7 @@ struct WeightingOptions {
   PerAxis<Border> border = Border::reflect;
   double cval = 0;
   Axes axes{};
+  WeightingMethod method = WeightingMethod::direct;
 
   void declare(Parameters& parameters);
 };
@@ -38,6 +44,7 @@ class Weighting final : public Step<WeightingOptions<Kind>, Weighting<Kind>> {
 
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
+  [[nodiscard]] std::string advice(const ArraySpec& input) const override;
 
  private:
   void build(PlanBuilder& builder) const override;

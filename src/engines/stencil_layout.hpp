@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "engines/walk.hpp"
+#include "ndcl/process/plan_builder.hpp"
+
+namespace ndcl {
+
+/// How a stencil's kernel sees its array: X, which it takes in vectors; the axis of rows, of which
+/// it takes several at once; the others with windows; and then the rest.
+class StencilLayout {
+ public:
+  /// Of the builder's array. A slab has the order that the whole array would.
+  StencilLayout(PlanBuilder& builder, const Windows& windows);
+
+  /// Each reads from the start of its window.
+  [[nodiscard]] const std::vector<WalkAxis>& axes() const { return axes_; }
+  /// The array's own number for one of those, or `Shape::max_rank` if it has no window.
+  [[nodiscard]] std::size_t number(std::size_t axis) const { return numbers_[axis]; }
+
+  /// The planes of a window that rows share, and the lines in each; see kernels/engines/stencil.cl.
+  [[nodiscard]] std::size_t depth() const;
+  [[nodiscard]] std::vector<Position> lines() const;
+
+  /// The distance of a place in the window from its corner, where the axes have these strides.
+  [[nodiscard]] std::size_t offset_of(const Position& place,
+                                      const std::vector<std::size_t>& strides) const;
+
+ private:
+  std::vector<WalkAxis> axes_;
+  std::vector<std::size_t> numbers_;
+};
+
+}  // namespace ndcl

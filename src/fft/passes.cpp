@@ -1,0 +1,163 @@
+#include "fft/passes.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <bit>
+
+#include "fft/tables.hpp"
+#include "fft/transform.hpp"
+#include "ndcl/engines/gather.hpp"
+#include "process/conversion.hpp"
+#include "process/hooked_kernel.hpp"
+#include "process/machine.hpp"
+#include "process/vector.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+/// `complex` is what is transformed: the builder's array, the result, or both.
+void add_transform(PlanBuilder& builder, const FourierPasses& passes, const ArraySpec& complex,
+                   const ArraySpec& result, bool is_inverse, bool is_centered = false) {
+  FourierTransform transform(builder.app(), complex, passes.axes, is_centered);
+  const std::size_t scratch_bytes = transform.scratch_bytes();
+  builder.add_pass(
+      fmt::format("{} along {}", passes.name, fmt::join(passes.axes, ",")), result,
+      [transform = std::move(transform), scale = passes.scale, is_inverse](
+          const Stream& stream, const NDArray& input, NDArray& output) mutable {
+        is_inverse ? transform.inverse(stream, input, output, scale)
+                   : transform.forward(stream, input, output, scale);
+      },
+      scratch_bytes);
+}
+
+enum class Conversion { to_half, to_whole, from_half };
+
+/// The host's side of `spectrum_t` in kernels/fft/real_spectrum.cl.
+struct SpectrumShape {
+  cl_ulong half_length, rows, root_bits;
+  std::array<std::array<cl_ulong, 2>, Shape::max_rank - 1> axes{};
+};
+
+void add_conversion(PlanBuilder& builder, const FourierPasses& passes, const ArraySpec& packed,
+                    Conversion conversion) {
+  const std::size_t halved = passes.axes.front();
+  const std::size_t half = packed.shape[halved];
+  const auto make = [=, axes = passes.axes](const CLapp& app, const Hooks& hooks) {
+    SpectrumShape shape{half, packed.shape.count() / half,
+                        std::max<std::size_t>(4, std::bit_width(half) / 2)};
+    std::size_t rank = 0;
+    for (std::size_t axis = halved + 1; axis < packed.shape.rank(); ++axis) {
+      if (packed.shape[axis] > 1)
+        shape.axes.at(rank++) = {packed.shape[axis], std::ranges::count(axes, axis) > 0 ? 1U : 0U};
+    }
+    std::size_t elements = is_cpu(app) ? cpu_vector_bytes / size_of(packed.dtype) : 1;
+    if (half <= elements) elements = 1;
+    const std::size_t sharers = is_cpu(app) ? 1 : std::min(warp_items, std::bit_ceil(half));
+    const std::size_t turns = is_cpu(app) ? 1024 : tuned(app, "fft.spectrum_turns", 4);
+    Defines defines = vector_defines(packed.dtype, elements);
+    defines.insert({{"PART", defines.at("REAL") + (elements > 1 ? std::to_string(elements) : "")},
+                    {"INDEX", index_type(app, 2 * packed.shape.count())}});
+    add_numbers(defines, {{"IS_INVERSE", conversion == Conversion::from_half},
+                          {"IS_WHOLE", conversion == Conversion::to_whole},
+                          {"RANK", rank},
+                          {"SHARERS", sharers},
+                          {"TURNS", turns},
+                          {"BATCH", is_cpu(app) ? 1 : turns}});
+    HookedKernel kernel(app, hooks, "fft/real_spectrum.cl", elements, defines);
+    const Grid grid = kernel.grid(
+        shape.rows * sharers * divide_up(half, sharers * turns * elements), half > 1024 ? 1 : 16);
+    return std::move(kernel).into_pass(
+        grid, shape, roots_as(split_roots(2 * half, as_int(shape.root_bits)), packed.dtype));
+  };
+  const std::size_t length = conversion == Conversion::from_half ? half
+                             : conversion == Conversion::to_half ? half + 1
+                                                                 : 2 * half;
+  Planner::of(builder).add_hooked_pass(
+      conversion == Conversion::from_half ? "pack spectrum" : "unpack spectrum",
+      {packed.shape.with(halved, length), packed.dtype}, make);
+}
+
+void add_packed(PlanBuilder& builder, const FourierPasses& passes, Conversion conversion) {
+  convert(builder, averaging_type(builder.spec().dtype));
+  const auto [shape, dtype] = builder.spec();
+  const ArraySpec packed{shape.with(passes.axes.front(), shape[passes.axes.front()] / 2),
+                         complex_type(dtype)};
+  add_transform(builder, passes, packed, packed, false);
+  add_conversion(builder, passes, packed, conversion);
+}
+
+bool packs(PlanBuilder& builder, const FourierPasses& passes, std::size_t axis,
+           std::size_t length) {
+  return builder.spec().shape.count() > 0 && !passes.axes.empty() && passes.axes.front() == axis &&
+         can_pack(Planner::of(builder).whole_shape().with(axis, length), axis);
+}
+
+/// Cuts an axis short, or fills it up with zeros.
+void give_length(PlanBuilder& builder, const std::string& name, std::size_t axis,
+                 std::size_t length) {
+  if (builder.spec().shape[axis] == length) return;
+  std::vector<GatherAxis> axes = unmoved_axes(builder.spec().shape);
+  axes[axis].length = length;
+  axes[axis].border = Border::constant;
+  add_gather(builder, name, axes);
+}
+
+FourierPasses only(const FourierPasses& passes, std::size_t axis, bool is_that) {
+  FourierPasses part{passes.name, passes.axes, is_that ? passes.scale : 1};
+  std::erase_if(part.axes, [=](std::size_t each) { return (each == axis) != is_that; });
+  return part;
+}
+
+}  // namespace
+
+bool can_pack(const Shape& shape, std::size_t axis) {
+  return shape.stride(axis) == 1 && shape[axis] % 2 == 0 && shape[axis] >= 4;
+}
+
+void FourierPasses::add(PlanBuilder& builder, bool is_inverse, bool is_centered) const {
+  const auto [shape, dtype] = builder.spec();
+  if (!is_complex(dtype) && !is_inverse && !is_centered && !axes.empty() &&
+      packs(builder, *this, axes.front(), shape[axes.front()]))
+    return add_packed(builder, *this, Conversion::to_whole);
+  convert(builder, complex_type(dtype));
+  if (shape.count() == 0) return;
+  if (!axes.empty())
+    return add_transform(builder, *this, builder.spec(), builder.spec(), is_inverse, is_centered);
+  if (scale != 1) builder.add(scaling(name, builder.spec().dtype, scale));
+}
+
+void FourierPasses::add_halving(PlanBuilder& builder, std::size_t halved) const {
+  const std::size_t length = builder.spec().shape[halved];
+  if (packs(builder, *this, halved, length)) return add_packed(builder, *this, Conversion::to_half);
+  only(*this, halved, true).add(builder, false);
+  give_length(builder, name, halved, length == 0 ? 0 : length / 2 + 1);
+  only(*this, halved, false).add(builder, false);
+}
+
+void FourierPasses::add_doubling(PlanBuilder& builder, std::size_t halved,
+                                 std::size_t length) const {
+  const DType dtype = complex_type(builder.spec().dtype);
+  const ArraySpec result{builder.spec().shape.with(halved, length), real_of(dtype)};
+  const std::size_t frequencies = length == 0 ? 0 : length / 2 + 1;
+  convert(builder, dtype);
+  give_length(builder, name, halved, frequencies);
+  if (packs(builder, *this, halved, length)) {
+    const ArraySpec packed{result.shape.with(halved, length / 2), dtype};
+    add_conversion(builder, *this, packed, Conversion::from_half);
+    return add_transform(builder, *this, packed, result, true);
+  }
+
+  // The real part stays the same if a frequency stands in for its opposite as well.
+  only(*this, halved, false).add(builder, true);
+  std::vector<double> counts(frequencies);
+  for (std::size_t k = 0; k < frequencies; ++k) counts[k] = k == 0 || 2 * k == length ? 1 : 2;
+  const auto table = std::make_shared<NDArray>(table_of(counts, dtype));
+  table->reshape(Shape().with(halved, frequencies));
+  builder.add({"", dtype, "x * count", {}, {{"count", table}}});
+  give_length(builder, name, halved, length);
+  only(*this, halved, true).add(builder, true);
+  builder.add({"", result.dtype, "x.x"});
+}
+
+}  // namespace ndcl::detail
