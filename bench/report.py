@@ -14,26 +14,30 @@ from pathlib import Path
 from typing import Any
 
 import first_run
+import fourier
 import numpy as np
 import recon
 import scaling
 import scipy.io
 import scipy.ndimage
+import steps
 import tuning
+import windows
 from cases import SLAB, Case, Shape, Table, tables
-from common import milliseconds, output_of, print_table
+from common import (
+    bench,
+    beside,
+    check_agreement,
+    milliseconds,
+    output_of,
+    print_table,
+    random_array,
+    result_of,
+)
 from files import FORMATS, Format
 from peers import PEERS, Function, Peer, cupy_round_trip, median_seconds
 
 MIB = 1 << 20
-
-
-def random_array(shape: Shape, dtype: str) -> Any:
-    """In C order with the axes reversed, which is ndcl's layout in memory."""
-    values = np.random.default_rng(1).random(shape[::-1], np.float32)
-    if np.dtype(dtype).kind in "iu":
-        values *= 100
-    return values * (1 - 0.5j) if dtype == "complex64" else values.astype(dtype, copy=False)
 
 
 class Report:
@@ -41,29 +45,21 @@ class Report:
         self.programs = programs
         self.ndcl = programs / "ndcl"
         self.input, self.output = scratch / "in.mat", scratch / "out.mat"
-        self.device: str = self.bench((1,), "float32", "abs")["device"]
+        self.device: str = bench(self.ndcl, (1,), "float32", "abs")["device"]
         devices = json.loads(output_of(self.ndcl, "devices", "--json"))
         self.is_gpu = any(one["name"] == self.device and one["type"] != "cpu" for one in devices)
 
-    def bench(self, shape: Shape, dtype: str, steps: str) -> Any:
-        options = ["--json", "--shape", ",".join(map(str, shape)), "--dtype", dtype]
-        return json.loads(output_of(self.ndcl, "bench", *options, *steps.split()))
-
-    def run(self, steps: str, *wrapper: object) -> None:
-        output_of(*wrapper, self.ndcl, "run", self.input, self.output, *steps.split())
+    def run(self, pipeline: str, *wrapper: object) -> None:
+        output_of(*wrapper, self.ndcl, "run", self.input, self.output, *pipeline.split())
 
     def check_agreement(self, table: Table, case: Case, peer: Peer, function: Function) -> None:
         array = random_array((40, 36, 28, 24)[: len(table.shape)], table.dtype)
-        scipy.io.savemat(self.input, {"x": array.T})
-        self.run(case.steps)
-        inside = tuple(slice(case.margin, length - case.margin) for length in array.shape)
-        ours = scipy.io.loadmat(self.output)["x"].T[inside]
-        theirs = peer.pull(function(peer.push(array)))[inside]
-        if not np.abs(ours - theirs).max() <= 1e-4 * np.abs(theirs).max():
-            sys.exit(f"{case.steps}: ndcl and {type(peer).__name__} disagree")
+        ours = result_of(self.ndcl, self.input.parent, case.steps, array)
+        theirs = peer.pull(function(peer.push(array)))
+        check_agreement(case.steps, ours, theirs, case.margin, 1e-4)
 
     def filter_row(self, table: Table, case: Case, peers: Iterable[Peer], array: Any) -> list[str]:
-        result = self.bench(table.shape, table.dtype, case.steps)
+        result = bench(self.ndcl, table.shape, table.dtype, case.steps)
         seconds = result["seconds"]
         row = [f"`{case.steps}`", milliseconds(seconds), f"{seconds / result['copy_seconds']:.2f}x"]
         for peer in peers:
@@ -72,8 +68,7 @@ class Report:
                 row.append("")
                 continue
             self.check_agreement(table, case, peer, function)
-            theirs = peer.seconds(function, array)
-            row.append(f"{milliseconds(theirs)} ({theirs / seconds:.1f}x)")
+            row.append(beside(peer.seconds(function, array), seconds))
         return row
 
     def filters(self) -> None:
@@ -91,6 +86,15 @@ class Report:
                 (self.filter_row(table, case, peers.values(), array) for case in table.cases),
             )
 
+    def windows(self) -> None:
+        windows.report(self.ndcl, self.input.parent, self.device, self.is_gpu)
+
+    def steps(self) -> None:
+        steps.report(self.ndcl, self.input.parent, self.is_gpu)
+
+    def fourier(self) -> None:
+        fourier.report(self.ndcl, self.input.parent, self.is_gpu)
+
     def command_row(self, shape: Shape) -> list[str]:
         def with_scipy() -> None:
             values = scipy.io.loadmat(self.input)["x"]
@@ -105,7 +109,7 @@ class Report:
             f"{self.input.stat().st_size / MIB:.0f} MiB",
             milliseconds(ours),
             f"{int(peak.read_text()) / 1024:.0f} MiB",
-            f"{milliseconds(theirs)} ({theirs / ours:.1f}x)",
+            beside(theirs, ours),
         ]
 
     def command(self) -> None:
@@ -143,7 +147,7 @@ class Report:
         row = [form.title, dtype, form.peer]
         medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
         for mine, theirs in (medians[:2], medians[2:]):
-            row += [milliseconds(mine), f"{milliseconds(theirs)} ({theirs / mine:.1f}x)"]
+            row += [milliseconds(mine), beside(theirs, mine)]
         source.unlink()
         return [*row, f"{int(peak.read_text()) * 1024 / array.nbytes:.2f}x"]
 
@@ -188,6 +192,9 @@ class Report:
 def main() -> None:
     sections = [
         "filters",
+        "windows",
+        "steps",
+        "fourier",
         "command",
         "files",
         "transfers",

@@ -1,8 +1,8 @@
 // The frame of small stencils on a GPU, which stencil.cl includes. An item takes PACK places in
 // each of ROWS rows, and marches along the third axis with all that their windows see in its
-// registers. No later axis has a window. Macros: the windows' SIZE_X, BEFORE_X, SIZE_Y, SIZE_Z and
-// CENTRE; RESULT_LANES, the components of PACK results; and AHEAD, how many planes early a load is
-// announced.
+// registers. No axis after the fourth has a window. Macros: the windows' SIZE_X, BEFORE_X, SIZE_Y,
+// SIZE_Z, SIZE_T and CENTRE; RESULT_LANES, the components of PACK results; and AHEAD, how many
+// planes early a load is announced.
 
 #define HELD_ROWS (ROWS + SIZE_Y - 1)
 #define PLANE (HELD_ROWS * PITCH)
@@ -73,7 +73,8 @@ OUTLINED void march(index_t item, int sharers, global const input_t* restrict sr
   UNROLL_FOR_REGISTERS for (int i = 0; i < SIZE_T * VOLUME; ++i) held[i] = 0;
   ROLLED for (index_t z = first + 1 - SIZE_Z; z < end; ++z) {
     const index_t ahead = z + after + AHEAD;
-    UNROLL for (int y = 0; y < ROWS; ++y) {
+    // Single elements take so many loads that announcing them costs more than it saves.
+    UNROLL for (int y = 0; y < (PACK > 1 ? ROWS : 0); ++y) {
       if (ahead >= 0 && ahead < min(end + after, length) && y < own_rows)
         PREFETCH(src + (corner + ahead * plane_stride + y * row_stride));
     }

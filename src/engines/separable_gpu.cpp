@@ -142,11 +142,11 @@ bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
   // without vectors, which leaves more registers and makes a further pass dearer.
   const bool has_room = !pass.window[Slot::X].filters() && pass.length[Slot::X] % 2 == 1 &&
                         pass.window[Slot::Z].size() == 1;
-  return std::max(across, pass.window[Slot::T].size()) <=
-         pass.tuned(app, "gpu.max_tile_window",
-                    has_room                         ? 17
-                    : pass.window[Slot::Z].filters() ? 9
-                                                     : 11);
+  const bool is_weighted_plane = pass.is_weighted() && !pass.window[Slot::Z].filters();
+  return std::max(across, pass.window[Slot::T].size()) <= pass.tuned(app, "gpu.max_tile_window",
+                                                                     has_room            ? 17
+                                                                     : is_weighted_plane ? 11
+                                                                                         : 9);
 }
 
 detail::PreparedPass make_gpu_pass(const CLapp& app, const SeparablePass& pass,

@@ -72,8 +72,9 @@ std::optional<std::vector<WalkAxis>> choose_marching(const StencilPass& pass) {
            size_of(pass.dtype);
   };
   const std::size_t room = tuned(pass.app, "stencil.gpu.held_bytes", 440);
-  axes[1].tile =
-      tuned(pass.app, "stencil.gpu.rows", axes[0].tile == 1 ? 8 : 4) / (axes[3].size > 1 ? 2 : 1);
+  const bool is_volume = axes[2].size > 1 && axes[3].size == 1;
+  axes[1].tile = tuned(pass.app, "stencil.gpu.rows",
+                       axes[0].tile == 1 ? (axes[3].size > 1 ? 4 : 8) : (is_volume ? 4 : 2));
   while (axes[1].tile > 1 && held_bytes(axes[1].tile) > room) axes[1].tile /= 2;
   axes[2].tile = even_piece(axes[2].length, tuned(pass.app, "stencil.gpu.march", 32));
   if (held_bytes(axes[1].tile) > room) return std::nullopt;

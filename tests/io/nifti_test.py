@@ -182,7 +182,9 @@ def test_a_reference_is_turned_like_the_data_wherever_it_starts(ndcl):
     series = np.stack([frame, np.roll(frame, 2, 0)], -1)
     nibabel.save(nibabel.Nifti1Image(series, TEMPLATE), "a.nii")
     moved = TEMPLATE + np.outer([5, 0, 0, 0], [0, 0, 0, 1])
-    nibabel.save(nibabel.Nifti1Image(frame, moved).as_reoriented([(1, -1), (0, 1), (2, -1)]), "m.nii")
+    nibabel.save(
+        nibabel.Nifti1Image(frame, moved).as_reoriented([(1, -1), (0, 1), (2, -1)]), "m.nii"
+    )
     done = ndcl("run", "a.nii", "b.npy", "--save", "shifts=s.npy", "align", "reference=m.nii")
     assert "into line" in done.stderr
     assert np.abs(np.load("s.npy") - [[0, 0, 0], [2, 0, 0]]).max() < 0.05

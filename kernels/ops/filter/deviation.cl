@@ -24,8 +24,6 @@
 #define EACH_PLANE ROLLED
 #endif
 
-#define EACH_ROW_OF_PLANES ROLLED
-
 // The mean is the origin and the offset. The squares of the deviations from it are in the unit.
 typedef struct {
   vector_t origin, offset, squares, unit, count;
@@ -96,7 +94,7 @@ INLINE vector_t merge(const spread_t planes[DEPTH]) {
 // On a GPU, planes and results move up through their arrays, which keeps those in registers.
 INLINE void filter_rows(const window_t* window, vector_t results[ROWS]) {
   spread_t planes[IS_CPU ? DEPTH + ROWS - 1 : DEPTH];
-  EACH_ROW_OF_PLANES for (int plane = 0; plane < DEPTH + ROWS - 1; ++plane) {
+  ROLLED for (int plane = 0; plane < DEPTH + ROWS - 1; ++plane) {
     const int row = plane + 1 - DEPTH;
     EACH_PLANE for (int i = 1; i < (IS_CPU ? 0 : DEPTH); ++i) planes[i - 1] = planes[i];
     planes[IS_CPU ? plane : DEPTH - 1] = summarise(window, plane);

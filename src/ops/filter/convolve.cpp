@@ -173,20 +173,23 @@ void Weighting<Kind>::build(PlanBuilder& builder) const {
   const auto [shape, dtype] = output(builder.spec());
   constexpr bool mirrors = Kind == WeightingKind::convolve;
   convert(builder, dtype);
-  StencilKernel stencil{
-      .name = step,
-      .kernel = "ops/filter/correlate.cl",
-      .windows = windows_for(options, shape),
-      .output = dtype,
-      .cval = options.cval,
-      .defines = {{"COMPLEX_WEIGHTS", detail::flag(is_complex(options.weights))}},
-      .missing = "0",
-      .rows = tuned(
-          builder.app(), "correlate.rows",
-          !is_cpu(builder.app()) ? 8 : std::max<std::size_t>(4, register_bytes(builder.app()) / 8)),
-      .weight_strides =
-          strides_for(own_shape(options.weights), placed_shape(options, shape), options.axes),
-      .is_unrolled = true};
+  const Windows windows = windows_for(options, shape);
+  const bool is_flat = std::ranges::count_if(windows, &AxisWindow::filters) <= 2;
+  const std::size_t rows = is_cpu(builder.app())
+                               ? std::max<std::size_t>(4, register_bytes(builder.app()) / 8)
+                           : is_flat ? 16
+                                     : 8;
+  StencilKernel stencil{.name = step,
+                        .kernel = "ops/filter/correlate.cl",
+                        .windows = windows,
+                        .output = dtype,
+                        .cval = options.cval,
+                        .defines = {{"COMPLEX_WEIGHTS", detail::flag(is_complex(options.weights))}},
+                        .missing = "0",
+                        .rows = tuned(builder.app(), "correlate.rows", rows),
+                        .weight_strides = strides_for(own_shape(options.weights),
+                                                      placed_shape(options, shape), options.axes),
+                        .is_unrolled = true};
   if (options.method == WeightingMethod::fft && own_shape(options.weights).count() > 1 &&
       shape.count() > 0) {
     if (options.weights.is_given_at_run())
