@@ -7,6 +7,7 @@ project(
 
 option(NDCL_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(NDCL_WITH_MPI "Let the command share work among MPI ranks, if MPI is found" ON)
+option(NDCL_WITH_BINDINGS "Build for Python, MATLAB and Octave, if found" ${PROJECT_IS_TOP_LEVEL})
 option(NDCL_UNITY "Compile each module as one file, which makes a clean build much faster" ON)
 option(NDCL_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -65,16 +66,18 @@ find_library(NDCL_NIFTI_LIBRARY nifti2 REQUIRED)
 find_path(NDCL_STB_DIR stb/stb_easy_font.h REQUIRED)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
+# A file that is renamed keeps its time.
+file(CONFIGURE OUTPUT kernel_list.txt CONTENT "${kernel_files}")
 add_custom_command(
   OUTPUT embedded_kernels.cpp
   COMMAND ${CMAKE_COMMAND} -DKERNELS=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded_kernels.cpp -P
           ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
-  DEPENDS ${kernel_files} cmake/embed_kernels.cmake
+  DEPENDS ${kernel_files} ${PROJECT_BINARY_DIR}/kernel_list.txt cmake/embed_kernels.cmake
   VERBATIM)
 
 # The modules that only compute, and those that use files.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|sandbox/worker/)?[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|python/|sandbox/worker/)?[^/]*$")
 set(file_modules "/src/(io|io/[a-z]+|sandbox|scans|slabs)/[^/]*$")
 set(file_sources ${core_sources})
 list(FILTER file_sources INCLUDE REGEX ${file_modules})
@@ -154,6 +157,10 @@ if(MPI_FOUND)
 endif()
 target_compile_definitions(ndcl_cli PRIVATE NDCL_HAS_MPI=$<BOOL:${MPI_FOUND}>)
 
+if(NDCL_WITH_BINDINGS)
+  add_subdirectory(src/python)
+  add_subdirectory(src/matlab)
+endif()
 include(cmake/package.cmake)
 
 if(NDCL_BUILD_TESTS)

@@ -41,6 +41,7 @@ set(test_environment
     "NDCL_CACHE_DIR=${NDCL_TEST_CACHE}/ndcl"
     "POCL_CACHE_DIR=${NDCL_TEST_CACHE}/pocl"
     "NDCL_TUNING_FILE=${NDCL_TEST_CACHE}/no-tuning.json"
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # Beside the library's tests, `./dev sanitize` has time for these of the command.
@@ -62,7 +63,7 @@ foreach(file IN LISTS test_files)
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     # pytest's summary when the real data is absent and nothing else is in the file.
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
-    if(lacks_python)
+    if(lacks_python OR (name MATCHES "^python/" AND NOT TARGET ndcl_python))
       set_tests_properties(${name} PROPERTIES DISABLED ON)
     endif()
   endif()

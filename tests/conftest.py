@@ -64,12 +64,12 @@ def listed(ndcl):
 
 @pytest.fixture
 def octave():
-    """Runs a script with ndcl.m and the command at hand, and returns what it printed."""
+    """Runs a script with the command and a folder's ndcl at hand, and returns what it printed."""
     if not shutil.which("octave-cli"):
         pytest.skip("Octave is not installed")
 
-    def run(script):
-        words = ["octave-cli", "--norc", "--path", ROOT / "src/matlab", "--eval", script]
+    def run(script, folder=ROOT / "src/matlab"):
+        words = ["octave-cli", "--norc", "--path", folder, "--eval", script]
         environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
         done = subprocess.run(words, capture_output=True, text=True, env=environment, check=False)
         assert done.returncode == 0, done.stderr

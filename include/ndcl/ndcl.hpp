@@ -35,6 +35,7 @@
 #include "ndcl/ops/filter/bilateral.hpp"
 #include "ndcl/ops/filter/convolve.hpp"
 #include "ndcl/ops/filter/derivative.hpp"
+#include "ndcl/ops/filter/footprint.hpp"
 #include "ndcl/ops/filter/gaussian.hpp"
 #include "ndcl/ops/filter/mean.hpp"
 #include "ndcl/ops/filter/order.hpp"

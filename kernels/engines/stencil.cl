@@ -79,7 +79,7 @@ INLINE mask_t is_left_out(vector_t value) {
 
 #ifdef FILTERS_ROWS
 INLINE vector_t read_place(const window_t* window, int plane, int line, int x) {
-  return read_at(window, offset_at(window, line) + plane * ROW_STRIDE(window) + x);
+  return read_at(window, offset_at(window, line) + plane * ROW_STRIDE(window) + x * X_STEP);
 }
 
 // Among numbers that the filter has for each place.

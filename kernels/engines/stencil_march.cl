@@ -1,6 +1,6 @@
 // The frame of small stencils on a GPU, which stencil.cl includes. An item takes PACK places in
 // each of ROWS rows, and marches along the third axis with all that their windows see in its
-// registers. No axis after the fourth has a window. Macros: the windows' SIZE_X, BEFORE_X, SIZE_Y,
+// registers. No axis after the fourth has a window. Macros: the windows' SPAN_X, BEFORE_X, SIZE_Y,
 // SIZE_Z, SIZE_T and CENTRE; RESULT_LANES, the components of PACK results; and AHEAD, how many
 // planes early a load is announced.
 
@@ -23,7 +23,7 @@ INLINE void load_held_row(value_t* row, global const input_t* src, index_t start
   const loaded_pack pack = {*(global const VECTOR_OF(INPUT_COMPONENT, PACK_LANES)*)(src + first)};
   UNROLL for (int i = 0; i < PACK; ++i) row[BEFORE_X + i] =
       is_outside ? value_outside(start, cval) : to_value(pack.element[i], first + i HOOK_ARGUMENTS);
-  UNROLL for (int k = 0; k < SIZE_X - 1; ++k) {
+  UNROLL for (int k = 0; k < SPAN_X - 1; ++k) {
     const index_t index = JOINED(start, margins[k]);
     const index_t inside = HAS_OUTSIDE ? max(index, (index_t)0) : index;
     const value_t value = to_value(src[inside], inside HOOK_ARGUMENTS);
@@ -59,10 +59,10 @@ OUTLINED void march(index_t item, int sharers, global const input_t* restrict sr
       next_digit(&item, axes[axis].length) * (index_t)axes[axis].stride;
   if (item > 0 || x >= axes->length) return;
 
-  index_t rows[HELD_ROWS], volumes[SIZE_T], margins[SIZE_X];
+  index_t rows[HELD_ROWS], volumes[SIZE_T], margins[SPAN_X];
   UNROLL for (int y = 0; y < HELD_ROWS; ++y) rows[y] = source_offset(axes + 1, row + y);
   UNROLL for (int k = 0; k < SIZE_T; ++k) volumes[k] = JOINED(base, source_offset(axes + 3, t + k));
-  UNROLL for (int k = 0; k < SIZE_X - 1; ++k) margins[k] = source_offset(axes, x + MARGIN_PLACE(k));
+  UNROLL for (int k = 0; k < SPAN_X - 1; ++k) margins[k] = x_offset(axes, x + MARGIN_PLACE(k));
   const index_t row_stride = axes[1].stride, plane_stride = axes[2].stride, length = axes[2].length;
   const int own_rows = min((index_t)ROWS, (index_t)axes[1].length - row);
   const index_t end = min(first + (index_t)axes[2].tile, length);

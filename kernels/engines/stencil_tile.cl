@@ -35,6 +35,24 @@ typedef VECTOR_OF(REAL, STAGED_LANES) staged_t;
 
 #define PITCH_OF(tile) (PITCH > 0 ? PITCH : (tile)->pitch)
 
+// Where X takes in the short axis before it, the places of a window lie this far apart.
+#ifndef X_STEP
+#define X_STEP 1
+#endif
+
+// `source_offset` and `count_along` for X.
+INLINE index_t x_offset(constant axis_t* x, index_t i) {
+  if (X_STEP == 1) return source_offset(x, i);
+  const index_t source = source_index((i / X_STEP) + (index_t)x->start / X_STEP,
+                                      (index_t)x->source_length / X_STEP, x->border);
+  return source != OUTSIDE ? source * X_STEP + i % X_STEP : x->border == SHRINK ? MISSING : OUTSIDE;
+}
+
+INLINE int count_along_x(constant axis_t* x, index_t i) {
+  return window_count(i / X_STEP, x->length / X_STEP, x->border, x->before / X_STEP,
+                      (x->size - 1) / X_STEP + 1);
+}
+
 INLINE int span_of(constant axis_t* axis) {
   return axis->tile + axis->size - 1;
 }
@@ -104,7 +122,7 @@ OUTLINED void stage_tile(local value_t* row, local index_t* margins, const tile_
   const int width = tile->width;
   const long step = axes->source_stride;
   ROLLED for (int k = 0; k < tile->size - 1; ++k) margins[k] =
-      source_offset(axes, tile->x + MARGIN_PLACE(k));
+      x_offset(axes, tile->x + MARGIN_PLACE(k));
   row += tile->lead;
   ROLLED for (int plane = 0; plane < tile->rows / span_of(axes + 1); ++plane) {
     const long offset = plane_offset(tile, plane);
@@ -204,7 +222,7 @@ OUTLINED void stage_borders(local value_t* values, local const index_t* starts, 
     index_t row = n;
     const int k = next_digit(&row, outside);
     const int place = k < before ? k : k + inside;
-    const index_t offset = add_offsets(starts[row], source_offset(tile->axes, tile->x + place));
+    const index_t offset = add_offsets(starts[row], x_offset(tile->axes, tile->x + place));
     values[row * PITCH_OF(tile) + tile->lead - tile->before + place] =
         value_at(src, offset, cval HOOK_ARGUMENTS);
   }

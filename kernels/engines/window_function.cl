@@ -19,7 +19,7 @@
 
 // From place to place on an axis, whose second place is that tap.
 #define STRIDE(axis, tap) \
-  ((axis) == X_AXIS ? 1 : (axis) == ROW_AXIS ? ROW_STRIDE(window) : offset_at(window, tap))
+  ((axis) == X_AXIS ? X_STEP : (axis) == ROW_AXIS ? ROW_STRIDE(window) : offset_at(window, tap))
 
 INLINE value_t read_lane(const window_t* window, int lane, index_t offset) {
   return (window->corner + offset)[lane];

@@ -1,7 +1,8 @@
 // The Fourier kernel for CPUs; see lines.cl. A work item takes a tile, with a line in each vector
 // lane. Lengths and radices are arguments, so one program serves every transform of a precision.
 //
-// `steps` has the slot in the tile at which each element starts, and then the radices.
+// `steps` has the slot in the tile at which each element starts; with a chirp, the exchanges that
+// take elements there; and then the radices.
 // The stages work in place, and leave the frequencies in their order.
 #include <ndcl/fft/lanes.cl>
 
@@ -155,11 +156,11 @@ OUTLINED void odd_stage(local Complex* tile, int size, int done, global const Pa
   }
 }
 
-// After the stages' roots come those of unity for each radix.
-OUTLINED void run_stages(local Complex* tile, int size, global const int* radices,
-                         global const Pair* roots) {
-  global const Pair* circle = roots + size - 1;
-  ROLLED for (int done = 1; done < size; circle += *radices, done *= *radices++) {
+// From transforms of `done` elements to those of `size`. After the stages' roots come those of
+// unity for each radix, from `circle` on.
+OUTLINED void join_up_to(local Complex* tile, int size, int done, global const int* radices,
+                         global const Pair* roots, global const Pair* circle) {
+  ROLLED for (; done < size; circle += *radices, done *= *radices++) {
     // clang-format off
     switch (*radices) {
       case 2: stage_2(tile, size, done, roots); break;
@@ -174,19 +175,35 @@ OUTLINED void run_stages(local Complex* tile, int size, global const int* radice
   }
 }
 
-// It needs a second tile after the first.
+// The first stages run on one block at a time, which stays in the first-level cache.
+OUTLINED void run_stages(local Complex* tile, int size, global const int* radices,
+                         global const Pair* roots) {
+  global const Pair* const circles = roots + size - 1;
+  int block = 1, stages = 0, circle = 0;
+  ROLLED while (block < size && block * radices[stages] * sizeof(Complex) <= 32 << 10) {
+    block *= radices[stages];
+    circle += radices[stages++];
+  }
+  ROLLED for (int first = 0; first < size; first += block)
+      join_up_to(tile + first, block, 1, radices, roots, circles);
+  join_up_to(tile, size, block, radices + stages, roots, circles + circle);
+}
+
 OUTLINED void convolve_with_chirp(local Complex* tile, const Lines* lines, global const int* steps,
                                   global const Pair* roots, global const Pair* chirp) {
   const int length = lines->length;
   const int size = lines->size;
-  local Complex* const other = tile + size;
   ROLLED for (int n = 0; n < length; ++n) tile[steps[n]] = times_root(tile[steps[n]], chirp[n]);
   ROLLED for (int n = length; n < size; ++n) tile[steps[n]] = (Complex){0, 0};
-  run_stages(tile, size, steps + size, roots);
-  ROLLED for (int n = 0; n < size; ++n) other[steps[n]] =
-      conjugate(times_root(tile[n], chirp[length + n]));
-  run_stages(other, size, steps + size, roots);
-  ROLLED for (int n = 0; n < length; ++n) tile[n] = times_root(conjugate(other[n]), chirp[n]);
+  run_stages(tile, size, steps + 2 * size, roots);
+  ROLLED for (int n = 0; n < size; ++n) tile[n] = conjugate(times_root(tile[n], chirp[length + n]));
+  ROLLED for (int n = 0; n < size; ++n) {
+    const Complex own = tile[n];
+    tile[n] = tile[steps[size + n]];
+    tile[steps[size + n]] = own;
+  }
+  run_stages(tile, size, steps + 2 * size, roots);
+  ROLLED for (int n = 0; n < length; ++n) tile[n] = times_root(conjugate(tile[n]), chirp[n]);
 }
 
 // For each lane, root number `power` times its line's place in the rest.

@@ -40,10 +40,13 @@ void protect_kspace(const Arguments& arguments, const std::string& output) {
 }
 
 KspaceFile open_kspace(const Arguments& arguments) {
-  return KspaceFile(
-      arguments.text("KSPACE"),
-      {load_options(arguments, arguments.list("KSPACE")), arguments.text("--mask"),
-       arguments.text("--maps"), arguments.get<std::size_t>("--coils", 0, {.min = 1})});
+  const auto reader = [&](const char* option) {
+    return arguments.has(option) ? std::optional(ArrayReader(arguments.text(option)))
+                                 : std::nullopt;
+  };
+  return KspaceFile(arguments.text("KSPACE"),
+                    {load_options(arguments, arguments.list("KSPACE")), reader("--mask"),
+                     reader("--maps"), arguments.get<std::size_t>("--coils", 0, {.min = 1})});
 }
 
 void apply_spacing(XData& result, const Arguments& arguments) {

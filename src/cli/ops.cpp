@@ -63,9 +63,13 @@ Json step_json(const StepInfo& step) {
                           {"min", number_json(one.limits.min)},
                           {"max", number_json(one.limits.max)},
                           {"choices", one.choices},
+                          {"accepts", one.accepts},
                           {"help", one.help}});
   }
-  return {{"name", step.name}, {"summary", step.summary}, {"parameters", parameters}};
+  return {{"name", step.name},
+          {"summary", step.summary},
+          {"takes_kspace", step.takes_kspace},
+          {"parameters", parameters}};
 }
 
 ExitStatus show_steps(const Arguments& arguments) {

@@ -6,11 +6,17 @@ namespace ndcl::detail {
 
 /// Arrays that share another's storage.
 struct Views {
-  /// All of an array, for reading.
-  static NDArray of(const NDArray& array) {
+  /// All of an array.
+  static NDArray whole(const NDArray& array) {
     NDArray view = start_of(array, array.spec());
-    view.is_read_only_ = true;
     view.may_have_longer_buffer_ = array.may_have_longer_buffer_;
+    return view;
+  }
+
+  /// The same, for reading.
+  static NDArray of(const NDArray& array) {
+    NDArray view = whole(array);
+    view.is_read_only_ = true;
     return view;
   }
 

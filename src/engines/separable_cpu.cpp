@@ -118,7 +118,14 @@ std::size_t scratch_vectors(const CpuPass& pass, const Tile& tile) {
 
 bool suits_cpu(const CLapp& app, const SeparablePass& given) {
   // Beyond that, a core runs out of registers, and a box is quicker in parts.
-  if (!can_unroll(given, given.tuned(app, "cpu.max_unrolled", given.is_weighted() ? 17 : 13)))
+  const bool has_wide_registers = register_bytes(app) == cpu_vector_bytes;
+  const std::size_t longest = given.is_weighted() ? (has_wide_registers ? 17 : 13)
+                              : given.is_extreme() && !has_wide_registers ? 9
+                                                                          : 13;
+  if (!can_unroll(given, given.tuned(app, "cpu.max_unrolled", longest))) return false;
+  // Such as the colours of a picture, which would leave most of a vector empty.
+  if (!given.window[Slot::X].filters() &&
+      given.whole_width < std::min(max_lanes, given.cpu_elements(app)))
     return false;
   // Against the overhead that the array's own ends bring, which other passes would have as well.
   const CpuPass pass = with_rows(app, given);

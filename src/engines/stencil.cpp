@@ -45,8 +45,9 @@ void add_stencil(PlanBuilder& builder, StencilKernel stencil) {
   if (shape.count() == 0)
     return detail::Planner::of(builder).add_hooked_pass(stencil.name, {shape, stencil.output},
                                                         make_map_pass);
-  const StencilPass pass(builder, std::move(stencil));
-  if (!add_marching(builder, pass) && !add_tiled(builder, pass)) add_padded(builder, pass);
+  const StencilPass pass(builder, stencil, true);
+  if (!add_marching(builder, pass) && !add_tiled(builder, pass))
+    add_padded(builder, StencilPass(builder, std::move(stencil), false));
 }
 
 }  // namespace ndcl

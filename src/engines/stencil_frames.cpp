@@ -102,7 +102,7 @@ bool add_marching(PlanBuilder& builder, const StencilPass& pass) {
           setting.strides.push_back(setting.strides.back() *
                                     ((axis < 2 ? axes[axis].tile : 1) + axes[axis].size - 1));
         add_numbers(setting.defines, {{"ROWS", axes[1].tile},
-                                      {"SIZE_X", axes[0].size},
+                                      {"SPAN_X", axes[0].size},
                                       {"BEFORE_X", axes[0].before},
                                       {"SIZE_Y", axes[1].size},
                                       {"SIZE_Z", axes[2].size},

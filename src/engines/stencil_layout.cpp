@@ -1,6 +1,7 @@
 #include "engines/stencil_layout.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace ndcl {
 namespace {
@@ -37,11 +38,31 @@ std::vector<LaidAxis> merged_axes(const Shape& shape, const Shape& whole, const 
   return axes;
 }
 
+/// Takes out the first axis if it is short and has no window, and the next suits as X.
+std::optional<LaidAxis> take_channels(std::vector<LaidAxis>& axes) {
+  const LaidAxis first = axes[0];
+  if (first.size > 1 || first.whole_length >= least_stencil_width || axes[1].size == 1 ||
+      axes[1].whole_length < least_stencil_width)
+    return std::nullopt;
+  axes.erase(axes.begin());
+  axes.resize(std::max<std::size_t>(2, axes.size()), {{.source_stride = 1, .stride = 1}});
+  return first;
+}
+
+void interleave(WalkAxis& x, std::size_t channels) {
+  x.source_length = x.length *= channels;
+  x.source_stride = x.stride = 1;
+  x.before *= channels;
+  x.start = -static_cast<std::int64_t>(x.before);
+  x.size = (x.size - 1) * channels + 1;
+}
+
 }  // namespace
 
-StencilLayout::StencilLayout(PlanBuilder& builder, const Windows& windows) {
+StencilLayout::StencilLayout(PlanBuilder& builder, const Windows& windows, bool may_interleave) {
   std::vector<LaidAxis> axes =
       merged_axes(builder.spec().shape, detail::Planner::of(builder).whole_shape(), windows);
+  const std::optional<LaidAxis> channels = take_channels(axes);
   const auto x = std::ranges::max_element(axes, {}, [](const LaidAxis& axis) {
     return std::min(axis.whole_length, least_stencil_width);
   });
@@ -54,6 +75,12 @@ StencilLayout::StencilLayout(PlanBuilder& builder, const Windows& windows) {
   std::rotate(axes.begin() + 1, rows, rows + 1);
   std::stable_partition(axes.begin() + 2, axes.end(),
                         [](const LaidAxis& axis) { return axis.size > 1; });
+  if (channels && may_interleave) {
+    x_step_ = channels->length;
+    interleave(axes.front(), x_step_);
+  } else if (channels) {
+    axes.push_back(*channels);
+  }
   for (const LaidAxis& axis : axes) {
     axes_.push_back(axis);
     numbers_.push_back(axis.number);
@@ -81,7 +108,8 @@ std::size_t StencilLayout::offset_of(const Position& place,
                                      const std::vector<std::size_t>& strides) const {
   std::size_t offset = 0;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    if (numbers_[axis] < place.size()) offset += place[numbers_[axis]] * strides[axis];
+    if (numbers_[axis] < place.size())
+      offset += place[numbers_[axis]] * strides[axis] * (axis == 0 ? x_step_ : 1);
   }
   return offset;
 }

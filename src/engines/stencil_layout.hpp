@@ -11,8 +11,13 @@ namespace ndcl {
 /// it takes several at once; the others with windows; and then the rest.
 class StencilLayout {
  public:
-  /// Of the builder's array. A slab has the order that the whole array would.
-  StencilLayout(PlanBuilder& builder, const Windows& windows);
+  /// Of the builder's array. A slab has the order that the whole array would. With
+  /// `may_interleave`, X takes in a short first axis without a window, such as the colours of a
+  /// picture.
+  StencilLayout(PlanBuilder& builder, const Windows& windows, bool may_interleave = false);
+
+  /// How far apart the places of a window are on X. Its `before` and `size` count all between.
+  [[nodiscard]] std::size_t x_step() const { return x_step_; }
 
   /// Each reads from the start of its window.
   [[nodiscard]] const std::vector<WalkAxis>& axes() const { return axes_; }
@@ -30,6 +35,7 @@ class StencilLayout {
  private:
   std::vector<WalkAxis> axes_;
   std::vector<std::size_t> numbers_;
+  std::size_t x_step_ = 1;
 };
 
 }  // namespace ndcl

@@ -19,11 +19,11 @@ std::size_t stencil_elements(const CLapp& app, DType dtype, bool only_compares, 
 
 }  // namespace
 
-StencilPass::StencilPass(PlanBuilder& builder, StencilKernel given)
+StencilPass::StencilPass(PlanBuilder& builder, StencilKernel given, bool may_interleave)
     : app(builder.app()),
       dtype(builder.spec().dtype),
       stencil(std::move(given)),
-      layout(builder, stencil.windows),
+      layout(builder, stencil.windows, may_interleave),
       box(window_shape(stencil.name, stencil.windows)),
       elements(stencil_elements(app, dtype, stencil.only_compares, layout.axes()[0].length)),
       rows(stencil.rows.value_or(is_cpu(app)  ? 4
@@ -66,6 +66,7 @@ detail::HookedKernel StencilPass::kernel(const detail::Hooks& hooks, const Setti
   Defines defines = setting.defines;
   defines.merge(stencil_defines(app, stencil, hooks.input().shape.count()));
   add_numbers(defines, {{"FRAME", static_cast<std::size_t>(setting.frame)},
+                        {"X_STEP", layout.x_step()},
                         {"GIVES_REAL", !is_complex(stencil.output)},
                         {"IS_LIGHT", !is_cpu(app) && is_light()}});
   if (!is_cpu(app) && setting.frame != Frame::padded) {
@@ -80,7 +81,7 @@ detail::HookedKernel StencilPass::kernel(const detail::Hooks& hooks, const Setti
       return layout.number(axis) < Shape::max_rank ? stencil.weight_strides[layout.number(axis)]
                                                    : 0;
     };
-    const std::size_t size_x = layout.axes()[0].size;
+    const std::size_t size_x = (layout.axes()[0].size - 1) / layout.x_step() + 1;
     add_numbers(defines, {{"SIZE_X", size_x},
                           {"DEPTH", layout.depth()},
                           {"LINES", box.count() / size_x / layout.depth()},

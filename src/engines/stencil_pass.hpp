@@ -12,7 +12,7 @@ namespace ndcl {
 struct StencilPass {
   enum class Frame { marching, tiled, padded };
 
-  StencilPass(PlanBuilder& builder, StencilKernel given);
+  StencilPass(PlanBuilder& builder, StencilKernel given, bool may_interleave);
 
   [[nodiscard]] std::size_t taps() const {
     return stencil.taps ? stencil.taps->size() : box.count();

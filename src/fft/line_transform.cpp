@@ -20,9 +20,9 @@ std::size_t size_for(const CLapp& app, std::size_t length) {
   return is_smooth ? length : smooth_length(2 * length - 1);
 }
 
-bool fits_tile(const CLapp& app, std::size_t length, std::size_t bytes) {
+bool fits_tile(const CLapp& app, DType dtype, std::size_t length, std::size_t bytes) {
   const std::size_t size = size_for(app, length);
-  return size <= (is_cpu(app) ? max_cpu_size(app, size > length) : max_gpu_size(app, bytes));
+  return size <= (is_cpu(app) ? max_cpu_size(app, dtype, size > length) : max_gpu_size(app, bytes));
 }
 
 Roots chirp_table(std::size_t length, std::size_t size) {
@@ -42,8 +42,20 @@ Roots root_table(const std::vector<std::size_t>& radices) {
   return table;
 }
 
+/// With which slot each in turn is exchanged, to move all elements from their order to their slots.
+std::vector<cl_int> exchanges_for(const std::vector<cl_int>& slots) {
+  std::vector<cl_int> partners(slots.size());
+  for (std::size_t element = 0; element < slots.size(); ++element)
+    partners[slots[element]] = as_int(element);
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    // Its element has been moved on by the earlier exchanges.
+    while (partners[slot] < as_int(slot)) partners[slot] = partners[partners[slot]];
+  }
+  return partners;
+}
+
 /// See kernels/fft/fft_cpu.cl. An element's slot has the digits of its number in reverse.
-NDArray step_table(const std::vector<std::size_t>& radices) {
+NDArray step_table(const std::vector<std::size_t>& radices, bool has_chirp) {
   std::vector<cl_int> table{0};
   for (const std::size_t radix : radices) {
     const std::vector<cl_int> slots = std::exchange(table, {});
@@ -52,6 +64,7 @@ NDArray step_table(const std::vector<std::size_t>& radices) {
         table.push_back(static_cast<cl_int>(digit * slots.size()) + slot);
     }
   }
+  if (has_chirp) std::ranges::copy(exchanges_for(table), std::back_inserter(table));
   for (const std::size_t radix : radices) table.push_back(static_cast<cl_int>(radix));
   const Shape shape{table.size()};
   return {shape, std::move(table)};
@@ -63,10 +76,12 @@ std::vector<std::size_t> LineTransform::split(const CLapp& app, const Lines& lin
   // Half sectors cost less than a further launch.
   const std::size_t least_bytes =
       std::max(size_of(lines.dtype), lines.inner > 1 ? sector_bytes / 2 : 0);
-  if (fits_tile(app, lines.length, least_bytes)) return {lines.length};
-  const auto fits = [&](std::size_t length) { return fits_tile(app, length, least_bytes); };
+  if (fits_tile(app, lines.dtype, lines.length, least_bytes)) return {lines.length};
+  const auto fits = [&](std::size_t length) {
+    return fits_tile(app, lines.dtype, length, least_bytes);
+  };
   const std::size_t longest =
-      is_cpu(app) ? max_cpu_size(app, false) : max_gpu_size(app, sector_bytes);
+      is_cpu(app) ? max_cpu_size(app, lines.dtype, false) : max_gpu_size(app, sector_bytes);
   for (const std::size_t limit : {longest, longest / 4}) {
     std::vector<std::size_t> lengths = even_factors(lines.length, limit);
     if (std::ranges::all_of(lengths, fits)) return lengths;
@@ -88,7 +103,7 @@ LineTransform::LineTransform(const CLapp& app, const Lines& lines)
       turns_(roots_as(
           lines.rest > 1 ? split_roots(lines.rest * lines.length, layout_.turn_bits) : Roots(),
           lines.dtype)),
-      steps_(is_cpu(app) ? step_table(kernel_.radices) : NDArray()) {
+      steps_(is_cpu(app) ? step_table(kernel_.radices, layout_.size > layout_.length) : NDArray()) {
   for (const NDArray* table : {&roots_, &chirp_, &turns_, &steps_}) table->upload(app);
 }
 

@@ -32,7 +32,7 @@ struct LineKernel {
 /// Each shape of kernel has a largest prime radix, and a largest size for lines that it can take
 /// `bytes` of side by side.
 constexpr std::size_t max_cpu_prime = 61;
-std::size_t max_cpu_size(const CLapp& app, bool has_chirp);
+std::size_t max_cpu_size(const CLapp& app, DType dtype, bool has_chirp);
 std::size_t max_gpu_size(const CLapp& app, std::size_t bytes);
 LineKernel make_cpu_kernel(const CLapp& app, const Lines& lines, std::size_t size);
 LineKernel make_gpu_kernel(const CLapp& app, const Lines& lines, std::size_t size);

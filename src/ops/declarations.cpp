@@ -22,12 +22,14 @@ void declare_nan(Parameters& parameters, NanPolicy& nan) {
 }
 
 void declare_axes(Parameters& parameters, Axes& axes) {
-  parameters.add("axes", axes, "The axes to work along; by default all.");
+  parameters.add("axes", axes, "The axes to work along; by default all.").is_all_about_axes = true;
 }
 
-void declare_window_axes(Parameters& parameters, Axes& axes) {
-  parameters.add("axes", axes,
-                 "The axes to work along, and to which lists of values refer; by default all.");
+Parameter& declare_window_axes(Parameters& parameters, Axes& axes) {
+  Parameter& parameter = parameters.add(
+      "axes", axes, "The axes to work along, and to which lists of values refer; by default all.");
+  parameter.is_all_about_axes = true;
+  return parameter;
 }
 
 void declare_gaussian(Parameters& parameters, Lengths<double>& sigma,

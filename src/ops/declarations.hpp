@@ -16,7 +16,7 @@ void declare_border(Parameters& parameters, PerAxis<Border>& border, double& cva
 void declare_nan(Parameters& parameters, NanPolicy& nan);
 void declare_axes(Parameters& parameters, Axes& axes);
 /// For a step whose other parameters have a value for each of those.
-void declare_window_axes(Parameters& parameters, Axes& axes);
+Parameter& declare_window_axes(Parameters& parameters, Axes& axes);
 
 void declare_gaussian(Parameters& parameters, Lengths<double>& sigma,
                       std::optional<Lengths<double>>& fwhm, double& truncate);

@@ -102,20 +102,24 @@ Graph Graph::first(std::size_t count) const {
   return part;
 }
 
+void Graph::rebind(Node& node) const {
+  const auto bind = [&](const std::string& /*name*/, const Resolver::Bound& own,
+                        Pairing /*pairing*/) {
+    const auto read = std::ranges::find(node.operands, own.array.get(),
+                                        [](const Node::Read& one) { return one.stand_in.get(); });
+    if (read == node.operands.end()) return Resolver::Bound{};
+    read->stand_in = make_stand_in(spec(read->array));
+    return Resolver::Bound{read->stand_in, own.geometry};
+  };
+  Resolver resolver{node.step, arrays[node.input], bind};
+  if (!node.operands.empty()) node.step = node.step->resolved(resolver);
+}
+
 Graph Graph::with_inputs(const std::vector<ArraySpec>& specs) const {
   Graph other = *this;
   for (std::size_t i = 0; i < specs.size(); ++i) other.arrays[inputs[i].array].spec = specs[i];
   for (Node& node : other.nodes) {
-    const auto rebind = [&](const std::string& /*name*/, const Resolver::Bound& own,
-                            Pairing /*pairing*/) {
-      const auto read = std::ranges::find(node.operands, own.array.get(),
-                                          [](const Node::Read& one) { return one.stand_in.get(); });
-      if (read == node.operands.end()) return Resolver::Bound{};
-      read->stand_in = make_stand_in(other.spec(read->array));
-      return Resolver::Bound{read->stand_in, own.geometry};
-    };
-    Resolver resolver{node.step, other.arrays[node.input], rebind};
-    if (!node.operands.empty()) node.step = node.step->resolved(resolver);
+    other.rebind(node);
     other.arrays[node.output].spec = node.step->output(other.spec(node.input));
   }
   return other;

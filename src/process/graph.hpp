@@ -62,7 +62,10 @@ struct Graph {
   /// write for the other nodes and for `outputs`, the latest first.
   [[nodiscard]] Graph first(std::size_t count) const;
 
-  /// The same for inputs of other shapes. Throws UsageError if a step cannot take them.
+  /// Gives a node's step new stand-ins, with the shapes that its operands have now.
+  void rebind(Node& node) const;
+
+  /// The same graph for inputs of other shapes. Throws UsageError if a step cannot take them.
   [[nodiscard]] Graph with_inputs(const std::vector<ArraySpec>& specs) const;
 
   /// Of all outputs together, into the inputs. It is whole unless all the arrays can be cut alike.

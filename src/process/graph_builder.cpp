@@ -37,6 +37,9 @@ Outline GraphBuilder::outline() const {
   for (const auto& [name, array] : names_) {
     if (!ambiguous_.contains(name)) outline.named[name] = graph_.arrays[array];
   }
+  for (const std::string& name : defined_) {
+    if (!ambiguous_.contains(name)) outline.defined.push_back(name);
+  }
   return outline;
 }
 
@@ -119,6 +122,7 @@ void GraphBuilder::add(const std::shared_ptr<const Process>& step) {
   for (auto& [name, info] : node.step->further_results(input)) {
     node.results[name] = add_array(std::move(info));
     if (!names_.emplace(name, node.results[name]).second) ambiguous_.insert(name);
+    defined_.push_back(name);
   }
   add_notes(*node.step, resolver);
   graph_.nodes.push_back(std::move(node));
@@ -163,6 +167,7 @@ void GraphBuilder::keep(const std::string& name) {
     throw UsageError(
         fmt::format("keep as={0}: @{0} is defined already; give this array another name", name));
   }
+  defined_.push_back(name);
   last_.reset();
 }
 

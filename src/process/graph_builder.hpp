@@ -42,6 +42,7 @@ class GraphBuilder {
   bool has_geometry_;
   ArrayId current_ = 0;
   std::map<std::string, ArrayId> names_;
+  std::vector<std::string> defined_;
   /// Results that more than one step gives.
   std::set<std::string> ambiguous_;
   /// As it was given; null if the last step cannot be repeated.

@@ -5,6 +5,7 @@
 #include "process/graph_builder.hpp"
 #include "process/planner.hpp"
 #include "process/routine.hpp"
+#include "process/row_major.hpp"
 #include "runtime/shelf.hpp"
 
 namespace ndcl::detail {
@@ -53,6 +54,7 @@ void put_back(Shelf& shelf, std::shared_ptr<KeptPlan> kept) {
 }  // namespace
 
 void KeptPlans::use(const CLapp& app, const Process& process, const PlanRequest& request,
+                    const std::function<void(const Progress&)>& progress,
                     const std::function<void(Plan&, const Outline&)>& work) {
   const std::string identity = process.identity();
   Shelf* const shelf = identity.empty() ? nullptr : Shelf::of(app);
@@ -62,14 +64,18 @@ void KeptPlans::use(const CLapp& app, const Process& process, const PlanRequest&
   } else {
     GraphBuilder builder(process, request.input, request.options, request.has_geometry);
     Outline outline = builder.outline();
+    Graph graph = std::move(builder).graph();
+    if (!request.row_major_inputs.empty() || request.has_row_major_results)
+      graph = RowMajorGraph::of(graph, request.row_major_inputs, request.has_row_major_results);
     // A plan that held the shelf would never be freed.
-    Plan plan =
-        Planner::plan(shelf != nullptr ? app.stream().app() : app, std::move(builder).graph());
+    Plan plan = Planner::plan(shelf != nullptr ? app.stream().app() : app, graph);
     const std::size_t bytes = plan.scratch_bytes() - plan.routine_->scratch_bytes();
     kept = std::make_shared<KeptPlan>(
         KeptPlan{identity, request, std::move(outline), std::move(plan), bytes});
   }
+  kept->plan.routine_->progress = progress;
   work(kept->plan, kept->outline);
+  kept->plan.routine_->progress = nullptr;
   kept->plan.routine_->give_back_scratch();
   if (shelf != nullptr) put_back(*shelf, std::move(kept));
 }

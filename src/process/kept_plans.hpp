@@ -10,6 +10,10 @@ struct PlanRequest {
   ArraySpec input;
   PlanOptions options;
   bool has_geometry;
+  std::set<std::string> row_major_inputs{};
+  bool has_row_major_results = false;
+  /// Equal shapes may differ in it, and so do their results.
+  std::size_t rank = input.shape.rank();
 
   bool operator==(const PlanRequest&) const = default;
 };
@@ -20,6 +24,7 @@ class KeptPlans {
  public:
   /// Gives `work` a plan that no other thread has.
   static void use(const CLapp& app, const Process& process, const PlanRequest& request,
+                  const std::function<void(const Progress&)>& progress,
                   const std::function<void(Plan&, const Outline&)>& work);
 };
 

@@ -108,16 +108,18 @@ Pipeline Pipeline::parse(std::string_view text) {
 }
 
 Registry& Registry::add(std::string name, std::string summary, const Parameters& defaults,
-                        Append append) {
+                        bool takes_kspace, Append append) {
   if (std::ranges::find(steps_, name, &StepInfo::name) != steps_.end()) {
     throw UsageError(
         fmt::format("there is a step named '{}' already; give yours another name", name));
   }
-  StepInfo& step = steps_.emplace_back(StepInfo{std::move(name), std::move(summary), {}});
+  StepInfo& step =
+      steps_.emplace_back(StepInfo{std::move(name), std::move(summary), {}, takes_kspace});
   for (const Parameter& parameter : defaults.list()) {
     step.parameters.push_back({parameter.name, parameter.get(), parameter.accepts, parameter.help,
                                parameter.required, parameter.kind, parameter.is_list,
-                               parameter.limits, parameter.choices, parameter.value()});
+                               parameter.limits, parameter.choices, parameter.value(),
+                               parameter.is_per_element});
   }
   appenders_.push_back(std::move(append));
   return *this;

@@ -98,7 +98,16 @@ void Routine::run(const Stream& stream) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     for (const PlaceId place : memories_[i].places) arrays_[place] = outputs[i];
   }
-  for (const Pass& pass : work_.passes) run_pass(stream, pass);
+  const std::size_t total = work_.passes.size();
+  Event reached;
+  for (std::size_t issued = 0; issued < total; ++issued) {
+    // What has been issued cannot be taken back, so stay only a little ahead of the device.
+    if (progress && issued > 0 && issued % 2 == 0) {
+      std::exchange(reached, stream.mark()).wait();
+      progress({issued - 2, total});
+    }
+    run_pass(stream, work_.passes[issued]);
+  }
 }
 
 void Routine::run_pass(const Stream& stream, const Pass& pass) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "ndcl/core/progress.hpp"
 #include "ndcl/process/plan.hpp"
 
 namespace ndcl::detail {
@@ -50,6 +51,8 @@ class Routine {
   /// The arrays of the next run, by their places in `Work`.
   std::vector<const NDArray*> inputs;
   std::vector<NDArray*> outputs;
+  /// See `RunOptions::progress`.
+  std::function<void(const Progress&)> progress;
 
   void run(const Stream& stream);
 

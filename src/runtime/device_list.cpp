@@ -14,6 +14,7 @@
 #include "ndcl/core/error.hpp"
 #include "runtime/check.hpp"
 #include "runtime/pocl_cache.hpp"
+#include "runtime/pocl_threads.hpp"
 
 namespace ndcl {
 namespace {
@@ -136,6 +137,9 @@ std::vector<Device> devices() {
   static std::mutex discovery;
   const std::scoped_lock lock(discovery);
   detail::pocl::settle_cache();
+  static bool has_started = false;
+  std::optional<detail::pocl::Pinning> pinning;
+  if (!std::exchange(has_started, true)) pinning.emplace();
 
   std::vector<Device> found;
   bool has_pocl = false;

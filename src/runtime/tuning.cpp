@@ -13,6 +13,7 @@ std::vector<std::size_t> tuning_candidates(std::string_view name) {
   static const std::map<std::string, std::vector<std::size_t>> candidates{
       {"bilateral.rows", {1, 2, 4, 8}},
       {"correlate.rows", {4, 8, 16}},
+      {"fft.cpu.vector_bytes", {32, 64}},
       {"fft.group", {64, 128, 256}},
       {"fft.least_run", {1, 8, 16, 32}},
       {"fft.radix", {8, 16, 32}},

@@ -25,7 +25,7 @@ template <class A> void serialize(A& a, ArraySpec& v) { a(v.shape, v.dtype); }
 template <class A> void serialize(A& a, Orientation& v) { a(v.origin, v.directions, v.world); }
 template <class A> void serialize(A& a, Geometry& v) { a(v.axes, v.spacing, v.orientation, v.space_unit, v.time_unit); }
 template <class A> void serialize(A& a, KernelValue& v) { a(v.text, v.data); }
-template <class A> void serialize(A& a, KernelCall& v) { a(v.file, v.name, v.arguments, v.defines, v.include, v.global, v.local); }
+template <class A> void serialize(A& a, KernelCall& v) { a(v.file, v.name, v.arguments, v.defines, v.include, v.global, v.local, v.source); }
 template <class A> void serialize(A& a, KernelRequest& v) { a(v.call, v.expect, v.tolerance, v.is_simulated, v.wants_outputs); }
 template <class A> void serialize(A& a, KernelTiming& v) { a(v.seconds, v.spread_seconds, v.runs, v.bytes_per_second, v.copy_bytes_per_second); }
 template <class A> void serialize(A& a, KernelOutput& v) { a(v.parameter, v.location, v.data); }

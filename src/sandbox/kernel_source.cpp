@@ -36,8 +36,14 @@ std::vector<std::string_view> words_in(std::string_view text) {
   return words;
 }
 
-KernelSource::KernelSource(const KernelCall& call)
-    : text_(expand_path(call.file, {}, call.include)) {
+std::string expanded_text(const KernelCall& call) {
+  if (call.file.empty() && call.source.empty())
+    throw UsageError("kernel needs file=... or source=...");
+  return call.source.empty() ? expand_path(call.file, {}, call.include)
+                             : expand_source(call.source, {});
+}
+
+KernelSource::KernelSource(const KernelCall& call) : text_(expanded_text(call)) {
   for (const auto& [name, value] : call.defines) check_replaceable(name);
 }
 

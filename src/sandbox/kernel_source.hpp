@@ -9,6 +9,9 @@
 
 namespace ndcl::detail {
 
+/// The file or the source, with its includes written in.
+std::string expanded_text(const KernelCall& call);
+
 /// The runs of letters, digits and underscores in a text.
 std::vector<std::string_view> words_in(std::string_view text);
 

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <thread>
 
-#include "runtime/source.hpp"
 #include "sandbox/kernel_source.hpp"
 #include "sandbox/oclgrind.hpp"
 #include "sandbox/worker.hpp"
@@ -18,7 +17,7 @@ constexpr std::chrono::milliseconds watch_interval{40};
 /// Empty while an editor has taken the file away.
 std::string present_source(const KernelCall& call) {
   try {
-    return expand_path(call.file, {}, call.include);
+    return detail::expanded_text(call);
   } catch (const Error&) {
     return "";
   }

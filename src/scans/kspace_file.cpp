@@ -40,7 +40,10 @@ bool peaks_in_a_corner(const KData& kspace) {
   });
 }
 
-void add_mask(KData& kspace, const NDArray& mask) {
+void add_mask(KData& kspace, const KspaceOptions& options) {
+  if (!options.mask) return;
+  const NDArray mask =
+      detail::aligned(options.mask->load(), kspace, options.load.axes.empty(), "mask");
   // A mask may repeat itself for each coil. Compacting it would hide any other wrong length.
   const std::size_t coil = find_axis(kspace.axes(), Axis::coil).value_or(Shape::max_rank - 1);
   const bool has_coils = mask.shape()[coil] > 1 && mask.shape()[coil] == kspace.length(Axis::coil);
@@ -64,7 +67,7 @@ void KspaceFile::State::prepare(const CLapp& app) {
   const std::size_t all = kspace.length(Axis::coil);
   const std::size_t coils = options.coils > 0 ? options.coils : all;
   std::unique_ptr<XData> given;
-  if (!options.maps.empty()) given = std::make_unique<XData>(ndcl::load(options.maps));
+  if (options.maps) given = std::make_unique<XData>(options.maps->load());
   const auto add_maps = [&] {
     if (!given) return;
     kspace.set_maps(
@@ -92,9 +95,15 @@ KspaceFile::KspaceFile(const std::string& location, const KspaceOptions& options
       return std::make_shared<State>(State{options, file.load_kdata(own_name, given)});
     return std::make_shared<State>(State{options, {NDArray(stored.spec), axes}, stored.read_part});
   }();
-  if (options.mask.empty()) return;
-  KData& kspace = state_->kspace;
-  add_mask(kspace, detail::aligned(ndcl::load(options.mask), kspace, given.empty(), "mask"));
+  add_mask(state_->kspace, options);
+}
+
+KspaceFile::KspaceFile(XData samples, const KspaceOptions& options) {
+  std::vector<Axis> axes =
+      kspace_axes(samples.array().shape(), samples.geometry().axes, options.load.axes);
+  state_ = std::make_shared<State>(
+      State{options, {as_complex(std::move(samples.array())), std::move(axes)}});
+  add_mask(state_->kspace, options);
 }
 
 std::vector<std::string> KspaceFile::notes(const Process& method) const {

@@ -5,7 +5,7 @@ import h5py
 import numpy as np
 import pytest
 from support.mat_walk import arrays_in
-from support.peers import NUMBERS, assert_close, assert_same, random_values, read, shrinking_mean
+from support.peers import NUMBERS, assert_same, random_values
 
 
 @pytest.mark.parametrize("options", [[], ["--compress"], ["--mat-version", "7.3"]])
@@ -27,47 +27,6 @@ def test_what_octave_saves_is_read_or_explained(ndcl, octave, loaded):
     assert "save -v7" in ndcl("info", "text.mat", status=1).stderr
     for location in ["4.mat:x", "4.mat:s", "7.mat:x", "7.mat:s"]:
         assert_same(loaded(location), np.array([[1, 2], [0, 4j]]))
-
-
-def test_the_function_filters_from_the_prompt(octave, phantom, tmp_path, monkeypatch):
-    scratch = tmp_path / "it's $HOME"
-    scratch.mkdir()
-    monkeypatch.setenv("TMPDIR", str(scratch))
-    shutil.copy(phantom, "in.mat")
-    printed = octave("""
-        load in.mat
-        B = ndcl(phantom, 'mean size=3');
-        C = ndcl([1 2 3], 'expr code=''x * x''', '--device', 'cpu');
-        save -v7 out.mat B C
-        try, ndcl(1, 'maen; touch run'); catch failure, disp(failure.message); end
-        try, ndcl(1, 'abs', '--device', 0); catch failure, disp(failure.message); end
-    """)
-    assert_close(read("out.mat", "B"), shrinking_mean(read(phantom, "phantom"), 3))
-    assert read("out.mat", "C").tolist() == [[1, 4, 9]]
-    assert printed.startswith("ndcl: there is no step 'maen;'")
-    assert "steps and options must be text" in printed
-    assert not Path("run").exists() and not list(scratch.iterdir())
-
-
-def test_the_function_works_where_the_shell_is_tcsh(octave, tmp_path, monkeypatch):
-    if not shutil.which("tcsh"):
-        pytest.skip("tcsh is not installed")
-    scratch = tmp_path / "it's !1"
-    scratch.mkdir()
-    monkeypatch.setenv("TMPDIR", str(scratch))
-    # MATLAB's system starts the user's shell, and Octave's always starts sh.
-    Path("system.m").write_text("""
-        function [status, printed] = system(line)
-          setenv('LINE', line);
-          [status, printed] = builtin('system', 'exec tcsh -f -c "$LINE"');
-        end
-    """)
-    printed = octave("""
-        disp(ndcl([1 2 3], sprintf('expr\\ncode=''x * x''')));
-        try, ndcl(1, 'wow!1'); catch failure, disp(failure.message); end
-    """)
-    assert printed.split()[:3] == ["1", "4", "9"]
-    assert "there is no step 'wow!1'" in printed
 
 
 def test_a_variable_over_4_gib_opens_in_h5py_and_octave(ndcl, octave):

@@ -42,10 +42,6 @@ class Mask {
   std::shared_ptr<const NDArray> mask_;
 };
 
-bool takes_kspace(const StepInfo& step) {
-  return step.summary.starts_with("From k-space");
-}
-
 /// tests/process/graph_test.cpp draws whole pipelines of these.
 bool is_about_names(const StepInfo& step) {
   return step.name == "keep" || step.name == "use" || step.name == "repeat";
@@ -155,7 +151,7 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
   const StepInfo& step = registry.steps()[index];
   // They have no definition to follow but the shifts and the kernels that their own tests put in.
-  if (step.name == "align" || step.name == "kernel" || takes_kspace(step) || is_about_names(step))
+  if (step.name == "align" || step.name == "kernel" || step.takes_kspace || is_about_names(step))
     return;
   REQUIRE(references().contains(step.name));
 
@@ -181,23 +177,14 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
 
 TEST_CASE("every step has help, and takes an empty array") {
   const Registry registry = Registry::builtin();
-  const ScratchFolder folder;
-  const Words needed{{"file", folder.write("k.cl", "kernel void k(global short* x) {}")},
-                     {"range", "1"},
-                     {"weights", "2"},
-                     {"to", "int8"},
-                     {"exponent", "2"},
-                     {"code", "x"},
-                     {"value", "2"},
-                     {"op", "sum"},
-                     {"order", "0,1,2"},
-                     {"as", "a"},
-                     {"from", "@in"},
-                     {"times", "2"}};
+  const Words needed{{"q", "10"},        {"range", "1"}, {"weights", "2"}, {"to", "int8"},
+                     {"exponent", "2"},  {"code", "x"},  {"value", "2"},   {"op", "sum"},
+                     {"order", "0,1,2"}, {"as", "a"},    {"from", "@in"},  {"times", "2"}};
   for (const StepInfo& step : registry.steps()) {
     std::string text = "abs " + step.name +
                        (step.name == "reduce"    ? " axes=0"
                         : step.name == "stencil" ? " code=x"
+                        : step.name == "kernel"  ? " source='kernel void k(global short* x) {}'"
                                                  : "");
     for (const StepInfo::Parameter& parameter : step.parameters) {
       CHECK(parameter.help.ends_with('.'));
@@ -205,7 +192,7 @@ TEST_CASE("every step has help, and takes an empty array") {
         text += fmt::format(" {}={}", parameter.name, needed.at(parameter.name));
     }
     INFO(text);
-    if (takes_kspace(step)) {
+    if (step.takes_kspace) {
       CHECK_REFUSED(registry.parse(text).output({{3, 4, 2}}), UsageError,
                     "name the k-space's axes");
       continue;

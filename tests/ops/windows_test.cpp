@@ -95,6 +95,8 @@ TEST_CASE("a stencil is right across tiles, with a short first axis, and too lar
   check_step<Correlate>(treat, weights({132, 20, 9}),
                         {.weights = weights({3, 4, 3}), .border = random_borders(random, 3)});
   check_step<Convolve>(treat, weights({3, 20, 37}), {.weights = weights({2, 3, 35})});
+  check_step<Median>(treat, weights({3, 21, 9}), {.size = {1, 4, 3}, .border = Border::shrink});
+  check_step<Laplace>(treat, weights({3, 20, 9}), {.axes = {1, 2}, .border = Border::mirror});
   check_step<Std>(treat, weights({3, 50, 37}), {.size = {1, 5, 4}, .border = Border::shrink});
 
   Device small = test_device(treat);
@@ -127,4 +129,20 @@ TEST_CASE("an array that is broadcast over many frames reaches every element") {
   for (const std::size_t frame : {16'400, 16'411})
     check_step<Normalize>(treat, random_array(random, {frame, 19}, DType::float32),
                           {Normalization::zscore, {1}});
+}
+
+TEST_CASE("a footprint may be any array, and a percentile any rank") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  Random random(7);
+  const Footprint drawn = ParameterType<Footprint>::parse("4x3:100101110010", {});
+  NDArray values = random_array(random, {37, 9}, DType::float32);
+  sprinkle(random, values, {not_a_number});
+  const NDArray bytes = random_array(random, {37, 9}, DType::uint8);
+  check_step<Open>(treat, values, {.footprint = drawn});
+  check_step<Median>(treat, values, {.footprint = drawn});
+  check_step<Median>(treat, bytes, {.border = Border::shrink, .footprint = drawn});
+  check_step<Percentile>(treat, bytes, {.q = 80, .size = {21, 7}});
+  CHECK_REFUSED(Min({.size = 5, .footprint = drawn}).output(bytes.spec()), UsageError, "own size");
+  CHECK_REFUSED(Pipeline::parse("min footprint=2x2:011"), UsageError, "4 digits");
+  CHECK_REFUSED(Pipeline::parse("min footprint=2:00"), UsageError, "not zero");
 }

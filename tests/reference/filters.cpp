@@ -182,18 +182,54 @@ Expected definition(const NDArray& input, const BilateralOptions& options) {
       });
 }
 
-template <OrderKind Kind>
-Expected definition(const NDArray& input, const OrderOptions<Kind>& options) {
+/// Whether the place at these offsets is in a footprint whose box has that extent.
+bool is_in(const Footprint& footprint, const Tap& tap, const Extent& extent, long sign) {
+  Position place;
+  Exact square = 0;
+  int off_centre = 0;
+  for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+    const auto [first, last] = extent(axis);
+    const long offset = sign * tap.offset.at(axis);
+    place.push_back(offset - first);
+    off_centre += offset != 0 ? 1 : 0;
+    if (first < last) square += std::pow((offset - (first + last) / 2.0L) / first, 2);
+  }
+  if (footprint.kind() == Footprint::drawn)
+    return footprint.places()[footprint.shape().index_of(place)];
+  return footprint.kind() == Footprint::ball ? square < 1 + 1e-13L : off_centre <= 1;
+}
+
+/// The values at a share of each window's sorted ones.
+Expected picked(const NDArray& input, std::vector<Wide> values, const auto& options, Exact share,
+                bool is_mirrored = false) {
   const bool is_whole = input.dtype() == DType::boolean || is_integer(input.dtype());
   const double cval =
       is_whole ? std::clamp(options.cval, 0.0, input.dtype() == DType::boolean ? 1.0 : 127.0)
                : options.cval;
+  const Footprint& footprint = options.footprint;
+  std::vector<int> drawn(Shape::max_rank, 1);
+  std::ranges::transform(footprint.shape(), drawn.begin(),
+                         [](std::size_t length) { return static_cast<int>(length); });
+  const PerAxis<int> size =
+      footprint.kind() == Footprint::drawn ? PerAxis(drawn) : PerAxis<int>(options.size.values());
+  const Extent extent = box(input.shape(), size);
+  return Windows(input.shape(), std::move(values), box(input.shape(), size, is_mirrored),
+                 options.border, cval)
+      .apply([&](const Taps& taps, Wide, Expected& expected) {
+        Sample sample;
+        for (const Tap& tap : taps) {
+          if (footprint.kind() == Footprint::box ||
+              is_in(footprint, tap, extent, is_mirrored ? -1 : 1))
+            sample.add(tap.value, options.nan);
+        }
+        expected.add(sample.ranked(share), 0);
+      });
+}
+
+template <OrderKind Kind>
+Expected definition(const NDArray& input, const OrderOptions<Kind>& options) {
   const auto pick = [&](std::vector<Wide> values, Exact share, bool is_mirrored) {
-    return Windows(input.shape(), std::move(values), box(input.shape(), options.size, is_mirrored),
-                   options.border, cval)
-        .apply([&](const Taps& taps, Wide, Expected& expected) {
-          expected.add(sample_of(taps, options.nan).ranked(share), 0);
-        });
+    return picked(input, std::move(values), options, share, is_mirrored);
   };
   if (Kind == OrderKind::open) return pick(pick(widened(input), 0, false).values, 1, true);
   if (Kind == OrderKind::close) return pick(pick(widened(input), 1, true).values, 0, false);
@@ -202,6 +238,11 @@ Expected definition(const NDArray& input, const OrderOptions<Kind>& options) {
               : Kind == OrderKind::max ? 1
                                        : 0.5L,
               false);
+}
+
+Expected definition(const NDArray& input, const PercentileOptions& options) {
+  // A whole number of values stays whole.
+  return picked(input, widened(input), options, options.q.value() / 100.0L + 1e-15L);
 }
 
 template <WeightingKind Kind>
@@ -299,8 +340,8 @@ Expected definition(const NDArray& input, const StencilOptions& options) {
   return windows_of(input, extent, options).apply(filter);
 }
 
-const References<Mean, Gaussian, Bilateral, Std, Median, Min, Max, Open, Close, Convolve, Correlate,
-                 Gradient, Laplace, Stencil>
+const References<Mean, Gaussian, Bilateral, Std, Median, Percentile, Min, Max, Open, Close,
+                 Convolve, Correlate, Gradient, Laplace, Stencil>
     filters_references([](const NDArray& input, const auto& options) {
       return definition(input, options);
     });

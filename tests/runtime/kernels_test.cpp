@@ -35,6 +35,8 @@ void run_filters(const CLapp& app, Random& random) {
   check(Gaussian({.sigma = 4}), {7, 5});
   check(Max({.size = 1024, .border = Border::wrap}), {3});
   check(Median(), {19, 5});
+  check(Percentile({.q = 30, .footprint = Footprint::cross}), {19, 3});
+  check(Min({.footprint = Footprint::ball}), {19, 3});
   check(Median({.size = 12}), {3, 2});
   check(Median({.size = 3000, .border = Border::wrap}), {2});
   const NDArray bytes = random_array(random, {5, 4}, DType::uint8);

@@ -147,13 +147,21 @@ std::string DrawnCase::number(const std::string& name, std::size_t axis) {
 }
 
 std::string DrawnCase::value(const StepInfo::Parameter& parameter, std::size_t axis) {
-  static const Words choices{{"cval", "0 7"},          {"truncate", "2 3 3.5"},
-                             {"range", "30"},          {"spacing", "1 0.5 2"},
-                             {"by", "0.5 1 1.5 2"},    {"offset", "0 -3.5"},
-                             {"min", "0 -20"},         {"max", "1 90"},
-                             {"level", "0 -0.5 40.5"}, {"exponent", "2 0.5 -1.5 3"},
-                             {"base", " 10"},          {"length", " 7 12"},
-                             {"axis", " 0 1"}};
+  static const Words choices{{"cval", "0 7"},
+                             {"truncate", "2 3 3.5"},
+                             {"range", "30"},
+                             {"spacing", "1 0.5 2"},
+                             {"by", "0.5 1 1.5 2"},
+                             {"offset", "0 -3.5"},
+                             {"min", "0 -20"},
+                             {"max", "1 90"},
+                             {"level", "0 -0.5 40.5"},
+                             {"exponent", "2 0.5 -1.5 3"},
+                             {"base", " 10"},
+                             {"length", " 7 12"},
+                             {"axis", " 0 1"},
+                             {"q", "0 10 37.5 90 100"},
+                             {"footprint", "box box ball cross"}};
   const std::string& name = parameter.name;
   if (parameter.is_list && parameter.kind == ParameterKind::axis) return some_axes(name != "axes");
   if (name == "code") {

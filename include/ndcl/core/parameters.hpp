@@ -12,6 +12,7 @@
 
 namespace ndcl::detail {
 struct Resolver;
+struct Reversal;
 }  // namespace ndcl::detail
 
 #pragma GCC visibility push(default)
@@ -59,6 +60,9 @@ struct Parameter {
   /// Set it for any other Operand that shows what the data does, as a reference image does. If its
   /// file has another orientation, it is flipped and permuted to match, wherever its origin lies.
   bool follows_orientation = false;
+  /// Set it for a step's `axes` or `axis` if nothing else tells the axes apart. The step then takes
+  /// a row-major array as it is.
+  bool is_all_about_axes = false;
   /// Set it to the name of a parameter that must not be given beside this one.
   std::string replaces{};
 
@@ -176,6 +180,8 @@ class Parameters {
   /// The text, if that says everything, or else nothing.
   [[nodiscard]] std::string identity() const;
   bool resolve(detail::Resolver& resolver) const;
+  /// Makes them say the same of an array whose axes are reversed, if they can.
+  [[nodiscard]] bool reverse_axes(const detail::Reversal& reversal) const;
 
   std::string step_;
   std::vector<Parameter> list_;

@@ -21,6 +21,7 @@ template <class OptionsType>
 class Reconstruction : public Step<OptionsType> {
  public:
   using Step<OptionsType>::Step;
+  static constexpr bool takes_kspace = true;
 
   [[nodiscard]] std::optional<KspaceUse> kspace_use() const override { return KspaceUse{}; }
 

@@ -5,9 +5,11 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "ndcl/core/progress.hpp"
 #include "ndcl/data/kdata.hpp"
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/process/plan.hpp"
@@ -16,6 +18,8 @@ namespace ndcl::detail {
 class GraphBuilder;
 struct Graph;
 struct Resolver;
+struct Reversal;
+class RowMajorGraph;
 struct SlabMerge;
 class KeptPlans;
 }  // namespace ndcl::detail
@@ -68,11 +72,36 @@ struct Outline {
   std::map<std::string, ArrayInfo> named;
   /// A line for each thing that is valid but may not be meant, such as smoothing along time.
   std::vector<std::string> notes;
+  /// Of `named`, those that the steps define, in their order.
+  std::vector<std::string> defined{};
+  /// For each axis of the input: what the outputs need of it, and of the inputs that are as long.
+  std::vector<Reach> reach{};
+};
+
+/// For `Process::run_with`, which serves programs that have arrays of their own.
+struct RunOptions {
+  /// The arrays that steps name as @NAME and the pipeline does not define.
+  std::vector<NamedInput> inputs{};
+  /// The named arrays to give besides the output.
+  std::vector<std::string> outputs{};
+
+  /// The inputs whose last axis varies fastest in memory, as in C and NumPy; "in" is the first.
+  /// Shapes and the numbers of axes mean what they always do. Most steps rearrange nothing.
+  std::set<std::string> row_major_inputs{};
+  /// Whether all results are to lie in that order.
+  bool has_row_major_results = false;
+
+  /// Gives the array for a result, such as a borrowed one. The output has an empty name.
+  std::function<NDArray(const std::string& name, const ArraySpec&)> allocate{};
+  /// Is called between passes, of which at most two are then unfinished. It may throw to stop.
+  std::function<void(const Progress&)> progress{};
 };
 
 struct Results {
   XData output;
   std::map<std::string, XData> named;
+  /// See `Outline::notes`.
+  std::vector<std::string> notes{};
 };
 
 /// How a reconstruction reads k-space, and what image it makes.
@@ -107,6 +136,8 @@ class Process {
   [[nodiscard]] Results run(const CLapp& app, const XData& input,
                             const std::vector<NamedInput>& inputs,
                             const std::vector<std::string>& outputs) const;
+  [[nodiscard]] Results run_with(const CLapp& app, const XData& input,
+                                 const RunOptions& options) const;
 
   /// A reconstruction makes an image of k-space. Any other process works on the samples. Of a
   /// pipeline, the first step runs alone, and its result is @in for the others.
@@ -153,6 +184,7 @@ class Process {
   friend class detail::GraphBuilder;
   friend class detail::KeptPlans;
   friend class detail::Planner;
+  friend class detail::RowMajorGraph;
   friend struct detail::Graph;
   friend struct detail::SlabMerge;
 
@@ -162,6 +194,12 @@ class Process {
   /// A copy whose roles, units and names are looked up; null if it has none.
   [[nodiscard]] virtual std::shared_ptr<const Process> resolved(
       detail::Resolver& /*resolver*/) const {
+    return nullptr;
+  }
+
+  /// A copy that does the same to arrays whose axes are reversed; null if there is none.
+  [[nodiscard]] virtual std::shared_ptr<const Process> reversed(
+      const detail::Reversal& /*reversal*/) const {
     return nullptr;
   }
 

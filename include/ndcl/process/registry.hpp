@@ -33,11 +33,15 @@ struct StepInfo {
     std::vector<std::string> choices{};
     /// `default_value` with its type.
     ParameterValue initial{};
+    /// Whether an array goes with the data element by element.
+    bool is_per_element = false;
   };
 
   std::string name;
   std::string summary;
   std::vector<Parameter> parameters;
+  /// Whether it is a method of reconstruction.
+  bool takes_kspace = false;
 };
 
 /// The steps that can be named in text.
@@ -51,12 +55,13 @@ class Registry {
   Registry& add() {
     using Options = typename StepType::Options;
     Options defaults;
-    return add(Options::step, Options::summary, Parameters(defaults),
-               [](Pipeline& pipeline, const Configure& configure) {
-                 Options options;
-                 configure(Parameters(options));
-                 pipeline.append(StepType(std::move(options)));
-               });
+    return add(
+        Options::step, Options::summary, Parameters(defaults), requires { StepType::takes_kspace; },
+        [](Pipeline& pipeline, const Configure& configure) {
+          Options options;
+          configure(Parameters(options));
+          pipeline.append(StepType(std::move(options)));
+        });
   }
 
   [[nodiscard]] const std::vector<StepInfo>& steps() const { return steps_; }
@@ -85,7 +90,8 @@ class Registry {
   using Configure = std::function<void(const Parameters&)>;
   using Append = std::function<void(Pipeline&, const Configure&)>;
 
-  Registry& add(std::string name, std::string summary, const Parameters& defaults, Append append);
+  Registry& add(std::string name, std::string summary, const Parameters& defaults,
+                bool takes_kspace, Append append);
   void append(Pipeline& pipeline, const StepInfo& step, const Configure& configure) const;
   Pipeline parse_words(std::span<const std::string> words,
                        std::map<std::string, std::string>* files) const;

@@ -78,6 +78,13 @@ class Step : public Step<OptionsType, void> {
     return std::make_shared<Self>(std::move(copy));
   }
 
+  [[nodiscard]] std::shared_ptr<const Process> reversed(
+      const detail::Reversal& reversal) const override {
+    OptionsType copy = this->options_;
+    if (!Parameters(copy).reverse_axes(reversal)) return nullptr;
+    return std::make_shared<Self>(std::move(copy));
+  }
+
   [[nodiscard]] std::string identity() const override {
     return this->identity_.empty() ? "" : typeid(Self).name() + this->identity_;
   }

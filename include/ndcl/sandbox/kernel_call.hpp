@@ -43,7 +43,7 @@ struct ParameterType<KernelValue> {
 /// of parameter takes.
 struct KernelCall {
   static constexpr auto step = "kernel";
-  static constexpr auto summary = "Your own kernel, from a .cl file.";
+  static constexpr auto summary = "Your own kernel, from a .cl file or from its source.";
 
   std::string file{};
   /// Needed if the file has several kernels.
@@ -57,6 +57,8 @@ struct KernelCall {
   /// Up to three expressions each, with commas between them.
   std::string global{};
   std::string local{};
+  /// In place of the file.
+  std::string source{};
 
   void declare(Parameters& parameters);
 };

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ndcl/io/files.hpp"
+#include "ndcl/io/array_reader.hpp"
 #include "ndcl/process/process.hpp"
 #include "ndcl/runtime/sharing.hpp"
 
@@ -14,20 +14,22 @@ namespace ndcl {
 struct KspaceOptions {
   /// Its `axes` name those of the k-space. Its `spacing` is not used.
   LoadOptions load{};
-  /// Locations. Their axes find those of the k-space by name if both files have names, and else by
+  /// Their axes find those of the k-space by name if both have names, and else by
   /// their lengths. By default the mask follows from the zeros, and the maps are estimated.
-  std::string mask{};
-  std::string maps{};
+  std::optional<ArrayReader> mask{};
+  std::optional<ArrayReader> maps{};
   /// If not 0, the coils are first compressed to this many.
   std::size_t coils = 0;
 };
 
-/// K-space with its mask and maps, each from a file. It serves one call of `load` or `reconstruct`.
+/// K-space with its mask and maps, each from a file or from memory. It serves one call of `load` or
+/// `reconstruct`.
 class KspaceFile {
  public:
   /// Opens no device. Throws FileError, or UsageError if the axes are unknown or the mask does not
   /// fit.
   explicit KspaceFile(const std::string& location, const KspaceOptions& options = {});
+  explicit KspaceFile(XData samples, const KspaceOptions& options = {});
 
   /// A line for each sign that the axes or the method's options are not what the data need.
   [[nodiscard]] std::vector<std::string> notes(const Process& method) const;

@@ -4,6 +4,7 @@
 // and the same within each range; a window's counts within a range are brought up to date only when
 // its median lies there.
 #include <ndcl/engines/stencil_tile.cl>
+#include <ndcl/ops/filter/sort_key.cl>
 
 #define LEVEL(value) ((uchar)(value) ^ ((real)-1 > 0 ? 0 : 128))
 
@@ -63,7 +64,8 @@ OUTLINED void find_medians(const columns_t* columns, const tile_t* tile, int acr
 
   ROLLED for (int x = 0; x < tile->width; ++x) {
     ranges.vectors[1] += counts[x + size - 1];
-    const int rank = across * (SHRINKS ? count_along(tile->axes, tile->x + x) : size) / 2;
+    const int rank =
+        RANK_OF(across * (int)(SHRINKS ? count_along(tile->axes, tile->x + x) : size), int);
     const int range = bin_of(ranges.vectors[1], rank);
     local const ushort16* const own = counts + (1 + range) * pitch;
     ushort16 sum;

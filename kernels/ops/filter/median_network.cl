@@ -1,6 +1,9 @@
 // The median of a small window, in ROWS rows at once. The host writes NETWORK, which gives each
 // result from the taps of the ROWS + DEPTH - 1 planes across the rows that those windows cover.
+// A footprint, of FOOTPRINT_TAPS places, is one plane for one row.
+#ifndef FOOTPRINT_TAPS
 #define FILTERS_ROWS
+#endif
 #include <ndcl/engines/extremes.cl>
 #include <ndcl/engines/stencil.cl>
 
@@ -24,6 +27,24 @@
 #define GREATER(a, b) PICK(_max, a, b)
 #endif
 
+#ifdef FOOTPRINT_TAPS
+
+#define TAP(plane, tap) read_tap(window, tap)
+
+INLINE vector_t filter(const window_t* window) {
+  vector_t results[1];
+  NETWORK
+
+#if IS_FLOATING
+  mask_t has_nan = 0;
+  UNROLL for (int tap = 0; tap < FOOTPRINT_TAPS; ++tap) has_nan |= is_nan(TAP(0, tap));
+  results[0] = has_nan ? (vector_t)REAL_NAN : results[0];
+#endif
+  return results[0];
+}
+
+#else
+
 #define PLANE_TAPS (LINES * SIZE_X)
 #define TAP(plane, tap) read_place(window, plane, (tap) / SIZE_X, (tap) % SIZE_X)
 
@@ -42,3 +63,5 @@ INLINE void filter_rows(const window_t* window, vector_t results[ROWS]) {
   }
 #endif
 }
+
+#endif

@@ -169,7 +169,8 @@ OUTLINED void find_medians(local const uint* masks, local const entry_t* entries
           count_along(axes, tile->x + min(x + i, tile->width - 1));
       const counts_t nans = count_nans(&members, first_nan, nans_end);
       counts.vector = counts.vector * across - nans;
-      const count_lanes_t found = {find_rank(&members, ranking->room / 32, counts.vector / 2)};
+      const count_lanes_t found = {
+          find_rank(&members, ranking->room / 32, RANK_OF(counts.vector, counts_t))};
       const count_lanes_t is_void = {OMITS_NAN ? counts.vector == 0 : nans > 0};
       lanes_t medians;
       UNROLL for (int i = 0; i < ELEMENTS; ++i) {

@@ -12,24 +12,27 @@ INLINE key_t count_inside(const window_t* window) {
     key_t vector;
     KEY lane[LANES];
   } counts;
-  ROLLED for (int i = 0; i < LANES; ++i) counts.lane[i] = count_along(window->axes, window->x + i);
+  ROLLED for (int i = 0; i < LANES; ++i) counts.lane[i] =
+      count_along_x(window->axes, window->x + i);
   return counts.vector * window->count * count_along(window->axes + 1, window->row);
 }
 
 INLINE vector_t filter(const window_t* window) {
   key_t low = ~SIGN_BIT;
   key_t high = SIGN_BIT;
-  key_t nans = 0;
+  key_t nans = 0, missing = 0;
   for (int tap = 0; tap < window->taps; ++tap) {
     const vector_t value = read_tap(window, tap);
     const key_t key = KEY_OF(value, LANES);
     low = LESSER(low, key);
     high = GREATER(high, key);
     nans += CONVERT(KEY, is_nan(value)) & 1;
+    if (HAS_FOOTPRINT) missing += CONVERT(KEY, is_left_out(value)) & 1;
   }
-  const key_t count = count_inside(window) - nans;
+  const key_t count = (HAS_FOOTPRINT ? (key_t)window->taps : count_inside(window)) - nans;
   // Lanes past the end of the row have no count, and must end all the same.
-  const key_t rank = GREATER(count, (key_t)0) / 2;
+  const key_t rank =
+      CONVERT(KEY, RANK_OF(CONVERT(int, GREATER(count, (key_t)0)), VECTOR_OF(int, LANES)));
 
   while (ANY(low < high)) {
     const key_t middle = (low & high) + ((low ^ high) >> 1);
@@ -46,6 +49,6 @@ INLINE vector_t filter(const window_t* window) {
     low = at_most > rank ? low : above;
     high = at_most > rank ? below : high;
   }
-  return CONVERT(MASK, OMITS_NAN ? count == 0 : nans > 0) ? (vector_t)REAL_NAN
-                                                          : VALUE_OF(low, LANES);
+  return CONVERT(MASK, OMITS_NAN ? count == 0 : nans > missing) ? (vector_t)REAL_NAN
+                                                                : VALUE_OF(low, LANES);
 }

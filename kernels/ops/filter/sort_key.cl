@@ -19,3 +19,7 @@
 #define KEY_OF(value, lanes) FLIP(CALL_FOR(convert_, KEY, lanes)(value))
 #define VALUE_OF(key, lanes) CALL_FOR(convert_, REAL, lanes)(FLIP(key))
 #endif
+
+// The rank of the result among `count` values, an int or a vector of them. RANK_SHARE is in units
+// of 2^-31.
+#define RANK_OF(count, type) mul_hi(2 * (count), (type)RANK_SHARE)

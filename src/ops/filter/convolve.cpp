@@ -146,9 +146,11 @@ template <WeightingKind Kind>
 void WeightingOptions<Kind>::declare(Parameters& parameters) {
   parameters.add("weights", weights, "The window, whose centre on an axis of length n is at n/2.")
       .required = true;
-  parameters.add("axis", axis, "The axis along which a list of weights runs.");
+  parameters.add("axis", axis, "The axis along which a list of weights runs.").is_all_about_axes =
+      true;
   declare_border(parameters, border, cval);
-  parameters.add("axes", axes, "The axis of the data along which each axis of the weights runs.");
+  parameters.add("axes", axes, "The axis of the data along which each axis of the weights runs.")
+      .is_all_about_axes = true;
   parameters.add(
       "method", method,
       "fft is faster for large windows; only direct keeps a NaN or a huge value within its own.");

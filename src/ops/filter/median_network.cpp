@@ -114,15 +114,15 @@ class Network {
 
 }  // namespace
 
-std::string median_network(std::size_t taps, std::size_t depth, std::size_t rows) {
+std::string median_network(std::size_t taps, std::size_t depth, std::size_t rows,
+                           std::size_t rank) {
   Network network(taps);
   std::string code;
   for (std::size_t row = 0; row < rows; ++row) {
     const std::size_t pair = row - row % 2;
     const std::size_t own = row == pair ? pair : pair + depth;
     const Sorted shared = network.planes(pair + 1, pair + depth);
-    const std::size_t median =
-        network.select(shared, network.planes(own, own + 1), taps * depth / 2);
+    const std::size_t median = network.select(shared, network.planes(own, own + 1), rank);
     code += fmt::format("{}results[{}] = v{}; ", network.define(median), row, median);
   }
   return code;

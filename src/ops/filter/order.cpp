@@ -5,39 +5,74 @@
 #include "ops/declarations.hpp"
 #include "ops/filter/median.hpp"
 #include "process/conversion.hpp"
+#include "process/hooked_kernel.hpp"
 
 namespace ndcl {
 namespace {
 
-const Builtin<Median, Min, Max, Open, Close> order_steps(Subject::filter);
+const Builtin<Median, Percentile, Min, Max, Open, Close> order_steps(Subject::filter);
 
-template <OrderKind Kind>
-Windows windows_for(const OrderOptions<Kind>& options, const Shape& shape) {
-  return box_windows(shape, options.size, options.border, options.axes);
+void declare_order(Parameters& parameters, auto& options) {
+  declare_size(parameters, options.size);
+  declare_border(parameters, options.border, options.cval);
+  declare_nan(parameters, options.nan);
+  declare_window_axes(parameters, options.axes);
+  parameters.add("footprint", options.footprint, "The places of the window that count.");
+}
+
+template <class Options>
+Neighbourhood neighbourhood_of(const Options& options, const Shape& shape) {
+  return {Options::step, shape, options.size, options.border, options.axes, options.footprint};
+}
+
+template <class Options>
+RankFilter rank_filter(const Options& options, const ArraySpec& input, double percent) {
+  RankFilter filter{Options::step, neighbourhood_of(options, input.shape), percent, options.cval,
+                    options.nan};
+  check_rank_filter(filter, input);
+  return filter;
+}
+
+void add_extreme(PlanBuilder& builder, WindowRule rule, const Neighbourhood& places, double cval,
+                 NanPolicy nan, std::size_t most_kernels) {
+  const bool is_maximum = rule == WindowRule::max;
+  const char* const name = is_maximum ? "max" : "min";
+  if (!places.taps)
+    return add_separable(builder, {name, rule, places.windows, cval, nan}, most_kernels);
+  const DType dtype = builder.spec().dtype;
+  const bool omits = is_floating(dtype) && nan == NanPolicy::omit;
+  add_stencil(builder, {.name = name,
+                        .kernel = "ops/filter/footprint_extreme.cl",
+                        .windows = places.windows,
+                        .output = dtype,
+                        .cval = cval,
+                        .nan = omits ? nan : NanPolicy::propagate,
+                        .taps = places.taps,
+                        .defines = {{"IS_MAXIMUM", detail::flag(is_maximum)}},
+                        .missing = omits        ? "NAN"
+                                   : is_maximum ? "REAL_LOWEST"
+                                                : "REAL_HIGHEST",
+                        .only_compares = true});
 }
 
 }  // namespace
 
 template <OrderKind Kind>
 void OrderOptions<Kind>::declare(Parameters& parameters) {
-  declare_size(parameters, size);
-  declare_border(parameters, border, cval);
-  declare_nan(parameters, nan);
-  declare_window_axes(parameters, axes);
+  declare_order(parameters, *this);
 }
 
 template <OrderKind Kind>
 ArraySpec OrderFilter<Kind>::output(const ArraySpec& input) const {
   require_real(OrderOptions<Kind>::step, input.dtype);
-  Windows windows = windows_for(this->options(), input.shape);
-  trim_to_shape(windows, input.shape);
-  if (Kind == OrderKind::median) window_shape(OrderOptions<Kind>::step, windows);
+  neighbourhood_of(this->options(), input.shape);
+  if (Kind == OrderKind::median) rank_filter(this->options(), input, 50);
   return input;
 }
 
 template <OrderKind Kind>
 Reach OrderFilter<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
-  const Reach once = reach_of(windows_for(this->options(), input.shape).at(axis));
+  const Reach once = reach_of(neighbourhood_of(this->options(), input.shape).windows.at(axis));
   const bool is_twice = Kind == OrderKind::open || Kind == OrderKind::close;
   return is_twice ? Reach{once.before + once.after, once.before + once.after, false, once.wraps}
                   : once;
@@ -46,22 +81,38 @@ Reach OrderFilter<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
 template <OrderKind Kind>
 void OrderFilter<Kind>::build(PlanBuilder& builder) const {
   const OrderOptions<Kind>& options = this->options();
-  const Windows windows = windows_for(options, builder.spec().shape);
-  const auto add = [&](WindowRule rule, const Windows& own) {
+  if (Kind == OrderKind::median)
+    return add_rank_filter(builder, rank_filter(options, builder.spec(), 50));
+  const Neighbourhood places = neighbourhood_of(options, builder.spec().shape);
+  const auto add = [&](WindowRule rule, const Neighbourhood& own) {
     const bool is_one_of_two = Kind == OrderKind::open || Kind == OrderKind::close;
-    add_separable(builder,
-                  {rule == WindowRule::min ? "min" : "max", rule, own, options.cval, options.nan},
-                  most_window_kernels / (is_one_of_two ? 2 : 1));
+    add_extreme(builder, rule, own, options.cval, options.nan,
+                most_window_kernels / (is_one_of_two ? 2 : 1));
   };
-  // With one of its two boxes mirrored, an opening or a closing shifts nothing at an even size.
-  Windows mirrored = windows;
-  for (AxisWindow& window : mirrored) std::swap(window.before, window.after);
+  // With one of its two windows mirrored, an opening or a closing shifts nothing.
+  if (Kind == OrderKind::close) add(WindowRule::max, places.mirrored());
+  add(Kind == OrderKind::max ? WindowRule::max : WindowRule::min, places);
+  if (Kind == OrderKind::open) add(WindowRule::max, places.mirrored());
+}
 
-  if (Kind == OrderKind::median) add_median(builder, windows, options.cval, options.nan);
-  if (Kind == OrderKind::max) add(WindowRule::max, windows);
-  if (Kind == OrderKind::close) add(WindowRule::max, mirrored);
-  if (Kind != OrderKind::median && Kind != OrderKind::max) add(WindowRule::min, windows);
-  if (Kind == OrderKind::open) add(WindowRule::max, mirrored);
+void PercentileOptions::declare(Parameters& parameters) {
+  parameters.add("q", q, "0 gives the least value, 50 the median and 100 the greatest.", {0, 100})
+      .required = true;
+  declare_order(parameters, *this);
+}
+
+ArraySpec Percentile::output(const ArraySpec& input) const {
+  require_real(Options::step, input.dtype);
+  rank_filter(options(), input, options().q.value());
+  return input;
+}
+
+Reach Percentile::reach(const ArraySpec& input, std::size_t axis) const {
+  return reach_of(neighbourhood_of(options(), input.shape).windows.at(axis));
+}
+
+void Percentile::build(PlanBuilder& builder) const {
+  add_rank_filter(builder, rank_filter(options(), builder.spec(), options().q.value()));
 }
 
 template struct OrderOptions<OrderKind::median>;

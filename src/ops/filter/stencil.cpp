@@ -39,7 +39,8 @@ void StencilOptions::declare(Parameters& parameters) {
       "An expression, or statements with a return, in x, at(i, j, ...), tap(n) and taps.");
   parameters.add("file", file, "A file with that code.");
   declare_border(parameters, border, cval);
-  declare_window_axes(parameters, axes);
+  // The numbers of taps follow the order of the axes.
+  declare_window_axes(parameters, axes).is_all_about_axes = code.find("tap") == std::string::npos;
   parameters.add_family("", numbers, "A variable of the code.");
 }
 

@@ -10,9 +10,11 @@ namespace {
 const Builtin<Rfft, Irfft> real_fourier_steps(Subject::fourier);
 
 void declare_halved_axes(Parameters& parameters, Axes& axes) {
-  parameters.add("axes", axes,
-                 "The axes to transform, of which the first is halved; by default all that are "
-                 "longer than 1.");
+  parameters
+      .add("axes", axes,
+           "The axes to transform, of which the first is halved; by default all that are "
+           "longer than 1.")
+      .is_all_about_axes = true;
 }
 
 std::size_t halved_axis(const Axes& axes, const Shape& shape) {

@@ -10,6 +10,7 @@
 #include "ndcl/core/error.hpp"
 #include "ndcl/engines/gather.hpp"
 #include "ops/declarations.hpp"
+#include "process/row_major.hpp"
 
 namespace ndcl {
 namespace {
@@ -169,6 +170,14 @@ Geometry Permute::geometry(const ArraySpec& input, Geometry geometry) const {
   geometry.spacing = permuted(geometry.spacing, order, 1.0);
   if (order[1] != 1) geometry.columns.clear();
   return geometry;
+}
+
+std::shared_ptr<const Process> Permute::reversed(const detail::Reversal& reversal) const {
+  if (options().order.size() > reversal.rank) return nullptr;
+  std::vector<int> order = full_order(options(), {});
+  order.resize(reversal.rank);
+  for (int& axis : order) axis = reversal.of(axis);
+  return std::make_shared<Permute>(PermuteOptions{Axes(order.rbegin(), order.rend())});
 }
 
 void Permute::build(PlanBuilder& builder) const {

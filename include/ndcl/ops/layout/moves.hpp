@@ -75,6 +75,8 @@ class Permute final : public Step<PermuteOptions, Permute> {
   [[nodiscard]] Geometry geometry(const ArraySpec& input, Geometry geometry) const override;
 
  private:
+  [[nodiscard]] std::shared_ptr<const Process> reversed(
+      const detail::Reversal& reversal) const override;
   void build(PlanBuilder& builder) const override;
 };
 

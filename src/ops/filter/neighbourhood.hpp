@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "ndcl/engines/window.hpp"
+#include "ndcl/ops/filter/footprint.hpp"
+
+namespace ndcl {
+
+/// The windows of an order filter, and the places in them that count.
+struct Neighbourhood {
+  /// Throws UsageError if the footprint does not fit the other parameters.
+  Neighbourhood(std::string_view step, const Shape& shape, const PerAxis<int>& size,
+                const PerAxis<Border>& border, const Axes& axes, const Footprint& footprint);
+
+  /// Turned about its centre.
+  [[nodiscard]] Neighbourhood mirrored() const;
+
+  Windows windows;
+  /// From the first corner. Unset if all count.
+  std::optional<std::vector<Position>> taps;
+};
+
+}  // namespace ndcl
