@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <string>
+
+#include "ndcl/runtime/clapp.hpp"
+
+namespace ndcl::python {
+
+/// Whether this process was forked from one that had used OpenCL, whose threads it then lacks.
+bool is_forked();
+/// Throws DeviceError if so.
+void check_not_forked();
+
+/// Call it before anything that may start a driver. Throws as `check_not_forked` does.
+void note_driver_use();
+
+/// The one CLapp of the device that `select_device` finds. Call it without the GIL.
+const CLapp& app_for(const std::string& selector);
+
+void bind_devices(nanobind::module_& module);
+
+}  // namespace ndcl::python

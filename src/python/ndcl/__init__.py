@@ -1,0 +1,29 @@
+"""Filters and MRI reconstruction for N-dimensional arrays, on any OpenCL device.
+
+Each step is a function, such as `gaussian(array, sigma=2)`, and `run` takes a whole pipeline.
+`ndcl.ndimage` stands in for `scipy.ndimage`.
+"""
+
+from . import _core
+from ._array import Array as Array
+from ._array import asarray as asarray
+from ._chunks import run_in_chunks as run_in_chunks
+from ._devices import Device as Device
+from ._devices import devices as devices
+from ._devices import free_memory as free_memory
+from ._errors import BuildError as BuildError
+from ._errors import DeviceError as DeviceError
+from ._errors import Error as Error
+from ._errors import FileError as FileError
+from ._errors import Note as Note
+from ._errors import OutOfMemoryError as OutOfMemoryError
+from ._errors import SolverError as SolverError
+from ._errors import UsageError as UsageError
+from ._files import load as load
+from ._files import save as save
+from ._pipeline import Pipeline as Pipeline
+from ._pipeline import run as run
+from ._recon import recon as recon
+from ._steps import *  # noqa: F403
+
+__version__ = _core.version

@@ -1,0 +1,85 @@
+"""From a function's keywords to a step."""
+
+import functools
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._array import Array, column_major
+
+_declarations = functools.cache(_core.parameters_of)
+_SIMPLE = (int, float, str, bool)
+
+
+def _simplified(value: Any) -> Any:
+    """Python's own numbers, text and flat tuples, or else an array."""
+    if type(value) in _SIMPLE or isinstance(value, Array):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, type | np.dtype):
+        return np.dtype(value).name
+    if isinstance(value, list | tuple | range):
+        items = tuple(item.item() if isinstance(item, np.generic) else item for item in value)
+        if all(type(item) in _SIMPLE for item in items):
+            return items
+    array = np.asanyarray(value)
+    return array.item() if array.ndim == 0 and array.dtype.kind in "biufU" else array
+
+
+def _from_the_end(axis: Any, rank: int) -> Any:
+    if isinstance(axis, tuple):
+        return tuple(_from_the_end(one, rank) for one in axis)
+    return axis + rank if isinstance(axis, int) and -rank <= axis < 0 else axis
+
+
+def _may_name_a_file(name: str, value: object) -> bool:
+    return name == "file" or (
+        isinstance(value, str) and "." in value and name not in ("code", "source")
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _remembered(step: str, values: tuple[tuple[str, bool, Any], ...]) -> _core.Steps:
+    return _core.Steps.make(step, {name: value for name, _, value in values})
+
+
+def make_step(
+    step: str, keywords: Mapping[str, Any], rank: int
+) -> tuple[_core.Steps, dict[str, ArrayLike]]:
+    """The step for an array of that rank, and the arrays that each run must give it."""
+    declared = _declarations(step)
+    values: dict[str, Any] = {}
+    named: dict[str, ArrayLike] = {}
+    is_lasting = True
+    for name, given in keywords.items():
+        kind, default, is_per_element = declared.get(name) or declared.get(
+            "<name>", ("text", None, False)
+        )
+        if given is None or (type(given) in _SIMPLE and given == default):
+            continue
+        value = _simplified(given)
+        if isinstance(value, tuple) and is_per_element:
+            value = np.asarray(value)
+        if isinstance(value, np.ndarray | Array):
+            if kind == "choice" and value.dtype.kind != "U":
+                value, is_lasting = column_major(np.asarray(value)), False
+            elif kind in ("array", "text"):
+                # A step reads such an array in the library's own order.
+                is_turned = isinstance(value, np.ndarray) and not is_per_element
+                alias = "_in" if name == "in" else name
+                named[alias] = np.asarray(value, order="F") if is_turned else value
+                value = f"@{alias}"
+            else:
+                value = tuple(np.asarray(value).tolist())
+        values[name] = _from_the_end(value, rank) if kind == "axis" else value
+        is_lasting = is_lasting and not _may_name_a_file(name, value)
+    if not is_lasting:
+        return _core.Steps.make(step, values), named
+    # True equals 1, and means something else.
+    key = tuple((name, isinstance(one, bool), one) for name, one in values.items())
+    return _remembered(step, key), named

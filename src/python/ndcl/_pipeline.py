@@ -1,0 +1,96 @@
+"""Steps as text, and as the functions that are generated for them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._array import Array, AxisNames, Spacing, asarray, geometry_of
+from ._devices import Selector
+from ._errors import UsageError, warn_of
+from ._parameters import make_step
+from ._running import Names, execute
+
+
+class Pipeline:
+    """Steps that have been read and checked, such as `Pipeline("gaussian sigma=2 abs")`.
+
+    Calling one is `run`. `|` joins two, and they can be pickled.
+    """
+
+    __module__ = "ndcl"
+
+    def __init__(self, text: str = "", /) -> None:
+        self._steps = _core.Steps.parse(text)
+        self._text = text
+
+    @classmethod
+    def of(cls, step: str, /, **parameters: Any) -> "Pipeline":
+        """One step from values, as in `Pipeline.of("mean", size=(3, 3, 1))`."""
+        made, named = make_step(step, parameters, 0)
+        for name in named:
+            raise UsageError(f"{step}: write {name}='@NAME', and give the array with each call")
+        return cls(made.text())
+
+    def __call__(self, array: ArrayLike, /, **options: Any) -> Any:
+        return run(array, self, **options)
+
+    def __or__(self, other: "Pipeline | str") -> "Pipeline":
+        return Pipeline(f"{self} {other}") if isinstance(other, Pipeline | str) else NotImplemented
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"ndcl.Pipeline({self._text!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pipeline, (self._text,)
+
+
+def steps_of(steps: Pipeline | str) -> _core.Steps:
+    if not isinstance(steps, Pipeline | str):
+        raise TypeError('the steps are text or a Pipeline, as in ndcl.run(a, "mean size=3")')
+    return steps._steps if isinstance(steps, Pipeline) else _core.Steps.parse(steps)
+
+
+def run(
+    array: ArrayLike,
+    steps: Pipeline | str,
+    /,
+    *,
+    results: Names = (),
+    out: NDArray[Any] | None = None,
+    axes: AxisNames = None,
+    spacing: Spacing = None,
+    device: Selector = None,
+    **named: ArrayLike,
+) -> Any:
+    """Runs a pipeline in one trip to the device, as in `run(a, "mean multiply value=@m", m=mask)`.
+
+    A NumPy array gives one in the same memory order, or `out`. An `Array` gives one that stays on
+    the device. With `results`, the names of kept arrays or of further results, it gives a tuple of
+    the output and those. `axes` and `spacing` are as for `asarray`.
+    """
+    if isinstance(array, Array):
+        array, axes, spacing = asarray(array, axes=axes, spacing=spacing), None, None
+    geometry = geometry_of(np.shape(array), None, axes, spacing)
+    result, notes = execute(steps_of(steps), array, named, results, out, device, geometry)
+    warn_of(notes, 1)
+    return result
+
+
+def apply(
+    step: str,
+    array: ArrayLike,
+    parameters: Mapping[str, Any],
+    results: Names,
+    out: NDArray[Any] | None,
+    device: Selector,
+) -> Any:
+    steps, named = make_step(step, parameters, np.ndim(array))
+    result, notes = execute(steps, array, named, results, out, device)
+    warn_of(notes, 2)
+    return result

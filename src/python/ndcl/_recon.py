@@ -1,0 +1,83 @@
+"""MRI reconstruction."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._array import Array, AxisNames, Spacing, column_major, labels
+from ._devices import Selector, text_of
+from ._errors import warn_of
+from ._files import Location
+from ._parameters import make_step
+from ._pipeline import Pipeline, steps_of
+from ._running import Names, Values, execute
+from ._waiting import LEAST_ELEMENTS, interruptibly
+
+Source = ArrayLike | Location
+
+_COMPANIONS = ("mask", "maps")
+
+
+def _prepared(source: Source) -> Values | str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else column_major(source)
+
+
+def recon(
+    kspace: Source,
+    steps: Pipeline | str = "cs",
+    /,
+    *,
+    axes: AxisNames = None,
+    mask: Source | None = None,
+    maps: Source | None = None,
+    coils: int = 0,
+    spacing: Spacing = None,
+    results: Names = (),
+    device: Selector = None,
+    **named: ArrayLike,
+) -> Any:
+    """Makes an image of k-space by a method and any further steps, as in `recon(k, "cs abs")`.
+
+    The k-space, `mask` and `maps` are arrays or files. `axes` names the k-space's, as in
+    "x,y,coil". By default the mask follows from the zeros, and the maps are estimated. `coils`
+    first compresses the coils to that many. NumPy's k-space gives a NumPy array, and any other an
+    `Array`. The rest is as for `run`.
+    """
+    return _reconstruct(steps_of(steps), kspace, locals())
+
+
+def apply_method(
+    method: str, kspace: Source, parameters: Mapping[str, Any], options: Mapping[str, Any]
+) -> Any:
+    return _reconstruct(make_step(method, parameters, 0)[0], kspace, options)
+
+
+def _reconstruct(steps: _core.Steps, kspace: Source, options: Mapping[str, Any]) -> Any:
+    samples, device = _prepared(kspace), options["device"]
+    if isinstance(kspace, Array) and device is None:
+        device = kspace._device
+    companions = {
+        name: None if options[name] is None else _prepared(options[name]) for name in _COMPANIONS
+    }
+    given = labels(options["axes"], options["spacing"])
+    data, rest, notes = interruptibly(
+        lambda check: steps.reconstruct(
+            text_of(device), samples, given, companions, options["coils"], check
+        ),
+        LEAST_ELEMENTS,
+    )
+    image: Any = Array(data, device)
+    if len(rest) > 0 or options.get("results"):
+        image, more = execute(rest, image, options["named"], options["results"])
+        notes += more
+    warn_of(notes, 2)
+    if not isinstance(samples, np.ndarray):
+        return image
+    order: Any = "F" if np.isfortran(np.asarray(kspace)) else "C"
+    if isinstance(image, Sequence):
+        return tuple(np.array(one, order=order) for one in image)
+    return np.array(image, order=order)

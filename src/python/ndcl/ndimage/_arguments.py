@@ -1,0 +1,145 @@
+"""SciPy's arguments, with the kinds of exception that it raises for wrong ones."""
+
+import operator
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Output = NDArray[Any] | DTypeLike | None
+Axes = int | Sequence[int] | None
+Modes = str | Sequence[str]
+Ints = int | Sequence[int]
+Floats = float | Sequence[float]
+
+_BORDERS = {name: name for name in ("reflect", "constant", "nearest", "mirror", "wrap")} | {
+    "grid-mirror": "reflect",
+    "grid-constant": "constant",
+    "grid-wrap": "wrap",
+}
+
+
+def is_sequence(value: object) -> bool:
+    return np.iterable(value) and not isinstance(value, str)
+
+
+def for_each(value: Any, count: int) -> list[Any]:
+    if not is_sequence(value):
+        return [value] * count
+    values = list(value)
+    if len(values) != count:
+        raise RuntimeError("sequence argument must have length equal to input rank")
+    return values
+
+
+def one_axis(axis: int, rank: int) -> int:
+    if not -rank <= operator.index(axis) < rank:
+        raise np.exceptions.AxisError(axis, rank)
+    return int(axis) % rank
+
+
+def listed_axes(axes: Axes, rank: int) -> list[int]:
+    if axes is None:
+        return list(range(rank))
+    if not np.isscalar(axes) and not isinstance(axes, Iterable):
+        raise ValueError("axes must be an integer, iterable of integers, or None")
+    given: Any = axes if isinstance(axes, Iterable) else [axes]
+    numbers = [operator.index(axis) for axis in given]
+    for axis in numbers:
+        if not -rank <= axis < rank:
+            raise ValueError(f"specified axis: {axis} is out of range")
+    numbers = [axis % rank for axis in numbers]
+    if len(set(numbers)) < len(numbers):
+        raise ValueError("axes must be unique")
+    return numbers
+
+
+def border_of(mode: Modes) -> str:
+    if not isinstance(mode, str) or mode not in _BORDERS:
+        raise RuntimeError(f"boundary mode not supported: {mode!r}")
+    return _BORDERS[mode]
+
+
+def result_type(output: Output, shape: tuple[int, ...], own: Any, is_complex: bool) -> Any:
+    """Of a function whose input has the type `own`."""
+    if isinstance(output, np.ndarray):
+        if output.shape != shape:
+            raise RuntimeError("output shape not correct")
+        if is_complex and output.dtype.kind != "c":
+            raise RuntimeError("output must have complex dtype")
+        return np.dtype(output.dtype.name)
+    dtype = np.dtype(np.dtype(own if output is None else output).name)
+    if not is_complex or dtype.kind == "c":
+        return dtype
+    if isinstance(output, str):
+        raise RuntimeError("output must have complex dtype")
+    if output is not None:
+        warnings.warn("promoting specified output dtype to complex", stacklevel=4)
+    return np.promote_types(dtype, np.complex64)
+
+
+@dataclass(frozen=True)
+class Window:
+    """It has a value for each axis of the input. A positive origin moves it towards the start."""
+
+    sizes: list[int]
+    origins: list[int]
+    borders: list[str]
+    cval: complex = 0
+
+    @classmethod
+    def on(
+        cls, rank: int, axes: list[int], size: Any, origin: Ints, mode: Modes, cval: complex
+    ) -> "Window":
+        window = cls([1] * rank, [0] * rank, ["nearest"] * rank, cval)
+        each = (for_each(values, len(axes)) for values in (size, origin, mode))
+        for axis, length, offset, name in zip(axes, *each, strict=True):
+            window.sizes[axis], window.origins[axis] = int(length), int(offset)
+            window.borders[axis] = border_of(name)
+        return window
+
+    def checked(self) -> "Window":
+        for size, origin in zip(self.sizes, self.origins, strict=True):
+            if size < 1:
+                raise RuntimeError("incorrect filter size")
+            if not -(size // 2) <= origin <= (size - 1) // 2:
+                raise ValueError(
+                    f"invalid origin: for a length of {size}, it lies from {-(size // 2)} to "
+                    f"{(size - 1) // 2}"
+                )
+        return self
+
+    def mirrored(self) -> "Window":
+        origins = [-o - (n + 1) % 2 for n, o in zip(self.sizes, self.origins, strict=True)]
+        return Window(self.sizes, origins, self.borders, self.cval)
+
+    def along(self, axis: int) -> "Window":
+        own = self.sizes[axis], self.origins[axis], self.borders[axis]
+        return Window.on(len(self.sizes), [axis], *own, self.cval)
+
+    def filtered_axes(self) -> list[int]:
+        return [axis for axis, size in enumerate(self.sizes) if size > 1]
+
+    def sees_cval(self) -> bool:
+        return any(self.borders[axis] == "constant" for axis in self.filtered_axes())
+
+
+def on_all_axes(values: ArrayLike, rank: int, axes: list[int], name: str) -> NDArray[Any]:
+    """As in SciPy, its axes run along the listed ones in rising order."""
+    array = np.asarray(values)
+    if array.ndim != len(axes):
+        raise RuntimeError(f"{name}.ndim ({array.ndim}) must match len(axes) ({len(axes)})")
+    if array.size == 0:
+        raise RuntimeError(f"{name} has an axis of length 0")
+    return np.expand_dims(array, tuple(axis for axis in range(rank) if axis not in axes))
+
+
+def window_of(
+    array: NDArray[Any], axes: list[int], origin: Ints, mode: Modes, cval: complex
+) -> Window:
+    """For an array from `on_all_axes`."""
+    sizes = [array.shape[axis] for axis in axes]
+    return Window.on(array.ndim, axes, sizes, origin, mode, cval).checked()

@@ -1,0 +1,124 @@
+"""The function ndcl in Octave: as a MEX file with either complex layout, and by files."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import BIN, ROOT
+from support.peers import assert_close, read, shrinking_mean
+
+MEX_FOLDERS = [BIN.parent / "matlab", BIN.parent / "matlab_interleaved"]
+
+
+def built(folder):
+    if not (folder / "ndcl.m").exists():
+        pytest.skip("the MEX file is not built")
+    return folder
+
+
+@pytest.fixture(params=MEX_FOLDERS, ids=["separate", "interleaved"])
+def mex(request):
+    return built(request.param)
+
+
+@pytest.fixture(params=[MEX_FOLDERS[0], ROOT / "src/matlab"], ids=["mex", "files"])
+def way(request):
+    return built(request.param)
+
+
+def test_the_function_filters_from_the_prompt(octave, way, phantom, tmp_path, monkeypatch):
+    scratch = tmp_path / "it's $HOME"
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    shutil.copy(phantom, "in.mat")
+    printed = octave(
+        """
+        load in.mat
+        B = ndcl(phantom, 'mean size=3');
+        C = ndcl([1 2 3], 'expr code=''x * x''', '--device', 'cpu');
+        save -v7 out.mat B C
+        try, ndcl(1, 'maen; touch run'); catch failure, disp(failure.message); end
+        try, ndcl(1, 'abs', '--device', 0); catch failure, disp(failure.message); end
+    """,
+        way,
+    )
+    assert_close(read("out.mat", "B"), shrinking_mean(read(phantom, "phantom"), 3))
+    assert read("out.mat", "C").tolist() == [[1, 4, 9]]
+    assert printed.startswith("ndcl: there is no step 'maen;'")
+    assert "steps and options must be text" in printed
+    assert not Path("run").exists() and not list(scratch.iterdir())
+
+
+def test_the_function_works_where_the_shell_is_tcsh(octave, tmp_path, monkeypatch):
+    if not shutil.which("tcsh"):
+        pytest.skip("tcsh is not installed")
+    scratch = tmp_path / "it's !1"
+    scratch.mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    # MATLAB's system starts the user's shell, and Octave's always starts sh.
+    Path("system.m").write_text("""
+        function [status, printed] = system(line)
+          setenv('LINE', line);
+          [status, printed] = builtin('system', 'exec tcsh -f -c "$LINE"');
+        end
+    """)
+    printed = octave("""
+        disp(ndcl([1 2 3], sprintf('expr\\ncode=''x * x''')));
+        try, ndcl(1, 'wow!1'); catch failure, disp(failure.message); end
+    """)
+    assert printed.split()[:3] == ["1", "4", "9"]
+    assert "there is no step 'wow!1'" in printed
+
+
+def test_every_class_goes_there_and_back(octave, mex):
+    script = """
+        A = reshape(1:24, 2, 3, 4);
+        for given = {A, single(A), int8(A), uint16(A), int64(A), A > 9, A + 2i, single(A) * 1i, ...
+                     zeros(0, 3), 5, 1:4}
+          kept = given{1}(:, :, :);
+          assert(ndcl(given{1}, 'flip axes=1'), flip(kept, 2));
+          assert(given{1}, kept);
+        end
+        assert(ndcl(sparse([0 2]), 'flip'), [2 0]);
+        assert(ndcl(A, 'fft'), fftn(A), 1e-11);
+        first = ndcl(A, 'abs'); second = ndcl(-A, 'negate negate');
+        assert({first, second}, {A, -A});
+        clear all
+        disp([exist('ndcl'), ndcl(-2, 'abs')])
+    """
+    assert octave(script, mex).split()[-2:] == ["3", "2"]
+
+
+def test_operands_options_and_reconstruction(octave, way):
+    script = """
+        A = single(magic(4)); mask = A > 8;
+        assert(ndcl(A, 'multiply value=@m', 'm', mask), A .* mask);
+        assert(ndcl(A, 'flip axes=time', '--axes', 'x,time'), fliplr(A));
+        assert(ndcl(A, 'flip axes=1', '--memory', '1M'), fliplr(A));
+        ndcl(A, 'mean abs', '--explain')
+        K = cat(3, A, 1i * A);
+        image = fftshift(ifft2(ifftshift(A))) * 4;
+        assert(ndcl(K, 'rss scale by=2', '--axes', 'x,y,coil'), 2 * sqrt(2) * abs(image), 1e-4);
+        maps = cat(3, ones(4), 1i * ones(4));
+        assert(ndcl(K, 'combine', '--axes', 'x,y,coil', '--maps', maps), image, 1e-4);
+        try, ndcl({}, 'abs'); catch failure, disp(failure.identifier); end
+        try, ndcl(K, 'rss'); catch failure, disp(failure.message); end
+    """
+    printed = octave(script, way)
+    assert all(words in printed for words in ["device memory", "ndcl:input", "--axes"]), printed
+
+
+def test_further_results_are_further_outputs(octave):
+    script = """
+        rand('seed', 1); frame = single(rand(24, 20));
+        stack = cat(3, frame, circshift(frame, [2 -3]));
+        [B, twice, shifts] = ndcl(stack, 'scale by=2 keep as=twice align');
+        assert(twice, 2 * stack);
+        assert(abs(shifts(2, :)), [2, 3], 0.1);
+        assert(B(:, :, 2), 2 * frame, 0.05);
+        B = ndcl(stack, 'align');
+        try, [a, b] = ndcl(1, 'abs'); catch failure, disp(failure.message); end
+    """
+    printed = octave(script, built(MEX_FOLDERS[0]))
+    assert printed.split()[:4] == ["shifts:", "frame", "axis0", "axis1"]
+    assert "give only 1" in printed

@@ -1,0 +1,71 @@
+"""ndcl.ndimage beside SciPy's. `./dev scipy` runs SciPy's own tests on it too."""
+
+import inspect
+
+import ndcl
+import numpy as np
+import pytest
+import scipy.ndimage
+from ndcl import ndimage
+from support.peers import assert_close, assert_same, random_values
+
+IMAGE = random_values((12, 11), "float32")
+BYTES = random_values((12, 11), "uint8")
+# An integer result on a plateau shows the order of a sum.
+BYTES[:, :8] = 100
+BLOBS = scipy.ndimage.gaussian_filter(IMAGE, 0.8) > 0.47
+WEIGHTS = random_values((3, 2), "float64")
+FOOTPRINT = [[1, 0], [1, 1], [0, 1]]
+
+CALLS = [
+    lambda nd: nd.uniform_filter(IMAGE, (3, 4), mode=("wrap", "constant"), cval=2, origin=(1, -2)),
+    lambda nd: nd.uniform_filter(BYTES, 3),
+    lambda nd: nd.uniform_filter1d(IMAGE[:, :1], 3, mode="constant"),
+    lambda nd: nd.gaussian_filter(IMAGE, (1, 0.7), order=(0, 1)),
+    lambda nd: nd.gaussian_filter(BYTES, 0.6),
+    lambda nd: nd.gaussian_laplace(IMAGE, 1, mode="constant", cval=1),
+    lambda nd: nd.gaussian_gradient_magnitude(IMAGE, 1),
+    lambda nd: nd.correlate(BYTES, np.ones((3, 3)) / 9),
+    lambda nd: nd.convolve(IMAGE + 1j, WEIGHTS * (1 + 2j), mode="constant", cval=1j, origin=(1, 0)),
+    lambda nd: nd.convolve1d(BYTES, [1, -2], 0, np.int8),
+    lambda nd: nd.sobel(BYTES),
+    lambda nd: nd.laplace(IMAGE, axes=-1),
+    lambda nd: nd.median_filter(IMAGE.astype(">f4"), footprint=FOOTPRINT),
+    lambda nd: nd.percentile_filter(BYTES, -30, 3),
+    lambda nd: nd.minimum_filter(BYTES, 3, output=np.float32, mode="constant", cval=-0.5),
+    lambda nd: nd.grey_dilation(IMAGE, structure=WEIGHTS),
+    lambda nd: nd.white_tophat(BYTES, footprint=FOOTPRINT),
+    lambda nd: nd.binary_dilation(BLOBS, iterations=2, mask=IMAGE > 0.3),
+    lambda nd: nd.binary_fill_holes(BLOBS),
+    lambda nd: nd.binary_hit_or_miss(BLOBS, [[1, 1]], [[0, 0], [1, 0]]),
+]
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_it_gives_what_scipy_does(call):
+    result, expected = call(ndimage), call(scipy.ndimage)
+    assert result.dtype == expected.dtype
+    (assert_same if expected.dtype.kind in "biu" else assert_close)(result, expected)
+
+
+def test_the_signatures_are_scipys():
+    def outline(function):
+        parameters = inspect.signature(function).parameters.values()
+        return [(one.name, one.kind, one.default) for one in parameters]
+
+    for name in scipy.ndimage.__all__:
+        if name in vars(ndimage):
+            assert outline(getattr(ndimage, name)) == outline(getattr(scipy.ndimage, name)), name
+        else:
+            with pytest.raises(NotImplementedError, match=name):
+                getattr(ndimage, name)(IMAGE)
+
+
+def test_outputs():
+    expected = scipy.ndimage.maximum_filter(IMAGE, 3)
+    own = IMAGE.copy()
+    assert ndimage.maximum_filter(own, 3, output=own) is own
+    assert_same(own, expected)
+    kept = ndimage.maximum_filter(ndcl.asarray(IMAGE, axes="y,x"), 3)
+    assert kept.axes == ("y", "x")
+    assert_same(np.asarray(kept), expected)
