@@ -13,10 +13,10 @@ from cases import Case
 Function = Callable[[Any], Any]
 
 
-def median_seconds(work: Callable[[], object]) -> float:
+def median_seconds(work: Callable[[], object], enough_seconds: float = 3) -> float:
     """The first run is a warm-up, unless it takes so long that it is the only one."""
     times: list[float] = []
-    while len(times) < 12 and sum(times) < 3:
+    while len(times) < 12 and sum(times) < enough_seconds:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
@@ -49,7 +49,7 @@ class Peer:
 
         # Compiling takes as long as many runs.
         work()
-        return median_seconds(work) / self.calls
+        return median_seconds(work, 1) / self.calls
 
 
 class SciPy(Peer):

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import bindings
 import first_run
 import fourier
 import numpy as np
@@ -176,6 +177,9 @@ class Report:
         rows = ([name, *map(milliseconds, pair)] for name, pair in pairs.items())
         print_table("Transfers and launches", ["Work", "ndcl", "Yardstick"], rows)
 
+    def bindings(self) -> None:
+        bindings.report(self.programs.parent, self.is_gpu)
+
     def first_run(self) -> None:
         first_run.report(self.ndcl)
 
@@ -198,6 +202,7 @@ def main() -> None:
         "command",
         "files",
         "transfers",
+        "bindings",
         "first_run",
         "sandbox",
         "recon",

@@ -84,8 +84,18 @@ def test_cpp(ndcl):
 
 
 def test_matlab(octave):
-    (script,) = blocks("matlab")
-    assert octave(f"A = ones(4, 4, 4, 4); {script} disp(round(sum(B(:))))").split() == ["256"]
+    if not (BIN.parent / "matlab/ndcl.mex").exists():
+        pytest.skip("the MEX file is not built")
+    script = f"A = ones(4, 4, 4, 4); {''.join(blocks('matlab'))} disp(round(sum(B(:))))"
+    assert octave(script, BIN.parent / "matlab").split()[-1] == "256"
+
+
+def test_python():
+    pytest.importorskip("ndcl")
+    names = {}
+    exec("".join(blocks("python")), names)
+    assert np.array_equal(names["twice"], 2 * names["a"])
+    assert Path("mask.nii.gz").exists() and Path("smooth.zarr").exists()
 
 
 def test_the_tuning_table(ndcl):

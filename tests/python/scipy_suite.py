@@ -9,6 +9,7 @@ import os
 import pytest
 import scipy.ndimage
 from ndcl import ndimage
+from scipy._lib._array_api import xp_capabilities_table
 
 called = set()
 
@@ -25,7 +26,10 @@ def standing_in(name):
 
 def pytest_configure():
     for name in scipy.ndimage.__all__:
-        setattr(scipy.ndimage, name, standing_in(name))
+        own, function = getattr(scipy.ndimage, name), standing_in(name)
+        setattr(scipy.ndimage, name, function)
+        # Their tests look up each function there.
+        xp_capabilities_table[function] = xp_capabilities_table[own]
 
 
 def pytest_collection_modifyitems(items):

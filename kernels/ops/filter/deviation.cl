@@ -93,7 +93,9 @@ INLINE vector_t merge(const spread_t planes[DEPTH]) {
 
 // On a GPU, planes and results move up through their arrays, which keeps those in registers.
 INLINE void filter_rows(const window_t* window, vector_t results[ROWS]) {
-  spread_t planes[IS_CPU ? DEPTH + ROWS - 1 : DEPTH];
+  // NVIDIA's compiler gives wrong results if values that were never set move too.
+  spread_t planes[IS_CPU ? DEPTH + ROWS - 1 : DEPTH] = {0};
+  UNROLL for (int i = 0; i < ROWS; ++i) results[i] = 0;
   ROLLED for (int plane = 0; plane < DEPTH + ROWS - 1; ++plane) {
     const int row = plane + 1 - DEPTH;
     EACH_PLANE for (int i = 1; i < (IS_CPU ? 0 : DEPTH); ++i) planes[i - 1] = planes[i];

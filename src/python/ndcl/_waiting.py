@@ -9,7 +9,7 @@ T = TypeVar("T")
 Check = Callable[[], None]
 
 # For fewer elements, a thread would cost about as much as the work.
-LEAST_ELEMENTS = 1 << 19
+LEAST_ELEMENTS = 1 << 21
 
 
 def handle_signals() -> None:

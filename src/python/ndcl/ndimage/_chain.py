@@ -53,6 +53,10 @@ class Chain:
             raise TypeError("Complex type not supported")
         return self
 
+    def check_cval(self, cval: complex) -> None:
+        if cval.imag != 0 and self.input.dtype.kind != "c":
+            raise ValueError("Cannot provide a complex-valued cval when the input is real.")
+
     def add(self, step: str, **parameters: Any) -> None:
         self._words += [step, *(f"{name}={_text(value)}" for name, value in parameters.items())]
 

@@ -59,6 +59,7 @@ def correlate1d(
     """The weighted sum of a window along one axis."""
     line = _as_weights(weights)
     chain = Chain(input, output, is_complex=line.dtype.kind == "c")
+    chain.check_cval(cval)
     if line.ndim != 1 or line.size == 0:
         raise RuntimeError("no filter weights given")
     add_line(chain, line, one_axis(axis, chain.rank), mode, cval, origin)
@@ -190,14 +191,16 @@ def _add_gaussian(
     modes = [line[3] for line in lines]
     window = Window.on(chain.rank, filtered, [sizes[i] for i in filtered], 0, modes, cval)
 
-    # SciPy puts cval outside each axis's result in turn, which differs for a derivative.
-    is_plain = cval == 0 or (cval.imag == 0 and not any(orders)) or not window.sees_cval()
-    if (
-        is_plain
-        and radius is None
-        and not chain.is_whole
+    if radius is not None:
+        truncate = max([0, *(radii[axis] / sigmas[axis] for axis in filtered)])
+    is_one_step = (
+        not chain.is_whole
         and max([0, *orders]) <= _MOST_DERIVATIVES
-    ):
+        and all(int(truncate * sigmas[axis] + 0.5) == radii[axis] for axis in filtered)
+        # SciPy puts cval outside each axis's result in turn, which differs for a derivative.
+        and (cval == 0 or (cval.imag == 0 and not any(orders)) or not window.sees_cval())
+    )
+    if is_one_step:
         chain.widen()
         with chain.windowed(window) as border:
             given = {"sigma": chain.per_axis(sigmas, 0), "order": chain.per_axis(orders, 0)}

@@ -40,10 +40,14 @@ class Neighbourhood:
         cval: float,
         origin: Ints,
         axes: Axes,
+        *,
+        is_extreme: bool = True,
     ) -> "Neighbourhood":
         listed = listed_axes(axes, rank)
         if size is not None and footprint is not None:
             warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel=4)
+        if is_extreme and structure is None and footprint is not None and np.all(footprint):
+            size, footprint = np.shape(footprint), None
         if footprint is None and structure is None:
             if size is None:
                 raise RuntimeError("no footprint or filter size provided")

@@ -121,7 +121,9 @@ def rank_filter(
 ) -> Any:
     """The value of a window that has `rank` others before it."""
     chain = Chain(input, output).require_real()
-    places = Neighbourhood.of(chain.rank, size, footprint, None, mode, cval, origin, axes)
+    places = Neighbourhood.of(
+        chain.rank, size, footprint, None, mode, cval, origin, axes, is_extreme=False
+    )
     return _pick(chain, places, operator.index(rank), mode)
 
 
@@ -138,7 +140,9 @@ def median_filter(
 ) -> Any:
     """The middle value of a window; of an even count, the upper one."""
     chain = Chain(input, output).require_real()
-    places = Neighbourhood.of(chain.rank, size, footprint, None, mode, cval, origin, axes)
+    places = Neighbourhood.of(
+        chain.rank, size, footprint, None, mode, cval, origin, axes, is_extreme=False
+    )
     return _pick(chain, places, places.count() // 2, mode)
 
 
@@ -156,7 +160,9 @@ def percentile_filter(
 ) -> Any:
     """The value of a window that has this percentage before it. A negative one counts from 100."""
     chain = Chain(input, output).require_real()
-    places = Neighbourhood.of(chain.rank, size, footprint, None, mode, cval, origin, axes)
+    places = Neighbourhood.of(
+        chain.rank, size, footprint, None, mode, cval, origin, axes, is_extreme=False
+    )
     if not -100 <= percentile <= 100:
         raise RuntimeError("invalid percentile")
     share = percentile + 100 if percentile < 0 else percentile

@@ -36,8 +36,7 @@ def add_weighting(
     chain: Chain, window: Window, weights: NDArray[Any], axis: int | None = None
 ) -> None:
     """A correlation with a line along `axis`, or else with weights that have the window's shape."""
-    if window.cval.imag != 0 and chain.input.dtype.kind != "c":
-        raise ValueError("Cannot provide a complex-valued cval when the input is real.")
+    chain.check_cval(window.cval)
     chain.widen()
     if _rounds(chain, weights):
         if axis is None:
