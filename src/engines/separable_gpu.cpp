@@ -134,7 +134,7 @@ TiledKernel tiled_kernel(const CLapp& app, const SeparablePass& pass, const deta
 
 bool suits_gpu(const CLapp& app, const SeparablePass& pass) {
   // Unrolled windows are summed in order, which stays within the promised accuracy up to here.
-  if (!can_unroll(pass, pass.tuned(app, "gpu.max_unrolled", pass.is_extreme() ? 19 : 25)))
+  if (!can_unroll(pass, pass.tuned(app, "gpu.max_unrolled", pass.is_extreme() ? 17 : 25)))
     return false;
   const std::size_t across = pass.window[Slot::Y].size() * pass.window[Slot::Z].size();
   if (across == 1) return true;
