@@ -44,7 +44,8 @@ std::optional<StencilTiles> StencilTiles::cheapest(const Cost& cost) const {
   std::optional<Priced> best;
   std::optional<Priced> step;
   for (keep_cheaper(step, *this); step;) {
-    const StencilTiles current = std::exchange(step, std::nullopt)->second;
+    const StencilTiles current = step->second;
+    step.reset();
     keep_cheaper(best, current);
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
       if (StencilTiles larger = current; larger.grow(axis)) keep_cheaper(step, larger);

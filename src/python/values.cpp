@@ -18,7 +18,7 @@ ParameterValue scalar_of(nb::handle object) {
 
 /// As a step's parameter of that type would read it.
 template <class T>
-T keyword(const nb::dict& keywords, const char* name, T otherwise) try {
+T keyword(const nb::dict& keywords, const char* name, const T& otherwise) try {
   const ParameterValue value = value_of(keywords.get(name, nb::none()));
   return value.is_set() ? detail::from_value<T>(value, {}) : otherwise;
 } catch (const UsageError& error) {

@@ -72,8 +72,8 @@ bool add_median_by_ranks(PlanBuilder& builder, const StencilKernel& median) {
     const Ranking ranking(app, each, dtype);
     if (!ranking.fits) return std::nullopt;
     const std::size_t entries = (ranking.count + 3 * ranking.room) / 4;
-    return static_cast<double>(4096 + entries * sorting +
-                               each.strips() * each.width() * entries / 32);
+    const std::size_t words = each.strips() * each.width() * entries / 32;
+    return static_cast<double>(4096 + entries * sorting + words);
   });
   if (!tiles) return false;
 
