@@ -51,7 +51,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(cereal REQUIRED)
 find_package(Eigen3 REQUIRED)
-find_package(ISMRMRD REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -100,7 +99,7 @@ target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR})
 target_link_libraries(
   ndcl_file_objects
   PRIVATE ndcl_headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG
-          TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen ISMRMRD::ISMRMRD
+          TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen
           PkgConfig::unpackers pugixml::pugixml ${CMAKE_DL_LIBS})
 foreach(part core file)
   set_target_properties(ndcl_${part}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON

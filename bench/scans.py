@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ class Scan:
     kspace: Any
     truth: Any
     maps: Any = None
+    # In BART's shape and units. The k-space is then 1 x samples x spokes x coil x time.
+    trajectory: Any = None
 
     def error(self, image: Any) -> float:
         """Of the magnitude, where the truth is above a tenth of its peak, at the best scale."""
@@ -116,3 +119,21 @@ def cine(data: Path, factor: int, size: int = 160, coils: int = 8, level: float 
     kspace += level * np.sqrt(np.mean(np.abs(frames) ** 2)) * noise(random, kspace.shape)
     masks = np.stack([line_mask(random, size, factor, 4) for _ in range(frames.shape[-1])], -1)
     return Scan(f"cine, {factor}x", kspace * masks[:, None, None, :], np.abs(frames), maps)
+
+
+def golden_spokes(size: int, samples: int, spokes: int) -> Any:
+    angles = np.pi * np.arange(spokes) * 2 / (1 + np.sqrt(5))
+    points = np.outer((np.arange(samples) - samples // 2) * size / samples, np.exp(1j * angles))
+    return np.stack([points.real, points.imag, 0 * points.real])[..., None, None]
+
+
+def radial_brain(data: Path, spokes: int = 48) -> Scan:
+    """The brain's coil images, cropped to a square, and sampled by FINUFFT."""
+    images = centred(np.fft.ifftn, read_cfl(data / "kspace/espirit/full").astype(np.complex128))
+    images = images[0, 25:205, :, :, 0]
+    trajectory = golden_spokes(180, 360, spokes)
+    x, y = (2 * np.pi / 180 * row.ravel() for row in trajectory[:2])
+    samples = import_module("finufft").nufft2d2(x, y, images.transpose(2, 0, 1).copy(), eps=1e-9)
+    kspace = samples.T.reshape(1, 360, spokes, -1, 1) / 180
+    truth = np.linalg.norm(images, axis=2)[..., None, None, None]
+    return Scan(f"{spokes} golden-angle spokes", kspace, truth, trajectory=trajectory)

@@ -9,6 +9,7 @@
 //
 // LENGTH is FIRST * MIDDLE * LAST, a radix for each stage. The stages work in place, and leave the
 // frequencies in an order of their own, which the inverse takes back.
+// On the side of space, only the middle SPACE_LENGTH elements are in memory, and the others are 0.
 // Further macros: those of complex.cl, LANES (lines to a tile), SETS, IS_CONTIGUOUS
 // (inner is 1), and WEIGHTS_VARY (from line to line).
 #pragma once
@@ -41,18 +42,33 @@ INLINE int place_of(int n) {
   return n < LENGTH - LENGTH / 2 ? n + LENGTH / 2 : n - (LENGTH - LENGTH / 2);
 }
 
+#define MARGIN (LENGTH / 2 - SPACE_LENGTH / 2)
+
 // The lowest frequency that a butterfly of the last stage holds. The others follow LENGTH / LAST
 // apart.
 INLINE int first_frequency(int number) {
   return number / MIDDLE + number % MIDDLE * FIRST;
 }
 
+// A tile's first line in a volume, the distance to the next, and the volume's size.
+typedef struct {
+  long start, line_step, volume;
+} Side;
+
+INLINE Side side_of(long tile, long row_tiles, long inner, long outer, int length) {
+  const long first_line = tile % row_tiles * LANES;
+  return (Side){
+      IS_CONTIGUOUS ? first_line * length : tile / row_tiles * inner * length + first_line,
+      IS_CONTIGUOUS ? length : 1, inner * length * outer};
+}
+
 // Where a work group's lines are.
 typedef struct {
-  // Of the tile's first line in a volume, and from one element and one line to the next.
-  long start, step, line_step;
+  Side space, frequency;
+  // From one element of a line to the next.
+  long step;
   int lines;
-  long volume, frame;
+  long frame;
   int first_coil, end_coil;
   // Of the frame's maps, and of the tile's weights.
   long maps, weights;
@@ -64,18 +80,17 @@ INLINE Tile locate(long tile, int coil, long frame, long inner, long outer, int 
   const long across = IS_CONTIGUOUS ? outer : inner;
   const long row_tiles = (across + LANES - 1) / LANES;
   const long first_line = tile % row_tiles * LANES;
-  const long volume = inner * LENGTH * outer;
+  const Side space = side_of(tile, row_tiles, inner, outer, SPACE_LENGTH);
   const long tiles = IS_CONTIGUOUS ? row_tiles : row_tiles * outer;
   const uint2 own = frames[frame];
   return (Tile){
-      .start = IS_CONTIGUOUS ? first_line * LENGTH : tile / row_tiles * inner * LENGTH + first_line,
+      .space = space,
+      .frequency = side_of(tile, row_tiles, inner, outer, LENGTH),
       .step = IS_CONTIGUOUS ? 1 : inner,
-      .line_step = IS_CONTIGUOUS ? LENGTH : 1,
       .lines = min((long)LANES, across - first_line),
-      .volume = volume,
       .frame = frame,
       .first_coil = coil,
       .end_coil = COMBINES ? coils : coil + 1,
-      .maps = own.x * volume * coils * SETS,
+      .maps = own.x * space.volume * coils * SETS,
       .weights = WEIGHTS_VARY ? (own.y * tiles + tile) * LENGTH * LANES : (long)own.y * LENGTH};
 }

@@ -29,29 +29,35 @@ INLINE void store(PART value, global REAL* values, int count) {
 
 // The slot of the element at a place in memory.
 INLINE int slot_of(int place, bool is_frequency) {
+  if (!is_frequency) place += MARGIN;
   const int n = place >= LENGTH / 2 ? place - LENGTH / 2 : place + (LENGTH - LENGTH / 2);
   if (!is_frequency) return n;
   return (n % FIRST * MIDDLE + n / FIRST % MIDDLE) * LAST + n / (FIRST * MIDDLE);
 }
 
-OUTLINED void load_tile(Complex* tile, global const Pair* volume, const Tile* at,
+// Each takes the volume with that number in an array.
+OUTLINED void load_tile(Complex* tile, global const Pair* array, long volume, const Tile* at,
                         bool is_frequency) {
-  global const REAL* const start = (global const REAL*)(volume + at->start);
+  const Side side = is_frequency ? at->frequency : at->space;
+  global const REAL* const start = (global const REAL*)(array + volume * side.volume + side.start);
+  const int length = is_frequency ? LENGTH : SPACE_LENGTH;
   const int lines = at->lines;
+  ROLLED for (int slot = length - length / 2; slot < LENGTH - length / 2; ++slot) tile[slot] =
+      (Complex){0, 0};
 #if IS_CONTIGUOUS
-  for (int place = 0; place < LENGTH; place += HALF_LANES) {
+  for (int place = 0; place < length; place += HALF_LANES) {
     PART rows[LANES];
     UNROLL for (int line = 0; line < LANES; ++line) rows[line] =
-        load(start + 2 * (min(line, lines - 1) * LENGTH + place), 2 * (LENGTH - place));
+        load(start + 2 * (min(line, lines - 1) * length + place), 2 * (length - place));
     transpose(rows);
     UNROLL for (int i = 0; i < HALF_LANES; ++i) {
-      if (place + i < LENGTH)
+      if (place + i < length)
         tile[slot_of(place + i, is_frequency)] = (Complex){rows[2 * i], rows[2 * i + 1]};
     }
   }
 #else
   const long step = 2 * at->step;
-  for (int place = 0; place < LENGTH; ++place) {
+  for (int place = 0; place < length; ++place) {
     global const REAL* const row = start + place * step;
     tile[slot_of(place, is_frequency)] =
         unzipped(load(row, 2 * lines), load(row + LANES, 2 * lines - LANES));
@@ -59,27 +65,29 @@ OUTLINED void load_tile(Complex* tile, global const Pair* volume, const Tile* at
 #endif
 }
 
-OUTLINED void store_tile(const Complex* tile, global Pair* volume, const Tile* at,
+OUTLINED void store_tile(const Complex* tile, global Pair* array, long volume, const Tile* at,
                          bool is_frequency) {
-  global REAL* const start = (global REAL*)(volume + at->start);
+  const Side side = is_frequency ? at->frequency : at->space;
+  global REAL* const start = (global REAL*)(array + volume * side.volume + side.start);
+  const int length = is_frequency ? LENGTH : SPACE_LENGTH;
   const int lines = at->lines;
 #if IS_CONTIGUOUS
-  for (int place = 0; place < LENGTH; place += HALF_LANES) {
+  for (int place = 0; place < length; place += HALF_LANES) {
     PART rows[LANES];
     UNROLL for (int i = 0; i < HALF_LANES; ++i) {
-      const Complex value = tile[slot_of(min(place + i, LENGTH - 1), is_frequency)];
+      const Complex value = tile[slot_of(min(place + i, length - 1), is_frequency)];
       rows[2 * i] = value.re;
       rows[2 * i + 1] = value.im;
     }
     transpose(rows);
     UNROLL for (int line = 0; line < LANES; ++line) {
       if (line < lines)
-        store(rows[line], start + 2 * (line * LENGTH + place), 2 * (LENGTH - place));
+        store(rows[line], start + 2 * (line * length + place), 2 * (length - place));
     }
   }
 #else
   const long step = 2 * at->step;
-  for (int place = 0; place < LENGTH; ++place) {
+  for (int place = 0; place < length; ++place) {
     const Complex value = tile[slot_of(place, is_frequency)];
     global REAL* const row = start + place * step;
     store(zipped(value.re.lo, value.im.lo), row, 2 * lines);
@@ -155,21 +163,20 @@ OUTLINED void transform_tile(const Tile* at, global const Pair* src, global Pair
   Complex sums[COMBINES ? SETS * LENGTH : 1];
   for (int i = 0; COMBINES && i < SETS * LENGTH; ++i) sums[i] = (Complex){0, 0};
   for (int set = 0; EXPANDS && set < SETS; ++set)
-    load_tile(images + set * LENGTH, src + (at->frame * SETS + set) * at->volume, at, false);
+    load_tile(images + set * LENGTH, src, at->frame * SETS + set, at, false);
 
   for (int coil = at->first_coil; coil < at->end_coil; ++coil) {
-    const long own = (at->frame * coils + coil) * at->volume;
+    const long own = at->frame * coils + coil;
     for (int set = 0; (EXPANDS || COMBINES) && set < SETS; ++set)
-      load_tile(maps + set * LENGTH, all_maps + at->maps + (set * coils + coil) * at->volume, at,
-                false);
-    if (!EXPANDS) load_tile(tile, src + own, at, !FORWARD);
+      load_tile(maps + set * LENGTH, all_maps + at->maps, set * coils + coil, at, false);
+    if (!EXPANDS) load_tile(tile, src, own, at, !FORWARD);
     if (FORWARD) forward_stages(tile, images, maps, roots);
     last_stage(tile, weights + at->weights);
     if (INVERSE) inverse_stages(tile, sums, maps, roots);
-    if (!COMBINES) store_tile(tile, dst + own, at, !INVERSE);
+    if (!COMBINES) store_tile(tile, dst, own, at, !INVERSE);
   }
   for (int set = 0; COMBINES && set < SETS; ++set)
-    store_tile(sums + set * LENGTH, dst + (at->frame * SETS + set) * at->volume, at, false);
+    store_tile(sums + set * LENGTH, dst, at->frame * SETS + set, at, false);
 }
 
 // Neighbouring work items take neighbouring tiles, whose rows the cache has fetched together.

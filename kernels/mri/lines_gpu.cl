@@ -20,13 +20,16 @@
               turn += ITEMS) for (int number = turn + item, once = 1; \
                                   once && number < LENGTH / radix; once = 0)
 
-INLINE Complex load(global const Pair* line, int n, int step) {
-  const Pair value = line[place_of(n) * step];
+// Each takes a line that has `length` elements in memory.
+INLINE Complex load(global const Pair* line, int length, int n, int step) {
+  const int place = place_of(n) - (length < LENGTH ? MARGIN : 0);
+  const Pair value = length == LENGTH || (uint)place < length ? line[place * step] : (Pair)0;
   return (Complex){value.x, value.y};
 }
 
-INLINE void store(Complex value, global Pair* line, int n, int step) {
-  line[place_of(n) * step] = (Pair)(value.re, value.im);
+INLINE void store(Complex value, global Pair* line, int length, int n, int step) {
+  const int place = place_of(n) - (length < LENGTH ? MARGIN : 0);
+  if (length == LENGTH || (uint)place < length) line[place * step] = (Pair)(value.re, value.im);
 }
 
 #define FIRST_SLOT(r) (item + (r)*ITEMS)
@@ -46,22 +49,25 @@ kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
   const int step = at.step;
   // Lines beyond the array repeat its last, and store nothing.
   const bool is_inside = line < at.lines;
-  const long start = at.start + min(line, at.lines - 1) * at.line_step;
+  const long start = at.space.start + min(line, at.lines - 1) * at.space.line_step;
   weights += at.weights;
 
   Complex sums[SETS][FIRST] = {0};
   for (int coil = at.first_coil; coil < at.end_coil; ++coil) {
-    const long own = start + (at.frame * coils + coil) * at.volume;
-    global const Pair* const maps = all_maps + start + at.maps + coil * at.volume;
+    const long own = start + (at.frame * coils + coil) * at.space.volume;
+    const long spectrum = at.frequency.start + min(line, at.lines - 1) * at.frequency.line_step +
+                          (at.frame * coils + coil) * at.frequency.volume;
+    global const Pair* const maps = all_maps + start + at.maps + coil * at.space.volume;
     Complex v[FIRST];
 
 #if FORWARD
     UNROLL for (int r = 0; r < FIRST; ++r) {
-      v[r] = EXPANDS ? (Complex){0, 0} : load(src + own, FIRST_SLOT(r), step);
+      v[r] = EXPANDS ? (Complex){0, 0} : load(src + own, SPACE_LENGTH, FIRST_SLOT(r), step);
       UNROLL for (int set = 0; EXPANDS && set < SETS; ++set) {
-        const Complex image =
-            load(src + start + (at.frame * SETS + set) * at.volume, FIRST_SLOT(r), step);
-        const Complex map = load(maps + set * coils * at.volume, FIRST_SLOT(r), step);
+        const Complex image = load(src + start + (at.frame * SETS + set) * at.space.volume,
+                                   SPACE_LENGTH, FIRST_SLOT(r), step);
+        const Complex map =
+            load(maps + set * coils * at.space.volume, SPACE_LENGTH, FIRST_SLOT(r), step);
         v[r] = set == 0 ? product(image, map) : add_product(v[r], image, map);
       }
     }
@@ -80,12 +86,13 @@ kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
       Complex u[LAST];
       const int lowest = first_frequency(number);
       UNROLL for (int r = 0; r < LAST; ++r) u[r] =
-          FORWARD ? TILE(number * LAST + r) : load(src + own, lowest + r * (LENGTH / LAST), step);
+          FORWARD ? TILE(number * LAST + r)
+                  : load(src + spectrum, LENGTH, lowest + r * (LENGTH / LAST), step);
       if (FORWARD) DFT(LAST)(u);
       UNROLL for (int r = 0; r < LAST; ++r) {
         const int frequency = lowest + r * (LENGTH / LAST);
         if (WEIGHS) u[r] = scaled(u[r], WEIGHT(place_of(frequency)));
-        if (!INVERSE && is_inside) store(u[r], dst + own, frequency, step);
+        if (!INVERSE && is_inside) store(u[r], dst + spectrum, LENGTH, frequency, step);
         u[r] = swapped(u[r]);
       }
       if (INVERSE) DFT(LAST)(u);
@@ -102,9 +109,11 @@ kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
     TWIDDLE(v, FIRST, item);
     DFT(FIRST)(v);
     UNROLL for (int r = 0; r < FIRST; ++r) {
-      if (!COMBINES && is_inside) store(swapped(v[r]), dst + own, FIRST_SLOT(r), step);
+      if (!COMBINES && is_inside)
+        store(swapped(v[r]), dst + own, SPACE_LENGTH, FIRST_SLOT(r), step);
       UNROLL for (int set = 0; COMBINES && set < SETS; ++set) {
-        const Complex map = load(maps + set * coils * at.volume, FIRST_SLOT(r), step);
+        const Complex map =
+            load(maps + set * coils * at.space.volume, SPACE_LENGTH, FIRST_SLOT(r), step);
         sums[set][r] = add_product(sums[set][r], swapped(v[r]), conjugate(map));
       }
     }
@@ -112,7 +121,8 @@ kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
   }
 
   UNROLL for (int i = 0; COMBINES && i < SETS * FIRST; ++i) {
-    global Pair* const image = dst + start + (at.frame * SETS + i / FIRST) * at.volume;
-    if (is_inside) store(sums[i / FIRST][i % FIRST], image, FIRST_SLOT(i % FIRST), step);
+    global Pair* const image = dst + start + (at.frame * SETS + i / FIRST) * at.space.volume;
+    if (is_inside)
+      store(sums[i / FIRST][i % FIRST], image, SPACE_LENGTH, FIRST_SLOT(i % FIRST), step);
   }
 }

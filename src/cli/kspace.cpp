@@ -14,20 +14,30 @@ std::vector<Option> with_kspace_options(std::vector<Option> options) {
   spacing.help += "; it is the result's";
   options.insert(
       options.begin(),
-      {{"KSPACE", Option::required, "Cartesian k-space, PATH or PATH:NAME"},
+      {{"KSPACE", Option::required, "K-space, PATH or PATH:NAME"},
        {"OUT", Option::required, "The output; PATH:NAME keeps the file's other variables"},
        {"--axes", Option::optional,
         "What each axis is, as in x,y,coil; also z, time, slice and echo"},
        spacing,
        {"--mask", Option::optional, "Which samples were acquired; by default those that are not 0"},
-       {"--coils", Option::optional, "First compress the coils to this many"}});
+       {"--coils", Option::optional, "First compress the coils to this many"},
+       {"--trajectory", Option::optional, "Where the samples lie, if they are not Cartesian"},
+       {"--units", Option::optional, "Its units: fov, which is the default, pixel or radian"},
+       {"--size", Option::optional,
+        "The image's lengths then, as in 256,256; by default as far as it reaches"},
+       {"--density", Option::optional,
+        "The weight of each such sample; by default it is estimated"},
+       {"--spokes", Option::optional, "Make a frame of each run of this many readouts"}});
   return with_save_options(with_raw_options(std::move(options)));
 }
 
 void protect_kspace(const Arguments& arguments, const std::string& output) {
   const Location out = parse_location(output);
-  for (const auto& [option, what] :
-       {std::pair("KSPACE", "k-space"), {"--mask", "mask"}, {"--maps", "maps"}}) {
+  for (const auto& [option, what] : {std::pair("KSPACE", "k-space"),
+                                     {"--mask", "mask"},
+                                     {"--maps", "maps"},
+                                     {"--trajectory", "trajectory"},
+                                     {"--density", "density"}}) {
     const Location in = parse_location(arguments.text(option));
     if (!arguments.has(option) || !share_a_file(in.path, out.path)) continue;
     const std::string read =
@@ -40,13 +50,12 @@ void protect_kspace(const Arguments& arguments, const std::string& output) {
 }
 
 KspaceFile open_kspace(const Arguments& arguments) {
-  const auto reader = [&](const char* option) {
-    return arguments.has(option) ? std::optional(ArrayReader(arguments.text(option)))
-                                 : std::nullopt;
-  };
-  return KspaceFile(arguments.text("KSPACE"),
-                    {load_options(arguments, arguments.list("KSPACE")), reader("--mask"),
-                     reader("--maps"), arguments.get<std::size_t>("--coils", 0, {.min = 1})});
+  KspaceOptions options{load_options(arguments, arguments.list("KSPACE"))};
+  for (const std::string name :
+       {"mask", "maps", "coils", "trajectory", "units", "size", "density", "spokes"}) {
+    if (arguments.has("--" + name)) options.assign(name, arguments.text("--" + name));
+  }
+  return KspaceFile(arguments.text("KSPACE"), options);
 }
 
 void apply_spacing(XData& result, const Arguments& arguments) {

@@ -8,6 +8,7 @@
 #include "messages.hpp"
 #include "ndcl/core/text.hpp"
 #include "ndcl/mri/methods.hpp"
+#include "ndcl/process/registry.hpp"
 #include "ndcl/slabs/slab_runner.hpp"
 #include "outputs.hpp"
 #include "overwriting.hpp"
@@ -18,16 +19,18 @@ namespace ndcl::cli {
 namespace {
 
 Steps method_and_steps(const Arguments& arguments) {
-  const std::vector<std::string> methods{RssOptions::step, CombineOptions::step, SenseOptions::step,
-                                         CsOptions::step};
+  std::vector<std::string> methods;
+  for (const Registry registry = Registry::builtin(); const StepInfo& step : registry.steps()) {
+    if (step.takes_kspace) methods.push_back(step.name);
+  }
   const std::string words = arguments.text("METHOD");
   const std::string first = words.substr(0, words.find(' '));
   if (std::ranges::count(methods, first) == 0)
     throw UsageError(fmt::format("there is no method '{}'; {}", first, suggest(first, methods)));
-  if (first == RssOptions::step && arguments.has("--maps"))
-    throw UsageError("rss uses no maps; leave out --maps, or choose combine, sense or cs");
+  if ((first == RssOptions::step || first == GrappaOptions::step) && arguments.has("--maps"))
+    throw UsageError(first + " uses no maps; leave out --maps, or choose combine, sense or cs");
   const std::vector<std::string>& all = arguments.list("METHOD");
-  for (const char* const name : {"maps", "mask"}) {
+  for (const char* const name : {"maps", "mask", "trajectory"}) {
     if (all.size() > 1 && all[1].starts_with(fmt::format("{}=", name)))
       throw UsageError(fmt::format("write --{0} FILE, and not {0}=FILE", name));
   }
@@ -68,7 +71,8 @@ ExitStatus reconstruct(const Arguments& arguments) {
   };
   Iteration last;
   const auto monitor = [&](const Iteration& iteration) {
-    last = iteration;
+    const std::string advice = std::exchange(last, iteration).advice;
+    if (last.advice.empty()) last.advice = advice;
     if (!is_in_batches)
       ProgressLine::show(
           fmt::format("iteration {}/{}, residual {:.2e}", last.done, last.total, last.residual));
@@ -77,6 +81,8 @@ ExitStatus reconstruct(const Arguments& arguments) {
   XData image = std::move(kspace).reconstruct(apps, method[0], sharing, monitor);
   ProgressLine::show("");
   if (sharing.team.rank > 0) return done;
+  if (!last.advice.empty()) print_notes({last.advice});
+  if (!last.weights.empty()) fmt::print(stderr, "the weights are {}\n", last.weights);
   if (last.done > 0) {
     fmt::print(stderr, "the residual is {:.2e} after {} iterations{}\n", last.residual, last.done,
                is_in_batches ? ", in the last batch of slices" : "");
@@ -102,10 +108,11 @@ ExitStatus reconstruct(const Arguments& arguments) {
 }  // namespace
 
 Command recon_command() {
-  return {"recon", "Reconstruct an image from Cartesian k-space",
+  return {"recon", "Reconstruct an image from k-space",
           with_kspace_options(with_sharing_options(
               {{"METHOD", Option::all_remaining,
-                "rss, combine, sense or cs, with its key=value parameters, and then any steps; see "
+                "rss, grappa, combine, sense or cs, with its key=value parameters, and then any "
+                "steps; see "
                 "ndcl ops cs"},
                {"--maps", Option::optional, "Coil maps; by default they are estimated"},
                save_option()})),

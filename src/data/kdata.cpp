@@ -81,6 +81,34 @@ void KData::set_maps(std::optional<NDArray> maps) {
   maps_ = std::move(maps);
 }
 
+void KData::set_image_size(std::optional<Shape> size) {
+  if (size && (size->count() == 0 || size->significant_rank() > 3))
+    throw UsageError("an image's size is up to three lengths from 1, not " + to_string(*size));
+  image_size_ = size;
+}
+
+void KData::set_density(std::optional<NDArray> weights) {
+  if (weights) {
+    const DType dtype = weights->dtype();
+    check_type("weights", *weights, dtype == DType::float32 || dtype == DType::float64,
+               "float32 or float64");
+    check_shape("the density", *this, weights->shape(), 0, 0,
+                [](Axis axis) { return axis == Axis::coil ? Fit::one : Fit::same_or_one; });
+  }
+  density_ = std::move(weights);
+}
+
+void KData::set_calibration(std::optional<NDArray> scan) {
+  if (scan) {
+    check_type("a calibration scan", *scan, scan->dtype() == array_.dtype(),
+               name_of(array_.dtype()));
+    check_shape("the calibration scan", *this, scan->shape(), 0, 0, [](Axis axis) {
+      return axis == Axis::coil || axis == Axis::slice ? Fit::same : Fit::any;
+    });
+  }
+  calibration_ = std::move(scan);
+}
+
 void KData::set_levels(std::optional<Levels> levels) {
   if (levels && !(levels->noise > 0 && levels->signal > 0 && levels->gain > 0))
     throw UsageError("the levels of noise, signal and gain must be positive");

@@ -107,6 +107,10 @@ FourierTransform::FourierTransform(const CLapp& app, const ArraySpec& spec,
   }
 }
 
+bool FourierTransform::works_in_place() const {
+  return std::ranges::all_of(passes_, &Pass::works_in_place);
+}
+
 void FourierTransform::add_axis(const CLapp& app, const Lines& axis) {
   const std::vector<std::size_t> lengths = LineTransform::split(app, axis);
   if (lengths.empty()) return add_convolution(app, axis);

@@ -19,10 +19,12 @@ class FourierTransform {
   FourierTransform(const CLapp& app, const ArraySpec& spec, const std::vector<std::size_t>& axes,
                    bool is_centered = false);
 
-  /// Each multiplies by `scale`, and the inverse divides by nothing else. The arrays must differ.
+  /// Each multiplies by `scale`, and the inverse divides by nothing else. The arrays must differ,
+  /// unless it `works_in_place`.
   void forward(const Stream& stream, const NDArray& input, NDArray& output, double scale = 1);
   void inverse(const Stream& stream, const NDArray& input, NDArray& output, double scale = 1);
 
+  [[nodiscard]] bool works_in_place() const;
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
 
  private:

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "data/axes.hpp"
-#include "data/host_cast.hpp"
 #include "io/mat/reader.hpp"
 #include "io/variable_choice.hpp"
 #include "ndcl/core/error.hpp"
@@ -101,8 +100,7 @@ KData ArrayFile::load_kdata(const std::string& name, const std::vector<Axis>& gi
   if (axes.empty() && is_laid_out(name))
     return blaming_file(path_, [&] { return opencliper::read_kdata(*mat_, *layout_); });
   const StoredArray stored = open_as_stored(name);
-  std::vector<Axis> names = kspace_axes(stored.spec.shape, stored.geometry.axes, axes);
-  return {as_complex(stored.load()), std::move(names)};
+  return stored.load_kdata(kspace_axes(stored.spec.shape, stored.geometry.axes, axes));
 }
 
 std::vector<std::string> ArrayFile::companions_of(const std::string& name) const {

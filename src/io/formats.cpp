@@ -7,6 +7,7 @@
 
 #include "core/atomic_file.hpp"
 #include "core/text.hpp"
+#include "data/host_cast.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
 #include "io/nifti/header.hpp"
@@ -37,6 +38,7 @@ constexpr auto formats = std::to_array<Format>(
      {".hdr", "CFL", list_one<open_by_header>, begin_cfl},
      {".h5", "HDF5", list_hdf5, begin_hdf5, pack_hdf5},
      {".hdf5", "HDF5", list_hdf5, begin_hdf5, pack_hdf5},
+     {".mrd", "ISMRMRD", list_hdf5},
      {".mrc", "MRC", list_one<open_mrc>, begin_mrc},
      {".mrcs", "MRC", list_one<open_mrc>, begin_mrc},
      {".map", "MRC", list_one<open_mrc>, begin_mrc},
@@ -60,6 +62,12 @@ NDArray StoredArray::load() const {
   read ? read({bytes.data(), bytes.size()}) : read_part({spec.shape}, bytes.data());
   tidy_flags(spec.dtype, {bytes.data(), bytes.size()});
   return array;
+}
+
+KData StoredArray::load_kdata(std::vector<Axis> axes) const {
+  KData kspace(as_complex(load()), std::move(axes));
+  if (scan) scan->complete(kspace);
+  return kspace;
 }
 
 Contents Contents::only(const std::filesystem::path& path, StoredArray array) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/blank.hpp"
+#include "io/scan_details.hpp"
 #include "ndcl/io/files.hpp"
 
 // The formats other than MAT. Each has a file or a folder of its own.
@@ -23,10 +24,13 @@ struct StoredArray {
   AxisOrder order{};
   /// Of a MAT variable.
   std::string name{};
+  /// Null unless it is raw MRI data.
+  std::shared_ptr<const ScanDetails> scan{};
 
   /// Allocates and reads.
   [[nodiscard]] NDArray load() const;
   [[nodiscard]] XData load_with_geometry() const { return {load(), geometry, name}; }
+  [[nodiscard]] KData load_kdata(std::vector<Axis> axes) const;
 };
 
 /// The arrays of a file whose format can hold several.
@@ -59,7 +63,7 @@ struct SaveRequest {
 };
 
 StoredArray open_cfl(const std::filesystem::path& path);
-StoredArray open_ismrmrd(const std::filesystem::path& path);
+StoredArray open_ismrmrd(const std::filesystem::path& path, const std::string& group);
 StoredArray open_mrc(const std::filesystem::path& path);
 StoredArray open_nifti(const std::filesystem::path& path);
 StoredArray open_nifti_pair(const std::filesystem::path& path);

@@ -37,7 +37,9 @@ class Call {
       const std::string name = text_of(arguments[i]);
       const bool is_option = name.starts_with('-');
       is_for_command_ =
-          i + 1 == arguments.size() || (is_option && std::ranges::count(own_options, name) == 0);
+          i + 1 == arguments.size() ||
+          (is_option &&
+           std::ranges::count(own_options, name) + std::ranges::count(kspace_options, name) == 0);
       if (is_for_command_) break;
       if (!(is_option ? options_ : operands_).emplace(name, arguments[i + 1]).second)
         throw InputError(name + " is given twice");
@@ -60,17 +62,20 @@ class Call {
       input = reconstruct(app, steps[0], std::move(input), labels);
       steps = steps.after(1);
       labels.axes.clear();
-    } else if (options_.contains("--mask") || options_.contains("--maps") ||
-               options_.contains("--coils")) {
-      throw InputError("--mask, --maps and --coils are for rss, combine, sense and cs");
+    } else {
+      for (const std::string name : kspace_options) {
+        if (options_.contains(name))
+          throw InputError(name + " is for a reconstruction, such as cs");
+      }
     }
     input.set_geometry(relabelled(input.geometry(), input.array().shape(), labels));
     run_steps(app, steps, input, outputs);
   }
 
  private:
-  static constexpr std::array own_options{"--device", "--axes", "--spacing",
-                                          "--mask",   "--maps", "--coils"};
+  static constexpr std::array own_options{"--device", "--axes", "--spacing"};
+  static constexpr std::array kspace_options{"--mask",  "--maps", "--coils",   "--trajectory",
+                                             "--units", "--size", "--density", "--spokes"};
 
   [[noreturn]] static void refuse_options() {
     throw InputError("steps and options must be text, as in ndcl(A, 'mean size=3')");
@@ -85,16 +90,17 @@ class Call {
     throw UsageError(name + ": " + error.what());
   }
 
-  [[nodiscard]] std::optional<ArrayReader> companion(const std::string& name) const {
-    if (!options_.contains(name)) return std::nullopt;
-    const mxArray* const value = options_.at(name);
-    return is_text(value) ? ArrayReader(text_of(value)) : ArrayReader(array_of(value, name));
-  }
-
   [[nodiscard]] XData reconstruct(const CLapp& app, const Process& method, XData samples,
                                   const LoadOptions& labels) const {
-    KspaceFile scan(std::move(samples), {labels, companion("--mask"), companion("--maps"),
-                                         option<std::size_t>("--coils", 0)});
+    KspaceOptions options{labels};
+    for (const std::string name : kspace_options) {
+      if (!options_.contains(name)) continue;
+      const mxArray* const value = options_.at(name);
+      options.assign(name.substr(2), is_text(value)
+                                         ? ParameterValue(text_of(value))
+                                         : std::make_shared<const XData>(array_of(value, name)));
+    }
+    KspaceFile scan(std::move(samples), options);
     print_notes(scan.notes(method));
     return std::move(scan).reconstruct({app}, method);
   }

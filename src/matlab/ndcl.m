@@ -10,7 +10,7 @@ function varargout = ndcl(varargin)
 %   the arrays of "keep", in their order.
 %
 %   B = NDCL(K, 'cs abs', '--axes', 'x,y,coil') reconstructs k-space. The
-%   options '--mask' and '--maps' take arrays.
+%   options '--mask', '--maps', '--trajectory' and '--density' take arrays.
 %
 %   B = NDCL(A, STEPS, '--device', 'cpu') passes options of the command.
 %   NDCL(A, STEPS, '--explain') prints the passes, and runs nothing.

@@ -16,7 +16,7 @@ function B = ndcl_command(A, steps, varargin)
 
   [method, rest] = strtok(char(steps));
   words = {command(), 'run'};
-  if any(strcmp(method, {'rss', 'combine', 'sense', 'cs'}))
+  if any(strcmp(method, {'rss', 'grappa', 'combine', 'sense', 'cs'}))
     % The method's parameters end where the next step starts.
     split = regexp([rest, ' end'], '\s[^\s=]+(\s|$)', 'once');
     [words{2}, method, rest] = deal('recon', [method, rest(1:split - 1)], rest(split:end));
@@ -49,7 +49,7 @@ function [options, operands] = read_options(given, folder)
       options{end + 1} = char(given{i});
     elseif i == 1 || ~is_text(given{i - 1})
       refuse_options();
-    elseif any(strcmp(options{end}, {'--mask', '--maps'}))
+    elseif any(strcmp(options{end}, {'--mask', '--maps', '--trajectory', '--density'}))
       options{end + 1} = store(given{i}, options{end}, folder);
     elseif isvarname(options{end})
       file = store(given{i}, options{end}, folder);

@@ -7,6 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "core/teamwork.hpp"
 #include "mri/levels.hpp"
+#include "mri/remade.hpp"
 #include "mri/samples.hpp"
 #include "ndcl/core/error.hpp"
 #include "runtime/allowance.hpp"
@@ -19,7 +20,14 @@ namespace {
 /// The most that any method holds for a slice: the samples in two layouts, two sets of coil
 /// images, maps in two layouts, and the images of a solver and its priors.
 std::size_t bytes_for_slice(const KData& kspace) {
-  const std::size_t samples = kspace.array().bytes() / kspace.length(Axis::slice);
+  std::size_t samples = kspace.array().bytes() / kspace.length(Axis::slice);
+  // The normal operator's coil images are padded to twice their size on all axes but one.
+  if (kspace.trajectory()) {
+    const Shape image = image_size_of(kspace);
+    const std::size_t points =
+        kspace.length(Axis::x) * kspace.length(Axis::y) * kspace.length(Axis::z);
+    samples = std::max(samples, samples / points * image.count() * (image[2] > 1 ? 4 : 2));
+  }
   return 4 * samples + 4 * samples / kspace.length(Axis::time) +
          16 * samples / kspace.length(Axis::coil);
 }
@@ -36,13 +44,14 @@ class Batches {
         count_(divide_up(kspace.length(Axis::slice), size)) {}
 
   [[nodiscard]] KData batch(std::size_t index) const {
-    const auto take = [&](const PartReader& read, const NDArray& array) {
-      return read_part(read, part_of(array.shape(), kspace_.axes(), index), array.dtype());
+    const auto take = [&](const PartReader& read, const NDArray& array,
+                          const std::vector<Axis>& axes) {
+      return read_part(read, part_of(array.shape(), axes, index), array.dtype());
     };
-    KData batch(take(samples_, kspace_.array()), kspace_.axes());
-    if (const auto& mask = kspace_.mask()) batch.set_mask(take(reading_from(*mask), *mask));
-    if (const auto& maps = kspace_.maps()) batch.set_maps(take(reading_from(*maps), *maps));
-    return batch;
+    return remade(kspace_, take(samples_, kspace_.array(), kspace_.axes()), kspace_.axes(),
+                  [&](const NDArray& array, const std::vector<Axis>& axes, Companion /*kind*/) {
+                    return take(reading_from(array), array, axes);
+                  });
   }
 
   /// Those of all slices, so that no image depends on which others are in its batch.

@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "mri/batches.hpp"
 #include "mri/matrix.hpp"
+#include "mri/remade.hpp"
 #include "mri/samples.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/mri/coils.hpp"
@@ -92,11 +93,13 @@ KData compress_coils(const CLapp& app, const KData& kspace, std::size_t coils) {
                                 : strongest_columns(samples.read<std::complex<double>>(), axis))
           .vectors.first_columns(coils);
 
-  KData compressed(project_slices(app, samples, kspace.axes(), axis, basis), kspace.axes());
-  if (kspace.mask()) compressed.set_mask(kspace.mask()->clone());
-  if (kspace.maps())
-    compressed.set_maps(project_slices(app, *kspace.maps(), kspace.axes(), axis, basis));
-  return compressed;
+  const auto compress = [&](const NDArray& array) {
+    return project_slices(app, array, kspace.axes(), axis, basis);
+  };
+  return detail::remade(kspace, compress(samples), kspace.axes(),
+                        [&](const NDArray& array, const auto& /*axes*/, detail::Companion kind) {
+                          return kind == detail::Companion::coils ? compress(array) : array.clone();
+                        });
 }
 
 }  // namespace ndcl

@@ -38,22 +38,6 @@ ArraySpec checked_image(const Shape& kspace, const NDArray& maps, const NDArray&
   return {kspace.with(Encoding::coil_axis, 1).with(Encoding::set_axis, sets), maps.dtype()};
 }
 
-Shape frames_of(Shape shape) {
-  for (std::size_t axis = 0; axis < Encoding::first_frame_axis; ++axis) shape = shape.with(axis, 1);
-  return shape;
-}
-
-NDArray frame_table(const Shape& kspace, const Shape& maps, const Shape& mask) {
-  const Shape frames = frames_of(kspace);
-  std::vector<std::uint32_t> table;
-  for (std::size_t frame = 0; frame < frames.count(); ++frame) {
-    for (const Shape& shape : {maps, mask})
-      table.push_back(
-          static_cast<std::uint32_t>(detail::broadcast_index(frames_of(shape), frames, frame)));
-  }
-  return {{2, frames.count()}, std::move(table)};
-}
-
 }  // namespace
 
 /// The passes of each of the three maps, made when they are first needed.
@@ -168,7 +152,7 @@ Encoding::Encoding(const CLapp& app, const Shape& kspace, std::shared_ptr<const 
                    const NDArray& mask)
     : Operator(app, checked_image(kspace, *maps, mask), {kspace, maps->dtype()}) {
   NDArray compact = detail::compact_mask(mask);
-  NDArray frames = frame_table(kspace, maps->shape(), compact.shape());
+  NDArray frames = detail::frame_table(kspace, maps->shape(), compact.shape());
   routes_ = std::make_unique<Routes>(
       Acquisition{app, output(), std::move(maps), std::move(compact), std::move(frames)});
 }

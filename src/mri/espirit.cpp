@@ -10,6 +10,7 @@
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
 #include "mri/calibration.hpp"
+#include "mri/calibration_scan.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/mri/model.hpp"
 #include "process/machine.hpp"
@@ -32,25 +33,6 @@ Shape terms_of(const Shape& patch) {
   return {2 * patch[0] - 1, 2 * patch[1] - 1, 2 * patch[2] - 1};
 }
 
-/// The index in `whole` of an element of a box that starts at its origin.
-std::size_t index_in(const Shape& whole, const Shape& box, std::size_t index) {
-  return index % box[0] +
-         whole[0] * (index / box[0] % box[1] + whole[1] * (index / box[0] / box[1]));
-}
-
-Matrix patches_of(const Matrix& values, const Shape& region, const Shape& patch) {
-  const Shape starts{region[0] - patch[0] + 1, region[1] - patch[1] + 1, region[2] - patch[2] + 1};
-  Matrix patches(values.rows * patch.count(), starts.count());
-  for (std::size_t start = 0; start < starts.count(); ++start) {
-    for (std::size_t i = 0; i < patch.count(); ++i) {
-      const std::size_t place = index_in(region, starts, start) + index_in(region, patch, i);
-      std::copy_n(&values.values[place * values.rows], values.rows,
-                  &patches(i * values.rows, start));
-    }
-  }
-  return patches;
-}
-
 std::size_t signal_rank(const std::vector<float>& powers, std::size_t coils) {
   // With enough coils most patterns are noise, whose powers end at a few times their median.
   const float noise_edge = coils >= 4 ? 4 * powers[powers.size() / 2] : 0;
@@ -64,7 +46,38 @@ struct Series {
   Matrix basis{0, 0};
   /// A column for each shift between two places of a patch, with a lower triangle in it.
   Matrix terms{0, 0};
+  /// Of those shifts.
+  Shape shifts{};
+  double folded_share = 0;
 };
+
+/// Where the object folds over, a pixel's matrix has a second eigenvalue near 1. A few pixels of
+/// the middle plane tell.
+double folded_share_of(const Matrix& terms, const Shape& shifts, std::size_t coils) {
+  constexpr std::size_t side = 12;
+  constexpr float least_eigenvalue = 0.9F;
+  std::array<int, 2> counts{};
+  for (std::size_t pixel = 0; pixel < side * side; ++pixel) {
+    Matrix sum(coils, coils);
+    for (std::size_t term = 0; term < terms.columns; ++term) {
+      const auto turns = [&](std::size_t axis, std::size_t place) {
+        const auto shift =
+            static_cast<long>(term / shifts.stride(axis) % shifts[axis] - shifts[axis] / 2);
+        return static_cast<float>(shift * static_cast<long>(place)) / side;
+      };
+      const auto wave = std::polar(
+          1.0F, 2 * std::numbers::pi_v<float> * (turns(0, pixel % side) + turns(1, pixel / side)));
+      for (std::size_t row = 0, entry = 0; row < coils; ++row) {
+        for (std::size_t column = 0; column <= row; ++column)
+          sum(row, column) += wave * terms(entry++, term);
+      }
+    }
+    const std::vector<float> values = eigenvalues_of(sum);
+    for (std::size_t i = 0; i < counts.size(); ++i)
+      counts.at(i) += values[i] > least_eigenvalue ? 1 : 0;
+  }
+  return counts[1] / std::max(1.0, static_cast<double>(counts[0]));
+}
 
 Series calibrate(const Matrix& values, const Shape& region) {
   const std::size_t coils = std::min(values.rows, max_principal_coils);
@@ -87,7 +100,7 @@ Series calibrate(const Matrix& values, const Shape& region) {
       }
     }
   }
-  return {basis, terms};
+  return {basis, terms, shifts, folded_share_of(terms, shifts, coils)};
 }
 
 NDArray waves_along(std::size_t length, std::size_t terms, DType dtype) {
@@ -121,6 +134,8 @@ class Eigenmaps {
     for (std::size_t axis = 0; axis < 3; ++axis)
       waves_.push_back(waves_along(maps.shape[axis], terms[axis], maps.dtype));
   }
+
+  [[nodiscard]] const Shape& terms() const { return terms_; }
 
   void fill(NDArray& maps, std::size_t slice, const Series& series) {
     const Shape& shape = maps.shape();
@@ -157,8 +172,10 @@ class Eigenmaps {
 
 }  // namespace
 
-NDArray espirit_maps(const CLapp& app, const Samples& samples, const MapOptions& options) {
-  const auto& [whole, dtype] = samples.values.spec();
+EspiritMaps espirit_maps(const CLapp& app, const KData& kspace, const Samples& samples,
+                         const MapOptions& options) {
+  const Shape whole = samples.coil_images();
+  const DType dtype = samples.values.dtype();
   const std::size_t coils = whole[Encoding::coil_axis];
   if (options.sets < 1 || options.sets > std::min<std::size_t>(2, coils))
     throw UsageError("there are one or two sets of maps, and no more than there are coils");
@@ -171,27 +188,33 @@ NDArray espirit_maps(const CLapp& app, const Samples& samples, const MapOptions&
   if (coils == 1) {
     dtype == DType::complex64 ? maps.fill(std::complex<float>(1))
                               : maps.fill(std::complex<double>(1));
-    return maps;
+    return {std::move(maps)};
   }
-  const CalibrationRegion region(samples, options.calibration);
+  const std::optional<Samples> scan = calibration_scan(app, kspace, samples);
   std::vector<Series> slices(whole[SenseModel::slice_axis]);
   const std::size_t threads =
       std::min<std::size_t>(slices.size(), std::max(1U, std::thread::hardware_concurrency()));
   in_parallel(threads, [&](std::size_t first) {
-    for (std::size_t slice = first; slice < slices.size(); slice += threads)
-      slices[slice] = calibrate(region.values(slice), region.shape());
+    for (std::size_t slice = first; slice < slices.size(); slice += threads) {
+      const CalibrationRegion region(scan ? *scan : samples, slice, options.calibration);
+      slices[slice] = calibrate(region.values(), region.shape());
+    }
   });
-  Eigenmaps eigenmaps(app, maps.spec(), terms_of(patch_for(region.shape())), options.crop);
-  for (std::size_t slice = 0; slice < slices.size(); ++slice)
-    eigenmaps.fill(maps, slice, slices[slice]);
-  return maps;
+  std::optional<Eigenmaps> eigenmaps;
+  for (std::size_t slice = 0; slice < slices.size(); ++slice) {
+    if (!eigenmaps || eigenmaps->terms() != slices[slice].shifts)
+      eigenmaps.emplace(app, maps.spec(), slices[slice].shifts, options.crop);
+    eigenmaps->fill(maps, slice, slices[slice]);
+  }
+  return {std::move(maps), std::ranges::max(slices, {}, &Series::folded_share).folded_share};
 }
 
 }  // namespace ndcl::detail
 
 ndcl::XData ndcl::estimate_maps(const CLapp& app, const KData& kspace, const MapOptions& options) {
   const detail::Samples samples = detail::Samples::of(app, kspace, options.centered);
-  XData maps = samples.layout.outward(detail::espirit_maps(app, samples, options), true);
+  XData maps =
+      samples.layout.outward(detail::espirit_maps(app, kspace, samples, options).maps, true);
   maps.set_name("maps");
   return maps;
 }

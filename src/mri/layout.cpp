@@ -50,6 +50,7 @@ Layout::Layout(CLapp app, const KData& kspace, const Shape& mask, bool centered)
   std::ranges::stable_sort(inner_, {}, [&](Axis name) {
     return kspace.length(name) == 1 ? 2 : mask[find_axis(outer_, name).value()] > 1 ? 1 : 0;
   });
+  if (kspace.trajectory()) inner_ = {Axis::x, Axis::y, Axis::z};
   inner_.insert(inner_.end(),
                 {Axis::coil, Axis::map, Axis::time, Axis::slice, Axis::echo, Axis::channel});
 }

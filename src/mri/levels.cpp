@@ -28,32 +28,42 @@ double root_mean_square(const HostView<const Real>& norms) {
 template <class Real>
 double edge_level(const HostView<const Real>& norms) {
   const Shape& shape = norms.shape();
-  std::vector<std::pair<double, double>> probes;
-  // The golden ratio's steps fall on no pattern of sampling.
-  const std::size_t count = std::min(noise_probes, norms.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
-    const std::size_t index =
-        count == norms.size() ? i
-                              : static_cast<std::size_t>(share * static_cast<double>(norms.size()));
-    if (norms[index] == 0) continue;
+  return level_at_edge(norms.size(), [&](std::size_t index) {
     double radius = 0;
     for (std::size_t axis = 0, rest = index; axis < Encoding::coil_axis; rest /= shape[axis++]) {
       const auto offset = static_cast<std::ptrdiff_t>(rest % shape[axis] - shape[axis] / 2);
       radius += std::pow(static_cast<double>(offset) / static_cast<double>(shape[axis]), 2);
     }
-    probes.emplace_back(-radius, norms[index]);
+    return Probe{radius, norms[index]};
+  });
+}
+
+}  // namespace
+
+double level_at_edge(std::size_t samples, const std::function<Probe(std::size_t)>& probe) {
+  std::vector<Probe> probes;
+  // The golden ratio's steps fall on no pattern of sampling.
+  const std::size_t count = std::min(noise_probes, samples);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double share = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
+    const Probe one = probe(
+        count == samples ? i : static_cast<std::size_t>(share * static_cast<double>(samples)));
+    if (one.norm != 0) probes.push_back(one);
   }
   if (probes.empty()) return 0;
   const auto end = probes.begin() + static_cast<std::ptrdiff_t>(
                                         std::ceil(edge_share * static_cast<double>(probes.size())));
-  std::nth_element(probes.begin(), end - 1, probes.end());
+  std::ranges::nth_element(probes, end - 1, {},
+                           [](const Probe& one) { return std::pair(-one.radius, one.norm); });
   const auto middle = probes.begin() + (end - probes.begin()) / 2;
-  std::ranges::nth_element(probes.begin(), middle, end, {}, &std::pair<double, double>::second);
-  return middle->second;
+  std::ranges::nth_element(probes.begin(), middle, end, {}, &Probe::norm);
+  return middle->norm;
 }
 
-}  // namespace
+double noise_of(double edge, std::size_t coils) {
+  // The median of a sum of n squared complex normal values is about n - 1/3.
+  return edge / std::sqrt(static_cast<double>(coils) - 1.0 / 3);
+}
 
 NDArray norms_over_coils(const CLapp& app, const KData& kspace, const NDArray& array) {
   if (kspace.length(Axis::coil) == 1) return Abs().run(app, array);
@@ -67,9 +77,7 @@ std::vector<KData::Levels> slice_levels(const NDArray& norms, std::size_t coils)
   for (Part part{norms.shape().with(slice_axis, 1)}; levels.size() < norms.shape()[slice_axis];
        ++part.start[slice_axis]) {
     with_values(read_part(reading_from(norms), part, norms.dtype()), [&](const auto& values) {
-      // The median of a sum of n squared complex normal values is about n - 1/3.
-      levels.push_back({edge_level(values) / std::sqrt(static_cast<double>(coils) - 1.0 / 3),
-                        root_mean_square(values)});
+      levels.push_back({noise_of(edge_level(values), coils), root_mean_square(values)});
     });
   }
   return levels;

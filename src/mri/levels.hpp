@@ -1,11 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "ndcl/data/kdata.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
 namespace ndcl::detail {
+
+/// A sample's squared distance from the centre, and its norm over the coils.
+struct Probe {
+  double radius;
+  double norm;
+};
+
+/// The median norm of the outermost samples that are not zero, and the noise that it shows.
+double level_at_edge(std::size_t samples, const std::function<Probe(std::size_t)>& probe);
+double noise_of(double edge, std::size_t coils);
 
 /// The noise and the signal of each slice. `norms` are those over the coils, on the axes of an
 /// Encoding.

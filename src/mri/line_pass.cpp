@@ -5,8 +5,10 @@
 #include <limits>
 
 #include "core/arithmetic.hpp"
+#include "data/host_cast.hpp"
 #include "fft/butterflies.hpp"
 #include "fft/tables.hpp"
+#include "mri/mask.hpp"
 #include "ndcl/mri/encoding.hpp"
 #include "process/machine.hpp"
 
@@ -104,7 +106,7 @@ NDArray weights_for(const Acquisition& acquisition, const LineWork& work, const 
   if (!work.weight) return {Shape{0}, real_of(acquisition.kspace.dtype)};
   const Shape& shape = acquisition.kspace.shape;
   const Shape& own = acquisition.mask.shape();
-  const auto mask = acquisition.mask.read<bool>();
+  const auto mask = cast_on_host(acquisition.mask, real_of(acquisition.kspace.dtype));
   const std::size_t volume = own.stride(Encoding::coil_axis);
   const bool varies = weights_vary(acquisition, work);
   const std::size_t lanes = varies ? tiling.lanes : 1;
@@ -123,15 +125,17 @@ NDArray weights_for(const Acquisition& acquisition, const LineWork& work, const 
   }
   const std::size_t step = work.axis && own[*work.axis] > 1 ? own.stride(*work.axis) : 0;
 
-  NDArray weights({tiling.length * lanes, tiles, mask.size() / volume},
+  NDArray weights({tiling.length * lanes, tiles, mask.count() / volume},
                   real_of(acquisition.kspace.dtype));
   const auto fill = [&]<class Real>(HostView<Real> values) {
+    const auto factors = mask.template read<Real>();
     for (std::size_t row = 0; row < tiles * values.shape()[2]; ++row) {
       for (std::size_t lane = 0; lane < lanes; ++lane) {
-        const bool* const line = &mask[row / tiles * volume + starts[row % tiles * lanes + lane]];
+        const Real* const line =
+            &factors[row / tiles * volume + starts[row % tiles * lanes + lane]];
         for (std::size_t i = 0; i < tiling.length; ++i)
           values(is_by_line ? lane * tiling.length + i : i * lanes + lane, row) =
-              line[i * step] ? static_cast<Real>(*work.weight) : 0;
+              line[i * step] * static_cast<Real>(*work.weight);
       }
     }
   };
@@ -160,6 +164,7 @@ Kernel kernel_for(const Acquisition& acquisition, const LineWork& work, const Ti
   add_numbers(
       defines,
       {{"LENGTH", tiling.length},
+       {"SPACE_LENGTH", work.space_length.value_or(tiling.length)},
        {"FIRST", radices.first},
        {"MIDDLE", radices.middle},
        {"LAST", radices.last},
@@ -186,7 +191,22 @@ Grid grid_for(const Acquisition& acquisition, const LineWork& work, const Tiling
   return in_groups(tiling.tiles * coils * acquisition.frames.shape()[1] * group, group);
 }
 
+Shape frames_of(Shape shape) {
+  for (std::size_t axis = 0; axis < Encoding::first_frame_axis; ++axis) shape = shape.with(axis, 1);
+  return shape;
+}
+
 }  // namespace
+
+NDArray frame_table(const Shape& kspace, const Shape& maps, const Shape& mask) {
+  const Shape frames = frames_of(kspace);
+  std::vector<std::uint32_t> table;
+  for (std::size_t frame = 0; frame < frames.count(); ++frame) {
+    for (const Shape& shape : {maps, mask})
+      table.push_back(static_cast<std::uint32_t>(broadcast_index(frames_of(shape), frames, frame)));
+  }
+  return {{2, frames.count()}, std::move(table)};
+}
 
 bool LinePass::takes(const Acquisition& acquisition, std::size_t axis) {
   return tuned(acquisition.app, "mri.own_transform", 1) != 0 && Tiling(acquisition, axis).radices;

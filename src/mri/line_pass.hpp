@@ -14,13 +14,16 @@ struct Acquisition {
   CLapp app;
   ArraySpec kspace;
   std::shared_ptr<const NDArray> maps;
-  /// Of length 1 wherever it does not vary.
+  /// Of length 1 wherever it does not vary. It may also be real weights.
   NDArray mask;
   /// For each frame, the number of its maps and of its mask.
   NDArray frames;
   /// A work item may need all the registers that it can have, and 256 of them always get those.
   std::size_t group_limit = std::min<std::size_t>(256, app.device().max_work_group_size);
 };
+
+/// `Acquisition::frames`.
+NDArray frame_table(const Shape& kspace, const Shape& maps, const Shape& mask);
 
 /// What a pass does; see kernels/mri/lines.cl.
 struct LineWork {
@@ -32,6 +35,8 @@ struct LineWork {
   std::optional<double> weight{};
   bool is_inverse = false;
   bool combines = false;
+  /// Set if the lines are shorter on the side of space, and padded with zeros.
+  std::optional<std::size_t> space_length{};
 };
 
 /// One launch of the line kernel.

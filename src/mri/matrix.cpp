@@ -1,5 +1,6 @@
 #include "mri/matrix.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
 #include "data/host_cast.hpp"
@@ -58,6 +59,18 @@ PrincipalAxes::PrincipalAxes(const Matrix& matrix) : vectors(0, 0) {
     powers.push_back(values[0] > 0 ? values[i] / values[0] : 0);
   }
   vectors = plain(found);
+}
+
+std::vector<float> eigenvalues_of(const Matrix& matrix) {
+  const Eigen::VectorXf values =
+      Eigen::SelfAdjointEigenSolver<Dense>(dense(matrix), Eigen::EigenvaluesOnly)
+          .eigenvalues()
+          .reverse();
+  return {values.begin(), values.end()};
+}
+
+Matrix solved(const Matrix& a, const Matrix& b) {
+  return plain(dense(a).llt().solve(dense(b)));
 }
 
 Matrix adjoint_times(const Matrix& a, const Matrix& b) {

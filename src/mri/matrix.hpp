@@ -40,6 +40,12 @@ struct PrincipalAxes {
   std::vector<float> powers;
 };
 
+/// Of a Hermitian matrix that is given by its lower triangle, the largest first.
+std::vector<float> eigenvalues_of(const Matrix& matrix);
+
+/// The x of a x = b, for a Hermitian a that is positive definite.
+Matrix solved(const Matrix& a, const Matrix& b);
+
 /// a' b
 Matrix adjoint_times(const Matrix& a, const Matrix& b);
 

@@ -38,6 +38,9 @@ struct Survey {
         mask(mask_for(norms, kspace.mask())),
         layout(app, kspace, mask.shape(), centered) {
     if (kspace.mask()) norms = Multiply({mask.clone()}).run(app, norms);
+    if (!kspace.trajectory()) return;
+    if (!centered) throw UsageError("a trajectory says where frequency 0 is; leave out centered");
+    scatter = Scatter::of(app, kspace, layout.inner_axes(), layout.inward(mask));
   }
 
   static NDArray mask_for(const NDArray& norms, const std::optional<NDArray>& given) {
@@ -47,7 +50,8 @@ struct Survey {
 
   [[nodiscard]] std::vector<KData::Levels> levels(const CLapp& app, const KData& kspace) const {
     std::vector<KData::Levels> slices =
-        slice_levels(layout.inward(norms), kspace.length(Axis::coil));
+        scatter ? scatter_levels(*scatter, layout.inward(norms), kspace.length(Axis::coil))
+                : slice_levels(layout.inward(norms), kspace.length(Axis::coil));
     const double gain = gain_of_maps(app, kspace);
     for (KData::Levels& slice : slices) slice.gain = gain;
     return slices;
@@ -56,14 +60,12 @@ struct Survey {
   NDArray norms;
   NDArray mask;
   Layout layout;
+  std::optional<Scatter> scatter;
 };
 
 }  // namespace
 
 void check_reconstructable(const KData& kspace) {
-  if (kspace.trajectory())
-    throw UsageError(
-        "the k-space has a trajectory, and ndcl reconstructs only Cartesian data so far");
   if (kspace.array().count() == 0) throw UsageError("the k-space is empty");
   if (std::ranges::none_of(kspace.axes(), is_spatial))
     throw UsageError("the k-space has no axis that is named x, y or z");
@@ -73,10 +75,18 @@ void check_reconstructable(const KData& kspace) {
 
 Samples Samples::of(const CLapp& app, const KData& kspace, bool centered) {
   check_reconstructable(kspace);
-  const Survey survey(app, kspace, centered);
+  Survey survey(app, kspace, centered);
   const auto& given = kspace.levels();
   return {survey.layout, survey.layout.inward(kspace.array()), survey.layout.inward(survey.mask),
-          given ? *given : overall_levels(survey.levels(app, kspace), kspace)};
+          given ? *given : overall_levels(survey.levels(app, kspace), kspace),
+          std::move(survey.scatter)};
+}
+
+Shape Samples::coil_images() const {
+  Shape shape = values.shape();
+  for (std::size_t axis = 0; scatter && axis < 3; ++axis)
+    shape = shape.with(axis, scatter->image[axis]);
+  return shape;
 }
 
 std::vector<KData::Levels> Samples::measure(const CLapp& app, const KData& kspace, bool centered) {

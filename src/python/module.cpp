@@ -116,34 +116,30 @@ nb::tuple outline(const Pipeline& steps, nb::handle input, const Geometry& geome
                         reaches, result.notes);
 }
 
-/// Of a location, or of a column-major array.
-std::optional<ArrayReader> reader_of(nb::handle source) {
-  if (source.is_none()) return std::nullopt;
-  if (nb::isinstance<nb::str>(source)) return ArrayReader(nb::cast<std::string>(source));
-  const Data data = data_of(source);
-  return ArrayReader(XData(data.values->array().clone(), data.values->geometry()));
-}
-
 nb::tuple reconstruct(const Pipeline& method, const std::string& device, nb::handle kspace,
-                      const nb::dict& labels, const nb::dict& companions, std::size_t coils,
-                      const nb::callable& check) {
+                      const nb::dict& labels, const nb::dict& keywords, const nb::callable& check) {
   check_not_forked();
   if (method.size() == 0 || !method[0].kspace_use())
-    throw UsageError("a reconstruction starts with its method: rss, combine, sense or cs");
+    throw UsageError("a reconstruction starts with its method, such as rss, sense or cs");
   const LoadOptions given = load_options(labels);
-  const KspaceOptions options{given, reader_of(companions["mask"]), reader_of(companions["maps"]),
-                              coils};
-  const bool is_file = nb::isinstance<nb::str>(kspace);
-  const std::string location = is_file ? nb::cast<std::string>(kspace) : "";
-  const std::optional<ArrayReader> samples = is_file ? std::nullopt : reader_of(kspace);
+  KspaceOptions options{given};
+  for (const auto& [name, value] : keywords)
+    options.assign(nb::cast<std::string>(name), value_of(value));
+  const ParameterValue source = value_of(kspace);
+  const auto* const samples = source.get_if<ParameterValue::Array>();
+  Iteration last;
+  const auto monitor = [&](const Iteration& iteration) { return checker(check)(last = iteration); };
   Names notes;
   XData image;
   {
     const nb::gil_scoped_release unlocked;
     KspaceFile scan =
-        samples ? KspaceFile(samples->load(), options) : KspaceFile(location, options);
+        samples != nullptr
+            ? KspaceFile(XData((*samples)->array().clone(), (*samples)->geometry()), options)
+            : KspaceFile(to_string(source), options);
     notes = scan.notes(method[0]);
-    image = std::move(scan).reconstruct({app_for(device)}, method[0], {}, checker(check));
+    image = std::move(scan).reconstruct({app_for(device)}, method[0], {}, monitor);
+    if (!last.advice.empty()) notes.push_back(last.advice);
   }
   image.set_geometry(
       relabelled(image.geometry(), image.array().shape(), {.spacing = given.spacing}));

@@ -34,6 +34,7 @@ ParameterValue value_of(nb::handle object) {
     for (const nb::handle item : object) items.push_back(scalar_of(item));
     return items;
   }
+  if (nb::isinstance<Data>(object)) return nb::cast<Data>(object).values;
   if (!nb::hasattr(object, "__dlpack__")) return scalar_of(object);
   return std::make_shared<const XData>(data_of(object).values->array().clone());
 }

@@ -45,7 +45,12 @@ RECON_OPTIONS = {
     "axes": ("AxisNames", "None", 'What each axis of the k-space is, as in "x,y,coil".'),
     "mask": ("Source | None", "None", "Which samples were acquired; by default those not 0."),
     "maps": ("Source | None", "None", "Coil maps; by default they are estimated."),
-    "coils": ("int", "0", "If not 0, the coils are first compressed to this many."),
+    "coils": ("int | None", "None", "The coils are first compressed to this many."),
+    "trajectory": ("Source | None", "None", "Where the samples lie, if they are not Cartesian."),
+    "units": ("str | None", "None", 'Its units: "fov", "pixel" or "radian".'),
+    "size": ("int | Sequence[int] | None", "None", "The image's lengths then."),
+    "density": ("Source | None", "None", "Each such sample's weight; by default estimated."),
+    "spokes": ("int | None", "None", "Each run of this many readouts becomes a frame."),
     "spacing": ("Spacing", "None", "The image's spacing."),
     "device": RUN_OPTIONS["device"],
 }

@@ -25,6 +25,8 @@ std::vector<std::size_t> tuning_candidates(std::string_view name) {
       {"map.rounds", {2, 4, 16}},
       {"median.rows", {1, 2, 4, 8}},
       {"median.sorting_cost", {16, 32, 64, 128, 256}},
+      {"nufft.piece", {256, 512, 2048, 16384}},
+      {"nufft.tile_depth", {2, 4}},
       {"reduce.block", {16, 64, 256}},
       {"reduce.unrolled", {1, 4, 8}},
       {"resize.block", {1, 2, 4, 8}},

@@ -9,9 +9,12 @@
 #include "io/array_file.hpp"
 #include "mri/batches.hpp"
 #include "mri/mask.hpp"
+#include "mri/scatter.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/mri/coils.hpp"
 #include "scans/companions.hpp"
+#include "scans/finishing.hpp"
+#include "scans/trajectories.hpp"
 
 namespace ndcl {
 namespace {
@@ -40,6 +43,26 @@ bool peaks_in_a_corner(const KData& kspace) {
   });
 }
 
+/// Only its shape and its axes count.
+KData coil_images_of(const KData& kspace) {
+  Shape shape = kspace.array().shape();
+  const Shape size = kspace.trajectory() ? detail::image_size_of(kspace) : Shape();
+  for (std::size_t axis = 0; kspace.trajectory() && axis < kspace.axes().size(); ++axis) {
+    if (is_spatial(kspace.axes()[axis]))
+      shape = shape.with(axis, size[index_in_space(kspace.axes()[axis])]);
+  }
+  return {NDArray(shape, DType::complex64), kspace.axes()};
+}
+
+std::vector<Axis> axes_for(const ArraySpec& spec, const Geometry& geometry,
+                           const KspaceOptions& options) {
+  const bool is_unnamed = options.load.axes.empty() && geometry.axes.empty();
+  return kspace_axes(spec.shape, geometry.axes,
+                     is_unnamed && options.trajectory
+                         ? detail::axes_beside(spec.shape, *options.trajectory)
+                         : options.load.axes);
+}
+
 void add_mask(KData& kspace, const KspaceOptions& options) {
   if (!options.mask) return;
   const NDArray mask =
@@ -54,24 +77,50 @@ void add_mask(KData& kspace, const KspaceOptions& options) {
 }  // namespace
 
 struct KspaceFile::State {
-  /// Adds the maps, and compresses the coils.
+  /// Adds what the options give but the maps, which need no device.
+  void add_sampling();
+  /// Cuts a stack, adds the maps, and compresses the coils.
   void prepare(const CLapp& app);
 
   KspaceOptions options;
   KData kspace;
   /// If set, the samples are still in the file, and the KData's array only has their shape.
   PartReader samples{};
+  std::shared_ptr<const ScanDetails> details{};
+  std::vector<std::string> notes{};
 };
 
+void KspaceFile::State::add_sampling() {
+  if (details) notes = details->notes;
+  if (details && options.units && kspace.trajectory() && !options.trajectory)
+    throw UsageError("the file's own trajectory needs no units; leave them out");
+  if (options.trajectory || kspace.trajectory()) {
+    kspace = detail::with_trajectory(std::move(kspace), options);
+  } else if ((details && details->needs_trajectory) || options.units || !options.size.empty() ||
+             options.density || options.spokes > 0) {
+    throw UsageError(details && details->needs_trajectory
+                         ? "the samples are not Cartesian, and the file does not say where they "
+                           "lie; give the trajectory"
+                         : "units, a size, a density and spokes are for samples that are not "
+                           "Cartesian; give the trajectory");
+  }
+  add_mask(kspace, options);
+  if (options.spokes == 0) return;
+  if (const std::size_t left = kspace.length(Axis::y) % options.spokes; left > 0)
+    notes.push_back(fmt::format("the last {} spokes do not fill a frame, and are left out", left));
+  kspace = detail::in_frames(kspace, options.spokes);
+}
+
 void KspaceFile::State::prepare(const CLapp& app) {
+  if (detail::is_stack(kspace)) kspace = detail::cut_into_slices(app, kspace);
   const std::size_t all = kspace.length(Axis::coil);
   const std::size_t coils = options.coils > 0 ? options.coils : all;
   std::unique_ptr<XData> given;
   if (options.maps) given = std::make_unique<XData>(options.maps->load());
   const auto add_maps = [&] {
     if (!given) return;
-    kspace.set_maps(
-        as_complex(detail::aligned(std::move(*given), kspace, options.load.axes.empty(), "maps")));
+    kspace.set_maps(as_complex(detail::aligned(std::move(*given), coil_images_of(kspace),
+                                               options.load.axes.empty(), "maps")));
     given.reset();
   };
 
@@ -89,26 +138,29 @@ KspaceFile::KspaceFile(const std::string& location, const KspaceOptions& options
   state_ = [&, &own_path = path, &own_name = name] {
     const ArrayFile file(own_path, {options.load.raw});
     const StoredArray stored = file.open(own_name);
-    const std::vector<Axis> axes = kspace_axes(stored.spec.shape, stored.geometry.axes, given);
-    const bool has_slices = stored.spec.shape[find_axis(axes, Axis::slice).value_or(no_axis)] > 1;
-    if (!stored.read_part || !has_slices || !is_complex(stored.spec.dtype) || options.coils > 0)
+    const std::vector<Axis> axes = axes_for(stored.spec, stored.geometry, options);
+    if (file.is_laid_out(own_name))
       return std::make_shared<State>(State{options, file.load_kdata(own_name, given)});
+    const bool has_slices = stored.spec.shape[find_axis(axes, Axis::slice).value_or(no_axis)] > 1;
+    if (!stored.read_part || !has_slices || !is_complex(stored.spec.dtype) || options.coils > 0 ||
+        options.trajectory)
+      return std::make_shared<State>(State{options, stored.load_kdata(axes), {}, stored.scan});
     return std::make_shared<State>(State{options, {NDArray(stored.spec), axes}, stored.read_part});
   }();
-  add_mask(state_->kspace, options);
+  state_->add_sampling();
 }
 
 KspaceFile::KspaceFile(XData samples, const KspaceOptions& options) {
-  std::vector<Axis> axes =
-      kspace_axes(samples.array().shape(), samples.geometry().axes, options.load.axes);
+  std::vector<Axis> axes = axes_for(samples.array().spec(), samples.geometry(), options);
   state_ = std::make_shared<State>(
       State{options, {as_complex(std::move(samples.array())), std::move(axes)}});
-  add_mask(state_->kspace, options);
+  state_->add_sampling();
 }
 
 std::vector<std::string> KspaceFile::notes(const Process& method) const {
   const KData& kspace = state_->kspace;
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = state_->notes;
+  if (kspace.trajectory()) return notes;
   const std::size_t x = kspace.length(Axis::x);
   const std::size_t y = kspace.length(Axis::y);
   if (const std::size_t coils = kspace.length(Axis::coil);
@@ -137,8 +189,19 @@ XData KspaceFile::reconstruct(const std::vector<CLapp>& apps, const Process& met
                               const Sharing& sharing, const Monitor& monitor) && {
   if (apps.empty()) throw UsageError("a reconstruction needs a device");
   const std::shared_ptr<State> state = std::move(state_);
+  const bool is_stack = detail::is_stack(state->kspace);
   state->prepare(apps.front());
-  return detail::reconstruct(apps, method, state->kspace, state->samples, sharing, monitor);
+  XData image = detail::reconstruct(apps, method, state->kspace, state->samples, sharing, monitor);
+  if (sharing.team.rank > 0) return image;
+  if (is_stack) {
+    Geometry geometry = image.geometry();
+    std::ranges::replace(geometry.axes, Axis::slice, Axis::z);
+    image.set_geometry(std::move(geometry));
+  }
+  if (state->kspace.trajectory())
+    image = detail::with_space_together(apps.front(), std::move(image));
+  return state->details ? detail::as_scanned(apps.front(), std::move(image), *state->details)
+                        : std::move(image);
 }
 
 }  // namespace ndcl

@@ -150,8 +150,9 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   const std::size_t index = GENERATE(range<std::size_t>(0, registry.steps().size()));
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
   const StepInfo& step = registry.steps()[index];
-  // They have no definition to follow but the shifts and the kernels that their own tests put in.
-  if (step.name == "align" || step.name == "kernel" || step.takes_kspace || is_about_names(step))
+  // Their own tests put in shifts, trajectories and kernels.
+  if (step.name == "align" || step.name == "nufft" || step.name == "kernel" || step.takes_kspace ||
+      is_about_names(step))
     return;
   REQUIRE(references().contains(step.name));
 
@@ -181,6 +182,8 @@ TEST_CASE("every step has help, and takes an empty array") {
                      {"exponent", "2"},  {"code", "x"},  {"value", "2"},   {"op", "sum"},
                      {"order", "0,1,2"}, {"as", "a"},    {"from", "@in"},  {"times", "2"}};
   for (const StepInfo& step : registry.steps()) {
+    // The transform of an empty image would not be empty.
+    if (step.name == "nufft") continue;
     std::string text = "abs " + step.name +
                        (step.name == "reduce"    ? " axes=0"
                         : step.name == "stencil" ? " code=x"

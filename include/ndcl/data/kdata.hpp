@@ -50,6 +50,21 @@ class KData {
   [[nodiscard]] const std::optional<NDArray>& trajectory() const { return trajectory_; }
   void set_trajectory(std::optional<NDArray> trajectory);
 
+  /// With a trajectory: the lengths of the image's x, y and z. By default those of the maps, or
+  /// else as far as the trajectory reaches.
+  [[nodiscard]] const std::optional<Shape>& image_size() const { return image_size_; }
+  void set_image_size(std::optional<Shape> size);
+
+  /// With a trajectory: each sample's weight against their density, at any scale. It is float32 or
+  /// float64, and has a mask's shape. By default it is estimated.
+  [[nodiscard]] const std::optional<NDArray>& density() const { return density_; }
+  void set_density(std::optional<NDArray> weights);
+
+  /// A separate Cartesian scan to calibrate on, with the data's axes, coils and slices, the same
+  /// field of view, and zeros for what it lacks.
+  [[nodiscard]] const std::optional<NDArray>& calibration() const { return calibration_; }
+  void set_calibration(std::optional<NDArray> scan);
+
   /// Positive. Unless they are set, a reconstruction measures them; set those of a whole scan to
   /// reconstruct a part of it alike.
   [[nodiscard]] const std::optional<Levels>& levels() const { return levels_; }
@@ -61,6 +76,9 @@ class KData {
   std::optional<NDArray> mask_;
   std::optional<NDArray> maps_;
   std::optional<NDArray> trajectory_;
+  std::optional<Shape> image_size_;
+  std::optional<NDArray> density_;
+  std::optional<NDArray> calibration_;
   std::optional<Levels> levels_;
 };
 

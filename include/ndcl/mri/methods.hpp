@@ -13,17 +13,47 @@
 #pragma GCC visibility push(default)
 namespace ndcl {
 
+/// What becomes of a side of k-space that was not acquired.
+enum class PartialFourierMethod { zeros, pocs };
+std::span<const std::string_view> names_of(PartialFourierMethod);
+
 struct RssOptions {
   static constexpr auto step = "rss";
   static constexpr auto summary = "From k-space: the root sum of squares of the coil images.";
 
   bool centered = true;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::zeros;
 
   void declare(Parameters& parameters);
 };
 
 /// Needs no maps, and takes missing samples as zeros. The result is real.
 class Rss final : public Reconstruction<RssOptions> {
+ public:
+  using Reconstruction::Reconstruction;
+
+  [[nodiscard]] std::optional<KspaceUse> kspace_use() const override;
+
+ private:
+  [[nodiscard]] XData run_on_kspace(const CLapp& app, const KData& kspace,
+                                    const Monitor& monitor) const override;
+};
+
+struct GrappaOptions {
+  static constexpr auto step = "grappa";
+  static constexpr auto summary =
+      "From k-space: the same as rss, once the missing samples follow from their neighbours.";
+
+  double tikhonov = 1e-3;
+  bool centered = true;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
+
+  void declare(Parameters& parameters);
+};
+
+/// For regular Cartesian sampling with a calibration region. It needs no maps, and is not misled by
+/// an object that folds over. The result is real.
+class Grappa final : public Reconstruction<GrappaOptions> {
  public:
   using Reconstruction::Reconstruction;
 
@@ -45,6 +75,7 @@ struct CombineOptions {
   Convention convention = Convention::unitary;
   int sets = 1;
   bool centered = true;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::zeros;
 
   void declare(Parameters& parameters);
 };
@@ -70,6 +101,7 @@ struct SenseOptions {
   int iterations = 30;
   int sets = 1;
   bool centered = true;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
 
   void declare(Parameters& parameters);
 };
@@ -100,6 +132,8 @@ struct CsOptions {
   std::optional<int> iterations{};
   int sets = 1;
   bool centered = true;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
+  std::optional<double> low_rank{};
 
   void declare(Parameters& parameters);
 };

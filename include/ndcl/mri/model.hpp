@@ -8,6 +8,7 @@
 
 namespace ndcl::detail {
 struct Samples;
+struct ModelParts;
 }  // namespace ndcl::detail
 
 #pragma GCC visibility push(default)
@@ -38,16 +39,20 @@ class SenseModel {
   static constexpr std::size_t slice_axis = time_axis + 1;
 
   /// Infers the mask from zeros and estimates maps, unless the KData has them. It shares the
-  /// KData's arrays. Throws UsageError for a trajectory, NaN, or nothing but zeros.
+  /// KData's arrays. Throws UsageError for NaN, or nothing but zeros.
   SenseModel(const CLapp& app, const KData& kspace, const MapOptions& options = {});
 
+  /// Throws UsageError for data with a trajectory, which `any_encoding` takes too. Their samples
+  /// and their encoding are then weighted against the density.
   [[nodiscard]] Encoding encoding() const;
+  [[nodiscard]] std::unique_ptr<Operator> any_encoding() const;
   [[nodiscard]] const NDArray& samples() const;
   [[nodiscard]] const NDArray& maps() const { return *maps_; }
 
   /// The KData's own, or else measured.
   [[nodiscard]] const KData::Levels& levels() const;
-  /// At least the largest eigenvalue of the encoding's normal.
+  /// At least the largest eigenvalue of the encoding's normal. With a trajectory it is 0, for
+  /// unknown.
   [[nodiscard]] double squared_norm() const { return squared_norm_; }
 
   /// With an operator of your own between the same image and samples, such as `encoding()` times a
@@ -58,10 +63,16 @@ class SenseModel {
   [[nodiscard]] XData image(const NDArray& solution) const;
 
  private:
+  friend struct detail::ModelParts;
+
   CLapp app_;
   std::shared_ptr<const detail::Samples> samples_;
   std::shared_ptr<const NDArray> maps_;
   double squared_norm_ = 1;
+  double folded_share_ = 0;
+  /// With a trajectory: the roots of the weights, and the samples times those.
+  std::shared_ptr<const NDArray> factors_;
+  std::shared_ptr<const NDArray> weighted_;
 };
 
 }  // namespace ndcl

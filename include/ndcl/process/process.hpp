@@ -48,6 +48,10 @@ struct Iteration {
   std::size_t total = 0;
   /// See `Solver::residual`.
   double residual = 0;
+  /// The weights that the method has chosen, as its parameters: "tikhonov=0.01".
+  std::string weights{};
+  /// A line for the user, if other parameters would serve the data better.
+  std::string advice{};
 };
 
 /// Is called after each iteration, and ends the method early by returning false.

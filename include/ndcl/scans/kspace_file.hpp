@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ndcl/io/array_reader.hpp"
-#include "ndcl/process/process.hpp"
+#include "ndcl/ops/fourier/nufft.hpp"
 #include "ndcl/runtime/sharing.hpp"
 
 #pragma GCC visibility push(default)
@@ -20,6 +20,22 @@ struct KspaceOptions {
   std::optional<ArrayReader> maps{};
   /// If not 0, the coils are first compressed to this many.
   std::size_t coils = 0;
+
+  /// Where the samples lie, in any form that `Nufft` takes, or with the coordinates last. Its other
+  /// axes go in turn to those of the k-space that are as long.
+  std::optional<ArrayReader> trajectory{};
+  /// By default cycles per field of view, unless the trajectory is so small that they are unlikely.
+  std::optional<TrajectoryUnit> units{};
+  /// The image's lengths, or one for all. By default as in `KData::image_size`.
+  std::vector<std::size_t> size{};
+  /// See `KData::density`.
+  std::optional<ArrayReader> density{};
+  /// If not 0, each run of this many readouts becomes a frame.
+  std::size_t spokes = 0;
+
+  /// Sets any of those after `load` by its name. An array may be a location. Throws UsageError, or
+  /// FileError.
+  void assign(const std::string& name, const ParameterValue& value);
 };
 
 /// K-space with its mask and maps, each from a file or from memory. It serves one call of `load` or
@@ -34,6 +50,7 @@ class KspaceFile {
   /// A line for each sign that the axes or the method's options are not what the data need.
   [[nodiscard]] std::vector<std::string> notes(const Process& method) const;
 
+  /// A stack of stars or spirals comes cut into slices.
   [[nodiscard]] KData load(const CLapp& app) &&;
 
   /// As `reconstruct_in_batches`, but where the format allows, only the slices of a batch are read.

@@ -75,5 +75,24 @@ class WaveletSparsity final : public Prior {
   std::mt19937 shifts_;
 };
 
+/// `weight` times the sum of the singular values of each block of about 64 pixels, as a matrix of
+/// pixels x frames. A block has up to 24 frames. Each call moves the blocks as the wavelet does.
+class LocalLowRank final : public Prior {
+ public:
+  /// Space is those of the first three axes that come before `frame_axis`. Throws UsageError for a
+  /// type that is not complex.
+  LocalLowRank(const CLapp& app, const ArraySpec& spec, std::size_t frame_axis, double weight);
+
+  void apply(NDArray& x, double step) override;
+
+ private:
+  CLapp app_;
+  ArraySpec spec_;
+  std::size_t frame_axis_;
+  double weight_;
+  Kernel kernel_;
+  std::mt19937 shifts_;
+};
+
 }  // namespace ndcl
 #pragma GCC visibility pop

@@ -115,7 +115,8 @@ Geometry read_geometry(hid_t dataset, std::size_t rank) {
   if (axes.empty() && rank == 3) axes = {Axis::z, Axis::y, Axis::x};
   const std::vector<std::size_t> measured = measured_axes(axes);
   const Id attribute = open_attribute(dataset, sizes_attribute, H5T_FLOAT, measured.size());
-  std::vector<double> sizes(measured.size());
+  std::array<double, Shape::max_rank> room{};
+  const std::span sizes(room.data(), measured.size());
   if (attribute < 0 || sizes.empty() || H5Aread(attribute, H5T_NATIVE_DOUBLE, sizes.data()) < 0 ||
       !std::ranges::all_of(sizes, [](double size) { return std::isnormal(size) && size > 0; }))
     return geometry;
@@ -143,10 +144,19 @@ bool write_geometry(hid_t dataset, std::size_t rank, Geometry geometry) {
          write_attribute(dataset, sizes_attribute, H5T_NATIVE_DOUBLE, sizes.size(), sizes.data());
 }
 
-bool is_ismrmrd(hid_t file) {
-  return H5Lexists(file, "dataset", H5P_DEFAULT) > 0 &&
-         H5Iget_type(Id(H5Oopen(file, "dataset", H5P_DEFAULT))) == H5I_GROUP &&
-         H5Lexists(file, "dataset/xml", H5P_DEFAULT) > 0;
+std::vector<std::string> ismrmrd_groups(hid_t file) {
+  const auto take = [](hid_t root, const char* name, const H5L_info_t* link, void* list) -> herr_t {
+    if (link->type != H5L_TYPE_HARD) return 0;
+    const Id group = H5Oopen(root, name, H5P_DEFAULT);
+    const auto has = [&](const char* part) { return H5Lexists(group, part, H5P_DEFAULT) > 0; };
+    if (H5Iget_type(group) == H5I_GROUP && has("xml") &&
+        (has("data") || std::string_view(name) == "dataset"))
+      static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  std::vector<std::string> groups;
+  H5Literate(file, H5_INDEX_NAME, H5_ITER_INC, nullptr, take, &groups);
+  return groups;
 }
 
 }  // namespace ndcl::hdf5

@@ -18,6 +18,7 @@ hid_t new_h5py_type(DType dtype, hid_t stored = -1);
 Geometry read_geometry(hid_t dataset, std::size_t rank);
 bool write_geometry(hid_t dataset, std::size_t rank, Geometry geometry);
 
-bool is_ismrmrd(hid_t file);
+/// Those at the top that hold a scan.
+std::vector<std::string> ismrmrd_groups(hid_t file);
 
 }  // namespace ndcl::hdf5

@@ -1,6 +1,7 @@
 // Plain HDF5, in which element [i, j, k] of h5py is (i, j, k).
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <memory>
@@ -198,21 +199,48 @@ StoredArray open_dataset(const std::filesystem::path& path, hid_t file, const st
           name};
 }
 
+/// fastMRI keeps its k-space as a plain array, beside the header that it came with.
+bool name_fastmri_axes(std::vector<VariableInfo>& datasets, hid_t file) {
+  const auto kspace = std::ranges::find(datasets, "kspace", &VariableInfo::name);
+  if (kspace == datasets.end() || H5Lexists(file, "ismrmrd_header", H5P_DEFAULT) <= 0) return false;
+  if (kspace->shape.rank() == 3) kspace->geometry.axes = {Axis::slice, Axis::x, Axis::y};
+  if (kspace->shape.rank() == 4)
+    kspace->geometry.axes = {Axis::slice, Axis::coil, Axis::x, Axis::y};
+  return true;
+}
+
+/// Empty if a name must choose among them.
+std::string default_scan(const std::vector<std::string>& groups) {
+  if (std::ranges::count(groups, "dataset") > 0) return "dataset";
+  return groups.size() == 1 ? groups.front() : "";
+}
+
 }  // namespace
 
 Contents list_hdf5(const std::filesystem::path& path) {
   const MatioScope scope;
   const auto file = shared_id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (*file < 0) refuse_read(path, "it is not a whole HDF5 file, or another program is writing it");
-  const std::vector<VariableInfo> datasets = list_datasets(path, *file);
+  std::vector<VariableInfo> datasets = list_datasets(path, *file);
+  const bool is_fastmri = name_fastmri_axes(datasets, *file);
+  const std::vector<std::string> groups = hdf5::ismrmrd_groups(*file);
+  const std::string group = default_scan(groups);
   const Contents scan =
-      hdf5::is_ismrmrd(*file) ? Contents::only(path, open_ismrmrd(path)) : Contents();
-  return {scan.open ? scan.info : FileInfo{"HDF5", datasets}, [=](const std::string& name) {
-            if (name.empty() && scan.open) return scan.open(name);
-            return open_dataset(path, *file,
-                                name.empty() ? default_variable(path, datasets)
-                                             : name.substr(name.starts_with('/') ? 1 : 0),
-                                datasets);
+      group.empty() ? Contents() : Contents::only(path, open_ismrmrd(path, group));
+  return {scan.open ? scan.info : FileInfo{"HDF5", datasets}, [=](std::string name) {
+            if (name.starts_with('/')) name.erase(0, 1);
+            if (scan.open && (name.empty() || name == group)) return scan.open("");
+            if (std::ranges::count(groups, name) > 0) return open_ismrmrd(path, name);
+            if (name.empty() && !groups.empty()) {
+              refuse_read(path,
+                          fmt::format("it holds several scans; write PATH:NAME with one of {}",
+                                      fmt::join(groups, ", ")));
+            }
+            if (name.empty()) name = is_fastmri ? "kspace" : default_variable(path, datasets);
+            StoredArray stored = open_dataset(path, *file, name, datasets);
+            if (is_fastmri && name == "kspace")
+              stored.geometry = std::ranges::find(datasets, name, &VariableInfo::name)->geometry;
+            return stored;
           }};
 }
 

@@ -17,7 +17,7 @@ void check_predecessor(const SaveRequest& request, const std::filesystem::path& 
   const MatioScope scope;
   const hdf5::Id file = H5Fopen(old.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
   if (!request.keeps_others) {
-    if (file < 0 || !hdf5::is_ismrmrd(file)) return;
+    if (file < 0 || hdf5::ismrmrd_groups(file).empty()) return;
     refuse_write(
         request.path,
         "it holds ISMRMRD raw data, which ndcl only reads; give another file, or PATH:NAME");

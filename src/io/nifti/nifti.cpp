@@ -6,6 +6,7 @@
 
 #include "core/promotion.hpp"
 #include "core/text.hpp"
+#include "data/axes.hpp"
 #include "io/elements.hpp"
 #include "io/formats.hpp"
 #include "io/location.hpp"
@@ -30,8 +31,21 @@ void scale(std::span<std::byte> bytes, const NiftiHeader& header, DType result) 
   });
 }
 
+/// Slices with a known distance make a volume, unless each is one already.
+std::vector<Axis> roles_in_file(const Shape& shape, const Geometry& geometry) {
+  std::vector<Axis> axes = geometry.axes;
+  if (geometry.spacing.empty() || shape[find_axis(axes, Axis::slice).value_or(no_axis)] == 1 ||
+      shape[find_axis(axes, Axis::z).value_or(no_axis)] > 1)
+    return axes;
+  for (Axis& name : axes) {
+    if (name == Axis::z || name == Axis::slice) name = name == Axis::z ? Axis::slice : Axis::z;
+  }
+  return axes;
+}
+
 AxisOrder nifti_order(const SaveRequest& request) {
-  const auto order = order_by_role(request.array.shape(), request.geometry.axes, nifti_roles());
+  const Shape& shape = request.array.shape();
+  const auto order = order_by_role(shape, roles_in_file(shape, request.geometry), nifti_roles());
   if (!order || request.array.count() == 0)
     request.refuse("NIfTI holds up to 7 axes, none of them empty", "use .mat or .npy");
   return *order;

@@ -63,8 +63,7 @@ class Steps:
         device: str,
         kspace: _Values | str,
         labels: dict[str, Any],
-        companions: dict[str, _Values | str | None],
-        coils: int,
+        options: dict[str, Any],
         check: Callable[[], None],
         /,
     ) -> tuple[Data, Steps, list[str]]:

@@ -56,6 +56,7 @@ _LABELS = ', as in ndcl.asarray(a, axes="x,y,z,time", spacing=(3, 3, 3.5, 2))'
 _HINTS = {
     "needs its layout": ": shape=, dtype= and perhaps offset=",
     "name the k-space's axes": ', as in axes="x,y,coil"',
+    "give the trajectory's units": ', as in units="pixel", size=256',
     "name the array's axes": _LABELS,
     "give the array's spacing": _LABELS,
     "there is no array": " or keyword for",

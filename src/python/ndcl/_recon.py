@@ -19,7 +19,8 @@ from ._waiting import LEAST_ELEMENTS, interruptibly
 
 Source = ArrayLike | Location
 
-_COMPANIONS = ("mask", "maps")
+_ARRAYS = ("mask", "maps", "trajectory", "density")
+_VALUES = ("coils", "units", "size", "spokes")
 
 
 def _prepared(source: Source) -> Values | str:
@@ -34,7 +35,12 @@ def recon(
     axes: AxisNames = None,
     mask: Source | None = None,
     maps: Source | None = None,
-    coils: int = 0,
+    coils: int | None = None,
+    trajectory: Source | None = None,
+    units: str | None = None,
+    size: int | Sequence[int] | None = None,
+    density: Source | None = None,
+    spokes: int | None = None,
     spacing: Spacing = None,
     results: Names = (),
     device: Selector = None,
@@ -44,7 +50,13 @@ def recon(
 
     The k-space, `mask` and `maps` are arrays or files. `axes` names the k-space's, as in
     "x,y,coil". By default the mask follows from the zeros, and the maps are estimated. `coils`
-    first compresses the coils to that many. NumPy's k-space gives a NumPy array, and any other an
+    first compresses the coils to that many.
+
+    Samples that are not Cartesian need a `trajectory`, in the `units` "fov", "pixel" or "radian".
+    The last two need the image's `size`. Their `density` is estimated unless it is given, and
+    `spokes` makes a frame of each run of that many readouts.
+
+    NumPy's k-space gives a NumPy array, and any other an
     `Array`. The rest is as for `run`.
     """
     return _reconstruct(steps_of(steps), kspace, locals())
@@ -61,12 +73,12 @@ def _reconstruct(steps: _core.Steps, kspace: Source, options: Mapping[str, Any])
     if isinstance(kspace, Array) and device is None:
         device = kspace._device
     companions = {
-        name: None if options[name] is None else _prepared(options[name]) for name in _COMPANIONS
-    }
+        name: None if options[name] is None else _prepared(options[name]) for name in _ARRAYS
+    } | {name: options[name] for name in _VALUES}
     given = labels(options["axes"], options["spacing"])
     data, rest, notes = interruptibly(
         lambda check: steps.reconstruct(
-            text_of(device), samples, given, companions, options["coils"], check
+            text_of(device), samples, given, companions, check
         ),
         LEAST_ELEMENTS,
     )

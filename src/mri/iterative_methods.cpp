@@ -1,26 +1,21 @@
-#include "ndcl/mri/methods.hpp"
+// The methods that solve for the image.
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "data/axes.hpp"
-#include "mri/samples.hpp"
+#include "mri/model_parts.hpp"
+#include "mri/options.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/mri/model.hpp"
-#include "ndcl/ops/fourier/fft.hpp"
-#include "ndcl/ops/measure/reduce.hpp"
-#include "ndcl/ops/pointwise/arithmetic.hpp"
-#include "ndcl/ops/pointwise/expr.hpp"
 #include "ndcl/ops/pointwise/intensity.hpp"
-#include "ndcl/process/pipeline.hpp"
 #include "ndcl/solve/solver.hpp"
-#include "process/builtin.hpp"
 
 namespace ndcl {
 namespace {
 
-const Builtin<Rss, Combine, Sense, Cs> reconstruction_steps(Subject::reconstruction);
+using detail::declare_model;
+using detail::use_of;
 
 constexpr Limits iteration_limits{.min = 1, .max = 100'000};
 
@@ -34,44 +29,46 @@ constexpr int cine_iterations = 50;
 /// The share of the iterations in which the priors fall to their weights.
 constexpr double easing_share = 0.6;
 
-void declare_centered(Parameters& parameters, bool& centered) {
-  parameters.add("centered", centered,
-                 "Whether the origins of k-space and of the image are at n/2, and not at 0.");
+/// Of the object.
+constexpr double most_folded_share = 0.02;
+/// Power iteration comes from below, and these few steps end this far short.
+constexpr std::size_t norm_steps = 10;
+constexpr double norm_shortfall = 1.1;
+
+/// Tells of each iteration with one more field set.
+Monitor telling(const Monitor& monitor, std::string Iteration::*field, const std::string& text) {
+  if (!monitor) return {};
+  return [=](Iteration iteration) {
+    iteration.*field = text;
+    return monitor(iteration);
+  };
 }
 
-template <class Options>
-void declare_model(Parameters& parameters, Options& options) {
-  parameters.add("sets", options.sets,
-                 "The sets of maps to estimate if none are given; 2 unfolds an object that is "
-                 "larger than the field of view.",
-                 {1, 2});
-  declare_centered(parameters, options.centered);
-}
-
-template <class Options>
-KspaceUse use_of(const Options& options) {
-  return {.is_centered = options.centered, .sets = static_cast<std::size_t>(options.sets)};
-}
-
-SenseModel model_for(const CLapp& app, const KData& kspace, const Process& method) {
-  const KspaceUse use = method.kspace_use().value();
-  return {app, kspace, {.sets = use.sets, .centered = use.is_centered}};
+std::string advice_for(const SenseModel& model) {
+  const auto mask = detail::ModelParts::samples(model).mask.read<bool>();
+  const bool is_undersampled = std::ranges::count(mask, true) < std::ssize(mask) * 3 / 4;
+  return is_undersampled && model.maps().shape()[Encoding::set_axis] == 1 &&
+                 detail::ModelParts::folded_share(model) > most_folded_share
+             ? "the object seems to be larger than the field of view, which leaves a ghost; add "
+               "sets=2"
+             : "";
 }
 
 template <class Method>
-XData solve_cartesian(const Method& method, const CLapp& app, const KData& kspace,
-                      const Monitor& monitor) {
-  const SenseModel model = model_for(app, kspace, method);
-  Encoding encoding = model.encoding();
-  const Shape& image = encoding.input().shape;
-  ImagingProblem problem = model.problem(encoding);
+XData solve_scan(const Method& method, const CLapp& app, const KData& kspace,
+                 const Monitor& monitor) {
+  const SenseModel model = detail::model_for(app, kspace, method);
+  const std::unique_ptr<Operator> encoding = model.any_encoding();
+  const Shape& image = encoding->input().shape;
+  ImagingProblem problem = model.problem(*encoding);
   problem.squared_norm = model.squared_norm();
+  if (problem.squared_norm == 0 && std::same_as<Method, Cs>)
+    problem.squared_norm = norm_shortfall * estimate_squared_norm(*encoding, norm_steps);
   problem.problems = image.count() / image.stride(Encoding::first_frame_axis);
-  return model.image(method.solve(problem, monitor));
-}
-
-Reduce over_coils() {
-  return Reduce({Reduction::rss, {Encoding::coil_axis}});
+  NDArray solution = method.solve(problem, telling(monitor, &Iteration::advice, advice_for(model)));
+  return model.image(detail::with_missing_side(app, std::move(solution),
+                                               detail::ModelParts::samples(model),
+                                               method.options().partial_fourier));
 }
 
 void check_levels(const KData::Levels& levels) {
@@ -86,10 +83,24 @@ std::optional<std::size_t> time_axis_of(const ImagingProblem& problem) {
 }
 
 CsOptions weights_for(const CsOptions& options, bool has_time) {
-  if (options.time_tv > 0 && !has_time)
-    throw UsageError("cs: time_tv needs an axis that is named time, with more than one frame");
-  if (options.wavelet || options.tv || options.time_tv) return options;
+  if ((options.time_tv > 0 || options.low_rank > 0) && !has_time) {
+    throw UsageError(
+        fmt::format("cs: {} needs an axis that is named time, with more than one frame",
+                    options.time_tv > 0 ? "time_tv" : "low_rank"));
+  }
+  if (options.wavelet || options.tv || options.time_tv || options.low_rank) return options;
   return has_time ? cine_weights : still_weights;
+}
+
+std::string weights_as_text(const CsOptions& weights) {
+  std::string text;
+  for (const auto& [name, weight] : {std::pair("wavelet", weights.wavelet),
+                                     {"tv", weights.tv},
+                                     {"time_tv", weights.time_tv},
+                                     {"low_rank", weights.low_rank}}) {
+    if (weight) text += fmt::format("{}{}={:.3g}", text.empty() ? "" : " ", name, *weight);
+  }
+  return text;
 }
 
 /// A wavelet takes the first three axes for space, of which an image may have fewer.
@@ -129,6 +140,9 @@ std::vector<std::shared_ptr<Prior>> priors_for(const CsOptions& options,
   if (options.time_tv > 0)
     priors.push_back(std::make_shared<TotalVariation>(
         app, image, std::vector{time_axis_of(problem).value()}, options.time_tv.value() * unit, 2));
+  if (options.low_rank > 0)
+    priors.push_back(std::make_shared<LocalLowRank>(app, image, time_axis_of(problem).value(),
+                                                    options.low_rank.value() * unit));
   if (options.tv > 0 && !space.empty())
     priors.push_back(
         std::make_shared<TotalVariation>(app, image, space, options.tv.value() * unit, 1));
@@ -139,56 +153,6 @@ std::vector<std::shared_ptr<Prior>> priors_for(const CsOptions& options,
 }
 
 }  // namespace
-
-void RssOptions::declare(Parameters& parameters) {
-  declare_centered(parameters, centered);
-}
-
-std::optional<KspaceUse> Rss::kspace_use() const {
-  return KspaceUse{.is_centered = options().centered, .has_maps = false};
-}
-
-XData Rss::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& /*monitor*/) const {
-  const detail::Samples samples = detail::Samples::of(app, kspace, options().centered);
-  Pipeline steps;
-  if (kspace.mask()) steps.append(Multiply({samples.mask.clone()}));
-  steps.append(Ifft({{0, 1, 2}, true, FftNorm::ortho})).append(over_coils());
-  XData image = samples.layout.outward(steps.run(app, samples.values), false);
-  image.set_name("image");
-  return image;
-}
-
-std::span<const std::string_view> names_of(Convention /*unused*/) {
-  static constexpr std::array<std::string_view, 2> names{"unitary", "opencliper"};
-  return names;
-}
-
-void CombineOptions::declare(Parameters& parameters) {
-  parameters.add("convention", convention,
-                 "unitary divides by the maps' energy. opencliper does not, has no shifts, and "
-                 "scales the inverse transform by 1/N.");
-  declare_model(parameters, *this);
-}
-
-std::optional<KspaceUse> Combine::kspace_use() const {
-  KspaceUse use = use_of(options());
-  use.is_centered = use.is_centered && options().convention == Convention::unitary;
-  return use;
-}
-
-XData Combine::run_on_kspace(const CLapp& app, const KData& kspace,
-                             const Monitor& /*monitor*/) const {
-  const SenseModel model = model_for(app, kspace, *this);
-  Encoding encoding = model.encoding();
-  NDArray sum(encoding.input());
-  encoding.adjoint(model.samples(), sum);
-  if (options().convention == Convention::opencliper) {
-    const auto volume = static_cast<double>(sum.shape().stride(Encoding::coil_axis));
-    return model.image(Scale({.by = 1 / std::sqrt(volume)}).run(app, sum));
-  }
-  NDArray weights = (over_coils() | Expr({"x > 0 ? 1 / (x * x) : 0"})).run(app, model.maps());
-  return model.image(Multiply({std::move(weights)}).run(app, sum));
-}
 
 void SenseOptions::declare(Parameters& parameters) {
   parameters.add(
@@ -204,7 +168,7 @@ std::optional<KspaceUse> Sense::kspace_use() const {
 }
 
 XData Sense::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& monitor) const {
-  return solve_cartesian(*this, app, kspace, monitor);
+  return solve_scan(*this, app, kspace, monitor);
 }
 
 NDArray Sense::solve(const ImagingProblem& problem, const Monitor& monitor) const {
@@ -214,7 +178,8 @@ NDArray Sense::solve(const ImagingProblem& problem, const Monitor& monitor) cons
       std::min(most_tikhonov, tikhonov_per_noise_power * std::pow(noise / signal, 2)));
   ConjugateGradients solver(problem.encoding, problem.samples,
                             {tikhonov * gain * gain, problem.problems, problem.start});
-  solver.run(static_cast<std::size_t>(options().iterations), monitor);
+  solver.run(static_cast<std::size_t>(options().iterations),
+             telling(monitor, &Iteration::weights, fmt::format("tikhonov={:.3g}", tikhonov)));
   if (options().tikhonov) return solver.solution().clone();
   // A weight that nobody asked for should not dim what is fully measured.
   return Scale({.by = 1 + tikhonov}).run(problem.encoding.app(), solver.solution());
@@ -225,6 +190,8 @@ void CsOptions::declare(Parameters& parameters) {
                  "The weight of the wavelet coefficients, in units of the noise.", {.min = 0});
   parameters.add("tv", tv, "That of the total variation in space.", {.min = 0});
   parameters.add("time_tv", time_tv, "That of the total variation in time.", {.min = 0});
+  parameters.add("low_rank", low_rank, "That of the singular values of small blocks over time.",
+                 {.min = 0});
   parameters.add("iterations", iterations, "The number of steps; by default 40, or 50 with time.",
                  iteration_limits);
   declare_model(parameters, *this);
@@ -235,7 +202,7 @@ std::optional<KspaceUse> Cs::kspace_use() const {
 }
 
 XData Cs::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& monitor) const {
-  return solve_cartesian(*this, app, kspace, monitor);
+  return solve_scan(*this, app, kspace, monitor);
 }
 
 NDArray Cs::solve(const ImagingProblem& problem, const Monitor& monitor) const {
@@ -245,14 +212,15 @@ NDArray Cs::solve(const ImagingProblem& problem, const Monitor& monitor) const {
       options().iterations.value_or(has_time ? cine_iterations : still_iterations));
   // Strong priors at first would only blur an estimate.
   const double ratio = problem.start != nullptr ? 1 : problem.levels.signal / problem.levels.noise;
+  const CsOptions weights = weights_for(options(), has_time);
   Fista solver(
       problem.encoding, problem.samples,
-      {.priors = priors_for(weights_for(options(), has_time), problem),
+      {.priors = priors_for(weights, problem),
        .squared_norm = problem.squared_norm,
        .first_strength = std::max(1.0, ratio),
        .easing_steps = static_cast<std::size_t>(static_cast<double>(iterations) * easing_share),
        .start = problem.start});
-  solver.run(iterations, monitor);
+  solver.run(iterations, telling(monitor, &Iteration::weights, weights_as_text(weights)));
   return solver.solution().clone();
 }
 

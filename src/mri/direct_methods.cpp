@@ -1,0 +1,133 @@
+// The methods that need no solver.
+
+#include <cmath>
+
+#include "data/views.hpp"
+#include "mri/grappa.hpp"
+#include "mri/model_parts.hpp"
+#include "mri/options.hpp"
+#include "mri/scattered_encoding.hpp"
+#include "ndcl/ops/fourier/fft.hpp"
+#include "ndcl/ops/measure/reduce.hpp"
+#include "ndcl/ops/pointwise/arithmetic.hpp"
+#include "ndcl/ops/pointwise/expr.hpp"
+#include "ndcl/ops/pointwise/intensity.hpp"
+#include "ndcl/process/pipeline.hpp"
+
+namespace ndcl {
+namespace {
+
+using detail::Samples;
+
+Reduce over_coils() {
+  return Reduce({Reduction::rss, {Encoding::coil_axis}});
+}
+
+Ifft to_space() {
+  return Ifft({{0, 1, 2}, true, FftNorm::ortho});
+}
+
+NDArray coil_images_of(const CLapp& app, const KData& kspace, const Samples& samples) {
+  if (const auto& scatter = samples.scatter) {
+    detail::ScatteredTransform gridding(app, {samples.coil_images(), samples.values.dtype()},
+                                        *scatter, detail::Views::of(scatter->areas));
+    NDArray images(gridding.input());
+    gridding.adjoint(samples.values, images);
+    return images;
+  }
+  Pipeline steps;
+  if (kspace.mask()) steps.append(Multiply({samples.mask.clone()}));
+  return steps.append(to_space()).run(app, samples.values);
+}
+
+XData joined_coils(const CLapp& app, NDArray images, const Samples& samples,
+                   PartialFourierMethod method) {
+  XData image = samples.layout.outward(
+      over_coils().run(app, detail::with_missing_side(app, std::move(images), samples, method)),
+      false);
+  image.set_name("image");
+  return image;
+}
+
+/// The coil images times their conjugate maps, summed.
+NDArray sum_over_coils(const CLapp& app, const SenseModel& model) {
+  const Samples& samples = detail::ModelParts::samples(model);
+  std::unique_ptr<Operator> encoding = model.any_encoding();
+  if (const auto& scatter = samples.scatter) {
+    encoding = std::make_unique<detail::ScatteredEncoding>(
+        app, ArraySpec{samples.coil_images(), samples.values.dtype()},
+        std::make_shared<NDArray>(detail::Views::of(model.maps())),
+        std::shared_ptr<const detail::Scatter>(std::shared_ptr<void>(), &*scatter), scatter->areas);
+  }
+  NDArray sum(encoding->input());
+  encoding->adjoint(samples.values, sum);
+  return sum;
+}
+
+}  // namespace
+
+void RssOptions::declare(Parameters& parameters) {
+  detail::declare_sampling(parameters, centered, partial_fourier);
+}
+
+std::optional<KspaceUse> Rss::kspace_use() const {
+  return KspaceUse{.is_centered = options().centered, .has_maps = false};
+}
+
+XData Rss::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& /*monitor*/) const {
+  const Samples samples = Samples::of(app, kspace, options().centered);
+  return joined_coils(app, coil_images_of(app, kspace, samples), samples,
+                      options().partial_fourier);
+}
+
+void GrappaOptions::declare(Parameters& parameters) {
+  parameters.add("tikhonov", tikhonov,
+                 "The weight that trades noise for fold-over, relative to the calibration's power.",
+                 {1e-6, 1});
+  detail::declare_sampling(parameters, centered, partial_fourier);
+}
+
+std::optional<KspaceUse> Grappa::kspace_use() const {
+  return KspaceUse{.is_centered = options().centered, .has_maps = false};
+}
+
+XData Grappa::run_on_kspace(const CLapp& app, const KData& kspace,
+                            const Monitor& /*monitor*/) const {
+  const Samples samples = Samples::of(app, kspace, options().centered);
+  const NDArray filled = detail::grappa_filled(app, kspace, samples, options().tikhonov);
+  return joined_coils(app, to_space().run(app, filled), samples, options().partial_fourier);
+}
+
+std::span<const std::string_view> names_of(Convention /*unused*/) {
+  static constexpr std::array<std::string_view, 2> names{"unitary", "opencliper"};
+  return names;
+}
+
+void CombineOptions::declare(Parameters& parameters) {
+  parameters.add("convention", convention,
+                 "unitary divides by the maps' energy. opencliper does not, has no shifts, and "
+                 "scales the inverse transform by 1/N.");
+  detail::declare_model(parameters, *this);
+}
+
+std::optional<KspaceUse> Combine::kspace_use() const {
+  KspaceUse use = detail::use_of(options());
+  use.is_centered = use.is_centered && options().convention == Convention::unitary;
+  return use;
+}
+
+XData Combine::run_on_kspace(const CLapp& app, const KData& kspace,
+                             const Monitor& /*monitor*/) const {
+  const SenseModel model = detail::model_for(app, kspace, *this);
+  const NDArray sum =
+      detail::with_missing_side(app, sum_over_coils(app, model), detail::ModelParts::samples(model),
+                                options().partial_fourier);
+  if (options().convention == Convention::opencliper) {
+    const auto volume = static_cast<double>(sum.shape().stride(Encoding::coil_axis));
+    return model.image(Scale({.by = 1 / std::sqrt(volume)}).run(app, sum));
+  }
+  NDArray weights = (over_coils() | Expr({"x > 0 ? 1 / (x * x) : 0"})).run(app, model.maps());
+  return model.image(Multiply({std::move(weights)}).run(app, sum));
+}
+
+}  // namespace ndcl

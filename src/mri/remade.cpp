@@ -1,0 +1,22 @@
+#include "mri/remade.hpp"
+
+namespace ndcl::detail {
+
+KData remade(const KData& old, NDArray samples, std::vector<Axis> axes, const Remaking& remake) {
+  KData data(std::move(samples), std::move(axes));
+  if (const auto& trajectory = old.trajectory()) {
+    std::vector<Axis> shifted{Axis::unknown};
+    shifted.insert(shifted.end(), old.axes().begin(), old.axes().end());
+    data.set_trajectory(remake(*trajectory, shifted, Companion::sampling));
+  }
+  if (const auto& mask = old.mask()) data.set_mask(remake(*mask, old.axes(), Companion::sampling));
+  if (const auto& density = old.density())
+    data.set_density(remake(*density, old.axes(), Companion::sampling));
+  if (const auto& maps = old.maps()) data.set_maps(remake(*maps, old.axes(), Companion::coils));
+  if (const auto& scan = old.calibration())
+    data.set_calibration(remake(*scan, old.axes(), Companion::coils));
+  data.set_image_size(old.image_size());
+  return data;
+}
+
+}  // namespace ndcl::detail

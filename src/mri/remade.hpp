@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "ndcl/data/kdata.hpp"
+
+namespace ndcl::detail {
+
+/// What an array beside the samples has along their axes.
+enum class Companion {
+  /// Something for each sample.
+  sampling,
+  /// Maps, or a calibration scan.
+  coils
+};
+
+/// Takes an array, the names of its axes, and its kind.
+using Remaking = std::function<NDArray(const NDArray&, const std::vector<Axis>&, Companion)>;
+
+/// Other samples on those axes, with what `remake` gives for each array beside the old ones.
+KData remade(const KData& old, NDArray samples, std::vector<Axis> axes, const Remaking& remake);
+
+}  // namespace ndcl::detail
