@@ -128,9 +128,9 @@ def golden_spokes(size: int, samples: int, spokes: int) -> Any:
 
 
 def radial_brain(data: Path, spokes: int = 48) -> Scan:
-    """The brain's coil images, cropped to a square, and sampled by FINUFFT."""
-    images = centred(np.fft.ifftn, read_cfl(data / "kspace/espirit/full").astype(np.complex128))
-    images = images[0, 25:205, :, :, 0]
+    """The brain, with its k-space cropped to a square, as FINUFFT samples it."""
+    square = read_cfl(data / "kspace/espirit/full")[:, 25:205].astype(np.complex128)
+    images = centred(np.fft.ifftn, square)[0, ..., 0]
     trajectory = golden_spokes(180, 360, spokes)
     x, y = (2 * np.pi / 180 * row.ravel() for row in trajectory[:2])
     samples = import_module("finufft").nufft2d2(x, y, images.transpose(2, 0, 1).copy(), eps=1e-9)

@@ -52,7 +52,7 @@ struct Series {
 };
 
 /// Where the object folds over, a pixel's matrix has a second eigenvalue near 1. A few pixels of
-/// the middle plane tell.
+/// the middle plane tell. None is on the edge, where the maps jump.
 double folded_share_of(const Matrix& terms, const Shape& shifts, std::size_t coils) {
   constexpr std::size_t side = 12;
   constexpr float least_eigenvalue = 0.9F;
@@ -63,7 +63,7 @@ double folded_share_of(const Matrix& terms, const Shape& shifts, std::size_t coi
       const auto turns = [&](std::size_t axis, std::size_t place) {
         const auto shift =
             static_cast<long>(term / shifts.stride(axis) % shifts[axis] - shifts[axis] / 2);
-        return static_cast<float>(shift * static_cast<long>(place)) / side;
+        return static_cast<float>(shift) * (static_cast<float>(place) + 0.5F) / side;
       };
       const auto wave = std::polar(
           1.0F, 2 * std::numbers::pi_v<float> * (turns(0, pixel % side) + turns(1, pixel / side)));

@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "data/axes.hpp"
+#include "mri/brightness_weights.hpp"
 #include "mri/model_parts.hpp"
 #include "mri/options.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/ops/pointwise/intensity.hpp"
 #include "ndcl/solve/solver.hpp"
 
 namespace ndcl {
@@ -21,7 +21,7 @@ constexpr Limits iteration_limits{.min = 1, .max = 100'000};
 
 // The defaults serve all the scans of bench/scans.py, with their different masks and noise.
 constexpr double tikhonov_per_noise_power = 5;
-constexpr double most_tikhonov = 0.05;
+constexpr double most_tikhonov = 0.02;
 constexpr CsOptions still_weights{.wavelet = 0.06, .tv = 0.08};
 constexpr CsOptions cine_weights{.tv = 0.02, .time_tv = 0.5};
 constexpr int still_iterations = 40;
@@ -30,7 +30,7 @@ constexpr int cine_iterations = 50;
 constexpr double easing_share = 0.6;
 
 /// Of the object.
-constexpr double most_folded_share = 0.02;
+constexpr double most_folded_share = 0.08;
 /// Power iteration comes from below, and these few steps end this far short.
 constexpr std::size_t norm_steps = 10;
 constexpr double norm_shortfall = 1.1;
@@ -155,10 +155,10 @@ std::vector<std::shared_ptr<Prior>> priors_for(const CsOptions& options,
 }  // namespace
 
 void SenseOptions::declare(Parameters& parameters) {
-  parameters.add(
-      "tikhonov", tikhonov,
-      "The weight of the image's energy, for maps of norm 1; by default it follows the noise.",
-      {.min = 0});
+  parameters.add("tikhonov", tikhonov,
+                 "The weight of the image's energy, for maps of norm 1; by default it follows the "
+                 "noise and each pixel's brightness.",
+                 {.min = 0});
   parameters.add("iterations", iterations, "The number of steps.", iteration_limits);
   declare_model(parameters, *this);
 }
@@ -174,15 +174,15 @@ XData Sense::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor&
 NDArray Sense::solve(const ImagingProblem& problem, const Monitor& monitor) const {
   check_levels(problem.levels);
   const auto [noise, signal, gain] = problem.levels;
+  const auto iterations = static_cast<std::size_t>(options().iterations);
   const double tikhonov = options().tikhonov.value_or(
       std::min(most_tikhonov, tikhonov_per_noise_power * std::pow(noise / signal, 2)));
+  if (!options().tikhonov)
+    return detail::solve_by_brightness(problem, tikhonov, iterations, monitor);
   ConjugateGradients solver(problem.encoding, problem.samples,
                             {tikhonov * gain * gain, problem.problems, problem.start});
-  solver.run(static_cast<std::size_t>(options().iterations),
-             telling(monitor, &Iteration::weights, fmt::format("tikhonov={:.3g}", tikhonov)));
-  if (options().tikhonov) return solver.solution().clone();
-  // A weight that nobody asked for should not dim what is fully measured.
-  return Scale({.by = 1 + tikhonov}).run(problem.encoding.app(), solver.solution());
+  solver.run(iterations, monitor);
+  return solver.solution().clone();
 }
 
 void CsOptions::declare(Parameters& parameters) {
