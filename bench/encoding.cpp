@@ -8,9 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "core/text.hpp"
 #include "process/timing.hpp"
-#include "runtime/runtime.hpp"
+#include "settings.hpp"
 
 using namespace ndcl;
 
@@ -63,12 +62,7 @@ int main(int count, char** words) try {
   std::vector<std::string> settings(words + 2, words + count);
   settings.insert(settings.begin(), "");
   for (const std::string& setting : settings) {
-    detail::TuningValues values;
-    for (const std::string_view word : split(setting, ',')) {
-      const std::vector<std::string_view> parts = split(word, '=');
-      if (parts.size() == 2) values[std::string(parts[0])] = std::stoul(std::string(parts[1]));
-    }
-    detail::Runtime::of(app)->tuning.assign(values);
+    apply_setting(app, setting);
     nlohmann::ordered_json times{{"setting", setting},
                                  {"lines", normal_seconds({app, kspace, maps, lines})},
                                  {"points", normal_seconds({app, kspace, maps, points})}};

@@ -14,12 +14,13 @@ from pathlib import Path
 
 import numpy as np
 from common import milliseconds, output_of, print_table
-from scans import Scan, brains, cine, poisson_brain, read_cfl, write_cfl
+from scans import Scan, brains, cine, poisson_brain, radial_brain, read_cfl, write_cfl
 
 L2 = [f"-l2 -r {weight}" for weight in (0.003, 0.01, 0.03)]
 SPARSE = [f"-i 100 -R W:7:0:{weight}" for weight in (0.002, 0.005, 0.01)] + [
     f"-i 100 -u 0.05 -R T:7:0:{weight}" for weight in (0.002, 0.005, 0.01)
 ]
+RADIAL = [f"-e -i 100 -R W:3:0:{weight}" for weight in (0.0002, 0.0005, 0.001)]
 TEMPORAL = [f"-i 100 -u 0.05 -R T:1024:0:{weight}" for weight in (0.003, 0.01, 0.03)]
 
 
@@ -30,18 +31,28 @@ class Pair:
         self.ndcl, self.scan = ndcl, scan
         self.kspace = write_cfl(folder / "kspace", scan.kspace)
         self.maps, self.image, mean = folder / "maps", folder / "image", folder / "mean"
-        output_of("bart", "avg", "-w", 1024, self.kspace, mean)
+        self.points: list[object] = []
+        start = time.perf_counter()
+        if scan.trajectory is None:
+            output_of("bart", "avg", "-w", 1024, self.kspace, mean)
+        else:
+            self.points = ["-t", write_cfl(folder / "points", scan.trajectory)]
+            size = ":".join(map(str, scan.truth.shape[:3]))
+            output_of("bart", "nufft", "-i", "-d", size, *self.points, self.kspace, self.image)
+            output_of("bart", "fft", "-u", 7, self.image, mean)
         output_of("bart", "ecalib", "-m1", mean, self.maps)
+        self.calibration_seconds = time.perf_counter() - start
 
     def ours(self, method: str, *, with_maps: bool = False) -> tuple[float, float]:
-        maps = ["--maps", f"{self.maps}.cfl"] if with_maps else []
+        files = ["--maps", f"{self.maps}.cfl"] if with_maps else []
+        files += ["--trajectory", f"{self.points[1]}.cfl"] if self.points else []
         return self.timed(
-            self.ndcl, "recon", f"{self.kspace}.cfl", f"{self.image}.cfl", *maps, method
+            self.ndcl, "recon", f"{self.kspace}.cfl", f"{self.image}.cfl", *files, method
         )
 
     def barts(self, options: str) -> tuple[float, float]:
         return self.timed(
-            "bart", "pics", "-S", *options.split(), self.kspace, self.maps, self.image
+            "bart", "pics", "-S", *options.split(), *self.points, self.kspace, self.maps, self.image
         )
 
     def timed(self, *words: object) -> tuple[float, float]:
@@ -52,9 +63,14 @@ class Pair:
         return self.scan.error(read_cfl(self.image)), seconds
 
     def race(self, title: str, method: str, options: str, count: int = 3) -> list[str]:
-        self.ours(method, with_maps=True)
-        rounds = [(*self.ours(method, with_maps=True), *self.barts(options)) for _ in range(count)]
+        """With a trajectory, each makes its own maps, and that counts."""
+        shared = not self.points
+        self.ours(method, with_maps=shared)
+        rounds = [
+            (*self.ours(method, with_maps=shared), *self.barts(options)) for _ in range(count)
+        ]
         error, ours, their_error, theirs = map(statistics.median, zip(*rounds, strict=True))
+        theirs += 0 if shared else self.calibration_seconds
         beside = f"{milliseconds(theirs)} ({theirs / ours:.1f}x)"
         return [
             title,
@@ -77,6 +93,8 @@ def quality(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
     for factor in (4, 8):
         pair = Pair(ndcl, folder, cine(data, factor))
         yield [pair.scan.title, *cell("sense", L2), *cell("cs", TEMPORAL)]
+    pair = Pair(ndcl, folder, radial_brain(data))
+    yield [pair.scan.title, *cell("sense", L2), *cell("cs", RADIAL)]
 
     # This one has no truth, so BART's image stands in for it.
     pair = Pair(ndcl, folder, Scan("", poisson_brain(data), np.ones((1, 230, 180, 1, 1))))
@@ -92,6 +110,8 @@ def races(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
     yield pair.race("the same", "cs time_tv=1.2", TEMPORAL[1], count=1)
     pair = Pair(ndcl, folder, next(brains(data)))
     yield pair.race("`und2x2`", "cs", "-R W:7:0:0.005", count=9)
+    pair = Pair(ndcl, folder, radial_brain(data))
+    yield pair.race(pair.scan.title, "cs", RADIAL[1])
 
 
 def with_pytorch(shape: tuple[int, ...]) -> float:

@@ -16,6 +16,7 @@ from typing import Any
 import bindings
 import first_run
 import fourier
+import non_uniform
 import numpy as np
 import recon
 import scaling
@@ -186,6 +187,9 @@ class Report:
     def sandbox(self) -> None:
         tuning.report(self.ndcl, self.input.parent, self.device)
 
+    def nufft(self) -> None:
+        non_uniform.report(self.programs, self.input.parent, self.is_gpu)
+
     def recon(self) -> None:
         recon.report(self.programs, self.input.parent, self.is_gpu)
 
@@ -205,6 +209,7 @@ def main() -> None:
         "bindings",
         "first_run",
         "sandbox",
+        "nufft",
         "recon",
         "scaling",
     ]

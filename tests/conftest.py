@@ -114,3 +114,16 @@ def documented():
         return len(commands)
 
     return run
+
+
+@pytest.fixture
+def recon(ndcl):
+    def run(kspace, *words, axes="x,y,coil", status=0, **files):
+        np.save("k.npy", kspace)
+        for name, array in files.items():
+            np.save(f"{name}.npy", array)
+            words += (f"--{name}", f"{name}.npy")
+        done = ndcl("recon", "k.npy", "out.npy", *words, "--axes", axes, status=status)
+        return done.stderr if status else np.load("out.npy")
+
+    return run

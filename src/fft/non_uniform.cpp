@@ -29,7 +29,7 @@ GridShape::Lengths tile_for(const CLapp& app, std::size_t rank, std::size_t grou
   const std::size_t group = std::bit_floor(group_limit);
   if (rank == 1) return {std::min<std::size_t>(32, group), 1, 1};
   const std::size_t down = std::size_t{1} << (std::countr_zero(group) / 2);
-  return {group / down, down, rank == 3 ? tuned(app, "nufft.tile_depth", 4) : 1};
+  return {group / down, down, rank == 3 ? tuned(app, "nufft.tile_depth", 2) : 1};
 }
 
 GridShape grid_for(const Shape& image, std::size_t width, const GridShape::Lengths& tile) {

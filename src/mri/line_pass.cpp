@@ -58,7 +58,8 @@ struct LinePass::Tiling {
     length = axis ? shape[*axis] : 1;
     inner = axis ? shape.stride(*axis) : volume;
     outer = volume / inner / length;
-    radices = radices_for(length, tuned(app, "mri.radix", element_bytes == 8 ? 20 : 12));
+    const std::size_t single = acquisition.is_padded && !is_cpu(app) ? 32 : 20;
+    radices = radices_for(length, tuned(app, "mri.radix", element_bytes == 8 ? single : 12));
     if (!radices) return;
 
     lanes = vector_elements(app, element_bytes / 2);

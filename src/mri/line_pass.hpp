@@ -20,6 +20,8 @@ struct Acquisition {
   NDArray frames;
   /// A work item may need all the registers that it can have, and 256 of them always get those.
   std::size_t group_limit = std::min<std::size_t>(256, app.device().max_work_group_size);
+  /// Whether half of each line is zeros, which makes large butterflies cheap.
+  bool is_padded = false;
 };
 
 /// `Acquisition::frames`.

@@ -14,33 +14,46 @@ constexpr std::size_t least_middle = 2;
 /// Each halves what is missing.
 constexpr int pocs_rounds = 6;
 
+/// Of the places along an axis that have any sample.
 struct AcquiredRange {
   std::size_t first = SIZE_MAX;
   std::size_t last = 0;
+  std::size_t longest_step = 0;
 };
+
+AcquiredRange range_along(const HostView<const bool>& mask, std::size_t axis) {
+  const std::size_t stride = mask.shape().stride(axis);
+  std::vector<bool> has_samples(mask.shape()[axis]);
+  for (std::size_t i = 0; i < mask.size(); ++i) {
+    if (mask[i]) has_samples[i / stride % has_samples.size()] = true;
+  }
+  AcquiredRange range;
+  for (std::size_t place = 0; place < has_samples.size(); ++place) {
+    if (!has_samples[place]) continue;
+    if (range.first < place) range.longest_step = std::max(range.longest_step, place - range.last);
+    range.first = std::min(range.first, place);
+    range.last = place;
+  }
+  return range;
+}
 
 }  // namespace
 
 std::optional<PartialFourier> PartialFourier::of(const NDArray& mask) {
   const Shape& shape = mask.shape();
   std::array<AcquiredRange, 3> ranges;
-  const auto values = mask.read<bool>();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    for (std::size_t axis = 0, rest = i; values[i] && axis < 3; rest /= shape[axis++]) {
-      AcquiredRange& range = ranges.at(axis);
-      range = {std::min(range.first, rest % shape[axis]), std::max(range.last, rest % shape[axis])};
-    }
-  }
   Shape partial{1, 1, 1};
   std::array<std::size_t, 3> reaches{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const auto [first, last] = ranges.at(axis);
+    if (shape[axis] == 1) continue;
+    const auto [first, last, longest_step] = ranges.at(axis) = range_along(mask.read<bool>(), axis);
     const std::size_t centre = shape[axis] / 2;
     if (first == SIZE_MAX || first + least_middle > centre || last < centre + least_middle)
       continue;
     reaches.at(axis) = std::min(centre - first, last - centre);
-    const auto excess = static_cast<double>(last - first - 2 * reaches.at(axis));
-    if (excess >= least_asymmetry * static_cast<double>(shape[axis]))
+    const std::size_t excess = last - first - 2 * reaches.at(axis);
+    if (excess > longest_step &&
+        static_cast<double>(excess) >= least_asymmetry * static_cast<double>(shape[axis]))
       partial = partial.with(axis, shape[axis]);
   }
   if (partial.count() == 1) return std::nullopt;

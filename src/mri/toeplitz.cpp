@@ -45,6 +45,7 @@ std::unique_ptr<ToeplitzNormal> ToeplitzNormal::make(const CLapp& app, const Arr
                                maps,
                                NDArray(),
                                frame_table(padded, maps->shape(), weights.shape())});
+    normal->stages_.back().is_padded = true;
     if (!LinePass::takes(normal->stages_.back(), axis)) return nullptr;
   }
   normal->stages_.back().mask = transfer_function(app, scatter, weights, padded, coil_images.dtype);

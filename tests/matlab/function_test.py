@@ -101,6 +101,9 @@ def test_operands_options_and_reconstruction(octave, way):
         assert(ndcl(K, 'rss scale by=2', '--axes', 'x,y,coil'), 2 * sqrt(2) * abs(image), 1e-4);
         maps = cat(3, ones(4), 1i * ones(4));
         assert(ndcl(K, 'combine', '--axes', 'x,y,coil', '--maps', maps), image, 1e-4);
+        points = (-2:1)' + 1i * (-2:1);
+        assert(ndcl(K, 'rss', '--trajectory', points / 4, '--units', 'pixel', '--size', '4', ...
+                    '--axes', 'x,y,coil'), sqrt(2) * abs(image), -0.05);
         try, ndcl({}, 'abs'); catch failure, disp(failure.identifier); end
         try, ndcl(K, 'rss'); catch failure, disp(failure.message); end
     """

@@ -97,7 +97,7 @@ def test_repeated_lines_are_averaged(loaded):
     assert error(rss(loaded("raw.h5"), coil=3), rss(apart.mean(4), coil=3)) < 1e-5
 
 
-def test_what_is_not_cartesian_or_is_damaged_is_refused(ndcl):
+def test_what_is_damaged_is_refused(ndcl):
     def refusal():
         return ndcl("recon", "raw.h5", "out.npy", "rss", status=1).stderr
 
@@ -107,9 +107,6 @@ def test_what_is_not_cartesian_or_is_damaged_is_refused(ndcl):
     generate()
     rewrite(misplace)
     assert "outside the encoded matrix" in refusal()
-    with h5py.File("raw.h5", "r+") as file:
-        file["dataset/xml"][0] = file["dataset/xml"][0].replace(b">cartesian<", b">radial<")
-    assert "trajectory" in refusal()
     Path("raw.h5").write_bytes(Path("raw.h5").read_bytes()[:5000])
     assert "not a whole HDF5 file" in refusal()
     with h5py.File("raw.h5", "w") as file:

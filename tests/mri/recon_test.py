@@ -14,19 +14,6 @@ IMAGE, MAPS, KSPACE = simulated((30, 35), 6)
 MASK = lines(35, 2, 12)[None, :, None]
 
 
-@pytest.fixture
-def recon(ndcl):
-    def run(kspace, *words, axes="x,y,coil", status=0, **files):
-        np.save("k.npy", kspace)
-        for name, array in files.items():
-            np.save(f"{name}.npy", array)
-            words += (f"--{name}", f"{name}.npy")
-        done = ndcl("recon", "k.npy", "out.npy", *words, "--axes", axes, status=status)
-        return done.stderr if status else np.load("out.npy")
-
-    return run
-
-
 def test_the_direct_methods_are_numpys(recon):
     assert error(recon(KSPACE, "rss"), rss(KSPACE)) < 1e-5
     assert error(recon(KSPACE, "rss", mask=MASK), rss(KSPACE * MASK)) < 1e-5
@@ -127,9 +114,6 @@ def test_files_that_name_their_axes(ndcl, loaded):
     ndcl("recon", "k.cfl", "own.cfl", "sense")
     ndcl("compare", "given.cfl", "own.cfl", "--tol", 1e-4)
 
-    scipy.io.savemat("k.mat", arrays | {"Trajectories": np.zeros((2, 35, 30), np.float32)})
-    assert "trajectory" in ndcl("recon", "k.mat", "out.mat", "cs", status=2).stderr
-
 
 def test_what_cannot_be_reconstructed_says_why(ndcl, recon):
     spoilt = KSPACE.copy()
@@ -166,7 +150,7 @@ def test_the_real_brain(ndcl, loaded, real_data):
     truth = rss(loaded(folder / "full.cfl"), (0, 1, 2), 3)
     ndcl("recon", folder / "full.cfl", "out.mat", "rss")
     assert error(loaded("out.mat"), truth) < 1e-5
-    for method, limit in {"sense": 0.050, "cs": 0.040}.items():
+    for method, limit in {"sense": 0.047, "cs": 0.040}.items():
         ndcl("recon", folder / "und2x2.cfl", "out.mat", method)
         found, scale = fitted_error(loaded("out.mat"), truth)
         assert found < limit and abs(scale - 1) < 0.03

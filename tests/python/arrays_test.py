@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from conftest import BIN, ROOT
 from scipy import ndimage
+from support import mri
 from support.peers import assert_close, assert_same, random_values, shrinking_mean
 
 VALUES = random_values((9, 8, 7), "float32")
@@ -173,6 +174,15 @@ def test_reconstruction():
     summed = ndcl.recon(kspace, "combine abs", axes=("x", "y", "coil"), maps=np.ones_like(kspace))
     assert_close(summed.squeeze(), np.abs(coils.mean(2)), 1e-5)
     assert_same(np.asarray(ndcl.recon(path, "rss", axes="x,y,coil")), image)
+
+
+def test_samples_off_the_grid():
+    image, maps, _ = mri.simulated((32, 32), 4)
+    points = mri.radial(32, 48)
+    samples = mri.sampled(image[..., None] * maps, points)
+    assert mri.error(ndcl.nufft(image[..., None] * maps, trajectory=points), samples) < 1e-4
+    result = ndcl.recon(samples, "sense", trajectory=points / 32, units="pixel", size=32)
+    assert mri.fitted_error(result, image)[0] < 0.07
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "process/machine.hpp"
 #include "support/faults.hpp"
 #include "support/steps.hpp"
 
@@ -59,6 +60,18 @@ void run_filters(const CLapp& app, Random& random) {
   check(Fft(), {1009});
 }
 
+void run_non_uniform(const CLapp& app, Random& random) {
+  // So many samples in one place cut their tile into pieces.
+  NDArray trajectory({2, is_cpu(app) ? 20U : 520U}, DType::float32);
+  trajectory.fill(0.7);
+  NufftOperator nufft(app, {{4, 3, 3}, DType::complex64},
+                      {.trajectory = std::move(trajectory), .tolerance = 0.1});
+  CHECK(adjoint_error(nufft) < 1e-4);
+  NDArray series = random_array(random, {5, 3, 1, 2}, DType::complex64);
+  LocalLowRank(app, series.spec(), 3, 1e9).apply(series, 1);
+  CHECK(Vectors(app, series.spec()).norm(series) < 1e-3);
+}
+
 }  // namespace
 
 TEST_CASE("every kernel runs on a small input", "[.simulated]") {
@@ -71,10 +84,12 @@ TEST_CASE("every kernel runs on a small input", "[.simulated]") {
     const CLapp app(test_device(treat), {.profile = true, .cache_folder = ""});
     Random random(1);
     run_filters(app, random);
+    run_non_uniform(app, random);
     const NDArray stack = random_array(random, {8, 6, 2}, DType::float32);
     CHECK(Align().run(app, stack).shape() == stack.shape());
     const KData scan = compress_coils(app, small_scan(random), 2);
-    for (const char* method : {"sense iterations=2", "cs iterations=2 wavelet=1 tv=1 time_tv=1"})
+    for (const char* method :
+         {"grappa", "sense iterations=2", "cs iterations=2 wavelet=1 tv=1 time_tv=1"})
       CHECK(Pipeline::parse(method).run(app, scan).array().shape() == Shape{10, 12, 2});
     ScaledOperator twice = 2 * ProcessOperator(app, stack.spec(), Flip(), Flip());
     CHECK(adjoint_error(twice) < 1e-5);

@@ -40,3 +40,25 @@ def fitted_error(image, truth):
     ours, true = abs(image.reshape(truth.shape))[inside].astype(float), abs(truth)[inside]
     scale = ours @ true / (ours @ ours)
     return error(scale * ours, true), scale
+
+
+def radial(size, spokes):
+    """Golden-angle spokes, as coordinates x samples x spokes, in cycles per field of view."""
+    angles = np.arange(spokes) * np.pi * (np.sqrt(5) - 1) / 2
+    return np.stack(
+        [np.outer(np.arange(-size, size) / 2, turn(angles)) for turn in (np.cos, np.sin)]
+    )
+
+
+def fourier_matrix(shape, points):
+    """The defining sum, with a row for each sample and a column for each pixel."""
+    places = np.stack(np.meshgrid(*((np.arange(n) - n // 2) / n for n in shape), indexing="ij"))
+    turns = points.reshape(len(shape), -1).T @ places.reshape(len(shape), -1)
+    return np.exp(-2j * np.pi * turns) / np.sqrt(np.prod(shape))
+
+
+def sampled(images, points):
+    rank = len(points)
+    matrix = fourier_matrix(images.shape[:rank], points)
+    samples = matrix @ images.reshape(matrix.shape[1], -1)
+    return samples.reshape(points.shape[1:] + images.shape[rank:]).astype(np.complex64)

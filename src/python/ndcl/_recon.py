@@ -77,9 +77,7 @@ def _reconstruct(steps: _core.Steps, kspace: Source, options: Mapping[str, Any])
     } | {name: options[name] for name in _VALUES}
     given = labels(options["axes"], options["spacing"])
     data, rest, notes = interruptibly(
-        lambda check: steps.reconstruct(
-            text_of(device), samples, given, companions, check
-        ),
+        lambda check: steps.reconstruct(text_of(device), samples, given, companions, check),
         LEAST_ELEMENTS,
     )
     image: Any = Array(data, device)
