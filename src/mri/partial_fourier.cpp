@@ -83,10 +83,9 @@ NDArray PartialFourier::completed(const CLapp& app, const NDArray& images) const
   const std::string back = " ifft centered=true " + axes;
   std::string text = there + " keep as=spectrum multiply value=@window" + back +
                      " expr code='abs(x) > 0 ? x / abs(x) : 1' keep as=phase use from=@in";
-  for (int round = 0; round < pocs_rounds; ++round) {
-    text += " expr code='real(x * conj(p)) * p' p=@phase" + there +
-            " expr code='kept != 0 ? s : x' kept=@kept s=@spectrum" + back;
-  }
+  const std::string round = " expr code='real(x * conj(p)) * p' p=@phase" + there +
+                            " expr code='kept != 0 ? s : x' kept=@kept s=@spectrum" + back;
+  for (int i = 0; i < pocs_rounds; ++i) text += round;
   return Pipeline::parse(text).run(app, images, {{"window", window}, {"kept", is_acquired}});
 }
 

@@ -166,7 +166,7 @@ KData with_trajectory(KData kspace, const KspaceOptions& options) {
       (options.trajectory ? options.trajectory->info().spec : kspace.trajectory().value().spec())
           .shape;
   NDArray coordinates = options.trajectory ? coordinates_in(options.trajectory->load().array())
-                                           : coordinates_of(*kspace.trajectory());
+                                           : coordinates_of(kspace.trajectory().value());
   const Shape own = coordinates.shape();
   if (own[0] == 1)
     throw UsageError(fmt::format("the trajectory ({}) has only one coordinate", to_string(given)));

@@ -98,7 +98,7 @@ TEST_CASE("nufft takes a new trajectory at each run, in any form and unit") {
     }
     CHECK(relative_error(named.run(app, input, {{"k", packed}}), expected) < 1e-4);
     trajectory.resize({3, 30, 4});
-    CHECK(relative_error(Nufft({std::move(trajectory)}).run(app, input), expected) < 1e-4);
+    CHECK(relative_error(Nufft({trajectory.clone()}).run(app, input), expected) < 1e-4);
   }
 }
 

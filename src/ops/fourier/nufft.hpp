@@ -10,7 +10,7 @@ struct NufftSetting {
   NufftSetting(const NufftOptions& options, const ArraySpec& input);
 
   /// The values of the step's trajectory, as the transform takes them.
-  [[nodiscard]] NDArray coordinates(const NDArray& trajectory) const;
+  [[nodiscard]] NDArray coordinates(const NDArray& values) const;
 
   TrajectoryUnit unit;
   /// Of the coordinates.
