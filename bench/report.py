@@ -16,6 +16,7 @@ from typing import Any
 import bindings
 import first_run
 import fourier
+import motion
 import non_uniform
 import numpy as np
 import recon
@@ -187,6 +188,9 @@ class Report:
     def sandbox(self) -> None:
         tuning.report(self.ndcl, self.input.parent, self.device)
 
+    def motion(self) -> None:
+        motion.report(self.programs / "ndcl", self.input.parent, self.is_gpu)
+
     def nufft(self) -> None:
         non_uniform.report(self.programs, self.input.parent, self.is_gpu)
 
@@ -209,6 +213,7 @@ def main() -> None:
         "bindings",
         "first_run",
         "sandbox",
+        "motion",
         "nufft",
         "recon",
         "scaling",

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "canvas.hpp"
+#include "curves.hpp"
 #include "file_options.hpp"
 #include "ndcl/io/location.hpp"
 #include "overwriting.hpp"
@@ -163,8 +164,16 @@ ExitStatus show_arrays(const Arguments& arguments) {
 
   std::vector<Panel> panels;
   panels.reserve(inputs.size());
-  for (const std::string& input : inputs)
-    panels.emplace_back(Slices(load_upright(input, options), arguments), arguments);
+  for (const std::string& input : inputs) {
+    const XData data = load_upright(input, options);
+    if (const std::size_t columns = data.geometry().columns.size();
+        columns > 0 && inputs.size() == 1 && !arguments.has("--plane")) {
+      save(output, draw_curves(data));
+      fmt::print(stderr, "wrote {} (a curve for each of {} columns)\n", output, columns);
+      return done;
+    }
+    panels.emplace_back(Slices(data, arguments), arguments);
+  }
   share(panels.front().window, panels.back().window);
   save(output, draw(panels, inputs, inputs.size() > 1 || arguments.has("--montage")));
   fmt::print(stderr, "wrote {} ({})\n", output, panels.front().describe());
@@ -175,7 +184,7 @@ ExitStatus show_arrays(const Arguments& arguments) {
 
 Command show_command() {
   return {
-      "show", "Make a PNG of a slice or a montage",
+      "show", "Make a PNG of a slice, a montage, or the curves of a table",
       Overwriting::with_options(with_load_options(
           {{"FILE", Option::all_remaining, "IN OUT.png, or IN IN2 OUT.png for two side by side"},
            {"--plane", Option::optional,

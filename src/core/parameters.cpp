@@ -7,6 +7,14 @@
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
+namespace {
+
+bool is_replaced(const Parameter& parameter, const std::vector<Parameter>& all) {
+  const auto other = std::ranges::find(all, parameter.name, &Parameter::replaces);
+  return other != all.end() && !other->get().empty();
+}
+
+}  // namespace
 
 const Parameter* Parameters::find(std::string_view name) const {
   const auto found = std::ranges::find(list_, name, &Parameter::name);
@@ -48,7 +56,7 @@ void Parameters::validate() const {
     // Reading a value back from its own text applies the same limits as parsing does.
     if (const std::string text = parameter.get(); !text.empty()) {
       if (parameter.round_trips) set(parameter.name, text);
-    } else if (parameter.required) {
+    } else if (parameter.required && !is_replaced(parameter, list_)) {
       throw UsageError(
           fmt::format("{} needs {}=... ({})", step_, parameter.name, parameter.accepts));
     }
@@ -70,8 +78,7 @@ std::string Parameters::text() const {
   std::string text = step_;
   for (const Parameter& parameter : list_) {
     const std::string value = parameter.get();
-    const auto other = std::ranges::find(list_, parameter.name, &Parameter::replaces);
-    if (!value.empty() && (other == list_.end() || other->get().empty()))
+    if (!value.empty() && !is_replaced(parameter, list_))
       text += fmt::format(" {}={}", parameter.name, quote_word(value));
   }
   for (const Parameter& member : members())

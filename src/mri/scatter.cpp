@@ -129,8 +129,13 @@ Scatter Scatter::of(const CLapp& app, const KData& kspace, const std::vector<Axi
 
 NDArray estimate_areas(const CLapp& app, const Shape& image, const NDArray& coordinates,
                        const NDArray& acquired) {
+  // The grid of a smaller image would be finer, and its windows would not reach their neighbours.
+  constexpr std::size_t least_length = 20;
+  Shape wide = image;
+  for (std::size_t axis = 0; axis < image.rank(); ++axis)
+    wide = wide.with(axis, std::max(image[axis], least_length));
   NonUniformTransform transform(
-      app, {.image = image, .dtype = acquired.dtype(), .frames = coordinates.shape()[2]});
+      app, {.image = wide, .dtype = acquired.dtype(), .frames = coordinates.shape()[2]});
   transform.set_trajectory(coordinates);
   const Expr divide({"real(x) > 0 ? real(x) / (real(sums) * unit) : 0",
                      {{"sums", Operand::named("sums")}, {"unit", transform.density_unit()}}});

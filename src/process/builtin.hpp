@@ -7,7 +7,17 @@
 namespace ndcl {
 
 /// In the order of the help.
-enum class Subject { names, filter, pointwise, measure, layout, fourier, reconstruction, sandbox };
+enum class Subject {
+  names,
+  filter,
+  pointwise,
+  measure,
+  layout,
+  motion,
+  fourier,
+  reconstruction,
+  sandbox
+};
 
 struct BuiltinSteps {
   Subject subject;

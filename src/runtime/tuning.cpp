@@ -31,6 +31,7 @@ std::vector<std::size_t> tuning_candidates(std::string_view name) {
       {"reduce.unrolled", {1, 4, 8}},
       {"resize.block", {1, 2, 4, 8}},
       {"resize.run", {32, 128, 1024}},
+      {"sample.sharers", {8, 16, 32, 64}},
       {"separable.cpu.cache_kib", {128, 256, 512, 1024, 2048}},
       {"separable.cpu.plane_vectors", {96, 192, 384, 768}},
       {"separable.cpu.tiles_per_core", {1, 4, 16}},

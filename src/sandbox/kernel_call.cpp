@@ -31,7 +31,7 @@ std::string ParameterType<KernelValue>::format(const KernelValue& value) {
 }
 
 void KernelCall::declare(Parameters& parameters) {
-  parameters.add("file", file, "The .cl file.");
+  parameters.add("file", file, "The .cl file.").required = true;
   parameters.add("source", source, "In its place, the OpenCL C itself.").replaces = "file";
   parameters.add("name", name, "The kernel, if the file has several.");
   parameters.add("global", global, "The work items; by default one for each output element.");

@@ -102,8 +102,8 @@ def test_operands_options_and_reconstruction(octave, way):
         maps = cat(3, ones(4), 1i * ones(4));
         assert(ndcl(K, 'combine', '--axes', 'x,y,coil', '--maps', maps), image, 1e-4);
         points = (-2:1)' + 1i * (-2:1);
-        assert(ndcl(K, 'rss', '--trajectory', points / 4, '--units', 'pixel', '--size', '4', ...
-                    '--axes', 'x,y,coil'), sqrt(2) * abs(image), -0.05);
+        assert(ndcl(K, 'sense tikhonov=0', '--trajectory', points / 4, '--units', 'pixel', ...
+                    '--maps', maps, '--axes', 'x,y,coil'), image, 0.02);
         try, ndcl({}, 'abs'); catch failure, disp(failure.identifier); end
         try, ndcl(K, 'rss'); catch failure, disp(failure.message); end
     """

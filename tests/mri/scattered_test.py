@@ -16,6 +16,11 @@ def test_each_method_gives_the_object_at_its_scale(recon, method):
     assert found < 0.07 and abs(scale - 1) < 0.05
 
 
+def test_the_density_of_a_small_image_is_right(recon):
+    samples = sampled(np.ones((8, 8, 1)), radial(8, 20))
+    assert abs(recon(samples, "rss", trajectory=radial(8, 20))[4, 4] - 1) < 0.15
+
+
 @pytest.mark.parametrize("shape", [(13, 10), (6, 7, 5)])
 def test_sense_inverts_the_defining_sum(recon, shape):
     image, maps, _ = simulated(shape, 3)

@@ -150,9 +150,9 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   const std::size_t index = GENERATE(range<std::size_t>(0, registry.steps().size()));
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
   const StepInfo& step = registry.steps()[index];
-  // Their own tests put in shifts, trajectories and kernels.
-  if (step.name == "align" || step.name == "nufft" || step.name == "kernel" || step.takes_kspace ||
-      is_about_names(step))
+  // Their own tests put in motion, trajectories and kernels.
+  if (step.name == "align" || step.name == "warp" || step.name == "register" ||
+      step.name == "nufft" || step.name == "kernel" || step.takes_kspace || is_about_names(step))
     return;
   REQUIRE(references().contains(step.name));
 
@@ -182,16 +182,17 @@ TEST_CASE("every step has help, and takes an empty array") {
                      {"exponent", "2"},  {"code", "x"},  {"value", "2"},   {"op", "sum"},
                      {"order", "0,1,2"}, {"as", "a"},    {"from", "@in"},  {"times", "2"}};
   for (const StepInfo& step : registry.steps()) {
-    // The transform of an empty image would not be empty.
-    if (step.name == "nufft") continue;
+    // The transform of an empty image would not be empty, and it has no motion.
+    if (step.name == "nufft" || step.name == "register") continue;
     std::string text = "abs " + step.name +
                        (step.name == "reduce"    ? " axes=0"
+                        : step.name == "warp"    ? " transforms=1,0,0,1"
                         : step.name == "stencil" ? " code=x"
                         : step.name == "kernel"  ? " source='kernel void k(global short* x) {}'"
                                                  : "");
     for (const StepInfo::Parameter& parameter : step.parameters) {
       CHECK(parameter.help.ends_with('.'));
-      if (parameter.required)
+      if (parameter.required && step.name != "kernel")
         text += fmt::format(" {}={}", parameter.name, needed.at(parameter.name));
     }
     INFO(text);

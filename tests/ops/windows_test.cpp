@@ -118,6 +118,8 @@ TEST_CASE("permuting and resizing are right across tiles") {
   check_step<Permute>(treat, input, {{2, 1, 0}});
   check_step<Permute>(treat, input, {{1, 2, 0}});
   check_step<Resize>(treat, input, {.by = {1.5, 0.7, 1.3}});
+  for (const auto method : {Interpolation::linear, Interpolation::cubic, Interpolation::lanczos})
+    check_step<Resize>(treat, input, {.by = {0.3, 0.7, 1.3}, .method = method, .antialias = true});
   check_step<Resize>(treat, input, {.by = {0.3, 2.0, 1.0}, .method = Interpolation::nearest});
   check_step<Resize>(treat, random_array(random, {5, 4, 3, 4, 2}, DType::uint8),
                      {.by = {2.0, 0.5, 1.7, 1.5, 1.0}});

@@ -38,6 +38,13 @@ CALLS = [
     lambda nd: nd.binary_dilation(BLOBS, iterations=2, mask=IMAGE > 0.3),
     lambda nd: nd.binary_fill_holes(BLOBS),
     lambda nd: nd.binary_hit_or_miss(BLOBS, [[1, 1]], [[0, 0], [1, 0]]),
+    lambda nd: nd.rotate(IMAGE, 25, cval=2),
+    lambda nd: nd.rotate(IMAGE, 90, order=1),
+    lambda nd: nd.zoom(BYTES, (1.7, 0.6)),
+    lambda nd: nd.zoom(IMAGE, 1.3, order=1, mode="grid-constant", grid_mode=True),
+    lambda nd: nd.shift(IMAGE, (0.3, -2), mode="nearest"),
+    lambda nd: nd.affine_transform(BYTES, [[0.9, 0.13], [0, 1.21]], 0.3, (7, 9), order=0),
+    lambda nd: nd.map_coordinates(IMAGE, 9 * WEIGHTS.T, mode="grid-wrap"),
 ]
 
 

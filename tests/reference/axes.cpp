@@ -152,6 +152,38 @@ Expected definition(const NDArray& input, const FlipOptions& options) {
   });
 }
 
+Exact bump(Interpolation method, Exact x) {
+  const auto sinc = [](Exact t) {
+    return t == 0 ? 1 : std::sin(std::numbers::pi_v<Exact> * t) / (std::numbers::pi_v<Exact> * t);
+  };
+  const auto ramp = [&](int reach) { return std::max<Exact>(0, reach - std::abs(x)); };
+  if (method == Interpolation::linear) return ramp(1);
+  if (method == Interpolation::lanczos) return std::abs(x) < 3 ? sinc(x) * sinc(x / 3) : 0;
+  return std::pow(ramp(2), 3) - 4 * std::pow(ramp(1), 3);
+}
+
+/// Of a line that is reflected at its ends. The spline through the values is a series of bumps.
+Terms interpolated(Interpolation method, Exact place, Exact width, long length) {
+  const long last_knot = method == Interpolation::cubic ? 32 : 0;
+  std::map<long, Exact> weights;
+  for (long knot = -last_knot; knot <= last_knot; ++knot) {
+    const Exact centre = place + knot * width;
+    const Exact share =
+        last_knot > 0 ? std::sqrt(3.0L) * std::pow(std::sqrt(3.0L) - 2, std::abs(knot)) : 1;
+    const long first = std::lround(centre - 3 * width);
+    const long last = std::lround(centre + 3 * width);
+    Exact sum = 0;
+    for (long i = first; i <= last; ++i) sum += bump(method, (i - centre) / width);
+    for (long i = first; i <= last; ++i) {
+      const long folded = (i % (2 * length) + 2 * length) % (2 * length);
+      weights[std::min(folded, 2 * length - 1 - folded)] +=
+          share * bump(method, (i - centre) / width) / sum;
+    }
+  }
+  std::erase_if(weights, [](const auto& one) { return one.second == 0; });
+  return {weights.begin(), weights.end()};
+}
+
 Expected definition(const NDArray& input, const ResizeOptions& options) {
   const auto length = [&](std::size_t axis, long old) {
     const long given = on_axis(options.shape, input.shape(), axis, 0L);
@@ -159,16 +191,20 @@ Expected definition(const NDArray& input, const ResizeOptions& options) {
                      : std::max(1L, std::lround(static_cast<double>(old) *
                                                 on_axis(options.by, input.shape(), axis, 1.0)));
   };
+  std::map<std::pair<std::size_t, long>, Terms> known;
   Expected expected = along_axes(input, length, [&](std::size_t axis, long i, long old) {
     const Exact centre = (i + 0.5L) * old / length(axis, old);
     if (options.method == Interpolation::nearest) return Terms{{static_cast<long>(centre), 1}};
-    const Exact place = std::clamp<Exact>(centre - 0.5L, 0, old - 1);
-    const auto left = static_cast<long>(place);
-    return place == left ? Terms{{left, 1}}
-                         : Terms{{left, left + 1 - place}, {left + 1, place - left}};
+    if (length(axis, old) == old) return Terms{{i, 1}};
+    const Exact width = options.antialias ? std::max<Exact>(1, Exact(old) / length(axis, old)) : 1;
+    Terms& terms = known[{axis, i}];
+    if (terms.empty()) terms = interpolated(options.method, centre - 0.5L, width, old);
+    return terms;
   });
-  if (options.method == Interpolation::linear)
-    std::ranges::fill(expected.scales, Sample{widened(input)}.largest());
+  if (options.method != Interpolation::nearest) {
+    std::ranges::fill(expected.scales, (options.method == Interpolation::linear ? 1 : 4) *
+                                           Sample{widened(input)}.largest());
+  }
   return expected;
 }
 

@@ -54,16 +54,30 @@ void run_filters(const CLapp& app, Random& random) {
   check(Permute({{1, 0}}), {17, 16});
   check(Irfft(), {11, 3});
   check(Resize({.by = 1.5}), {7, 3});
+  check(Resize({.by = 0.5, .antialias = true}), {7, 3});
   check(Fft(), {6, 5});
   check(Ifft({.centered = true}), {67, 3});
   // No tile holds its convolution.
   check(Fft(), {1009});
 }
 
+void run_motion(const CLapp& app) {
+  NDArray frames({4, 3}, DType::float32);
+  for (std::size_t i = 0; float& value : frames.overwrite<float>())
+    value = static_cast<float>(i++ % 5);
+  const Register same({.model = MotionModel::translation,
+                       .reference = {frames.clone()},
+                       .metric = Metric::mutual_information,
+                       .mask = frames.clone(),
+                       .method = Interpolation::linear,
+                       .failed = FailurePolicy::nan});
+  CHECK(same.run(app, frames).shape() == frames.shape());
+}
+
 void run_non_uniform(const CLapp& app, Random& random) {
   // So many samples in one place cut their tile into pieces.
   NDArray trajectory({2, is_cpu(app) ? 20U : 520U}, DType::float32);
-  trajectory.fill(0.7);
+  trajectory.fill(0.7F);
   NufftOperator nufft(app, {{4, 3, 3}, DType::complex64},
                       {.trajectory = std::move(trajectory), .tolerance = 0.1});
   CHECK(adjoint_error(nufft) < 1e-4);
@@ -85,6 +99,7 @@ TEST_CASE("every kernel runs on a small input", "[.simulated]") {
     Random random(1);
     run_filters(app, random);
     run_non_uniform(app, random);
+    run_motion(app);
     const NDArray stack = random_array(random, {8, 6, 2}, DType::float32);
     CHECK(Align().run(app, stack).shape() == stack.shape());
     const KData scan = compress_coils(app, small_scan(random), 2);

@@ -73,7 +73,7 @@ TEST_CASE("steps that need different axes whole take a trip each", "[threads]") 
 
 TEST_CASE("reductions and normalize combine across slabs, after a filter") {
   Random random(3);
-  NDArray input = random_array(random, {2, 47, 53}, DType::float32);
+  NDArray input = random_array(random, {2, 247, 153}, DType::float32);
   input.update<float>()[1001] = not_a_number;
   for (const char* last :
        {"reduce op=sum nan=omit", "reduce op=mean axes=1,2", "reduce op=std axes=1,2 nan=omit",

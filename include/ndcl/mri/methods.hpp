@@ -44,7 +44,7 @@ struct GrappaOptions {
   static constexpr auto summary =
       "From k-space: the same as rss, once the missing samples follow from their neighbours.";
 
-  double tikhonov = 0.01;
+  double tikhonov = 1e-3;
   bool centered = true;
   PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include "core/arithmetic.hpp"
 #include "data/regrid.hpp"
+#include "engines/sample.hpp"
 #include "ndcl/core/error.hpp"
 #include "ops/declarations.hpp"
 #include "process/conversion.hpp"
@@ -86,24 +87,21 @@ void add_resampling(PlanBuilder& builder, const Shape& wanted, std::vector<std::
 
 }  // namespace
 
-std::span<const std::string_view> names_of(Interpolation /*unused*/) {
-  static constexpr std::array<std::string_view, 2> names{"linear", "nearest"};
-  return names;
-}
-
 void ResizeOptions::declare(Parameters& parameters) {
   parameters.add("shape", shape, "The new lengths; 0 leaves an axis to by.", {0, max_length});
   parameters.add("by", by, "The factor on a length, which is then rounded.", {.min = 1e-9});
   parameters.add("method", method, "How values between the old elements are found.");
   declare_window_axes(parameters, axes);
+  parameters.add("antialias", antialias,
+                 "Whether the method widens where an axis shrinks, so that all elements count.");
 }
 
 ArraySpec Resize::output(const ArraySpec& input) const {
   const auto lengths = options().shape.resolve(input.shape, 0, "shape", options().axes);
   const auto factors = options().by.resolve(input.shape, 1, "by", options().axes);
-  ArraySpec result{input.shape, options().method == Interpolation::linear
-                                    ? averaging_type(input.dtype)
-                                    : input.dtype};
+  if (options().antialias && options().method == Interpolation::nearest)
+    throw UsageError("resize: antialias averages, which method=nearest never does; take another");
+  ArraySpec result{input.shape, detail::interpolated_type(options().method, input.dtype)};
   for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
     const auto old = static_cast<double>(input.shape[axis]);
     const double scaled = std::max(std::round(old * factors[axis]), std::min(old, 1.0));
@@ -147,10 +145,18 @@ void Resize::build(PlanBuilder& builder) const {
   }
   std::stable_partition(changed.begin(), changed.end(),
                         [&](std::size_t axis) { return result.shape[axis] < old[axis]; });
-  for (auto first = changed.begin(); first != changed.end();) {
+  // Up to two elements on each of three axes fit one pass. More take a pass for each axis.
+  const Interpolation method = options().method;
+  const auto widens = [&](std::size_t axis) {
+    return options().antialias && result.shape[axis] < old[axis];
+  };
+  auto first = changed.begin();
+  for (; first != changed.end() && (detail::taps_of(method) > 2 || widens(*first)); ++first)
+    detail::add_axis_resampling(builder, *first, result.shape[*first], method, widens(*first));
+  while (first != changed.end()) {
     const auto end = first + std::min<std::ptrdiff_t>(3, changed.end() - first);
     add_resampling(builder, result.shape, {std::exchange(first, end), end},
-                   options().method == Interpolation::linear);
+                   method == Interpolation::linear);
   }
 }
 

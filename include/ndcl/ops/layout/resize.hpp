@@ -1,16 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <string_view>
 
+#include "ndcl/engines/interpolation.hpp"
 #include "ndcl/process/step.hpp"
 
 #pragma GCC visibility push(default)
 namespace ndcl {
-
-enum class Interpolation { linear, nearest };
-std::span<const std::string_view> names_of(Interpolation);
 
 struct ResizeOptions {
   static constexpr auto step = "resize";
@@ -20,11 +16,12 @@ struct ResizeOptions {
   PerAxis<double> by = 1.0;
   Interpolation method = Interpolation::linear;
   Axes axes{};
+  bool antialias = false;
 
   void declare(Parameters& parameters);
 };
 
-/// `nearest` keeps the type, and `linear` gives that of a mean. Neither smooths before it shrinks.
+/// Beyond its ends, the array is reflected.
 class Resize final : public Step<ResizeOptions, Resize> {
  public:
   using Step::Step;

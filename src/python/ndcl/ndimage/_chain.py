@@ -32,9 +32,16 @@ def _supported(dtype: Any) -> Any:
 class Chain:
     """SciPy computes in double precision, and stores each pass in the result's type as C would."""
 
-    def __init__(self, input: ArrayLike, output: Output, *, is_complex: bool = False) -> None:
+    def __init__(
+        self,
+        input: ArrayLike,
+        output: Output,
+        *,
+        is_complex: bool = False,
+        shape: tuple[int, ...] | None = None,
+    ) -> None:
         self.input = input if isinstance(input, Array) else np.asarray(input)
-        self.shape, self.rank = self.input.shape, self.input.ndim
+        self.shape, self.rank = self.input.shape if shape is None else shape, self.input.ndim
         # The type that the steps so far give.
         self.dtype = _supported(self.input.dtype)
         self.is_complex = is_complex or self.dtype.kind == "c"

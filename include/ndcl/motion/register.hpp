@@ -1,0 +1,83 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "ndcl/engines/interpolation.hpp"
+#include "ndcl/engines/window.hpp"
+#include "ndcl/process/step.hpp"
+
+#pragma GCC visibility push(default)
+namespace ndcl {
+
+enum class MotionModel { translation, rigid, affine };
+std::span<const std::string_view> names_of(MotionModel);
+
+enum class Metric {
+  squares,            ///< Squared differences, with a free scale and offset of the intensity.
+  mutual_information  ///< For frames whose contrast is not the reference's.
+};
+std::span<const std::string_view> names_of(Metric);
+
+/// What becomes of a frame that cannot be registered.
+enum class FailurePolicy { error, nan };
+std::span<const std::string_view> names_of(FailurePolicy);
+
+/// What frames are registered to. As text it is a number, `mean`, or an array.
+struct RegistrationTarget {
+  /// A frame's number, or an image.
+  Operand image = 0.0;
+  /// Whether the frames' mean takes its place.
+  bool is_mean = false;
+};
+
+template <>
+struct ParameterType<RegistrationTarget> {
+  static constexpr bool has_no_text = true;
+  static constexpr auto kind = ParameterKind::array;
+
+  static RegistrationTarget parse(std::string_view text, Limits limits);
+  static std::string format(const RegistrationTarget& target);
+  static std::string describe(Limits /*unused*/) {
+    return "a number, mean, or an array as @NAME, PATH or PATH:NAME";
+  }
+  static RegistrationTarget from_value(const ParameterValue& value, Limits limits);
+  static ParameterValue to_value(const RegistrationTarget& target);
+  static bool resolve(RegistrationTarget& target, detail::Resolver& resolver);
+};
+
+struct RegisterOptions {
+  static constexpr auto step = "register";
+  static constexpr auto summary = "Moves each frame onto a reference, and measures the motion.";
+
+  MotionModel model = MotionModel::rigid;
+  RegistrationTarget reference{};
+  Metric metric = Metric::squares;
+  Operand mask{};
+  Interpolation method = Interpolation::cubic;
+  Border border = Border::nearest;
+  double cval = 0;
+  FailurePolicy failed = FailurePolicy::error;
+
+  void declare(Parameters& parameters);
+};
+
+/// The frames have two or three axes, and lie along the next. The result has the reference's grid.
+/// The further result `transforms` is as `Warp` takes it, and `motion` is a table with a row for
+/// each frame: translations in mm, and then rotations about the centre in degrees. A run waits for
+/// the device, and throws SolverError with the frames that failed.
+class Register final : public Step<RegisterOptions, Register> {
+ public:
+  using Step::Step;
+
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
+  [[nodiscard]] Geometry geometry(const ArraySpec& input, Geometry geometry) const override;
+  [[nodiscard]] std::map<std::string, ArrayInfo> further_results(
+      const ArrayInfo& input) const override;
+
+ private:
+  void build(PlanBuilder& builder) const override;
+};
+
+}  // namespace ndcl
+#pragma GCC visibility pop

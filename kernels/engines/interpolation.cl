@@ -1,0 +1,41 @@
+// The weights with which elements make up a value between them. Macros: REAL, and METHOD, in the
+// order of ndcl::Interpolation.
+#pragma once
+#include <ndcl/core/prelude.cl>
+
+#define IS_NEAREST (METHOD == 1)
+#define IS_SPLINE (METHOD == 2)
+#define IS_LANCZOS (METHOD == 3)
+#define TAPS (IS_NEAREST ? 1 : IS_SPLINE ? 4 : IS_LANCZOS ? 6 : 2)
+
+// A spline's weights are for its coefficients.
+INLINE REAL weight_at(REAL distance) {
+  const REAL d = fabs(distance);
+  if (d >= TAPS / 2) return 0;
+  if (IS_SPLINE) return (d < 1 ? 4 + d * d * (3 * d - 6) : (2 - d) * (2 - d) * (2 - d)) / 6;
+  if (IS_LANCZOS)
+    return d < (REAL)1e-8 ? 1 : sinpi(d) * sinpi(d / 3) / (d * d) * (REAL)0.30396355092701331;
+  return 1 - d;
+}
+
+// For the TAPS elements round a place that lies `t` beyond the last of their first half.
+INLINE void fill_weights(REAL* weights, REAL t) {
+  const REAL u = 1 - t, sixth = (REAL)1 / 6;
+#if IS_NEAREST
+  weights[0] = 1;
+#elif IS_SPLINE
+  weights[0] = u * u * u * sixth, weights[1] = (4 + t * t * (3 * t - 6)) * sixth;
+  weights[3] = t * t * t * sixth, weights[2] = (4 + u * u * (3 * u - 6)) * sixth;
+#elif IS_LANCZOS
+  // All share the sinc's sine but for its sign, and their sum cancels that. The window's sines
+  // follow from two, which are each exact where they are small.
+  const REAL a = sinpi(t / 3), b = sinpi(u / 3);
+  const REAL sines[] = {b, -(a + b), a, b, -(a + b), a};
+  REAL sum = 0;
+  UNROLL for (int i = 0; i < TAPS; ++i) sum += weights[i] =
+      min(t, u) < (REAL)1e-15 ? i == 2 + (t > u) : sines[i] / ((t + (2 - i)) * (t + (2 - i)));
+  UNROLL for (int i = 0; i < TAPS; ++i) weights[i] /= sum;
+#else
+  weights[0] = u, weights[1] = t;
+#endif
+}

@@ -1,0 +1,198 @@
+// Compares moved frames with a reference. Both are read as the coefficients of a spline, which
+// smooths them a little and equally wherever the point lies. Macros: those of sample.cl and
+// group.cl, and MOST_BINS.
+#include <ndcl/core/group.cl>
+#include <ndcl/engines/sample.cl>
+
+// Each has `parts` work groups.
+typedef struct {
+  frame_t from, to;
+  int parts, bins;
+} comparing_t;
+
+// A frame that is still being fitted. Its values are (value - low) * gain, from 0 to 1.
+typedef struct {
+  float matrix[16];
+  float low, gain, scale, offset;
+  long frame;
+} trial_t;
+
+// What `sum_forces` multiplies with the reference's columns.
+enum { RESIDUAL, TABLE, COLUMN };
+
+#define ADD(a, b) ((a) + (b))
+GROUP_REDUCTION(group_sum, float16, ADD)
+// Of the least, the negated greatest, and 0 unless a value is not finite.
+#define LEAST(a, b) (float3)(fmin((a).xy, (b).xy), (a).z + (b).z)
+GROUP_REDUCTION(group_least, float3, LEAST)
+
+kernel void find_ranges(global const float* frames, global float* ranges, long size, int parts) {
+  local float3 shared[GROUP];
+  const long frame = get_group_id(0) / parts, part = get_group_id(0) % parts;
+  float low = INFINITY, high = -INFINITY, flaws = 0;
+  for (long i = size * part / parts + get_local_id(0); i < size * (part + 1) / parts; i += ITEMS) {
+    const float value = frames[frame * size + i];
+    low = value < low ? value : low, high = value > high ? value : high;
+    flaws = value - value == 0 ? flaws : 1;
+  }
+  const float3 all = group_least((float3)(low, -high, flaws), shared);
+  if (get_local_id(0) == 0) vstore3(all, get_group_id(0), ranges);
+}
+
+// It falls to 0 towards the ends, so that no element enters or leaves a sum all at once.
+INLINE float inside_weight(frame_t frame, const float* point) {
+  float weight = 1;
+  UNROLL for (int axis = 0; axis < RANK; ++axis) {
+    const float last = frame.length[axis] - 1;
+    const float depth = min(point[axis], last - point[axis]) - (last > 8 ? 1 : -0.5f);
+    weight *= depth > 1 ? 1 : depth > 0 ? depth : 0;
+  }
+  return weight;
+}
+
+// Gives each element of the reference its gradient and value, and its weight. `trial` maps into the
+// mask, if that has any length.
+kernel void describe_reference(global const float* reference, global const float* mask,
+                               global float4* described, global float* weights, frame_t frame,
+                               frame_t mask_frame, global const trial_t* trial) {
+  index_t rest = get_global_id(0);
+  if (rest >= elements_in(frame)) return;
+  const int x = next_digit(&rest, frame.length[0]), y = next_digit(&rest, frame.length[1]),
+            z = rest;
+  float4 sum = 0;
+  ROLLED for (int n = 0; n < 27; ++n) {
+    const int3 step = (int3)(n % 3, n / 3 % 3, n / 9) - 1;
+    const float3 share = (4 - 3 * convert_float3(step * step)) / 6,
+                 slope = convert_float3(step) / 2;
+    const int3 at = clamp((int3)(x, y, z) + step, (int3)0, vload3(0, frame.length) - 1);
+    const float value =
+        reference[at.x + frame.length[0] * (at.y + (index_t)frame.length[1] * at.z)];
+    sum += (value - trial->low) * trial->gain *
+           (float4)(slope.x * share.y * share.z, share.x * slope.y * share.z,
+                    share.x * share.y * slope.z, share.x * share.y * share.z);
+  }
+  float point[3] = {x, y, z};
+  float weight = inside_weight(frame, point);
+  if (mask_frame.length[0] > 0) {
+    map_point(point, trial->matrix, x, y, z);
+    const int3 at = convert_int3_sat_rte(vload3(0, point)), end = vload3(0, mask_frame.length);
+    if (any(at < 0 || at >= end) ||
+        !(fabs(mask[at.x + end.x * (at.y + (index_t)end.y * at.z)]) > 0))
+      weight = 0;
+  }
+  described[get_global_id(0)] = sum;
+  weights[get_global_id(0)] = weight;
+}
+
+// The frame's value at an element of the reference, and the weight of that.
+OUTLINED float2 moved_value(global const float* frames, comparing_t layout,
+                            global const trial_t* trial, int x, int y, int z) {
+  float point[3];
+  map_point(point, trial->matrix, x, y, z);
+  const float weight = inside_weight(layout.from, point);
+  if (weight == 0) return 0;
+  const float value =
+      value_at(frames + trial->frame * elements_in(layout.from), layout.from, point, NEAREST, 0);
+  return (float2)((value - trial->low) * trial->gain, weight);
+}
+
+// A group takes rows, and an item every so many of their elements.
+#define ROW_ITEMS min(ITEMS, 32)
+#define FOR_ROWS                                                                      \
+  const index_t rows = (index_t)layout.to.length[1] * layout.to.length[2];            \
+  const long part = get_group_id(0) % layout.parts;                                   \
+  ROLLED for (index_t row = rows * part / layout.parts + get_local_id(0) / ROW_ITEMS, \
+              end = rows * (part + 1) / layout.parts;                                 \
+              row < end; row += ITEMS / ROW_ITEMS)
+#define FOR_ELEMENTS \
+  ROLLED for (int x = get_local_id(0) % ROW_ITEMS; x < layout.to.length[0]; x += ROW_ITEMS)
+
+// The first of the four bins round a pair of values, and their shares.
+INLINE int find_bins(float4* shares, float reference, float value, int bins) {
+  const float2 place = clamp((float2)(reference, value), 0.0f, 0.99999f) * (bins - 1);
+  const int a = place.x, b = place.y;
+  const float s = place.x - a, t = place.y - b;
+  *shares = (float4)((1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t);
+  return a + b * bins;
+}
+
+// Joint histograms, in integers so that their order does not matter.
+kernel void count_pairs(global const float* frames, global const float4* described,
+                        global const float* weights, global const trial_t* trials,
+                        comparing_t layout, global uint* histograms) {
+  local uint counts[MOST_BINS * MOST_BINS];
+  const int cells = layout.bins * layout.bins;
+  for (int i = get_local_id(0); i < cells; i += ITEMS) counts[i] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_ROWS {
+    const int y = row % layout.to.length[1], z = row / layout.to.length[1];
+    FOR_ELEMENTS {
+      const index_t i = row * layout.to.length[0] + x;
+      if (weights[i] == 0) continue;
+      const float2 moved =
+          moved_value(frames, layout, trials + get_group_id(0) / layout.parts, x, y, z);
+      float4 shares;
+      local uint* const first = counts + find_bins(&shares, described[i].w, moved.x, layout.bins);
+      shares = shares * (256 * weights[i] * moved.y) + 0.5f;
+#if GROUP == 1
+#define COUNT(place, share) first[place] += (uint)share
+#else
+#define COUNT(place, share) atomic_add(first + place, (uint)share)
+#endif
+      COUNT(0, shares.x), COUNT(1, shares.y);
+      COUNT(layout.bins, shares.z), COUNT(layout.bins + 1, shares.w);
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < cells; i += ITEMS)
+    histograms[get_group_id(0) * cells + i] = counts[i];
+}
+
+// The columns say how the reference changes with each entry of an affine map, its scale and its
+// offset. The force is the residual, or what a table gives for the pair of values. For the
+// curvature, it is the column that the trial's number names. The last two sums are those of the
+// force's square and of the weights.
+kernel void sum_forces(global const float* frames, global const float4* described,
+                       global const float* weights, global const trial_t* trials,
+                       comparing_t layout, int force_kind, global const float* tables,
+                       global float16* sums) {
+  local float16 shared[GROUP];
+  const int number = get_group_id(0) / layout.parts;
+  global const trial_t* const trial = trials + (force_kind == COLUMN ? 0 : number);
+  // Places are counted from the centre, in half lengths.
+  const float3 unit = 2 / convert_float3(vload3(0, layout.to.length));
+  float16 total = 0;
+  FOR_ROWS {
+    const int y = row % layout.to.length[1], z = row / layout.to.length[1];
+    float16 sum = 0;
+    FOR_ELEMENTS {
+      const index_t i = row * layout.to.length[0] + x;
+      if (weights[i] == 0) continue;
+      const float4 own = described[i];
+      const float3 place = ((float3)(x, y, z) + 0.5f) * unit - 1;
+      float16 columns = (float16)(own.xyz * place.x, own.xyz * place.y, own.xyz * place.z, own.xyz,
+                                  own.w, 1, 0, 0);
+      float2 moved = 1;
+      float force;
+      if (force_kind == COLUMN) {
+        force = shuffle(columns, (uint2)number).x;
+      } else {
+        moved = moved_value(frames, layout, trial, x, y, z);
+        force = moved.x - trial->scale * own.w - trial->offset;
+      }
+      if (force_kind == TABLE) {
+        float4 shares;
+        global const float* const first = tables + number * layout.bins * layout.bins +
+                                          find_bins(&shares, own.w, moved.x, layout.bins);
+        force = shares.x * first[0] + shares.y * first[1] + shares.z * first[layout.bins] +
+                shares.w * first[layout.bins + 1];
+      }
+      columns *= force;
+      columns.sef = (float2)(force * force, 1);
+      sum += columns * (weights[i] * moved.y);
+    }
+    total += sum;
+  }
+  total = group_sum(total, shared);
+  if (get_local_id(0) == 0) sums[get_group_id(0)] = total;
+}

@@ -1,0 +1,194 @@
+#include "motion/comparison.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "process/machine.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+constexpr std::size_t sum_count = Comparison::Sums::RowsAtCompileTime;
+constexpr int most_bins = 48;
+constexpr int least_bins = 12;
+/// More would overflow a bin.
+constexpr std::size_t most_in_part = std::size_t{1} << 22;
+
+std::size_t comparing_group(const CLapp& app) {
+  return is_cpu(app) ? 1 : 128;
+}
+
+Grid in_whole_groups(const CLapp& app, const Kernel& kernel, std::size_t groups) {
+  const std::size_t items =
+      std::bit_floor(std::min(comparing_group(app), kernel.max_work_group_size()));
+  return in_groups(groups * items, items);
+}
+
+Program comparing_program(const CLapp& app, std::size_t rank, const Shape& reference) {
+  Defines defines =
+      sampling_defines(app, rank, Interpolation::cubic, DType::float32, DType::float32);
+  // The frames may be larger than the reference, but only one is indexed at a time.
+  defines["INDEX"] = index_type(app, 64 * reference.count());
+  add_numbers(defines, {{"GROUP", comparing_group(app)}, {"MOST_BINS", most_bins}});
+  return app.compile("#include <ndcl/motion/compare.cl>", defines);
+}
+
+/// Spreads each bin over its neighbours, as Parzen's window does.
+Eigen::MatrixXd blurred(const Eigen::MatrixXd& bins) {
+  Eigen::MatrixXd result = bins;
+  const Eigen::Index inner = bins.rows() - 1;
+  for (int axis = 0; axis < 2; ++axis) {
+    const Eigen::MatrixXd flow = (result.bottomRows(inner) - result.topRows(inner)) / 4;
+    result.topRows(inner) += flow;
+    result.bottomRows(inner) -= flow;
+    result.transposeInPlace();
+  }
+  return result;
+}
+
+/// How the log likelihood of the frame's value grows with the reference's, which has the rows. That
+/// is the gradient of the mutual information (Hermosillo et al., 2002).
+Eigen::MatrixXd force_table(const Eigen::MatrixXd& counts) {
+  Eigen::ArrayXXd joint = blurred(counts).array() + 1e-5 * counts.mean() + 1e-9;
+  joint.colwise() /= joint.rowwise().sum().eval();
+  const Eigen::MatrixXd logs = blurred(joint.log().matrix());
+  const Eigen::Index last = logs.rows() - 1;
+  Eigen::MatrixXd forces(logs.rows(), logs.cols());
+  for (Eigen::Index row = 0; row <= last; ++row) {
+    const Eigen::Index before = std::max<Eigen::Index>(row - 1, 0);
+    const Eigen::Index after = std::min(row + 1, last);
+    forces.row(row) = (logs.row(after) - logs.row(before)) * last / (after - before);
+  }
+  return forces;
+}
+
+}  // namespace
+
+Comparison::Comparison(const CLapp& app, std::size_t rank, const Shape& reference)
+    : Comparison(app, rank, reference, comparing_program(app, rank, reference)) {}
+
+Comparison::Comparison(const CLapp& app, std::size_t rank, const Shape& reference,
+                       const Program& program)
+    : app_(app),
+      rank_(rank),
+      reference_(reference),
+      find_ranges_(program.kernel("find_ranges")),
+      describe_(program.kernel("describe_reference")),
+      count_pairs_(program.kernel("count_pairs")),
+      sum_forces_(program.kernel("sum_forces")),
+      described_({4, reference.count()}, DType::float32),
+      weights_({reference.count()}, DType::float32) {}
+
+std::size_t Comparison::parts_for(std::size_t count, std::size_t size) const {
+  const std::size_t busy = divide_up(app_.device().compute_units * std::size_t{16}, count);
+  return std::max(std::min(busy, divide_up(size, 2048)), divide_up(size, most_in_part));
+}
+
+Comparison::Layout Comparison::layout_for(const NDArray& frames, std::size_t count) const {
+  const auto bins = static_cast<int>(std::sqrt(reference_.count() / 40));
+  return {lengths_of(frames.shape(), rank_), lengths_of(reference_, rank_),
+          as_int(parts_for(count, reference_.count())), std::clamp(bins, least_bins, most_bins)};
+}
+
+NDArray Comparison::on_device(const std::vector<Trial>& trials) const {
+  struct DeviceTrial {
+    std::array<float, 16> matrix;
+    float low, gain, scale, offset;
+    cl_long frame;
+  };
+  NDArray all({sizeof(DeviceTrial), trials.size()}, DType::uint8);
+  const auto bytes = all.overwrite<std::byte>();
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const auto& [frame, range, matrix, scale, offset] = trials[i];
+    DeviceTrial one{{},
+                    static_cast<float>(range.low),
+                    static_cast<float>(1 / (range.high - range.low)),
+                    static_cast<float>(scale),
+                    static_cast<float>(offset),
+                    as_long(frame)};
+    std::ranges::copy(as_transforms({matrix}, rank_, DType::float32).read<float>(),
+                      one.matrix.begin());
+    std::memcpy(&bytes[i * sizeof(one)], &one, sizeof(one));
+  }
+  return all;
+}
+
+std::vector<ValueRange> Comparison::ranges(const Stream& stream, const NDArray& frames) {
+  const std::size_t size = frames.shape().stride(rank_);
+  const std::size_t count = frames.count() / size;
+  const std::size_t parts = parts_for(count, size);
+  NDArray found({3, parts, count}, DType::float32);
+  find_ranges_.launch(stream, in_whole_groups(app_, find_ranges_, parts * count), frames,
+                      overwrite(found), size, parts);
+  std::vector<ValueRange> ranges(count, {HUGE_VAL, -HUGE_VAL, true});
+  const auto values = found.read<float>();
+  for (std::size_t i = 0; i < parts * count; ++i) {
+    ValueRange& range = ranges[i / parts];
+    range = {std::min<double>(range.low, values[3 * i]),
+             std::max<double>(range.high, -values[3 * i + 1]),
+             range.is_finite && values[3 * i + 2] == 0};
+  }
+  return ranges;
+}
+
+std::vector<Comparison::Sums> Comparison::set_reference(const Stream& stream,
+                                                        const NDArray& reference, ValueRange range,
+                                                        const NDArray* mask,
+                                                        const Affine& into_mask) {
+  reference_ = reference.shape();
+  const NDArray trial = on_device({{0, range, into_mask}});
+  describe_.launch(stream, in_groups(reference.count(), 64, describe_), reference,
+                   mask != nullptr ? *mask : reference, overwrite(described_), overwrite(weights_),
+                   lengths_of(reference_, rank_),
+                   mask != nullptr ? lengths_of(mask->shape(), rank_) : FrameLengths{}, trial);
+  return sums(stream, reference, trial, columns, Force::column, weights_);
+}
+
+std::vector<Comparison::Sums> Comparison::sums(const Stream& stream, const NDArray& frames,
+                                               const NDArray& trials, std::size_t count,
+                                               Force force, const NDArray& tables) {
+  const Layout layout = layout_for(frames, count);
+  const std::size_t groups = count * layout.parts;
+  NDArray parts({sum_count, groups}, DType::float32);
+  sum_forces_.launch(stream, in_whole_groups(app_, sum_forces_, groups), frames, described_,
+                     weights_, trials, layout, static_cast<int>(force), tables, overwrite(parts));
+  std::vector<Sums> totals(count, Sums::Zero());
+  for (std::size_t i = 0; const float part : parts.read<float>()) {
+    totals[i / sum_count / layout.parts](as_int(i % sum_count)) += part;
+    ++i;
+  }
+  return totals;
+}
+
+std::vector<Comparison::Sums> Comparison::residual_sums(const Stream& stream, const NDArray& frames,
+                                                        const std::vector<Trial>& trials) {
+  return sums(stream, frames, on_device(trials), trials.size(), Force::residual, weights_);
+}
+
+std::vector<Comparison::Sums> Comparison::information_sums(const Stream& stream,
+                                                           const NDArray& frames,
+                                                           const std::vector<Trial>& trials) {
+  const NDArray listed = on_device(trials);
+  const Layout layout = layout_for(frames, trials.size());
+  const std::size_t cells = std::size_t(layout.bins) * layout.bins;
+  const std::size_t groups = trials.size() * layout.parts;
+  NDArray histograms({cells, groups}, DType::uint32);
+  count_pairs_.launch(stream, in_whole_groups(app_, count_pairs_, groups), frames, described_,
+                      weights_, listed, layout, overwrite(histograms));
+  const auto counts = histograms.read<std::uint32_t>();
+  std::vector<float> tables;
+  tables.reserve(cells * trials.size());
+  for (std::size_t trial = 0; trial < trials.size(); ++trial) {
+    Eigen::MatrixXd joint = Eigen::MatrixXd::Zero(layout.bins, layout.bins);
+    for (std::size_t part = trial * layout.parts; part < (trial + 1) * layout.parts; ++part) {
+      for (std::size_t i = 0; i < cells; ++i) joint(as_int(i)) += counts[part * cells + i];
+    }
+    const Eigen::MatrixXf forces = force_table(joint).cast<float>();
+    tables.insert(tables.end(), forces.data(), forces.data() + cells);
+  }
+  const Shape shape{tables.size()};
+  return sums(stream, frames, listed, trials.size(), Force::table, {shape, std::move(tables)});
+}
+
+}  // namespace ndcl::detail

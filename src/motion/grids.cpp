@@ -1,0 +1,108 @@
+#include "motion/grids.hpp"
+
+#include <Eigen/LU>
+
+#include "data/axes.hpp"
+#include "data/host_cast.hpp"
+#include "data/units.hpp"
+#include "process/machine.hpp"
+
+namespace ndcl::detail {
+namespace {
+
+/// Unset unless the frame's axes are known to lie in the world. One that it lacks has unit steps.
+std::optional<Affine> to_world(const FrameGrid& grid) {
+  const auto& orientation = grid.geometry.orientation;
+  if (!orientation) return std::nullopt;
+  std::vector<Axis> left{Axis::x, Axis::y, Axis::z};
+  Affine matrix = Affine::Identity();
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_own = std::cmp_less(axis, grid.rank);
+    const Axis name = is_own ? name_at(grid.geometry, axis) : left.front();
+    if (std::erase(left, name) == 0) return std::nullopt;
+    for (int row = 0; row < 3; ++row) {
+      matrix(row, axis) = orientation->directions.at(index_in_space(name)).at(row) *
+                          (is_own ? spacing_at(grid.geometry, axis) : 1);
+      matrix(row, 3) = orientation->origin.at(row);
+    }
+  }
+  return matrix;
+}
+
+}  // namespace
+
+FrameGrid::FrameGrid(const Shape& array, Geometry own, std::size_t axes)
+    : rank(axes), shape(with_frame(Shape(), array, axes)), geometry(std::move(own)) {
+  if (geometry.space_unit != SpaceUnit::unknown) change_unit(geometry, SpaceUnit::mm);
+}
+
+Affine FrameGrid::centred() const {
+  Affine matrix = Affine::Identity();
+  for (int axis = 0; std::cmp_less(axis, rank); ++axis) {
+    matrix(axis, axis) = spacing_at(geometry, axis);
+    matrix(axis, 3) = -matrix(axis, axis) * static_cast<double>(shape[axis] - 1) / 2;
+  }
+  return matrix;
+}
+
+Affine FrameGrid::to_index_in(const FrameGrid& other) const {
+  const auto here = to_world(*this);
+  const auto there = to_world(other);
+  if (here && there) return there->inverse() * *here;
+  FrameGrid own = *this;
+  FrameGrid theirs = other;
+  // One that has no spacing is taken to have the other's.
+  if (geometry.spacing.empty()) own.geometry = other.geometry;
+  if (other.geometry.spacing.empty()) theirs.geometry = geometry;
+  return theirs.centred().inverse() * own.centred();
+}
+
+Affine FrameGrid::from_resized(const Shape& resized) const {
+  Affine matrix = Affine::Identity();
+  for (int axis = 0; std::cmp_less(axis, rank); ++axis) {
+    matrix(axis, axis) = static_cast<double>(shape[axis]) / static_cast<double>(resized[axis]);
+    matrix(axis, 3) = (matrix(axis, axis) - 1) / 2;
+  }
+  return matrix;
+}
+
+std::size_t spatial_rank(const Shape& shape, const Geometry& geometry) {
+  const auto named = static_cast<std::size_t>(std::ranges::find_if_not(geometry.axes, is_spatial) -
+                                              geometry.axes.begin());
+  return named > 0 ? named : std::clamp<std::size_t>(shape.significant_rank(), 1, 3);
+}
+
+Shape with_frame(Shape shape, const Shape& like, std::size_t rank) {
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (axis < std::max(shape.rank(), like.rank())) shape = shape.with(axis, like[axis]);
+  }
+  return shape;
+}
+
+Geometry with_frame(Geometry geometry, const Geometry& like, std::size_t rank) {
+  if (like.axes.empty() && like.spacing.empty()) return geometry;
+  geometry.axes.resize(std::max(geometry.axes.size(), like.axes.empty() ? 0 : rank));
+  geometry.spacing.resize(std::max(geometry.spacing.size(), rank), 1);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (!like.axes.empty()) geometry.axes[axis] = name_at(like, axis);
+    geometry.spacing[axis] = spacing_at(like, axis);
+  }
+  geometry.orientation = like.orientation;
+  geometry.space_unit = like.space_unit;
+  geometry.header = {};
+  return geometry;
+}
+
+NDArray as_transforms(const std::vector<Affine>& matrices, std::size_t rank, DType dtype) {
+  NDArray array({rank + 1, rank + 1, matrices.size()}, DType::float64);
+  const auto place = [&](std::size_t i) {
+    return i % (rank + 1) < rank ? as_int(i % (rank + 1)) : 3;
+  };
+  for (std::size_t i = 0; double& value : array.overwrite<double>()) {
+    value = matrices[i / array.shape().stride(2)](place(i), place(i / (rank + 1)));
+    ++i;
+  }
+  return cast_on_host(array, dtype);
+}
+
+}  // namespace ndcl::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include "ndcl/data/geometry.hpp"
+#include "ndcl/data/ndarray.hpp"
+
+// Where the elements of frames lie. Each matrix acts on (x, y, z, 1), also if a frame has fewer
+// axes.
+
+namespace ndcl::detail {
+
+using Affine = Eigen::Matrix4d;
+
+/// The first axes of an array.
+struct FrameGrid {
+  FrameGrid(const Shape& array, Geometry own, std::size_t axes);
+
+  /// From an index to a distance from the frame's centre along its axes, in mm if there is a unit.
+  [[nodiscard]] Affine centred() const;
+
+  /// From an index here to that of the same place there. Without two orientations, their axes and
+  /// centres are taken to coincide.
+  [[nodiscard]] Affine to_index_in(const FrameGrid& other) const;
+
+  /// From an index in a copy that was resized to that shape.
+  [[nodiscard]] Affine from_resized(const Shape& resized) const;
+
+  std::size_t rank;
+  Shape shape;
+  Geometry geometry;
+};
+
+/// How many of the first axes an image has in space: by their names, or else all up to three.
+std::size_t spatial_rank(const Shape& shape, const Geometry& geometry);
+
+/// An array whose frames have been resampled to a frame of `like`.
+Shape with_frame(Shape shape, const Shape& like, std::size_t rank);
+Geometry with_frame(Geometry geometry, const Geometry& like, std::size_t rank);
+
+/// (rank + 1) x (rank + 1) x their number.
+NDArray as_transforms(const std::vector<Affine>& matrices, std::size_t rank, DType dtype);
+
+}  // namespace ndcl::detail
