@@ -46,14 +46,14 @@ std::vector<Affine> generators_for(MotionModel model, const FrameGrid& grid) {
   return all;
 }
 
+}  // namespace
+
 /// What a frame's fit remembers.
-struct Course {
+struct LinearFit::Course {
   Trial trial;
   Eigen::VectorXd last_step{};
   double pace = 1;
 };
-
-}  // namespace
 
 /// The steps at one level of the pyramids.
 class LinearFit::Level {
@@ -189,6 +189,33 @@ Affine LinearFit::transform_of(const Affine& movement) const {
   return to_frame_ * centred.inverse() * movement * centred;
 }
 
+void LinearFit::converge(const Stream& stream, std::size_t level, const Level& steps,
+                         std::vector<Course>& courses, std::vector<FrameMotion>& motions) {
+  const Affine to_finest = reference_.to_finest(level);
+  const Affine to_level = frames_.to_finest(level).inverse();
+  std::vector<Course*> open;
+  open.reserve(courses.size());
+  for (Course& course : courses) {
+    course = {course.trial, {}, metric_ == Metric::squares ? 1 : information_pace};
+    open.push_back(&course);
+  }
+  for (int step = 0; step < most_steps && !open.empty(); ++step) {
+    std::vector<Trial> trials;
+    trials.reserve(open.size());
+    for (const Course* const course : open) {
+      trials.emplace_back(course->trial).matrix =
+          to_level * transform_of(motions[course->trial.frame].movement) * to_finest;
+    }
+    const auto sums = metric_ == Metric::squares
+                          ? comparison_.residual_sums(stream, frames_.at(level), trials)
+                          : comparison_.information_sums(stream, frames_.at(level), trials);
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      if (!steps.advance(*open[i], motions[trials[i].frame], sums[i])) open[i] = nullptr;
+    }
+    std::erase(open, nullptr);
+  }
+}
+
 std::vector<FrameMotion> LinearFit::run(const Stream& stream, const NDArray& frames,
                                         const NDArray& reference, const NDArray* mask) {
   const ValueRange own = comparison_.ranges(stream, reference).front();
@@ -205,7 +232,6 @@ std::vector<FrameMotion> LinearFit::run(const Stream& stream, const NDArray& fra
 
   for (std::size_t level = reference_.levels(); level-- > 0;) {
     const Affine to_finest = reference_.to_finest(level);
-    const Affine to_level = frames_.to_finest(level).inverse();
     const Affine into_mask = reference_.grid().to_index_in(mask_.value_or(reference_.grid()));
     ValueRange range = own;
     // A few bright elements must not leave a smooth level only a few of the histogram's bins.
@@ -219,27 +245,7 @@ std::vector<FrameMotion> LinearFit::run(const Stream& stream, const NDArray& fra
                                                 into_mask * to_finest));
     if (!steps.shows_anything() && level == 0)
       throw SolverError("register: the reference shows nothing within the mask");
-    std::vector<Course*> open;
-    open.reserve(courses.size());
-    for (Course& course : courses) {
-      course = {course.trial, {}, metric_ == Metric::squares ? 1 : information_pace};
-      open.push_back(&course);
-    }
-    for (int step = 0; steps.shows_anything() && step < most_steps && !open.empty(); ++step) {
-      std::vector<Trial> trials;
-      trials.reserve(open.size());
-      for (const Course* const course : open) {
-        trials.emplace_back(course->trial).matrix =
-            to_level * transform_of(motions[course->trial.frame].movement) * to_finest;
-      }
-      const auto sums = metric_ == Metric::squares
-                            ? comparison_.residual_sums(stream, frames_.at(level), trials)
-                            : comparison_.information_sums(stream, frames_.at(level), trials);
-      for (std::size_t i = 0; i < open.size(); ++i) {
-        if (!steps.advance(*open[i], motions[trials[i].frame], sums[i])) open[i] = nullptr;
-      }
-      std::erase(open, nullptr);
-    }
+    if (steps.shows_anything()) converge(stream, level, steps, courses, motions);
   }
   return motions;
 }

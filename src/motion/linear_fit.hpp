@@ -33,7 +33,11 @@ class LinearFit {
   [[nodiscard]] Affine transform_of(const Affine& movement) const;
 
  private:
+  struct Course;
   class Level;
+
+  void converge(const Stream& stream, std::size_t level, const Level& steps,
+                std::vector<Course>& courses, std::vector<FrameMotion>& motions);
 
   MotionModel model_;
   Metric metric_;

@@ -61,7 +61,7 @@ def test_rigid_motion_is_found_and_undone(ndcl, register):
     assert abs(found - motions).max() < 0.05
     assert error((np.load("out.npy")[..., 2] - 5) / 40, VOLUME) < 0.03
     assert Path("m.tsv").read_text().startswith("trans_x\ttrans_y\ttrans_z\trot_x")
-    ndcl("run", "in.npy", "again.npy", "warp", "transforms=t.npy method=cubic border=nearest")
+    ndcl("run", "in.npy", "again.npy", "warp", "transforms=t.npy", "method=cubic", "border=nearest")
     ndcl("compare", "again.npy", "out.npy")
     assert "6 columns" in ndcl("show", "m.tsv", "m.png").stderr
 
