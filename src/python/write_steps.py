@@ -65,7 +65,9 @@ class Parameter:
         name = self.prefix.rstrip(".") or "variables"
         self.name = f"{name}_" if keyword.iskeyword(name) else name
         self.help = f"{declared['help']} Takes {declared['accepts']}."
-        self.default = None if declared["required"] else repr(declared["default"])
+        # A kernel's `source` may stand in for its file.
+        is_required = declared["required"] and self.key != "file"
+        self.default = None if is_required else repr(declared["default"])
         self.type = type_of(declared)
         if self.is_family:
             self.type = "Any" if self.is_open else "Mapping[str, Any]"
