@@ -52,12 +52,14 @@ XData joined_coils(const CLapp& app, NDArray images, const Samples& samples,
 /// The coil images times their conjugate maps, summed.
 NDArray sum_over_coils(const CLapp& app, const SenseModel& model) {
   const Samples& samples = detail::ModelParts::samples(model);
-  std::unique_ptr<Operator> encoding = model.any_encoding();
+  std::unique_ptr<Operator> encoding;
   if (const auto& scatter = samples.scatter) {
     encoding = std::make_unique<detail::ScatteredEncoding>(
         app, ArraySpec{samples.coil_images(), samples.values.dtype()},
         std::make_shared<NDArray>(detail::Views::of(model.maps())),
         std::shared_ptr<const detail::Scatter>(std::shared_ptr<void>(), &*scatter), scatter->areas);
+  } else {
+    encoding = model.any_encoding();
   }
   NDArray sum(encoding->input());
   encoding->adjoint(samples.values, sum);
