@@ -22,7 +22,9 @@ void TvOptions::declare(Parameters& parameters) {
                  {1e-3, 1e6});
   declare_noise(parameters, noise);
   parameters.add("iterations", iterations,
-                 "The number of steps, each of which reaches one element further.", {1, 100'000});
+                 "The number of steps. Each reaches one element further, and many turn smooth "
+                 "slopes into stairs.",
+                 {1, 100'000});
   declare_space_axes(parameters, axes);
 }
 
@@ -62,7 +64,7 @@ Pipeline Tv::steps_for(const ArrayInfo& input) const {
   const DType dtype = averaging_type(input.spec.dtype);
   const Pointwise strength{"",
                            real_of(dtype),
-                           "3 / (axes * (1.1f + 1.8f * sqrt(x)))",
+                           "3 / (axes * (0.9f + 2.2f * sqrt(x)))",
                            {{"axes", real_of(dtype), static_cast<double>(axes.size())}}};
   return in_units_of_noise(
       input.spec, axes, options().noise,

@@ -99,29 +99,37 @@ def test_the_strength_follows_the_noise(steps, step):
     assert (steps(image.astype("f4"), step) == image).all()
 
 
-@pytest.mark.parametrize(
-    ("name", "noise"),
-    [
-        ("volumes/dcm_qa_nih/epi.nii", 0.05),
-        ("volumes/dcm_qa_nih/epi.nii", 0.15),
-        # Its own noise is about 0.05, and a reference must be cleaner than what is denoised.
-        ("microscopy/stardist/img3d.tif", 0.15),
-    ],
-)
-def test_defaults_are_within_half_a_decibel_of_scikit_images_best(steps, real_data, name, noise):
+def check_within_half_a_decibel_of_scikit_images_best(steps, clean, noise, words=""):
     restoration = pytest.importorskip("skimage.restoration")
-    path = real_data / name
-    clean = tifffile.imread(path) if path.suffix == ".tif" else nib.load(path).get_fdata()[..., 0]
     clean = clean / np.percentile(clean, 98)
     noisy = (clean + noise * np.random.default_rng(1).normal(size=clean.shape)).astype("f4")
+    sizes = (3, 3) if clean.ndim == 3 else (5, 6)
     peers = {
-        "nlm": lambda strength: restoration.denoise_nl_means(noisy, 3, 3, strength, sigma=noise),
+        "nlm": lambda strength: restoration.denoise_nl_means(noisy, *sizes, strength, sigma=noise),
         "tv": lambda strength: restoration.denoise_tv_chambolle(noisy, strength),
     }
     strengths = noise * np.array([0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1, 1.4, 2])
     for step, peer in peers.items():
         best = min(error(peer(strength), clean) for strength in strengths)
-        assert 20 * np.log10(error(steps(noisy, step), clean) / best) < 0.5, step
+        assert 20 * np.log10(error(steps(noisy, f"{step} {words}"), clean) / best) < 0.5, step
+
+
+@pytest.mark.parametrize("noise", [0.05, 0.15])
+@pytest.mark.parametrize("name", ["dcm_qa_nih/epi.nii", "nibabel/anatomical.nii"])
+def test_the_defaults_on_mri(steps, real_data, name, noise):
+    volumes = nib.load(real_data / "volumes" / name).get_fdata()
+    clean = volumes[..., 0] if volumes.ndim == 4 else volumes
+    check_within_half_a_decibel_of_scikit_images_best(steps, clean, noise)
+
+
+@pytest.mark.parametrize("name", ["img2d.tif", "img3d.tif"])
+def test_the_defaults_on_fluorescence(steps, real_data, name):
+    image = tifffile.imread(real_data / "microscopy/stardist" / name).astype(float)
+    for noise in (0.05, 0.15):
+        clean = scipy.ndimage.median_filter(image, 3)
+        check_within_half_a_decibel_of_scikit_images_best(steps, clean, noise)
+    # The image's own noise is about 0.05, and is removed too unless only the added one is named.
+    check_within_half_a_decibel_of_scikit_images_best(steps, image, 0.05, "noise=0.05")
 
 
 def richardson_lucy(data, psf, iterations, mode):

@@ -14,7 +14,7 @@ struct TvOptions {
 
   std::optional<double> strength{};
   std::optional<double> noise{};
-  int iterations = 20;
+  int iterations = 12;
   Axes axes{};
 
   void declare(Parameters& parameters);
