@@ -50,11 +50,12 @@ void add_line_distances(PlanBuilder& builder, std::size_t axis, double square, b
   } layout{spec.shape.stride(axis), spec.shape[axis], spec.shape.with(axis, 1).count(),
            takes_root ? 1U : 0U};
   const std::size_t lanes = is_cpu(app) ? vector_elements(app, size_of(spec.dtype)) : 1;
-  const std::size_t piece = tuned(app, "distance.piece", 32);
+  const std::size_t piece = tuned(app, "distance.piece", 16);
   Defines defines = vector_defines(spec.dtype, lanes);
   defines["INDEX"] = index_type(app, spec.shape.count());
-  add_numbers(defines, {{"STEPS", tuned(app, "distance.steps", is_cpu(app) ? 64 : 32)},
-                        {"AT_ONCE", tuned(app, "distance.at_once", is_cpu(app) ? 4 : 2)},
+  add_numbers(defines, {{"STEPS", tuned(app, "distance.steps", 64)},
+                        {"AHEAD", is_cpu(app) ? 1 : 8},
+                        {"AT_ONCE", tuned(app, "distance.at_once", 4)},
                         {"PIECE", piece},
                         {"ELEMENTS", lanes}});
   detail::KernelSet kernels(app, "ops/measure/distance_lines.cl", defines, 1);
