@@ -1,5 +1,6 @@
 // Counts the values from 1 to `bins` in each part of each row, into outer x bins x parts. A work
-// group takes a part. Macros: LOCAL_BINS, or 0 if it is to count in the output.
+// group takes a part. Macros: LOCAL_BINS, or 0 if it is to count in the output; and AT_ONCE, the
+// vectors that an item loads together.
 #include <ndcl/engines/hooked_vector.cl>
 
 typedef struct {
@@ -31,10 +32,15 @@ kernel void count_bins(global const input_t* restrict src, global uint* restrict
 
   const long vectors = layout.length / ELEMENTS, first = row * layout.length;
   const long end = vectors * (part + 1) / layout.parts;
-  SEVERAL_AT_ONCE for (long i = vectors * part / layout.parts + item; i < end; i += items) {
-    const lanes_t values = {load_vector(src, first + i * ELEMENTS HOOK_ARGUMENTS)};
-    if (IS_CPU && !ANY(values.vector > 0)) continue;
-    UNROLL for (int lane = 0; lane < ELEMENTS; ++lane) COUNT(values.lane[lane]);
+  ROLLED for (long i = vectors * part / layout.parts + item; i < end; i += AT_ONCE * items) {
+    // No compiler moves a load ahead of an atomic.
+    lanes_t values[AT_ONCE];
+    UNROLL for (int n = 0; n < AT_ONCE; ++n) values[n].vector =
+        load_vector(src, first + min(i + n * items, end - 1) * ELEMENTS HOOK_ARGUMENTS);
+    UNROLL for (int n = 0; n < AT_ONCE; ++n) {
+      if (i + n * items >= end || (IS_CPU && !ANY(values[n].vector > 0))) continue;
+      UNROLL for (int lane = 0; lane < ELEMENTS; ++lane) COUNT(values[n].lane[lane]);
+    }
   }
   // Only on a CPU may a row end within a vector.
   ROLLED for (long i = vectors * ELEMENTS; IS_CPU && part == 0 && i < layout.length; ++i) {

@@ -32,7 +32,8 @@ void add_counts(PlanBuilder& builder, const std::vector<std::size_t>& axes, cons
     Defines defines = vector_defines(DType::int32, elements);
     const bool is_local =
         !is_cpu(device) && round_up(layout.bins, 256) * sizeof(cl_uint) <= local_room(device);
-    add_numbers(defines, {{"LOCAL_BINS", is_local ? round_up(layout.bins, 256) : 0}});
+    add_numbers(defines, {{"LOCAL_BINS", is_local ? round_up(layout.bins, 256) : 0},
+                          {"AT_ONCE", is_cpu(device) ? 1 : tuned(device, "count.at_once", 4)}});
     detail::HookedKernel kernel(device, hooks, "engines/count_bins.cl", elements, defines);
     const std::size_t group =
         is_cpu(device) ? 1

@@ -77,6 +77,29 @@ Passes bisecting(const Selection& selection, const std::vector<std::size_t>& axe
   return Passes({"percentile", build, output, detail::whole_along(axes)});
 }
 
+/// The bins of `choose_digit`, from 1, for the digit of `bits` above the lowest `shift`. A GPU
+/// counts at the speed of its memory only if this is short and has no branches.
+Pipeline digit_bins(const Selection& selection, std::size_t shift, std::size_t bits,
+                    const Operands& prefixes) {
+  const DType key = selection.key();
+  const std::string bin =
+      prefixes.empty()
+          ? "select((int)key + 2, 1, x != x)"
+          : fmt::format(
+                "second = key - (({0})high << bits), key -= ({0})low << bits, "
+                "select(select(0, (int)(second + (1 << bits) + 2), second < ({0})1 << bits), "
+                "(int)(key + 2), key < ({0})1 << bits) & -(x == x)",
+                opencl_type(key));
+  return formula({"digit",
+                  DType::int32,
+                  fmt::format("key = {} >> shift, {}", order_key(selection.dtype), bin),
+                  {{"key", key, 0},
+                   {"second", key, 0},
+                   {"shift", DType::int32, static_cast<double>(shift)},
+                   {"bits", DType::int32, static_cast<double>(bits)}}},
+                 prefixes);
+}
+
 /// From the counts of a digit and the search so far, to the search after it or to the result.
 Passes choosing_digit(const Selection& selection, std::size_t bin_axis, std::size_t bits,
                       const std::string& search_name, bool is_first, bool is_last) {
@@ -127,23 +150,12 @@ Pipeline percentile_of(const ArraySpec& input, const std::vector<std::size_t>& a
   // The two values round the percentile are found together, a digit of their keys at a time.
   const std::size_t bin_axis = input.shape.significant_rank();
   const std::size_t most_bits = length < std::size_t{1} << 18 ? 8 : 11;
-  Operands prefixes{{"low", NDArray({1}, DType::uint64)}, {"high", NDArray({1}, DType::uint64)}};
+  Operands prefixes;
   Pipeline steps = Use({NDArray({1}, DType::uint64)}) | Keep({"search0"});
   for (std::size_t left = 8 * size_of(input.dtype), round = 0; left > 0; ++round) {
     const std::size_t bits = even_piece(left, most_bits);
     left -= bits;
-    const Pointwise digit{
-        "digit",
-        DType::int32,
-        fmt::format(
-            "key = {1} >> shift, x != x ? 1 : key >> bits == ({0})low ? 2 + (int)(key & ((1 << "
-            "bits) - 1)) : "
-            "key >> bits == ({0})high ? 2 + (1 << bits) + (int)(key & ((1 << bits) - 1)) : 0",
-            opencl_type(selection.key()), order_key(input.dtype)),
-        {{"key", selection.key(), 0},
-         {"shift", DType::int32, static_cast<double>(left)},
-         {"bits", DType::int32, static_cast<double>(bits)}}};
-    steps.append(Use({Operand::named("in")}) | formula(digit, prefixes) |
+    steps.append(Use({Operand::named("in")}) | digit_bins(selection, left, bits, prefixes) |
                  counting(axes, (std::size_t{2} << bits) + 1, bin_axis) |
                  choosing_digit(selection, bin_axis, bits, fmt::format("search{}", round),
                                 round == 0, left == 0));
