@@ -22,7 +22,7 @@ struct NlmDefaults {
   int size;
   int patch;
 };
-constexpr double usual_strength = 0.8;
+constexpr double usual_strength = 0.7;
 /// For up to two axes, for three, and for more.
 constexpr std::array<NlmDefaults, 3> nlm_defaults{{{15, 5}, {7, 3}, {5, 3}}};
 constexpr std::size_t most_patch_places = 4096;
@@ -72,7 +72,7 @@ void add_nlm(PlanBuilder& builder, const Windows& windows, const std::vector<int
 
 void NlmOptions::declare(Parameters& parameters) {
   parameters.add("strength", strength,
-                 "How far patches may differ, in units of the noise; by default 0.8.", {1e-3, 1e3});
+                 "How far patches may differ, in units of the noise; by default 0.7.", {1e-3, 1e3});
   declare_noise(parameters, noise);
   parameters.add(
       "size", size,
