@@ -88,7 +88,9 @@ void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
       is_cpu(app) && stage.is_first && shape.inner == 1 && shape.length >= elements;
   stage.part_length = tuned(app, "reduce.part_length", 512) * (stage.is_along_lanes ? elements : 1);
   shape.parts = std::max<std::size_t>(1, divide_up(shape.length, stage.part_length));
-  if (!is_cpu(app) && shape.inner > 0) {
+  // One item takes so few summaries in less time than a further launch does.
+  const bool ends_here = !stage.is_first && shape.length <= 128;
+  if (!is_cpu(app) && shape.inner > 0 && !ends_here) {
     // Enough parts to keep the device busy, and for neighbouring items to share a memory sector.
     const std::size_t busy =
         divide_up(app.device().compute_units * tuned(app, "reduce.items_per_unit", 4096),
