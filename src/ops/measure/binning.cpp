@@ -108,9 +108,18 @@ Pipeline histogram_range(const ArraySpec& input, const std::vector<std::size_t>&
                     {{"given", real, given.value_or(0)}}});
   };
   return pairs | Keep({"pairs"}) | limit(min, 0) | Keep({"least"}) | limit(max, 1) |
-         Keep({"greatest"}) | formula({"", real, "x == least ? x + 0.5f : x"}, kept({"least"})) |
-         Keep({"high"}) | Use({Operand::named("least")}) |
-         formula({"", real, "x == greatest ? x - 0.5f : x"}, kept({"greatest"})) | Keep({"low"});
+         Keep({"greatest"});
+}
+
+detail::Passes with_outer_edges(Pointwise function, DType real, detail::Operands operands) {
+  function.expression =
+      "low = least == greatest ? least - 0.5f : least, "
+      "high = least == greatest ? greatest + 0.5f : greatest, " +
+      function.expression;
+  function.scalars.push_back({"low", real, 0});
+  function.scalars.push_back({"high", real, 0});
+  std::ranges::copy(kept({"least", "greatest"}), std::inserter(operands, operands.end()));
+  return formula(function, std::move(operands));
 }
 
 Pipeline histogram_counts(const ArraySpec& input, const std::vector<std::size_t>& axes,
@@ -133,7 +142,7 @@ Pipeline histogram_counts(const ArraySpec& input, const std::vector<std::size_t>
        {"product", real, 0}},
       {},
       real};
-  return from_input() | formula(bin_of, kept({"low", "high"})) |
+  return from_input() | with_outer_edges(bin_of, real) |
          counting(axes, bins, input.shape.significant_rank());
 }
 
@@ -143,11 +152,9 @@ Pipeline otsu_level(const ArraySpec& input, const std::vector<std::size_t>& axes
     constexpr std::size_t bins = 256;
     return histogram_range(input, axes, {}, {}) | histogram_counts(input, axes, bins) |
            splitting(bin_axis) |
-           formula(
-               {"", input.dtype,
-                fmt::format("least == greatest ? least : low + (x + 0.5f) * ((high - low) / {})",
-                            bins)},
-               kept({"least", "greatest", "low", "high"}));
+           formula({"", input.dtype,
+                    fmt::format("least + (x + 0.5f) * ((greatest - least) / {})", bins)},
+                   kept({"least", "greatest"}));
   }
   const std::size_t bins = size_of(input.dtype) == 1 ? 256 : 65536;
   const std::string width =

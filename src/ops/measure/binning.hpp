@@ -1,15 +1,20 @@
 #pragma once
 
 #include "ndcl/process/pipeline.hpp"
+#include "process/passes.hpp"
 
 // The steps that histograms are made of. They read @in, and the axes are in rising order.
 
 namespace ndcl {
 
-/// Keep @low and @high in the type of a mean: those given, or else the least and greatest finite
-/// value.
+/// Keep @least and @greatest in the type of a mean: those given, or else the least and greatest
+/// finite value.
 Pipeline histogram_range(const ArraySpec& input, const std::vector<std::size_t>& axes,
                          std::optional<double> min, std::optional<double> max);
+
+/// A formula that also reads `low` and `high`. They are that range, or lie 1 apart around it if it
+/// is a single value, as in NumPy.
+detail::Passes with_outer_edges(Pointwise function, DType real, detail::Operands operands = {});
 
 /// From there to the counts, along the axis after the array's last.
 Pipeline histogram_counts(const ArraySpec& input, const std::vector<std::size_t>& axes,

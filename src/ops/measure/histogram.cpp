@@ -78,13 +78,11 @@ Pipeline Histogram::steps_for(const ArrayInfo& input) const {
   std::swap(order[own], order[last]);
   const Pointwise edge{"edges",
                        real,
-                       "place == bins ? high : x + place * ((high - x) / bins)",
+                       "place == bins ? high : low + place * ((high - low) / bins)",
                        {{"bins", real, static_cast<double>(bins)}}};
   return histogram_range(input.spec, axes, min, max) |
          Use({NDArray(shape_of_bins(listed, input.spec.shape, bins + 1), real)}) |
-         detail::formula({"", real, "low"}, detail::kept({"low"})) |
-         detail::formula(edge, {{"high", Operand::named("high")},
-                                {"place", detail::ramp_along(own, bins + 1, real)}}) |
+         with_outer_edges(edge, real, {{"place", detail::ramp_along(own, bins + 1, real)}}) |
          Keep({"edges"}) | histogram_counts(input.spec, axes, bins) | Permute({order});
 }
 
