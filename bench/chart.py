@@ -18,12 +18,13 @@ class Work(NamedTuple):
 GPU = [
     Work("4-D mean, torch.compile", "Filters on the H200", "torch.compile"),
     Work("Other 4-D filters, CuPy", "Filters on the H200", "`(gaussian|max|median) "),
-    Work("2-D filters, CuPy", "Windows from 3 to 101", r"\| H\d00 "),
+    Work("2-D filters, CuPy", "Windows from 3 to 101", r"\| H200 "),
     Work("FFT, cuFFT", "Fourier transforms", r"`r?fft [^|]*\|[^|]*\|(?=[^|]*\|[^|]*x\))"),
     Work("Warps, CuPy", "Motion", "CuPy:"),
     Work("Labels and distances, CuPy", "Measuring and restoring", "`(label|distance)`.*CuPy:"),
     Work("Statistics, CuPy", "Measuring and restoring", "`(histogram|reduce).*CuPy:"),
     Work("Deconvolution, CuPy", "Measuring and restoring", "`deconvolve.*CuPy:"),
+    Work("Cartesian SENSE operator, PyTorch", "The SENSE normal operator", r"x\) \|(?=.*x\))"),
     Work("Radial SENSE operator, PyTorch", "The non-uniform transform", "PyTorch"),
 ]
 CPU = [
@@ -69,7 +70,7 @@ def main() -> None:
     page = (DOCS / "performance.md").read_text()
     figure = import_module("matplotlib.figure").Figure((11, 3.8), layout="constrained")
     on_gpu, on_cpu = figure.subplots(1, 2)
-    draw(on_gpu, "NVIDIA H100 or H200", GPU, page)
+    draw(on_gpu, "NVIDIA H200", GPU, page)
     draw(on_cpu, "Two cores of an AMD EPYC", CPU, page)
     figure.supxlabel("The peer's time over ndcl's. Each dot is one case, and red ones are losses.")
     figure.savefig(DOCS / "speed.png", dpi=90)
