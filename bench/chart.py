@@ -38,6 +38,7 @@ CPU = [
     Work("Non-uniform FFT, FINUFFT", "The non-uniform transform", "FINUFFT"),
     Work("Reconstruction, BART", "The whole command", r"\| `-"),
     Work("Loading files, each format's library", "Files", r"^\| "),
+    Work("Saving files, each format's library", "Files", r"x\) \|"),
 ]
 
 
@@ -60,8 +61,8 @@ def draw(panel: Any, title: str, works: list[Work], page: str) -> None:
         panel.plot([min(own), max(own)], [place] * 2, color="0.75", zorder=1)
         panel.scatter(own, [place] * len(own), 16, ["C0" if one >= 1 else "C3" for one in own])
     panel.axvline(1, color="0.3", linewidth=1)
-    panel.set(title=title, xscale="log", xlim=(0.2, 300), ylim=(len(works) - 0.5, -0.5))
-    panel.set_xticks([0.5, 1, 3, 10, 30, 100], ["0.5x", "1x", "3x", "10x", "30x", "100x"])
+    panel.set(title=title, xscale="log", xlim=(0.07, 300), ylim=(len(works) - 0.5, -0.5))
+    panel.set_xticks([0.1, 1, 10, 100], ["0.1x", "1x", "10x", "100x"])
     panel.set_yticks(range(len(works)), [work.title for work in works])
     panel.minorticks_off()
 
