@@ -103,6 +103,12 @@ def quality(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
     yield ["the Poisson-disc brain, against BART's image", "", "", f"{pair.ours('cs')[0]:.4f}", ""]
 
 
+def following_motion(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
+    for factor in (4, 8, 12, 16):
+        pair = Pair(ndcl, folder, cine(data, factor))
+        yield [pair.scan.title, *(f"{pair.ours(one)[0]:.4f}" for one in ("cs", "cs motion=true"))]
+
+
 def races(ndcl: Path, folder: Path, data: Path) -> Iterator[list[str]]:
     pair = Pair(ndcl, folder, cine(data, 4, size=256))
     title = "256x256, 8 coils, 16 frames, 4x"
@@ -166,3 +172,5 @@ def report(programs: Path, folder: Path, is_gpu: bool) -> None:
     print_table("The whole reconstruction", head, races(ndcl, folder, data))
     head = ["Scan", "`sense`", "BART's best l2", "`cs`", "BART's best sparse"]
     print_table("Errors", head, quality(ndcl, folder, data))
+    head = ["Scan", "`cs`", "`cs motion=true`"]
+    print_table("Errors with motion", head, following_motion(ndcl, folder, data))
