@@ -23,6 +23,14 @@ def test_histogram(steps, dtype):
     assert rows.shape == (1, 51, 5) and (rows[0, 7] == np.histogram(values[:, 7], 5)[0]).all()
 
 
+@pytest.mark.parametrize("op", ["argmin", "argmax"])
+def test_the_place_of_the_first_extreme(steps, op):
+    tied, expected = (VALUES % 50).astype("u1"), getattr(np, op)
+    assert steps(tied, f"reduce op={op}") == expected(tied.ravel("F"))
+    assert steps(tied, f"reduce op={op}", "--memory", "20k") == expected(tied.ravel("F"))
+    assert (steps(tied, f"reduce op={op} axes=1")[:, 0] == expected(tied, 1)).all()
+
+
 def test_histogram_of_odd_values(steps):
     assert steps(np.float32([1, np.nan, 3, np.inf, 3]), "histogram bins=2").tolist() == [1, 2]
     assert steps(np.float32([4, 4]), "histogram bins=2").tolist() == [0, 2]
