@@ -66,10 +66,11 @@ find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(unpackers REQUIRED IMPORTED_TARGET libdeflate libisal liblzma libzip libzstd)
+pkg_check_modules(unpackers REQUIRED IMPORTED_TARGET libdeflate libisal liblzf liblzma libzip libzstd)
 # Debian's NIFTIConfig.cmake names files that its packages lack.
 find_path(NDCL_NIFTI_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NDCL_NIFTI_LIBRARY nifti2 REQUIRED)
+find_library(NDCL_CSV_LIBRARY csv REQUIRED)
 find_path(NDCL_STB_DIR stb/stb_easy_font.h REQUIRED)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
@@ -107,8 +108,8 @@ target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR})
 target_link_libraries(
   ndcl_file_objects
   PRIVATE ndcl_headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG
-          TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} cereal::cereal Eigen3::Eigen
-          PkgConfig::unpackers pugixml::pugixml ${CMAKE_DL_LIBS})
+          TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} ${NDCL_CSV_LIBRARY} cereal::cereal
+          Eigen3::Eigen PkgConfig::unpackers pugixml::pugixml ${CMAKE_DL_LIBS})
 foreach(part core file)
   set_target_properties(ndcl_${part}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

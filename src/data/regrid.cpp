@@ -67,10 +67,7 @@ void regrid(Geometry& geometry, std::size_t axis, std::size_t length, double fir
     if (step == -1) return reverse(nifti.slices, static_cast<std::int64_t>(first));
     nifti.slices = {};
   });
-  if (std::abs(step) != 1) {
-    geometry.spacing.resize(std::max(geometry.spacing.size(), axis + 1), 1);
-    geometry.spacing[axis] *= std::abs(step);
-  }
+  if (axis < geometry.spacing.size()) geometry.spacing[axis] *= std::abs(step);
   if (!geometry.orientation || !is_spatial(name)) return;
   auto& direction = geometry.orientation->directions.at(index_in_space(name));
   for (std::size_t i = 0; i < direction.size(); ++i) {

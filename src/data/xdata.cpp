@@ -17,10 +17,11 @@ XData::XData(NDArray array, Geometry geometry, std::string name)
 void XData::set_geometry(Geometry geometry) {
   check_axes(geometry.axes);
   for (const double spacing : geometry.spacing) {
-    if (!std::isfinite(spacing) || spacing <= 0) {
-      throw UsageError(fmt::format(
-          "a spacing must be positive, not {}; a reversed axis belongs in the orientation",
-          spacing));
+    if (!std::isfinite(spacing) || spacing < 0) {
+      throw UsageError(
+          fmt::format("a spacing must be positive, or 0 if it is unknown, not {}; a reversed axis "
+                      "belongs in the orientation",
+                      spacing));
     }
   }
   geometry_ = std::move(geometry);

@@ -61,10 +61,10 @@ class HeaderFields {
   std::shared_ptr<const detail::Fields> fields_;
 };
 
-/// What an image's axes mean. Axes past the end of a list are unknown and have the spacing 1.
+/// What an image's axes mean. Nothing is known of an axis past the end of a list.
 struct Geometry {
   std::vector<Axis> axes{};
-  /// The distance between neighbours on each axis.
+  /// The distance between neighbours on each axis, or 0 where that is unknown.
   std::vector<double> spacing{};
   std::optional<Orientation> orientation{};
   SpaceUnit space_unit = SpaceUnit::unknown;
@@ -85,8 +85,14 @@ inline Axis name_at(const Geometry& geometry, std::size_t axis) {
   return axis < geometry.axes.size() ? geometry.axes[axis] : Axis::unknown;
 }
 
+inline std::optional<double> known_spacing(const Geometry& geometry, std::size_t axis) {
+  if (axis >= geometry.spacing.size() || geometry.spacing[axis] == 0) return std::nullopt;
+  return geometry.spacing[axis];
+}
+
+/// It is 1 where the spacing is unknown, for work that can count elements instead.
 inline double spacing_at(const Geometry& geometry, std::size_t axis) {
-  return axis < geometry.spacing.size() ? geometry.spacing[axis] : 1;
+  return known_spacing(geometry, axis).value_or(1);
 }
 
 /// The side of the subject that an axis mostly points to.

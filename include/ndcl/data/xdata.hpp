@@ -13,7 +13,7 @@ class XData {
  public:
   XData() = default;
 
-  /// Throws UsageError for an axis name used twice or a spacing that is not positive.
+  /// Throws UsageError for an axis name used twice or a negative spacing.
   XData(NDArray array, Geometry geometry = {}, std::string name = {});
 
   [[nodiscard]] NDArray& array() { return array_; }
