@@ -15,7 +15,8 @@ file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
 add_library(ndcl_test_cases SHARED ${test_sources})
 add_dependencies(ndcl_test_cases ndcl_worker)
 target_link_libraries(ndcl_test_cases PRIVATE ndcl_internal ndcl_reference Catch2::Catch2)
-target_compile_definitions(ndcl_test_cases PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_compile_definitions(ndcl_test_cases PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+                                                   NDCL_DATA_FOLDER="${PROJECT_SOURCE_DIR}/data")
 # The tests' own code is not what is being timed, and compiles much faster this way.
 target_compile_options(ndcl_test_cases PRIVATE -O0)
 precompile(ndcl_test_cases support/catch.hpp)
@@ -24,13 +25,6 @@ add_executable(ndcl_tests main.cpp)
 target_link_libraries(ndcl_tests PRIVATE ndcl_test_cases)
 set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                         SKIP_PRECOMPILE_HEADERS ON)
-
-# They have only what a user's program has.
-foreach(release v0_1 v0_2)
-  add_executable(ndcl_release_${release} release/${release}.cpp)
-  target_link_libraries(ndcl_release_${release} PRIVATE ndcl::ndcl)
-  target_compile_options(ndcl_release_${release} PRIVATE -O0)
-endforeach()
 
 add_subdirectory(fuzz)
 
