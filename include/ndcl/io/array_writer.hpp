@@ -33,8 +33,11 @@ class ArrayWriter {
   /// Throws if the result is text, and such an array cannot be that.
   void check(const Shape& shape) const;
 
-  /// The variables of a MAT file that saving an array with that name and shape writes.
+  /// The variables of a MAT or HDF5 file that saving an array with that name and shape writes.
   [[nodiscard]] std::set<std::string> variables(const std::string& name, const Shape& shape) const;
+
+  /// Whether saving an array with that name would destroy what the reader reads.
+  [[nodiscard]] bool replaces(const ArrayReader& reader, const std::string& name) const;
 
   /// Whether the origin has maps, masks or trajectories that such a result goes without.
   [[nodiscard]] bool drops_companions(const Shape& shape) const;

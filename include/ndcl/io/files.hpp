@@ -42,6 +42,8 @@ struct RawLayout {
   Shape shape;
   DType dtype;
   std::size_t offset = 0;
+  /// Whether the file has float16, which `dtype` must then give as float32.
+  bool is_half = false;
 };
 
 struct LoadOptions {
@@ -84,11 +86,13 @@ struct SaveOptions {
   MatLayout mat_layout = MatLayout::plain;
   /// For MAT, TIFF and HDF5.
   bool compress = false;
+  /// Whether a MAT or HDF5 file that is given without a name is replaced, with all that it holds.
+  bool force = false;
 };
 
-/// PATH replaces the file, and names a MAT variable after the data, or "data". PATH:NAME keeps the
-/// file's other variables. Throws FileError, and leaves the old file as it was, if writing fails or
-/// the format cannot hold the type or the shape.
+/// A MAT or HDF5 file keeps its other variables, and any other file is replaced. Without a NAME the
+/// variable is named after the data, or "data". Throws FileError, and leaves the old file as it
+/// was, if writing fails or the format cannot hold the type or the shape.
 void save(const std::string& location, const XData& data, const SaveOptions& options = {});
 void save(const std::string& location, const NDArray& array, const SaveOptions& options = {});
 
@@ -100,7 +104,7 @@ struct NamedArray {
   const NDArray& array;
 };
 
-/// Replaces a MAT file by one with these variables: `save("a.mat", {{"x", x}, {"y", y}})`.
+/// Saves several variables into a MAT file: `save("a.mat", {{"x", x}, {"y", y}})`.
 void save(const std::string& path, const std::vector<NamedArray>& variables,
           const SaveOptions& options = {});
 

@@ -15,7 +15,8 @@ struct Location {
 };
 
 /// Splits PATH:NAME. A colon belongs to the path unless what precedes it is a file's name.
-/// A path without an extension becomes PATH.cfl if only that exists.
+/// A path without an extension becomes PATH.cfl if only that exists. Throws UsageError if no
+/// name follows the colon.
 Location parse_location(const std::string& text);
 
 std::string to_string(const Location& location);
@@ -23,7 +24,8 @@ std::string to_string(const Location& location);
 /// The files that a path stands for: both of a pair, or else itself.
 std::vector<std::filesystem::path> files_of(const std::filesystem::path& path);
 
-/// Whether saving to one would change the other, under whatever name. They need not exist.
+/// Whether saving to one would change the other, under whatever name. They need not exist. A
+/// folder shares the pictures that are in it.
 bool share_a_file(const std::filesystem::path& first, const std::filesystem::path& second);
 
 /// By the extension: "MAT", "NIfTI", "PNG", "raw" and so on. Empty if ndcl knows none.
