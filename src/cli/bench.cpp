@@ -27,8 +27,11 @@ ExitStatus time_steps(const Arguments& arguments) {
   const PlanOptions options{has_input ? input.geometry()
                                       : relabelled({}, spec.shape, label_options(arguments))};
   print_notes(pipeline.outline(spec, options).notes);
-  const CLapp app = open_device(arguments, {.profile = true});
-  Plan plan = pipeline.plan(app, spec, options);
+  auto [app, plan] =
+      with_needed_precision(arguments.text("--device"), [&](const std::string& selector) {
+        const CLapp opened = open_device(selector, {.profile = true});
+        return std::pair(opened, pipeline.plan(opened, spec, options));
+      });
   if (wants_explanation(arguments)) return explain(plan, arguments);
   const auto [seconds, copy_seconds, launches] =
       has_input ? benchmark(app, plan, input.array()) : benchmark(app, plan);

@@ -29,8 +29,8 @@ std::size_t memory_of(const Arguments& arguments) {
 
 }  // namespace
 
-CLapp open_device(const Arguments& arguments, const AppOptions& options) {
-  return open(select_device(arguments.text("--device")), options);
+CLapp open_device(const std::string& selector, const AppOptions& options) {
+  return open(select_device(selector), options);
 }
 
 std::vector<Option> with_sharing_options(std::vector<Option> options) {
@@ -48,11 +48,10 @@ Sharing sharing_of(const Arguments& arguments) {
   return {memory_of(arguments), join_team(arguments)};
 }
 
-std::vector<CLapp> open_devices(const Arguments& arguments, const Team& team,
+std::vector<CLapp> open_devices(const std::string& list, const Team& team,
                                 const AppOptions& options) {
   std::vector<CLapp> apps;
-  for (const Device& device : select_devices(arguments.text("--device"), team))
-    apps.push_back(open(device, options));
+  for (const Device& device : select_devices(list, team)) apps.push_back(open(device, options));
   return apps;
 }
 

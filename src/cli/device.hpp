@@ -6,8 +6,7 @@
 
 namespace ndcl::cli {
 
-/// The one that `device_option` names.
-CLapp open_device(const Arguments& arguments, const AppOptions& options = {});
+CLapp open_device(const std::string& selector, const AppOptions& options = {});
 
 /// Adds the options of a command that can use several devices and ranks, within a budget.
 std::vector<Option> with_sharing_options(std::vector<Option> options);
@@ -15,8 +14,8 @@ std::vector<Option> with_sharing_options(std::vector<Option> options);
 /// Joins the team, if there is one.
 Sharing sharing_of(const Arguments& arguments);
 
-/// This rank's share of those that the options name.
-std::vector<CLapp> open_devices(const Arguments& arguments, const Team& team,
+/// This rank's share of those in the list.
+std::vector<CLapp> open_devices(const std::string& list, const Team& team,
                                 const AppOptions& options = {});
 
 /// "NAME", or "NAME and NAME, as the first of 4 ranks".

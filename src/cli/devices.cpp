@@ -33,7 +33,7 @@ Json device_json(const Device& device, std::size_t index) {
 /// All that a bug report needs. Each verdict is printed at once, in case the driver then crashes.
 ExitStatus report_test(const Arguments& arguments) {
   // A fresh compilation is part of what is tested.
-  const CLapp app = open_device(arguments, {.cache_folder = ""});
+  const CLapp app = open_device(arguments.text("--device"), {.cache_folder = ""});
   utsname system{};
   uname(&system);
   Json json = device_json(app.device(), 0);

@@ -22,17 +22,19 @@ ExitStatus write_maps(const Arguments& arguments) {
   Overwriting(arguments).confirm(writer.location(), writer.variables("", {}),
                                  arguments.list("KSPACE"));
   const auto start = std::chrono::steady_clock::now();
-  KspaceFile kspace = open_kspace(arguments);
-  const CLapp app = open_device(arguments);
   const ProgressLine line;
-  XData maps = estimate_maps(app, std::move(kspace).load(app), options);
+  auto [device,
+        maps] = with_needed_precision(arguments.text("--device"), [&](const std::string& selector) {
+    KspaceFile kspace = open_kspace(arguments);
+    const CLapp app = open_device(selector);
+    return std::pair(app.device().name, estimate_maps(app, std::move(kspace).load(app), options));
+  });
   apply_spacing(maps, arguments);
   ProgressLine::show("");
   writer.save(maps);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   fmt::print(stderr, "wrote {} in {:.2f} s on {}\n",
-             describe_file(writer.location(), maps.array().spec()), elapsed.count(),
-             app.device().name);
+             describe_file(writer.location(), maps.array().spec()), elapsed.count(), device);
   return done;
 }
 

@@ -59,9 +59,6 @@ ExitStatus reconstruct(const Arguments& arguments) {
   check_outputs(arguments, outputs, steps);
   const auto start = std::chrono::steady_clock::now();
   Sharing sharing = sharing_of(arguments);
-  KspaceFile kspace = open_kspace(arguments);
-  if (sharing.team.rank == 0) print_notes(kspace.notes(method[0]));
-  const std::vector<CLapp> apps = open_devices(arguments, sharing.team);
   const ProgressLine line;
 
   std::atomic<bool> is_in_batches = false;
@@ -78,7 +75,14 @@ ExitStatus reconstruct(const Arguments& arguments) {
           fmt::format("iteration {}/{}, residual {:.2e}", last.done, last.total, last.residual));
     return true;
   };
-  XData image = std::move(kspace).reconstruct(apps, method[0], sharing, monitor);
+  const std::string device = arguments.text("--device");
+  std::vector<CLapp> apps;
+  XData image = with_needed_precision(device, [&](const std::string& selector) {
+    KspaceFile kspace = open_kspace(arguments);
+    if (sharing.team.rank == 0 && apps.empty()) print_notes(kspace.notes(method[0]));
+    apps = open_devices(selector, sharing.team);
+    return std::move(kspace).reconstruct(apps, method[0], sharing, monitor);
+  });
   ProgressLine::show("");
   if (sharing.team.rank > 0) return done;
   if (!last.advice.empty()) print_notes({last.advice});
@@ -94,7 +98,10 @@ ExitStatus reconstruct(const Arguments& arguments) {
   if (steps.pipeline.size() == 0 && job.outputs().size() == 1) {
     job.outputs().front().writer.save(job.input().load());
   } else {
-    SlabRunner(apps, steps.pipeline, {.memory = sharing.memory}).run(job);
+    with_needed_precision(device, [&](const std::string& selector) {
+      if (selector != device) apps = open_devices(selector, sharing.team);
+      SlabRunner(apps, steps.pipeline, {.memory = sharing.memory}).run(job);
+    });
   }
   ProgressLine::show("");
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
+#include <sstream>
 
 #include "device.hpp"
 #include "explain.hpp"
@@ -15,34 +16,18 @@
 #include "profile.hpp"
 #include "progress.hpp"
 #include "steps.hpp"
-#include "table.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-/// A line for each column of each report, such as a frame's shift along each axis. One that
-/// is saved is left out, and all are if an array is printed.
-void print_reports(const std::vector<Plan::Report>& reports, const FileJob& job) {
-  for (const auto& [name, array] : reports) {
-    const auto is_rival = [&name = name](const FileJob::Output& output) {
-      return output.name == name || output.writer.location().path.empty();
-    };
-    if (std::ranges::any_of(job.outputs(), is_rival)) continue;
-    fmt::print("{}:\n", name);
-    Table table{{"frame"}};
-    for (std::size_t axis = 0; axis < array->shape()[0]; ++axis)
-      table.front().push_back(fmt::format("axis{}", axis));
-    dispatch(array->dtype(), [&, &values = *array]<class T>(T /*unused*/) {
-      std::size_t index = 0;
-      for (const T value : values.template read<T>()) {
-        if (index++ % values.shape()[0] == 0) table.push_back({std::to_string(table.size() - 1)});
-        // Adding 0 turns -0 into 0.
-        table.back().push_back(
-            fmt::format("{: .3f}", std::round(std::real(value) * 1e3) / 1e3 + 0.0));
-      }
-    });
-    print_table(table);
-  }
+/// Whether to show the shifts of `align`: not if they are saved, or an array is printed.
+bool shows_shifts(const FileJob& job, const Outline& outline) {
+  const auto shifts = outline.named.find("shifts");
+  return shifts != outline.named.end() && !shifts->second.geometry.columns.empty() &&
+         shifts->second.spec.shape.count() <= ArrayWriter::max_printed &&
+         std::ranges::none_of(job.outputs(), [](const FileJob::Output& output) {
+           return output.name == "shifts" || output.writer.location().path.empty();
+         });
 }
 
 std::string describe_slabs(const std::vector<std::size_t>& slabs) {
@@ -86,7 +71,9 @@ class Run {
     } else {
       status = process_all();
     }
-    if (team_.rank == 0) profile_.report(apps_);
+    std::vector<CLapp> all;
+    for (const auto& [selector, apps] : apps_) all.insert(all.end(), apps.begin(), apps.end());
+    if (team_.rank == 0) profile_.report(all);
     return status;
   }
 
@@ -114,10 +101,19 @@ class Run {
     return {std::move(job), std::move(outline)};
   }
 
-  SlabRunner& runner() {
-    if (runner_) return *runner_;
-    apps_ = open_devices(arguments_, team_, profile_.app_options());
-    return runner_.emplace(apps_, steps_.pipeline, sharing_);
+  SlabRunner& runner_for(const std::string& selector) {
+    if (const auto open = runners_.find(selector); open != runners_.end()) return open->second;
+    const std::vector<CLapp>& apps = apps_[selector] =
+        open_devices(selector, team_, profile_.app_options());
+    return runners_.try_emplace(selector, apps, steps_.pipeline, sharing_).first->second;
+  }
+
+  /// Gives `work(runner)`, on devices that have the precision for it.
+  template <class Work>
+  std::invoke_result_t<Work, SlabRunner&> with_runner(const Work& work) {
+    return with_needed_precision(arguments_.text("--device"), [&](const std::string& selector) {
+      return work(runner_for(selector_ = selector));
+    });
   }
 
   ExitStatus explain_first() {
@@ -129,7 +125,7 @@ class Run {
     }
     const auto [job, outline] =
         open_files(0, jobs_.folder.empty() ? output : output.filename(), Outputs(in_place));
-    runner().explain(job, [&](const SlabRound& round) {
+    const auto show = [&](const SlabRound& round) {
       ProgressLine::show("");
       if (team_.rank > 0) return;
       if (round.slabs > 0) {
@@ -137,24 +133,29 @@ class Run {
                    to_string(round.plan.input().shape), round.lanes);
       }
       explain(round.plan, arguments_);
-    });
+    };
+    with_runner([&, &job = job](SlabRunner& slabs) { slabs.explain(job, show); });
     return done;
   }
 
   void process(std::size_t index) {
-    const auto [job, outline] = open_files(index, jobs_.outputs[index], outputs_);
+    auto [job, outline] = open_files(index, jobs_.outputs[index], outputs_);
     outputs_.confirm(job, outline, !jobs_.folder.empty());
+    std::ostringstream shifts;
+    if (shows_shifts(job, outline)) job.add_output("shifts", ArrayWriter(shifts));
     const auto start = std::chrono::steady_clock::now();
-    SlabRunner& slabs = runner();
-    line_.restart();
-    const SlabSummary summary = slabs.run(job);
+    const SlabSummary summary = with_runner([&, &job = job](SlabRunner& slabs) {
+      line_.restart();
+      return slabs.run(job);
+    });
     ProgressLine::show("");
     if (sharing_.team.rank > 0) return;
-    print_reports(summary.reports, job);
+    if (!shifts.str().empty()) fmt::print("shifts:\n{}", shifts.str());
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     if (const std::string files = Outputs::describe(job, outline); !files.empty()) {
       fmt::print(stderr, "wrote {} in {:.2f} s on {}{}\n", files, elapsed.count(),
-                 describe_workers(apps_, sharing_.team), describe_slabs(summary.slabs));
+                 describe_workers(apps_.at(selector_), sharing_.team),
+                 describe_slabs(summary.slabs));
     }
   }
 
@@ -163,7 +164,7 @@ class Run {
     make_folder(jobs_.folder);
     for (const auto& [name, folder] : outputs_.saved()) make_folder(folder);
     sharing_.team = {.local_rank = team_.local_rank, .local_size = team_.local_size};
-    runner();
+    runner_for(arguments_.text("--device"));
 
     std::string own_failures;
     std::string last_message;
@@ -203,8 +204,10 @@ class Run {
   Sharing sharing_;
   Team team_;
   ProgressLine line_;
-  std::vector<CLapp> apps_;
-  std::optional<SlabRunner> runner_;
+  /// By the selector of their devices, and the one that was used last.
+  std::map<std::string, std::vector<CLapp>> apps_;
+  std::map<std::string, SlabRunner> runners_;
+  std::string selector_;
   std::vector<std::string> notes_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "data/storage.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/handle.hpp"
 
 namespace ndcl {
 namespace {
@@ -42,6 +43,8 @@ NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   offset_ = std::exchange(other.offset_, 0);
   is_read_only_ = std::exchange(other.is_read_only_, false);
   may_have_longer_buffer_ = std::exchange(other.may_have_longer_buffer_, false);
+  is_lent_ = std::exchange(other.is_lent_, false);
+  is_moved_from_ = std::exchange(other.is_moved_from_, true);
   return *this;
 }
 
@@ -68,6 +71,7 @@ NDArray NDArray::borrow_host(const ArraySpec& spec, const void* values, bool is_
   const detail::HostMemory unowned(static_cast<std::byte*>(const_cast<void*>(values)),
                                    [](std::byte*) {});
   array.storage_ = std::make_shared<Storage>(spec.bytes(), unowned, Storage::HostKind::borrowed);
+  array.is_lent_ = true;
   return array;
 }
 
@@ -90,6 +94,7 @@ NDArray NDArray::borrow(const Stream& stream, const Shape& shape, DType dtype,
   array.is_read_only_ =
       (query<cl_mem_flags>(clGetMemObjectInfo, values(), CL_MEM_FLAGS) & CL_MEM_READ_ONLY) != 0;
   array.storage_ = std::make_shared<Storage>(array.bytes(), stream, values);
+  array.is_lent_ = true;
   return array;
 }
 
@@ -105,18 +110,27 @@ void NDArray::check_type(DType wanted) const {
                                name_of(dtype()), name_of(wanted)));
 }
 
-void NDArray::check_access(Access access) const {
-  if (access == Access::read || !is_read_only_) return;
-  throw UsageError("this array is a view of const values and cannot be written; clone it first");
+void NDArray::begin_access(Access access) const {
+  if (is_moved_from_) detail::refuse_moved_from();
+  if (access != Access::read && is_read_only_)
+    throw UsageError("this array is a view of const values and cannot be written; clone it first");
+  if (is_lent_ && storage_) storage_->forget_copies({offset_, offset_ + bytes()});
 }
 
 std::shared_ptr<std::byte> NDArray::open_host(Access access) const {
-  check_access(access);
-  return storage_ ? storage_->open_host({offset_, offset_ + bytes()}, access) : nullptr;
+  begin_access(access);
+  if (!storage_) return nullptr;
+  detail::HostMemory values = storage_->open_host({offset_, offset_ + bytes()}, access);
+  if (dtype() != DType::boolean || access == Access::read) return values;
+  // Files and other libraries have any byte but 0 for true, and C++ reads only 1 as that.
+  return {values.get(), [view = values, size = bytes()](std::byte* first) mutable {
+            for (std::byte& value : std::span(first, size)) value = std::min(value, std::byte{1});
+            view.reset();
+          }};
 }
 
 cl::Memory NDArray::place(const Stream& stream, Access access, detail::Placement placement) const {
-  check_access(access);
+  begin_access(access);
   placement.may_be_longer = may_have_longer_buffer_;
   if (storage_)
     return storage_->place(stream, {offset_, offset_ + bytes()}, spec_, access, placement);
@@ -133,6 +147,7 @@ cl::Buffer NDArray::buffer(const Stream& stream, Access access) {
 }
 
 void NDArray::upload(const Stream& stream) const {
+  begin_access(Access::read);
   if (storage_) storage_->buffer(stream, {offset_, offset_ + bytes()}, Access::read);
 }
 
@@ -153,6 +168,7 @@ NDArray NDArray::slice(std::size_t first, std::size_t count, bool is_read_only) 
   view.storage_ = view.count() > 0 ? storage_ : nullptr;
   view.offset_ = offset_ + first * shape().stride(last_axis) * size_of(dtype());
   view.is_read_only_ = is_read_only || is_read_only_;
+  view.is_lent_ = is_lent_;
   return view;
 }
 
@@ -181,7 +197,8 @@ void NDArray::copy_from(const NDArray& source) {
     throw UsageError(fmt::format("cannot copy a {} array into a {} one", to_string(source.spec()),
                                  to_string(spec_)));
   }
-  check_access(Access::overwrite);
+  source.begin_access(Access::read);
+  begin_access(Access::overwrite);
   if (!storage_) return;
   if (overlaps(source)) return copy_from(source.clone());
 
@@ -208,6 +225,7 @@ NDArray NDArray::clone() const {
 }
 
 NDArray NDArray::replicate(const Stream& stream, std::size_t count) const {
+  begin_access(Access::read);
   NDArray stack(shape().with(shape().rank(), count), dtype());
   if (!stack.storage_) return stack;
   const cl::Buffer values = storage_->buffer(stream, {offset_, offset_ + bytes()}, Access::read);
@@ -220,7 +238,7 @@ NDArray NDArray::replicate(const Stream& stream, std::size_t count) const {
 }
 
 void NDArray::fill_bytes(const void* element) {
-  check_access(Access::overwrite);
+  begin_access(Access::overwrite);
   if (!storage_) return;
   const Range range{offset_, offset_ + bytes()};
   if (storage_->is_only_on_device(range)) {

@@ -37,10 +37,11 @@ Storage::Storage(std::size_t bytes, const Stream& stream, cl::Buffer values)
       runtime_(Runtime::of(stream)),
       buffer_(std::move(values)),
       buffer_is_borrowed_(true),
+      owners_queue_(Runtime::queue_of(stream)),
       buffer_can_split_(query<cl_mem>(clGetMemObjectInfo, buffer_(), CL_MEM_ASSOCIATED_MEMOBJECT) ==
                         nullptr) {
   in_buffer_.add(whole());
-  hazards_.assume_busy(Runtime::queue_of(stream), whole());
+  hazards_.assume_busy(owners_queue_, whole());
 }
 
 Storage::~Storage() {
@@ -109,18 +110,19 @@ HostMemory Storage::open_host(Range range, Access access) {
   const QueuePtr queue = runtime_ ? queue_for(range) : nullptr;
   if (runtime_) {
     collect_satellites(queue, range, access);
-    if (access != Access::overwrite) refresh_host(queue, range);
+    if (access != Access::overwrite)
+      buffer_is_host_ ? refresh_buffer(queue, range) : refresh_host(queue, range);
     hazards_.use_on_host(range, writes);
   }
   if (buffer_is_host_) {
-    hazards_.use_on(queue, range, writes);
     mapped = buffer_;
-    mapping = create("work on the device", clEnqueueMapBuffer, queue->handle(), mapped(), CL_TRUE,
-                     map_flags(access), range.begin, range.size(), 0, nullptr, nullptr);
+    mapping = map(queue, range, access);
+  } else if (access != Access::overwrite) {
+    zero_unwritten_on_host(range);
   }
-  if (access != Access::overwrite) zero_unwritten_on_host(range);
   if (writes) outdate(range);
   on_host_.add(range);
+  if (buffer_is_host_) in_buffer_.add(range);
 
   const auto view = views_.insert(views_.end(), {range, writes});
   return {host_.get() + range.begin,
@@ -174,9 +176,22 @@ cl::Memory Storage::place(const Stream& stream, Range range, const ArraySpec& sp
   return satellite.memory();
 }
 
+void Storage::forget_copies(Range range) {
+  const std::scoped_lock lock(mutex_);
+  const auto is_written = [&](const OpenView& view) {
+    return view.writes && view.range.overlaps(range);
+  };
+  if (!runtime_ || std::ranges::any_of(views_, is_written)) return;
+  if (buffer_is_borrowed_) hazards_.assume_busy(owners_queue_, range);
+  for (const Range part : (buffer_is_borrowed_ ? in_buffer_ : on_host_).within(range)) {
+    (buffer_is_borrowed_ ? on_host_ : in_buffer_).remove(part);
+    for_satellites(part, [](Satellite& satellite) { satellite.state = Satellite::State::stale; });
+  }
+}
+
 void Storage::download(const Stream& stream, Range range) {
   const std::scoped_lock lock(mutex_);
-  if (!runtime_) return;
+  if (!runtime_ || buffer_is_host_) return;
   refresh_host(runtime_ == Runtime::of(stream) ? Runtime::queue_of(stream) : queue_for(range),
                range);
 }
@@ -211,6 +226,10 @@ void Storage::attach(const Stream& stream) {
   if (is_shared && host_ && is_aligned(host_.get(), min_buffer_alignment)) {
     buffer_ = runtime->pool.wrap(host_.get(), bytes_);
     buffer_is_host_ = true;
+    in_buffer_ = on_host_;
+    for (const OpenView& view : views_) {
+      if (view.writes) in_buffer_.remove(view.range);
+    }
   } else {
     block_ = {new Block(runtime->pool.take(bytes_, is_shared && !host_)), [runtime](Block* block) {
                 runtime->pool.give_back(std::move(*block));
@@ -277,15 +296,33 @@ void Storage::refresh_host(const QueuePtr& queue, Range range) {
   }
 }
 
+void* Storage::map(const QueuePtr& queue, Range range, Access access) {
+  hazards_.use_on(queue, range, access != Access::read);
+  return create("work on the device", clEnqueueMapBuffer, queue->handle(), buffer_(), CL_TRUE,
+                map_flags(access), range.begin, range.size(), 0, nullptr, nullptr);
+}
+
 void Storage::zero_unwritten_on_host(Range range) {
   for (const Range part : on_host_.missing(range))
     std::memset(host_.get() + part.begin, 0, part.size());
 }
 
 void Storage::transfer(Activity direction, const QueuePtr& queue, Range range) {
-  if (buffer_is_host_) return;
   const bool is_upload = direction == Activity::upload;
+  if (buffer_is_host_ && !is_upload) {
+    check(clEnqueueUnmapMemObject(queue->handle(), buffer_(), map(queue, range, Access::read), 0,
+                                  nullptr, nullptr),
+          "work on the device");
+    return;
+  }
   hazards_.use_on(queue, range, is_upload);
+  if (buffer_is_host_) {
+    // OpenCL allows this write of a buffer's own memory, which copies only where there is a copy.
+    check(clEnqueueWriteBuffer(queue->handle(), buffer_(), CL_FALSE, range.begin, range.size(),
+                               host_.get() + range.begin, 0, nullptr, nullptr),
+          "work on the device");
+    return;
+  }
   const Event done =
       runtime_->transfers.start(direction, *queue,
                                 {buffer_(), range.begin, range.size(), host_.get() + range.begin,

@@ -19,6 +19,9 @@ namespace ndcl::detail {
 /// A byte is current on the host, in the buffer, or in both; or else it is in a satellite marked
 /// newest; or else it has never been written and reads as zero. Values travel between the host and
 /// a satellite by way of the buffer. Satellites do not overlap each other.
+///
+/// That holds for a buffer that wraps the host's memory too, since a driver may work on a copy of
+/// it until it is mapped.
 class Storage : public std::enable_shared_from_this<Storage> {
  public:
   /// How the host mirror was come by.
@@ -47,6 +50,9 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// A buffer or image that holds just `range`, ready for `access` on `stream`.
   cl::Memory place(const Stream& stream, Range range, const ArraySpec& spec, Access access,
                    Placement placement);
+
+  /// Outdates every copy of what borrowed memory holds, since its owner may have written there.
+  void forget_copies(Range range);
 
   /// Starts to bring the host's copy up to date.
   void download(const Stream& stream, Range range);
@@ -82,6 +88,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   void refresh_buffer(const QueuePtr& queue, Range range);
   void refresh_host(const QueuePtr& queue, Range range);
+  /// For a buffer that wraps the host's memory.
+  [[nodiscard]] void* map(const QueuePtr& queue, Range range, Access access);
   void zero_unwritten_on_host(Range range);
   void transfer(Activity direction, const QueuePtr& queue, Range range);
   void ready_buffer(const QueuePtr& queue, Range range, Access access);
@@ -109,6 +117,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Set when the buffer is the pool's.
   std::shared_ptr<Block> block_;
   bool buffer_is_borrowed_ = false;
+  /// Where the owner of a borrowed buffer works on it.
+  QueuePtr owners_queue_;
   bool buffer_is_host_ = false;
   bool buffer_can_split_ = true;
   RangeSet in_buffer_;

@@ -4,7 +4,7 @@
 
 namespace ndcl::detail {
 
-/// Arrays that share another's storage.
+/// Arrays that share another's storage. They take borrowed memory as it is when they are made.
 struct Views {
   /// All of an array.
   static NDArray whole(const NDArray& array) {
@@ -23,6 +23,7 @@ struct Views {
   /// The first bytes of a scratch array, as any shape and type. Kernels get its whole buffer, since
   /// changing between sub-buffers would allocate.
   static NDArray start_of(const NDArray& array, const ArraySpec& spec) {
+    array.begin_access(Access::read);
     NDArray view;
     view.spec_ = spec;
     if (spec.bytes() > 0) view.storage_ = array.storage_;
@@ -30,6 +31,14 @@ struct Views {
     view.is_read_only_ = array.is_read_only_;
     view.may_have_longer_buffer_ = true;
     return view;
+  }
+
+  /// Calls `write(view)` for a user's function that is to fill the target, and that may assign
+  /// another array to the view instead.
+  static void fill_by(NDArray& target, const auto& write) {
+    NDArray view = whole(target);
+    write(view);
+    if (view.storage_ != target.storage_ || view.offset_ != target.offset_) target.copy_from(view);
   }
 };
 

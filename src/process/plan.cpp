@@ -43,8 +43,8 @@ void bind_named(std::string_view role, const std::map<std::string, ArraySpec>& p
 
 void Plan::run(const Stream& stream, const NDArray& input, NDArray& output,
                const std::vector<NamedInput>& inputs, const std::vector<NamedOutput>& outputs) {
-  check_planned("input", input_, input, "make another plan for it");
   detail::Routine& routine = *routine_;
+  check_planned("input", input_, input, "make another plan for it");
   if (!routine.gives_table(0))
     check_planned("output", output_, output, "give it NDArray(plan.output())");
   routine.inputs.front() = &input;

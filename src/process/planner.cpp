@@ -179,10 +179,6 @@ std::shared_ptr<const NDArray> Planner::keep(Plan plan, const NDArray& input) {
   return result;
 }
 
-void Planner::report(std::string name, std::shared_ptr<const NDArray> values) {
-  reports_.push_back({std::move(name), std::move(values)});
-}
-
 PlaceId Planner::add_place(Routine::Place place) {
   work_.places.push_back(std::move(place));
   return work_.places.size() - 1;
@@ -266,7 +262,7 @@ PlaceId Planner::claim(PlaceId first) {
 
 void Planner::check_type(DType dtype, std::string_view user) const {
   if (real_of(dtype) != DType::float64 || app_.device().has_double) return;
-  throw DeviceError(fmt::format(
+  throw PrecisionError(fmt::format(
       "{} is {}, and {} has no double precision. ndcl never narrows it silently: choose a device "
       "that has it, such as the CPU, or store the data in single precision",
       user, name_of(dtype), app_.device().name));
@@ -294,7 +290,6 @@ Plan Planner::finish(const Graph& graph) {
     plan.passes_.push_back({describe(stage.load, stage.description, stage.store), hooks.input(),
                             hooks.output(), std::move(stage.prepared.source)});
   }
-  plan.reports_ = std::move(reports_);
   plan.routine_ = std::make_shared<Routine>(std::move(work_));
   plan.routine_->take_scratch(app_);
   plan.scratch_bytes_ = own_bytes_ + plan.routine_->scratch_bytes();

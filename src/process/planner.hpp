@@ -38,7 +38,6 @@ class Planner final : public PlanBuilder {
   }
   std::shared_ptr<NDArray> scratch(const ArraySpec& spec) override;
   std::shared_ptr<const NDArray> branch(const Process& process) override;
-  void report(std::string name, std::shared_ptr<const NDArray> values) override;
 
   /// The shape of the array that `spec()` is a slab of, or else its own. Where a shape decides how
   /// values are rounded, go by this one, and slabs give the bits of the whole run.
@@ -113,7 +112,6 @@ class Planner final : public PlanBuilder {
   Routine::Work work_;
   /// One for each of the work's passes.
   std::vector<Stage> stages_;
-  std::vector<Plan::Report> reports_;
   Cursor cursor_;
   /// Whether the last stage writes the cursor's place, and its store hook can still change that.
   bool is_open_ = false;

@@ -115,7 +115,7 @@ Plan Process::plan(const CLapp& app, const ArraySpec& input, const PlanOptions& 
 
 NDArray Process::run(const CLapp& app, const NDArray& input,
                      const std::vector<NamedInput>& inputs) const {
-  return std::move(run_once(*this, app, input, {}, {inputs}).output.array());
+  return run_once(*this, app, input, {}, {inputs}).output.array();
 }
 
 XData Process::run(const CLapp& app, const XData& input,

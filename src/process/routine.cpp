@@ -93,9 +93,9 @@ void Routine::give_back_scratch() {
 }
 
 void Routine::run(const Stream& stream) {
-  // No pass has an input as its target.
+  std::vector<NDArray> given(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i)
-    arrays_[work_.inputs[i]] = const_cast<NDArray*>(inputs[i]);
+    arrays_[work_.inputs[i]] = &(given[i] = Views::of(*inputs[i]));
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     for (const PlaceId place : memories_[i].places) arrays_[place] = outputs[i];
   }
@@ -123,7 +123,9 @@ void Routine::run_pass(const Stream& stream, const Pass& pass) {
     const NDArray& array = *arrays_[place];
     *stand_in = writes ? Views::start_of(array, array.spec()) : Views::of(array);
   }
-  pass.run(stream, *arrays_[pass.source], *arrays_[pass.target]);
+  const auto write = [&](NDArray& target) { pass.run(stream, *arrays_[pass.source], target); };
+  NDArray& target = *arrays_[pass.target];
+  work_.places[pass.target].is_table ? write(target) : Views::fill_by(target, write);
 }
 
 }  // namespace ndcl::detail

@@ -19,6 +19,13 @@ void note_driver_use();
 /// The one CLapp of the device that `select_device` finds. Call it without the GIL.
 const CLapp& app_for(const std::string& selector);
 
+/// Gives `work(app)` for that CLapp, or for one with the precision that the work turns out to need.
+template <class Work>
+auto on_device(const std::string& selector, const Work& work) {
+  return with_needed_precision(selector,
+                               [&](const std::string& chosen) { return work(app_for(chosen)); });
+}
+
 void bind_devices(nanobind::module_& module);
 
 }  // namespace ndcl::python

@@ -87,6 +87,8 @@ void ArgumentBinder::bind(cl_uint index, const Argument::Bytes& bytes) const {
       (parameter.component && size_of(*parameter.component) * parameter.lanes != bytes.size)) {
     refuse(index, fmt::format("a value of {} bytes", bytes.size));
   }
+  if (parameter.component && bytes.component && parameter.component != bytes.component)
+    refuse(index, fmt::format("a vector of {}", name_of(*bytes.component)));
   set(index, bytes.size, bytes.data);
 }
 

@@ -48,15 +48,15 @@ CLapp::CLapp(const Device& device, const AppOptions& options)
 CLapp::CLapp(const cl::CommandQueue& queue, const AppOptions& options)
     : stream_(adopt(queue, options)), shelf_(std::make_shared<detail::Shelf>()) {}
 
-const Device& CLapp::device() const {
+const Device& CLapp::device() const& {
   return Runtime::of(stream_)->device;
 }
 
-const cl::Context& CLapp::context() const {
+const cl::Context& CLapp::context() const& {
   return Runtime::of(stream_)->context;
 }
 
-const std::vector<std::string>& CLapp::warnings() const {
+const std::vector<std::string>& CLapp::warnings() const& {
   return Runtime::of(stream_)->warnings;
 }
 

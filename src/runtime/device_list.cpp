@@ -64,7 +64,7 @@ bool meets(const Device& device, std::size_t index, const DeviceQuery& query) {
          query.type.value_or(device.type) == device.type && query.index.value_or(index) == index &&
          contains_ignoring_case(device.vendor, query.vendor) &&
          contains_ignoring_case(device.name, query.name) &&
-         std::ranges::all_of(query.extensions, has);
+         std::ranges::all_of(query.extensions, has) && (device.has_double || !query.needs_double);
 }
 
 std::string describe(const DeviceQuery& query) {
@@ -74,6 +74,7 @@ std::string describe(const DeviceQuery& query) {
   if (!query.vendor.empty()) parts.push_back(fmt::format("the vendor '{}'", query.vendor));
   if (!query.name.empty()) parts.push_back(fmt::format("the name '{}'", query.name));
   for (const auto& extension : query.extensions) parts.push_back("the extension " + extension);
+  if (query.needs_double) parts.emplace_back("double precision");
   if (parts.empty()) return "the default choice, which leaves out simulators";
   return fmt::format("{}", fmt::join(parts, " and "));
 }
@@ -169,6 +170,8 @@ Device select_among(const std::vector<Device>& devices, const DeviceQuery& query
 
 Device select_among(const std::vector<Device>& devices, std::string_view selector) {
   if (selector.empty()) return select_among(devices, DeviceQuery{});
+  if (to_lower(selector) == "double")
+    return select_among(devices, DeviceQuery{.needs_double = true});
 
   const auto types = names_of(DeviceType{});
   if (const auto type = std::ranges::find(types, to_lower(selector)); type != types.end()) {
@@ -196,6 +199,13 @@ Device select_device(const DeviceQuery& query) {
 Device select_device(std::string_view selector) {
   const std::string fallback = environment("NDCL_DEVICE");
   return select_among(devices(), selector.empty() ? fallback : selector);
+}
+
+bool detail::may_turn_to_double(std::string_view selector) {
+  return selector.empty() && environment("NDCL_DEVICE").empty() &&
+         std::ranges::any_of(devices(), [](const Device& device) {
+           return meets(device, 0, {.needs_double = true});
+         });
 }
 
 }  // namespace ndcl

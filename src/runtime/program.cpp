@@ -81,7 +81,7 @@ Kernel Program::kernel(std::string_view name) const {
   return {stream_, built_->handle, {built_, &*found}};
 }
 
-const std::string& Program::source() const {
+const std::string& Program::source() const& {
   return built_->source;
 }
 

@@ -26,8 +26,12 @@ class Runtime : public std::enable_shared_from_this<Runtime> {
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
-  static const std::shared_ptr<Runtime>& of(const Stream& stream) { return stream.runtime_; }
-  static const std::shared_ptr<Queue>& queue_of(const Stream& stream) { return stream.queue_; }
+  static const std::shared_ptr<Runtime>& of(const Stream& stream) {
+    return stream.runtime_.checked();
+  }
+  static const std::shared_ptr<Queue>& queue_of(const Stream& stream) {
+    return stream.queue_.checked();
+  }
 
   Stream main_stream() { return {shared_from_this(), main_queue}; }
   Stream new_stream();

@@ -108,7 +108,7 @@ SlabSummary Runner::run(const std::vector<NamedInput>& inputs,
   if (Plan* const plan = workers_.plan_whole(graph)) {
     plan->run(apps.front(), inputs.front().array, outputs.front().array, further_inputs,
               further_outputs);
-    return {plan->output(), {1}, plan->reports()};
+    return {plan->output(), {1}};
   }
 
   const auto open = [&](const std::string& name) {
@@ -144,7 +144,7 @@ SlabSummary Runner::run(const FileJob& job) {
     // Saving may need room, so the inputs go first.
     workers_.apps().front().trim_pool();
     files.commit(results);
-    return {plan->output(), {1}, plan->reports()};
+    return {plan->output(), {1}};
   }
 
   const std::vector<std::string> names = names_in(job.outputs());

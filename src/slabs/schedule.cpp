@@ -232,8 +232,6 @@ void Schedule::deal(const Cut& cut, const std::vector<Source>& sources,
   });
   progress_.done = end;
   std::ranges::transform(summary_.slabs, slabs, summary_.slabs.begin(), std::plus());
-  if (slabs.front() > 0)
-    std::ranges::copy(workers_.plan().reports(), std::back_inserter(summary_.reports));
 }
 
 Stash Schedule::make_stash(const ArraySpec& spec) const {

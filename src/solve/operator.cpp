@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "data/views.hpp"
 #include "ndcl/core/error.hpp"
 #include "solve/vector_kernels.hpp"
 
 namespace ndcl {
 namespace {
 
-void check_arrays(const NDArray& given, const ArraySpec& takes, const NDArray& result,
-                  const ArraySpec& gives) {
+void check_arrays(const CLapp& app, const NDArray& given, const ArraySpec& takes,
+                  const NDArray& result, const ArraySpec& gives) {
+  static_cast<void>(app.device());  // It throws if the operator has been moved from.
   if (given.spec() != takes || result.spec() != gives) {
     throw UsageError(fmt::format("this operator maps {} to {}, not {} to {}", to_string(takes),
                                  to_string(gives), to_string(given.spec()),
@@ -31,18 +33,18 @@ Operator::Operator(CLapp app, const ArraySpec& input, const ArraySpec& output)
 }
 
 void Operator::forward(const NDArray& x, NDArray& result) {
-  check_arrays(x, input_, result, output_);
-  apply_forward(x, result);
+  check_arrays(app_, x, input_, result, output_);
+  detail::Views::fill_by(result, [&](NDArray& target) { apply_forward(x, target); });
 }
 
 void Operator::adjoint(const NDArray& y, NDArray& result) {
-  check_arrays(y, output_, result, input_);
-  apply_adjoint(y, result);
+  check_arrays(app_, y, output_, result, input_);
+  detail::Views::fill_by(result, [&](NDArray& target) { apply_adjoint(y, target); });
 }
 
 void Operator::normal(const NDArray& x, NDArray& result) {
-  check_arrays(x, input_, result, input_);
-  apply_normal(x, result);
+  check_arrays(app_, x, input_, result, input_);
+  detail::Views::fill_by(result, [&](NDArray& target) { apply_normal(x, target); });
 }
 
 void Operator::apply_normal(const NDArray& x, NDArray& result) {

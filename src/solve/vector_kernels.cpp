@@ -27,7 +27,7 @@ void check_floating(const CLapp& app, DType dtype, std::string_view user) {
     throw UsageError(
         fmt::format("{} takes floating or complex values, not {}", user, name_of(dtype)));
   if (real_of(dtype) == DType::float64 && !app.device().has_double) {
-    throw DeviceError(
+    throw PrecisionError(
         fmt::format("{} is given {}, and {} has no double precision; choose a device that has it, "
                     "or store the data in single precision",
                     user, name_of(dtype), app.device().name));

@@ -71,6 +71,7 @@ WaveletSparsity::WaveletSparsity(const CLapp& app, const Program& program, const
 }
 
 void WaveletSparsity::apply(NDArray& x, double step) {
+  static_cast<void>(app_.device());  // It throws if this has been moved from.
   if (x.spec() != spec_)
     throw UsageError(
         fmt::format("this wavelet is for {}, not {}", to_string(spec_), to_string(x.spec())));

@@ -13,7 +13,7 @@ def align(ndcl, frames, *words):
     scipy.io.savemat("in.mat", {"stack": np.stack(frames, axis=-1).astype(np.float32)})
     lines = ndcl("run", "in.mat", "out.mat", "align", *words).stdout.splitlines()
     assert lines[0] == "shifts:"
-    return np.loadtxt(lines[2:])[:, 1:], read("out.mat", "stack")
+    return np.loadtxt(lines[2:]), read("out.mat", "stack")
 
 
 def test_shifts_are_found_and_removed(ndcl):

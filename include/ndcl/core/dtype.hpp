@@ -12,7 +12,8 @@
 #pragma GCC visibility push(default)
 namespace ndcl {
 
-/// The type of an array's elements. `boolean` is one byte holding 0 or 1, and is named "bool".
+/// The type of an array's elements. `boolean` is named "bool", and is one byte: ndcl writes 0 or 1,
+/// and reads any but 0 as 1.
 enum class DType {
   boolean,
   int8,

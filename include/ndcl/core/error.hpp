@@ -43,6 +43,12 @@ class BuildError : public DeviceError {
   using DeviceError::DeviceError;
 };
 
+/// The work needs double precision, which the device lacks.
+class PrecisionError : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 /// An iteration diverged.
 class SolverError : public Error {
  public:

@@ -18,10 +18,17 @@ class HostView {
   using value_type = std::remove_const_t<T>;
   using iterator = T*;
 
-  HostView(HostView&&) noexcept = default;
-  HostView& operator=(HostView&&) noexcept = default;
+  /// What is moved from becomes empty.
+  HostView(HostView&& other) noexcept { *this = std::move(other); }
+  HostView& operator=(HostView&& other) noexcept {
+    memory_ = std::exchange(other.memory_, nullptr);
+    shape_ = std::exchange(other.shape_, Shape{0});
+    return *this;
+  }
+  ~HostView() = default;
 
-  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const Shape& shape() const& { return shape_; }
+  [[nodiscard]] Shape shape() const&& { return shape_; }
   [[nodiscard]] std::size_t size() const { return shape_.count(); }
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.get()); }
   [[nodiscard]] T* begin() const { return data(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "ndcl/data/geometry.hpp"
@@ -26,48 +27,57 @@ class KData {
   /// Every axis longer than 1 needs a name.
   KData(NDArray samples, std::vector<Axis> axes);
 
-  [[nodiscard]] NDArray& array() { return array_; }
-  [[nodiscard]] const NDArray& array() const { return array_; }
-  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+  [[nodiscard]] NDArray& array() & { return array_; }
+  [[nodiscard]] const NDArray& array() const& { return array_; }
+  [[nodiscard]] NDArray array() && { return std::move(array_); }
+  [[nodiscard]] const std::vector<Axis>& axes() const& { return axes_; }
+  [[nodiscard]] std::vector<Axis> axes() const&& { return axes_; }
 
   /// The length of a named axis; 1 if there is none.
   [[nodiscard]] std::size_t length(Axis axis) const;
 
   /// bool, true where a sample was acquired. Each axis is as long as the data's, or 1 to hold for
   /// all of it; the coil axis is 1.
-  [[nodiscard]] const std::optional<NDArray>& mask() const { return mask_; }
+  [[nodiscard]] const std::optional<NDArray>& mask() const& { return mask_; }
+  [[nodiscard]] std::optional<NDArray> mask() && { return std::move(mask_); }
   void set_mask(std::optional<NDArray> mask);
 
   /// Complex coil sensitivities on the data's axes. x, y, z and coil are as long as the data's, and
   /// the others may also be 1. One further axis may count sets of maps. With a trajectory, x, y and
   /// z are the image's and may have any length, so set the trajectory first.
-  [[nodiscard]] const std::optional<NDArray>& maps() const { return maps_; }
+  [[nodiscard]] const std::optional<NDArray>& maps() const& { return maps_; }
+  [[nodiscard]] std::optional<NDArray> maps() && { return std::move(maps_); }
   void set_maps(std::optional<NDArray> maps);
 
   /// Where the samples lie, if not on a grid, in cycles per field of view: float32 or float64, with
   /// the 2 or 3 coordinates on axis 0 and then the data's axes as for the mask, except that x is
   /// whole.
-  [[nodiscard]] const std::optional<NDArray>& trajectory() const { return trajectory_; }
+  [[nodiscard]] const std::optional<NDArray>& trajectory() const& { return trajectory_; }
+  [[nodiscard]] std::optional<NDArray> trajectory() && { return std::move(trajectory_); }
   void set_trajectory(std::optional<NDArray> trajectory);
 
   /// With a trajectory: the lengths of the image's x, y and z. By default those of the maps, or
   /// else as far as the trajectory reaches.
-  [[nodiscard]] const std::optional<Shape>& image_size() const { return image_size_; }
+  [[nodiscard]] const std::optional<Shape>& image_size() const& { return image_size_; }
+  [[nodiscard]] std::optional<Shape> image_size() const&& { return image_size_; }
   void set_image_size(std::optional<Shape> size);
 
   /// With a trajectory: each sample's weight against their density, at any scale. It is float32 or
   /// float64, and has a mask's shape. By default it is estimated.
-  [[nodiscard]] const std::optional<NDArray>& density() const { return density_; }
+  [[nodiscard]] const std::optional<NDArray>& density() const& { return density_; }
+  [[nodiscard]] std::optional<NDArray> density() && { return std::move(density_); }
   void set_density(std::optional<NDArray> weights);
 
   /// A separate Cartesian scan to calibrate on, with the data's axes, coils and slices, the same
   /// field of view, and zeros for what it lacks.
-  [[nodiscard]] const std::optional<NDArray>& calibration() const { return calibration_; }
+  [[nodiscard]] const std::optional<NDArray>& calibration() const& { return calibration_; }
+  [[nodiscard]] std::optional<NDArray> calibration() && { return std::move(calibration_); }
   void set_calibration(std::optional<NDArray> scan);
 
   /// Positive. Unless they are set, a reconstruction measures them; set those of a whole scan to
   /// reconstruct a part of it alike.
-  [[nodiscard]] const std::optional<Levels>& levels() const { return levels_; }
+  [[nodiscard]] const std::optional<Levels>& levels() const& { return levels_; }
+  [[nodiscard]] std::optional<Levels> levels() const&& { return levels_; }
   void set_levels(std::optional<Levels> levels);
 
  private:

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <iosfwd>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "ndcl/core/shape.hpp"
@@ -34,7 +35,7 @@ concept OpenCLImage = std::same_as<T, cl::Image1D> || std::same_as<T, cl::Image2
 /// would a std::vector: any number may read, and frames that do not overlap may be written.
 class NDArray {
  public:
-  /// An array without elements, which is also what a moved-from one becomes.
+  /// An array without elements. A moved-from one has none either, and any access to it throws.
   NDArray() = default;
 
   /// Zeros. No memory is taken until they are used.
@@ -60,9 +61,9 @@ class NDArray {
   static NDArray pinned(const Stream& stream, const Shape& shape, DType dtype);
 
   /// Works in the caller's memory, which must outlive the array and its frames. That holds the
-  /// latest values after a host access and once they are gone. Write to it only while you hold a
-  /// view from `overwrite` or `update`, or a device will not see the change.
-  /// `borrow(...).clone()` copies instead.
+  /// latest values after a host access and once they are gone. You may write to it whenever it
+  /// holds them and no device is at work on it, so each launch or run uploads it anew.
+  /// `borrow(...).clone()` copies once instead.
   template <class T>
   requires Element<std::remove_const_t<T>>
   static NDArray borrow(const Shape& shape, T* values) {
@@ -70,6 +71,7 @@ class NDArray {
   }
 
   /// The same for a buffer in the stream's context, which holds the latest values after `buffer`.
+  /// Write to it on the stream's queue.
   static NDArray borrow(const Stream& stream, const Shape& shape, DType dtype,
                         const cl::Buffer& values);
 
@@ -78,8 +80,10 @@ class NDArray {
   NDArray& operator=(NDArray&& other) & noexcept;
   ~NDArray() = default;
 
-  [[nodiscard]] const ArraySpec& spec() const { return spec_; }
-  [[nodiscard]] const Shape& shape() const { return spec_.shape; }
+  [[nodiscard]] const ArraySpec& spec() const& { return spec_; }
+  [[nodiscard]] ArraySpec spec() const&& { return spec_; }
+  [[nodiscard]] const Shape& shape() const& { return spec_.shape; }
+  [[nodiscard]] Shape shape() const&& { return spec_.shape; }
   [[nodiscard]] DType dtype() const { return spec_.dtype; }
   [[nodiscard]] std::size_t count() const { return shape().count(); }
   [[nodiscard]] std::size_t bytes() const { return spec_.bytes(); }
@@ -195,7 +199,8 @@ class NDArray {
   void adopt(std::shared_ptr<std::byte> values);
   void check_count(std::size_t count) const;
   void check_type(DType wanted) const;
-  void check_access(Access access) const;
+  /// Throws if it is not allowed.
+  void begin_access(Access access) const;
   void fill_bytes(const void* element);
   [[nodiscard]] std::shared_ptr<std::byte> open_host(Access access) const;
   [[nodiscard]] cl::Memory place(const Stream& stream, Access access,
@@ -209,6 +214,9 @@ class NDArray {
   std::size_t offset_ = 0;
   bool is_read_only_ = false;
   bool may_have_longer_buffer_ = false;
+  /// Whether its owner may have changed the memory since the last access.
+  bool is_lent_ = false;
+  bool is_moved_from_ = false;
 };
 
 /// As an argument of a launch: the kernel writes every element, so the old ones are not uploaded.

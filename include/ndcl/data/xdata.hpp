@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "ndcl/data/geometry.hpp"
 #include "ndcl/data/ndarray.hpp"
@@ -8,7 +9,8 @@
 #pragma GCC visibility push(default)
 namespace ndcl {
 
-/// An array in image space, with what its axes mean.
+/// An array in image space, with what its axes mean. A temporary, here and in ndcl's other classes,
+/// gives values in place of references, so `const NDArray& a = load(file).array()` is safe.
 class XData {
  public:
   XData() = default;
@@ -16,17 +18,20 @@ class XData {
   /// Throws UsageError for an axis name used twice or a negative spacing.
   XData(NDArray array, Geometry geometry = {}, std::string name = {});
 
-  [[nodiscard]] NDArray& array() { return array_; }
-  [[nodiscard]] const NDArray& array() const { return array_; }
+  [[nodiscard]] NDArray& array() & { return array_; }
+  [[nodiscard]] const NDArray& array() const& { return array_; }
+  [[nodiscard]] NDArray array() && { return std::move(array_); }
 
-  [[nodiscard]] const Geometry& geometry() const { return geometry_; }
+  [[nodiscard]] const Geometry& geometry() const& { return geometry_; }
+  [[nodiscard]] Geometry geometry() const&& { return geometry_; }
   void set_geometry(Geometry geometry);
 
   /// The length of a named axis; 1 if there is none.
   [[nodiscard]] std::size_t length(Axis axis) const;
 
   /// The variable it was loaded from, and is saved as unless told otherwise.
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const& { return name_; }
+  [[nodiscard]] std::string name() const&& { return name_; }
   void set_name(std::string name) { name_ = std::move(name); }
 
  private:

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/io/files.hpp"
 #include "ndcl/io/location.hpp"
 
@@ -32,7 +33,7 @@ class ArrayReader {
 
  private:
   friend struct detail::ReaderState;
-  std::shared_ptr<detail::ReaderState> state_;
+  detail::Shared<detail::ReaderState> state_;
 };
 
 }  // namespace ndcl

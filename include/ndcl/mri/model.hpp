@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/mri/coils.hpp"
 #include "ndcl/mri/encoding.hpp"
 
@@ -66,8 +67,8 @@ class SenseModel {
   friend struct detail::ModelParts;
 
   CLapp app_;
-  std::shared_ptr<const detail::Samples> samples_;
-  std::shared_ptr<const NDArray> maps_;
+  detail::Shared<const detail::Samples> samples_;
+  detail::Shared<const NDArray> maps_;
   double squared_norm_ = 1;
   double folded_share_ = 0;
   /// With a trajectory: the roots of the weights, and the samples times those.

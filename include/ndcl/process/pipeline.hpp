@@ -47,7 +47,13 @@ class Pipeline final : public Process {
   [[nodiscard]] std::string identity() const override;
   void build(PlanBuilder& builder) const override;
 
-  std::vector<std::shared_ptr<const Process>> steps_;
+  /// A move copies them, since an empty pipeline would be left, which passes its input on.
+  struct Steps : std::vector<std::shared_ptr<const Process>> {
+    using vector::vector;
+    Steps(const Steps&) = default;
+    Steps& operator=(const Steps&) = default;
+  };
+  Steps steps_;
 };
 
 /// `first`, and then `second`.

@@ -4,8 +4,10 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/data/xdata.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
@@ -29,8 +31,7 @@ PassFunction share(Run run) {
                                                          NDArray& output) {
     (*owned)(stream, input, output);
   };
-
-}  // namespace detail
+}
 
 }  // namespace detail
 
@@ -62,27 +63,24 @@ class Plan {
     std::string source{};
   };
 
-  /// Something that a step finds out besides its result, such as the shifts of `align`.
-  struct Report {
-    std::string name;
-    /// From the latest run.
-    std::shared_ptr<const NDArray> values;
-  };
-
   Plan(Plan&&) noexcept = default;
   Plan& operator=(Plan&&) noexcept = default;
 
-  [[nodiscard]] const ArraySpec& input() const { return input_; }
-  [[nodiscard]] const ArraySpec& output() const { return output_; }
+  [[nodiscard]] const ArraySpec& input() const& { return input_; }
+  [[nodiscard]] ArraySpec input() const&& { return input_; }
+  [[nodiscard]] const ArraySpec& output() const& { return output_; }
+  [[nodiscard]] ArraySpec output() const&& { return output_; }
   /// As `PlanOptions` asked for them.
-  [[nodiscard]] const std::map<std::string, ArraySpec>& named_inputs() const {
+  [[nodiscard]] const std::map<std::string, ArraySpec>& named_inputs() const& {
     return named_inputs_;
   }
-  [[nodiscard]] const std::map<std::string, ArraySpec>& named_outputs() const {
+  [[nodiscard]] std::map<std::string, ArraySpec> named_inputs() const&& { return named_inputs_; }
+  [[nodiscard]] const std::map<std::string, ArraySpec>& named_outputs() const& {
     return named_outputs_;
   }
-  [[nodiscard]] const std::vector<Pass>& passes() const { return passes_; }
-  [[nodiscard]] const std::vector<Report>& reports() const { return reports_; }
+  [[nodiscard]] std::map<std::string, ArraySpec> named_outputs() const&& { return named_outputs_; }
+  [[nodiscard]] const std::vector<Pass>& passes() const& { return passes_; }
+  [[nodiscard]] std::vector<Pass> passes() const&& { return passes_; }
 
   /// The device memory that it holds, besides its inputs and outputs.
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
@@ -109,9 +107,8 @@ class Plan {
   std::map<std::string, ArraySpec> named_inputs_;
   std::map<std::string, ArraySpec> named_outputs_;
   std::vector<Pass> passes_;
-  std::vector<Report> reports_;
   std::size_t scratch_bytes_ = 0;
-  std::shared_ptr<detail::Routine> routine_;
+  detail::Shared<detail::Routine> routine_;
 };
 
 }  // namespace ndcl

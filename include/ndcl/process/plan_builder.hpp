@@ -28,8 +28,9 @@ class PlanBuilder {
   virtual void add(const Process& process) = 0;
   virtual void add(Pointwise function) = 0;
 
-  /// Adds a pass that calls `run(stream, input, output)`, which must write all of the output.
-  /// `run` owns its kernels, and its scratch arrays of `scratch_bytes` in all.
+  /// Adds a pass that calls `run(stream, input, output)`, which must write all of the output, or
+  /// assign to it an array that is then copied. `run` owns its kernels, and its scratch arrays of
+  /// `scratch_bytes` in all.
   template <class Run>
   void add_pass(const std::string& description, const ArraySpec& output, Run run,
                 std::size_t scratch_bytes = 0) {
@@ -52,9 +53,6 @@ class PlanBuilder {
 
   /// Runs a process on the array without replacing it. Whatever is added later may read the result.
   virtual std::shared_ptr<const NDArray> branch(const Process& process) = 0;
-
-  /// Adds to `Plan::reports`.
-  virtual void report(std::string name, std::shared_ptr<const NDArray> values) = 0;
 
  private:
   friend class detail::Planner;

@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <typeinfo>
 #include <utility>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/core/parameters.hpp"
 #include "ndcl/process/axes.hpp"
 #include "ndcl/process/lengths.hpp"
@@ -15,8 +17,26 @@
 namespace ndcl {
 
 namespace detail {
+
 [[noreturn]] void refuse_without_self(std::string_view step);
+
+/// Initialises any one field, but no struct of fields, whose braces are then left out.
+struct AnyField {
+  template <class T>
+  requires(!std::is_aggregate_v<T> || std::is_empty_v<T>) operator T() const;
+};
+
+/// The fields of an aggregate, with those of its bases and of the structs in it.
+template <class Aggregate, class... Fields>
+constexpr std::size_t count_fields() {
+  if constexpr (requires { Aggregate{Fields{}..., AnyField{}}; }) {
+    return count_fields<Aggregate, Fields..., AnyField>();
+  } else {
+    return sizeof...(Fields);
+  }
 }
+
+}  // namespace detail
 
 template <class OptionsType, class Self = void>
 class Step;
@@ -35,16 +55,22 @@ class Step<OptionsType, void> : public Process {
   Step() : Step(Options{}) {}
 
   /// Throws UsageError for a value outside its declared limits.
-  explicit Step(Options options) : options_(std::move(options)) {
-    const Parameters parameters(options_);
+  explicit Step(Options options) {
+    const Parameters parameters(options);
     parameters.validate();
-    identity_ = parameters.identity();
+    // The text says nothing of a field that is not declared.
+    if constexpr (std::is_aggregate_v<Options>) {
+      if (detail::count_fields<Options>() <= parameters.list().size())
+        identity_ = parameters.identity();
+    }
+    options_ = std::make_shared<const Options>(std::move(options));
   }
 
-  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const Options& options() const& { return *options_; }
+  [[nodiscard]] Options options() const&& { return *options_; }
 
   [[nodiscard]] std::string text() const override {
-    Options copy = options_;
+    Options copy = *options_;
     return Parameters(copy).text();
   }
 
@@ -53,18 +79,19 @@ class Step<OptionsType, void> : public Process {
   friend class Step;
 
   [[nodiscard]] std::shared_ptr<const Process> resolved(detail::Resolver& resolver) const override {
-    Options copy = options_;
+    Options copy = *options_;
     if (Parameters(copy).resolve(resolver)) detail::refuse_without_self(Options::step);
     return nullptr;
   }
 
-  Options options_;
+  detail::Shared<const Options> options_;
   std::string identity_;
 };
 
 /// The same for a class that names itself as `Self`, and so promises that its options are all there
 /// is to it. Its parameters may then be roles, lengths with units and @NAME: it is planned as a
-/// copy in whose options those are looked up. `Process::run` also reuses its plans.
+/// copy in whose options those are looked up. `Process::run` also reuses its plans, if
+/// every field of the options is declared.
 template <class OptionsType, class Self>
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): steps inherit its constructors.
 class Step : public Step<OptionsType, void> {
@@ -73,14 +100,14 @@ class Step : public Step<OptionsType, void> {
 
  private:
   [[nodiscard]] std::shared_ptr<const Process> resolved(detail::Resolver& resolver) const override {
-    OptionsType copy = this->options_;
+    OptionsType copy = this->options();
     if (!Parameters(copy).resolve(resolver)) return nullptr;
     return std::make_shared<Self>(std::move(copy));
   }
 
   [[nodiscard]] std::shared_ptr<const Process> reversed(
       const detail::Reversal& reversal) const override {
-    OptionsType copy = this->options_;
+    OptionsType copy = this->options();
     if (!Parameters(copy).reverse_axes(reversal)) return nullptr;
     return std::make_shared<Self>(std::move(copy));
   }

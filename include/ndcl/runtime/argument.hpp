@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <variant>
@@ -38,6 +39,19 @@ struct ArrayArgument {
   cl::Memory (*acquire)(const void* array, const Stream&, Access, Placement);
 };
 
+/// The type of the lanes of an OpenCL vector, a complex number or a std::array of numbers.
+template <class T>
+constexpr std::optional<DType> component_of() {
+  if constexpr (std::is_union_v<T> &&
+                requires { requires Element<std::remove_extent_t<decltype(T::s)>>; }) {
+    return dtype_of<std::remove_extent_t<decltype(T::s)>>;
+  } else if constexpr (requires { requires Element<typename T::value_type>; }) {
+    return real_of(dtype_of<typename T::value_type>);
+  } else {
+    return std::nullopt;
+  }
+}
+
 }  // namespace detail
 
 /// One argument of a launch. It may refer to what it was made from, so do not keep one.
@@ -51,11 +65,11 @@ class Argument {
     value_ = Number{static_cast<Wide>(number), dtype_of<T>};
   }
 
-  /// A vector, complex number or struct, passed as its bytes.
+  /// A vector, complex number or struct, passed as its bytes. Lanes are never converted.
   template <class T>
   requires(std::is_trivially_copyable_v<T> && (std::is_class_v<T> || std::is_union_v<T>))
       Argument(const T& value)
-      : value_(Bytes{&value, sizeof(T)}) {}
+      : value_(Bytes{&value, sizeof(T), detail::component_of<T>()}) {}
   explicit Argument(std::span<const std::byte> bytes) : value_(Bytes{bytes.data(), bytes.size()}) {}
 
   /// For an `ndcl_shape` parameter; see <ndcl/core/shape.cl>.
@@ -79,6 +93,7 @@ class Argument {
   struct Bytes {
     const void* data;
     std::size_t size;
+    std::optional<DType> component{};
   };
 
   std::variant<Number, Bytes, const Shape*, const cl::Memory*, const cl::Sampler*,

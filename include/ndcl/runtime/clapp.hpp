@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ndcl/runtime/device.hpp"
@@ -44,7 +45,8 @@ using Defines = std::map<std::string, std::string>;
 /// threads may use it at once. Wherever a Stream is expected, a CLapp stands for its own.
 class CLapp {
  public:
-  /// Opens the device that NDCL_DEVICE names, or else the best one. Throws DeviceError.
+  /// Opens the device that NDCL_DEVICE names, or else the best one. Throws DeviceError. It
+  /// stays on that device: see `with_needed_precision` for work that may need doubles.
   CLapp();
   explicit CLapp(const AppOptions& options);
   explicit CLapp(const Device& device, const AppOptions& options = {});
@@ -52,13 +54,17 @@ class CLapp {
   /// Adopts a caller's in-order queue, and its context and device.
   explicit CLapp(const cl::CommandQueue& queue, const AppOptions& options = {});
 
-  [[nodiscard]] const Device& device() const;
-  [[nodiscard]] const cl::Context& context() const;
+  [[nodiscard]] const Device& device() const&;
+  [[nodiscard]] Device device() const&& { return device(); }
+  [[nodiscard]] const cl::Context& context() const&;
+  [[nodiscard]] cl::Context context() const&& { return context(); }
 
   /// What went wrong in opening it without stopping the work, such as a damaged tuning table.
-  [[nodiscard]] const std::vector<std::string>& warnings() const;
+  [[nodiscard]] const std::vector<std::string>& warnings() const&;
+  [[nodiscard]] std::vector<std::string> warnings() const&& { return warnings(); }
 
-  [[nodiscard]] const Stream& stream() const { return stream_; }
+  [[nodiscard]] const Stream& stream() const& { return stream_; }
+  [[nodiscard]] Stream stream() const&& { return stream_; }
   operator const Stream&() const { return stream_; }
 
   /// Another queue, whose work may overlap that of the others.

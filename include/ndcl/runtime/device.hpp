@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ndcl/core/error.hpp"
 #include "ndcl/core/team.hpp"
 #include "ndcl/runtime/opencl.hpp"
 
@@ -51,19 +52,38 @@ struct DeviceQuery {
   std::string name{};
   std::optional<std::size_t> index{};
   std::vector<std::string> extensions{};
+  bool needs_double = false;
 };
 
 /// The best device that meets the query. Throws DeviceError, listing the devices, if none does.
 Device select_device(const DeviceQuery& query);
 
-/// The best device for a type ("gpu", "cpu"), an index, or part of a device, vendor or platform
-/// name. Without one, NDCL_DEVICE decides, and without that the best device is taken.
+/// The best device for a type ("gpu", "cpu"), an index, part of a device, vendor or platform
+/// name, or "double" for that precision. Without one, NDCL_DEVICE decides, and without that the
+/// best device is taken.
 Device select_device(std::string_view selector = {});
 
 /// The devices in a list of such selectors, as in "0,1", or all but simulators for "all". In a
 /// team, the ranks of a machine take its devices in turn, and divide the memory of one that they
 /// share.
 std::vector<Device> select_devices(std::string_view list = {}, const Team& team = {});
+
+namespace detail {
+/// Whether neither the selector nor NDCL_DEVICE names a device, and one has double precision.
+bool may_turn_to_double(std::string_view selector);
+}  // namespace detail
+
+/// Gives `work(selector)`. If that throws PrecisionError although no device was named, it gives
+/// `work("double")`.
+template <class Work>
+decltype(auto) with_needed_precision(const std::string& selector, const Work& work) {
+  try {
+    return work(selector);
+  } catch (const PrecisionError&) {
+    if (!detail::may_turn_to_double(selector)) throw;
+  }
+  return work(std::string("double"));
+}
 
 }  // namespace ndcl
 #pragma GCC visibility pop

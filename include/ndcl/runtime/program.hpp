@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/core/shape.hpp"
 #include "ndcl/runtime/argument.hpp"
 #include "ndcl/runtime/stream.hpp"
@@ -64,7 +65,7 @@ class Kernel {
          std::shared_ptr<const detail::Signature> signature);
 
   cl::Kernel handle_;
-  std::shared_ptr<const detail::Signature> signature_;
+  detail::Shared<const detail::Signature> signature_;
   cl_context context_;
   std::size_t max_work_group_size_;
 };
@@ -84,7 +85,8 @@ class Program {
   }
 
   /// The source as it was compiled, with macros and includes written in.
-  [[nodiscard]] const std::string& source() const;
+  [[nodiscard]] const std::string& source() const&;
+  [[nodiscard]] std::string source() const&& { return source(); }
 
  private:
   friend class CLapp;
@@ -92,7 +94,7 @@ class Program {
       : stream_(std::move(stream)), built_(std::move(built)) {}
 
   Stream stream_;
-  std::shared_ptr<const detail::BuiltProgram> built_;
+  detail::Shared<const detail::BuiltProgram> built_;
 };
 
 }  // namespace ndcl

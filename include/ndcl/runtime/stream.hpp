@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/runtime/opencl.hpp"
 
 namespace ndcl::detail {
@@ -52,8 +53,8 @@ class Stream {
          std::shared_ptr<void> lease = {})
       : runtime_(std::move(runtime)), queue_(std::move(queue)), lease_(std::move(lease)) {}
 
-  std::shared_ptr<detail::Runtime> runtime_;
-  std::shared_ptr<detail::Queue> queue_;
+  detail::Shared<detail::Runtime> runtime_;
+  detail::Shared<detail::Queue> queue_;
   std::shared_ptr<void> lease_;
 };
 

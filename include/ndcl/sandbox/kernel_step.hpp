@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/process/step.hpp"
 #include "ndcl/sandbox/kernel_call.hpp"
 
@@ -31,7 +32,7 @@ class KernelStep final : public Step<KernelCall> {
   [[nodiscard]] KernelCall call() const;
 
   struct Known;
-  std::shared_ptr<Known> known_;
+  detail::Shared<Known> known_;
   /// The arguments that are @NAME.
   std::map<std::string, Operand> named_;
 };

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/io/array_reader.hpp"
 #include "ndcl/ops/fourier/nufft.hpp"
 #include "ndcl/runtime/sharing.hpp"
@@ -59,7 +60,7 @@ class KspaceFile {
 
  private:
   struct State;
-  std::shared_ptr<State> state_;
+  detail::Shared<State> state_;
 };
 
 }  // namespace ndcl

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "ndcl/runtime/sharing.hpp"
 #include "ndcl/slabs/file_job.hpp"
@@ -20,8 +21,6 @@ struct SlabSummary {
   ArraySpec output;
   /// How many slabs each device of this process took. A whole array is one.
   std::vector<std::size_t> slabs{};
-  /// As `Plan::reports`, on the first rank.
-  std::vector<Plan::Report> reports{};
 };
 
 /// One way of some arrays through the devices.
@@ -63,7 +62,7 @@ class SlabRunner {
                   const std::vector<NamedOutput>& outputs = {});
 
  private:
-  std::unique_ptr<detail::Runner> runner_;
+  detail::Owned<detail::Runner> runner_;
 };
 
 }  // namespace ndcl

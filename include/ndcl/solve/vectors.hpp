@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "ndcl/core/handle.hpp"
 #include "ndcl/data/ndarray.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
@@ -33,7 +34,7 @@ class Vectors {
   void check(const NDArray& array) const;
 
   ArraySpec spec_;
-  std::shared_ptr<detail::VectorKernels> kernels_;
+  detail::Shared<detail::VectorKernels> kernels_;
 };
 
 }  // namespace ndcl

@@ -265,7 +265,6 @@ void Align::build(PlanBuilder& builder) const {
   const auto shifts = std::make_shared<NDArray>(
       Shape{frame.rank(), count_frames(result.shape, frame)}, real_of(result.dtype));
   const bool can_move = result.shape.count() > 0 && frame.count() > 1;
-  if (result.shape.count() > 0) builder.report("shifts", shifts);
 
   const auto& reference = options().reference.array();
   const bool packs = detail::can_pack(frame, 0) && !(reference && is_complex(reference->dtype()));

@@ -19,9 +19,8 @@ struct AlignOptions {
 };
 
 /// Finds each frame's shift by phase correlation and moves it back by Fourier interpolation, so
-/// what leaves at one side comes in at the other. The plan reports "shifts": frame_rank x frames,
-/// in elements, positive where a frame's content lay at higher indices than the reference's.
-/// The further result of that name has the same as a table, with a row for each frame.
+/// what leaves at one side comes in at the other. The further result `shifts` has a row for each
+/// frame, in elements, positive where its content lay at higher indices than the reference's.
 class Align final : public Step<AlignOptions, Align> {
  public:
   using Step::Step;

@@ -44,9 +44,10 @@ struct WatershedOptions {
   void declare(Parameters& parameters);
 };
 
-/// The result is int32, and 0 outside the mask, at NaN, and where no flood comes. An element joins
-/// the neighbour that was flooded at the lowest level, then in the fewest steps at that level, and
-/// then the first in memory. Values of 64 bits are compared as float32. A run waits for the device.
+/// The result is int32, or has the markers' type if that holds other values. It is 0 outside the
+/// mask, at NaN, and where no flood comes. An element joins the neighbour that was flooded at the
+/// lowest level, then in the fewest steps at that level, and then the first in memory. A run waits
+/// for the device.
 class Watershed final : public Step<WatershedOptions, Watershed> {
  public:
   using Step::Step;
