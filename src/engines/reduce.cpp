@@ -47,12 +47,15 @@ bool gives_real(Reduction op) {
   return op == Reduction::std || op == Reduction::rss;
 }
 
+DType sum_type(DType dtype) {
+  if (is_floating(dtype)) return dtype;
+  return dtype >= DType::uint8 ? DType::uint64 : DType::int64;
+}
+
 /// See kernels/engines/summary.cl.
-std::size_t summary_fields(Reduction op) {
-  return is_extreme(op) || op == Reduction::count ? 1
-         : op == Reduction::std                   ? 6
-         : op == Reduction::sum                   ? 2
-                                                  : 3;
+std::size_t summary_fields(const Stage& stage) {
+  if (is_extreme(stage.op) || !is_floating(stage.dtype)) return 1;
+  return stage.op == Reduction::std ? 6 : stage.op == Reduction::sum ? 2 : 3;
 }
 
 /// Neighbouring axes that are all reduced, or all kept.
@@ -119,7 +122,7 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
     defines.merge(extreme_defines(app, stage.dtype, stage.op == Reduction::max, omits_nan));
   defines.insert(
       {{"OPERATION", std::to_string(static_cast<int>(stage.op))},
-       {"FIELDS", std::to_string(summary_fields(stage.op))},
+       {"FIELDS", std::to_string(summary_fields(stage))},
        {"OMITS_NAN", detail::flag(omits_nan)},
        {"GIVES_REAL", detail::flag(stage.is_last && gives_real(stage.op) && !stage.gives_mean)},
        {"GIVES_MEAN", detail::flag(stage.gives_mean)},
@@ -144,7 +147,7 @@ void add_stages(PlanBuilder& builder, Stage stage, const std::vector<int>& axes,
        stage.is_first = false) {
     advance(builder.app(), stage, groups);
     const ArraySpec summaries{
-        {stage.shape.inner, stage.shape.parts, stage.shape.outer, summary_fields(stage.op)},
+        {stage.shape.inner, stage.shape.parts, stage.shape.outer, summary_fields(stage)},
         stage.dtype};
     detail::Planner::of(builder).add_hooked_pass(
         fmt::format("reduce {}", name_of(stage.op)), stage.is_last ? result : summaries,
@@ -204,6 +207,7 @@ ArraySpec reduced_spec(const ArraySpec& input, Reduction op, const Axes& axes) {
   const bool orders = is_extreme(op) || op > Reduction::count;
   if (orders) require_real(name, input.dtype);
   ArraySpec result{input.shape, is_extreme(op) ? input.dtype : averaging_type(input.dtype)};
+  if (op == Reduction::sum) result.dtype = sum_type(input.dtype);
   if (op == Reduction::count || op >= Reduction::argmin) result.dtype = DType::int64;
   if (gives_real(op)) result.dtype = real_of(result.dtype);
   for (const std::size_t axis : chosen_axes(axes, input.shape)) {
@@ -227,7 +231,8 @@ void add_reduction(PlanBuilder& builder, Reduction op, const Axes& axes, NanPoli
     builder.add({"", DType::int64, is_number + (has_parts ? " && any(x != 0)" : " && x != 0")});
     return add_whole_sum(builder, axes, result.shape);
   }
-  if (!is_extreme(op)) convert(builder, averaging_type(builder.spec().dtype));
+  if (!is_extreme(op))
+    convert(builder, op == Reduction::sum ? result.dtype : averaging_type(builder.spec().dtype));
   add_stages(builder, {op, nan, builder.spec().dtype, false}, axes, result);
 }
 

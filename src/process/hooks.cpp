@@ -21,6 +21,11 @@ DType result_of(DType input, const std::vector<Pointwise>& functions) {
   return functions.empty() ? input : functions.back().output;
 }
 
+/// An element from memory, where a user's kernel or buffer may have any byte for true.
+std::string as_read(const std::string& element, DType dtype) {
+  return dtype == DType::boolean ? fmt::format("(uchar)({} != 0)", element) : element;
+}
+
 /// Neighbouring axes along which a broadcast array varies with the data.
 struct Run {
   std::size_t stride;
@@ -49,8 +54,8 @@ Hooks::Hooks(const ArraySpec& input, const std::vector<Pointwise>& load, const A
   widest_element_ = std::max(
       {size_of(input.dtype), size_of(loaded), size_of(result.dtype), size_of(output_.dtype)});
   source_ = "#include <ndcl/core/complex_functions.cl>\n";
-  const std::string load_call = add_chain("load", input, load);
-  const std::string store_call = add_chain("store", result, store);
+  const std::string load_call = add_chain("load", input, load, as_read("x", input.dtype));
+  const std::string store_call = add_chain("store", result, store, "x");
   source_ += fmt::format(
       "typedef {} input_t;\ntypedef {} loaded_t;\ntypedef {} result_t;\ntypedef {} output_t;\n"
       "#define HOOK_PARAMETERS {}\n#define HOOK_ARGUMENTS {}\n"
@@ -60,10 +65,9 @@ Hooks::Hooks(const ArraySpec& input, const std::vector<Pointwise>& load, const A
       opencl_type(output_.dtype), parameter_list_, argument_list_, load_call, store_call);
 }
 
-/// Defines each function of a chain, and returns their nested call on `x`.
+/// Defines each function of a chain, and returns their nested call on the given one.
 std::string Hooks::add_chain(std::string_view hook, ArraySpec spec,
-                             const std::vector<Pointwise>& chain) {
-  std::string call = "x";
+                             const std::vector<Pointwise>& chain, std::string call) {
   for (std::size_t i = 0; i < chain.size(); ++i) {
     const std::string name = fmt::format("{}{}", hook, i);
     std::string parameters = opencl_type(chain[i].input.value_or(spec.dtype)) + " x";
@@ -75,7 +79,9 @@ std::string Hooks::add_chain(std::string_view hook, ArraySpec spec,
     }
     for (const auto& [array, values] : chain[i].arrays) {
       parameters += fmt::format(", {} {}", opencl_type(values->dtype()), array);
-      call += fmt::format(", {}", add_array(fmt::format("{}_{}", name, array), values, spec.shape));
+      call += fmt::format(", {}",
+                          as_read(add_array(fmt::format("{}_{}", name, array), values, spec.shape),
+                                  values->dtype()));
     }
     spec.dtype = chain[i].output;
     source_ += fmt::format("{} {} {}({}) {{\n  return {};\n}}\n",

@@ -38,7 +38,8 @@ class Hooks {
   }
 
  private:
-  std::string add_chain(std::string_view hook, ArraySpec spec, const std::vector<Pointwise>& chain);
+  std::string add_chain(std::string_view hook, ArraySpec spec, const std::vector<Pointwise>& chain,
+                        std::string call);
   std::string add_array(const std::string& name, const std::shared_ptr<const NDArray>& array,
                         const Shape& shape);
   std::string add_parameter(const std::string& type, const std::string& name,

@@ -52,6 +52,14 @@ bool lies_in_order(const HostArray& array, const Shape& shape, bool is_row_major
   return true;
 }
 
+/// NumPy takes any byte but 0 for true, and Pillow's is 255. A clone has 1 in their place.
+bool has_odd_truths(const NDArray& array) {
+  if (array.dtype() != DType::boolean) return false;
+  std::byte bits{};
+  for (const std::byte value : array.read<std::byte>()) bits |= value;
+  return bits > std::byte{1};
+}
+
 /// The bytes on the host, which stay there for as long as NumPy has them.
 nb::ndarray<nb::numpy, nb::ro> host_view(const Data& data) {
   using View = HostView<const std::byte>;
@@ -119,6 +127,34 @@ void restore(Geometry& blank, const nb::tuple& state) {
   std::construct_at(&blank, std::move(geometry));
 }
 
+/// The same memory.
+Data with_geometry(const Data& data, const Geometry& geometry) {
+  check_not_forked();
+  const NDArray& array = data.values->array();
+  const Shape& shape = array.shape();
+  NDArray view = shape.rank() == 0 ? array.clone() : array.frames(0, shape[shape.rank() - 1]);
+  return {XData(std::move(view), geometry, data.values->name()), data.is_row_major};
+}
+
+/// For values on another grid. `start` is where its first element lies, in the old one's indices,
+/// and is unset if it has no place in the world.
+Geometry regridded(const Geometry& old, std::vector<double> spacing,
+                   const std::optional<std::vector<double>>& start, bool keeps_channels) {
+  Geometry geometry{old.axes, std::move(spacing), {}, old.space_unit, old.time_unit};
+  if (keeps_channels) geometry.channels = old.channels;
+  if (!start || !old.orientation) return geometry;
+  Orientation& place = geometry.orientation.emplace(*old.orientation);
+  for (std::size_t side = 0; const Axis name : {Axis::x, Axis::y, Axis::z}) {
+    const std::optional<std::size_t> axis = find_axis(old.axes, name);
+    const double move =
+        axis && *axis < start->size() ? start->at(*axis) * spacing_at(old, *axis) : 0;
+    for (std::size_t i = 0; i < 3; ++i)
+      place.origin.at(i) += move * place.directions.at(side).at(i);
+    ++side;
+  }
+  return geometry;
+}
+
 }  // namespace
 
 // Letting go of an array waits for the device, whose threads a forked process does not have.
@@ -138,7 +174,9 @@ Data data_of(nb::handle array, const Geometry& geometry, bool prefers_row_major)
   const auto borrow = [&, &lengths = shape]<class T>(T /*unused*/) {
     return NDArray::borrow(lengths, static_cast<const T*>(host.data()));
   };
-  return {XData(dispatch(dtype, borrow), geometry), is_row_major};
+  NDArray values = dispatch(dtype, borrow);
+  if (has_odd_truths(values)) values = values.clone();
+  return {XData(std::move(values), geometry), is_row_major};
 }
 
 NDArray borrow_for_writing(nb::handle array) {
@@ -168,6 +206,7 @@ void bind_arrays(nb::module_& module) {
               const nb::dict& labels) {
              return relabelled(geometry, Shape(shape), load_options(labels));
            })
+      .def("regridded", regridded, nb::arg(), nb::arg().none(), nb::arg())
       .def("__getstate__", state_of)
       .def("__setstate__", restore);
 
@@ -186,6 +225,7 @@ void bind_arrays(nb::module_& module) {
       .def_prop_ro("dtype", [](const Data& data) { return name_of(data.values->array().dtype()); })
       .def_prop_ro("geometry", [](const Data& data) { return data.values->geometry(); })
       .def_prop_ro("name", [](const Data& data) { return data.values->name(); })
+      .def("with_geometry", with_geometry)
       .def("host_view", host_view);
 }
 

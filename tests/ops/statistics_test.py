@@ -71,6 +71,7 @@ def test_regions_in_physical_units(ndcl, steps):
             places, own = np.argwhere(inside), values[inside].astype(float)
             expected = [int(row["label"]), len(own), 3 * len(own), *places.mean(0) * [0.5, 2, 3]]
             expected += [*places.min(0), *places.max(0) + 1, own.mean(), own.min(), own.max()]
+            expected += [own.sum()]
             assert np.allclose([float(one) for one in row.values()], expected, 1e-12, 1e-12)
     ndcl("run", "in.npy", "none.csv", "scale", "by=0", "regions", "use", "from=@regions")
     assert Path("none.csv").read_text().splitlines()[1:] == []

@@ -1,13 +1,16 @@
 // Finds the runs of equal labels in pieces of rows, of which an item takes one. Macros: LABEL,
-// VALUE and REAL, the types of the labels, the intensity and its sums; and PIECE.
+// VALUE and REAL, the types of the labels, the intensity and its sums; IS_WHOLE for the last;
+// LABEL_IS_BOOL, VALUE_IS_BOOL and PIECE.
 #include <ndcl/core/prelude.cl>
 
 #include <ndcl/engines/border.cl>
 
-// See RegionTable.
+#define LABEL_AT(i) (LABEL_IS_BOOL ? labels[i] != 0 : labels[i])
+
+// See RegionTable. Whole numbers are summed as two halves of 32 bits, which cannot overflow.
 typedef struct {
   long label, first, count;
-  REAL sum, least, greatest, unused;
+  REAL sum, least, greatest, high_sum;
 } run_t;
 
 #define FOR_EACH_PLACE(piece)                                               \
@@ -20,7 +23,7 @@ kernel void count_runs(global const LABEL* labels, global int* counts, INDEX len
   if (get_global_id(0) >= pieces) return;
   int count = 0;
   FOR_EACH_PLACE(get_global_id(0))
-  count += labels[i] != 0 && (i == first || labels[i] != labels[i - 1]);
+  count += labels[i] != 0 && (i == first || LABEL_AT(i) != LABEL_AT(i - 1));
   counts[get_global_id(0)] = count;
 }
 
@@ -32,13 +35,19 @@ kernel void measure_runs(global const LABEL* labels, global const VALUE* values,
   runs += pieces[get_global_id(0)].y;
   run_t run = {0};
   FOR_EACH_PLACE(pieces[get_global_id(0)].x) {
-    if (labels[i] != run.label) {
+    const long label = LABEL_AT(i);
+    const REAL value = VALUE_IS_BOOL ? values[i] != 0 : values[i];
+    if (label != run.label) {
       if (run.label != 0) *runs++ = run;
-      run = (run_t){labels[i], i, 0, 0, INFINITY, -INFINITY, 0};
+      run = (run_t){label, i, 0, 0, value, value, 0};
     }
     if (run.label == 0) continue;
-    const REAL value = values[i];
-    run.count += 1, run.sum += value;
+    run.count += 1;
+#if IS_WHOLE
+    run.sum += value & UINT_MAX, run.high_sum += value >> 32;
+#else
+    run.sum += value;
+#endif
     // A NaN stays.
     run.least = value < run.least || value != value ? value : run.least;
     run.greatest = value > run.greatest || value != value ? value : run.greatest;

@@ -11,25 +11,34 @@ class Flood {
   /// What a flood leaves at one place of the last axis, for its neighbour there.
   struct Face {
     std::vector<std::uint64_t> keys;
-    std::vector<std::int32_t> labels;
+    std::vector<std::byte> labels;
 
     bool operator==(const Face&) const = default;
   };
   /// The first and the last.
   using Faces = std::array<Face, 2>;
 
-  /// Of the device's memory, for each element.
-  static constexpr std::size_t element_bytes = 29;
+  struct Types {
+    /// uint32 or uint64.
+    DType levels;
+    DType markers;
+    DType labels;
+
+    /// Of the device's memory, for each element.
+    [[nodiscard]] std::size_t element_bytes() const {
+      return 5 * size_of(levels) + size_of(labels) + 5;
+    }
+  };
 
   /// With a `face_axis`, the array goes on beyond the ends of that, which is its last. Throws
   /// MemoryError for more elements than int32 counts.
-  Flood(const CLapp& app, const Shape& shape, const std::vector<std::size_t>& axes,
+  Flood(const CLapp& app, const Shape& shape, Types types, const std::vector<std::size_t>& axes,
         int connectivity, std::optional<std::size_t> face_axis = {});
 
-  [[nodiscard]] std::size_t scratch_bytes() const { return element_bytes * layout_.all; }
+  [[nodiscard]] std::size_t scratch_bytes() const { return types_.element_bytes() * layout_.all; }
 
-  /// The levels are uint32 in the order of the values, and its greatest where no flood may come. A
-  /// face beyond the array may be empty.
+  /// The levels are in the order of the values, and their type's greatest where no flood may come.
+  /// A face beyond the array may be empty.
   void run(const Stream& stream, const NDArray& levels, const NDArray& markers, NDArray& result,
            const Faces& beyond = {});
 
@@ -39,6 +48,7 @@ class Flood {
  private:
   void lower_keys(const Stream& stream);
 
+  Types types_;
   struct {
     std::size_t first, count, all;
   } layout_;

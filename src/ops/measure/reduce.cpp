@@ -12,7 +12,8 @@ const Builtin<Reduce> reduce_step(Subject::measure);
 void ReduceOptions::declare(Parameters& parameters) {
   parameters
       .add("op", op,
-           "std divides by n - 1, rss is the root of the sum of squared magnitudes, and count "
+           "sum is exact for whole numbers, in 64 bits. std divides by n - 1, rss is the root of "
+           "the sum of squared magnitudes, and count "
            "counts what is not 0.")
       .required = true;
   declare_axes(parameters, axes);

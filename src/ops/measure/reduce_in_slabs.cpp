@@ -7,6 +7,7 @@
 #include "core/promotion.hpp"
 #include "engines/count.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
+#include "ndcl/ops/pointwise/cast.hpp"
 #include "ops/declarations.hpp"
 #include "ops/measure/moments.hpp"
 #include "process/function.hpp"
@@ -26,7 +27,8 @@ class Restatement {
         summarise_(summarise) {}
 
   [[nodiscard]] Pipeline mean() const {
-    return Reduce({Reduction::sum, options_.axes, options_.nan}) | with_count(dtype_, "x / n");
+    return Cast({dtype_}) | Reduce({Reduction::sum, options_.axes, options_.nan}) |
+           with_count(dtype_, "x / n");
   }
 
   /// Without the deviation.

@@ -9,7 +9,7 @@
 namespace ndcl::detail {
 
 /// Measures labels. The device reduces them to runs along the rows, and the host adds those up in a
-/// fixed order, in double precision.
+/// fixed order. Sums of whole numbers are exact until the table rounds them, beyond 2^53.
 class RegionTable {
  public:
   /// Without any rows.
@@ -23,13 +23,14 @@ class RegionTable {
   void add(const Stream& stream, const NDArray& labels, const NDArray& intensity,
            std::size_t first = 0);
 
-  /// Gives the table, and starts anew.
+  /// Gives the table, and starts anew. Throws Error for a label that float64 cannot hold.
   NDArray finish();
 
  private:
   struct Region {
     double count = 0;
-    double sum = 0;
+    /// It has at least 64 bits on x86 and Arm Linux, as have the labels.
+    long double sum = 0;
     double least = HUGE_VAL;
     double greatest = -HUGE_VAL;
     /// For each axis: the sum of the places, the first, and the one after the last.
@@ -42,9 +43,10 @@ class RegionTable {
   ArrayInfo labels_;
   bool has_intensity_;
   std::size_t row_axis_;
+  /// Of a run's sums.
   DType real_;
   KernelSet kernels_;
-  std::map<std::int64_t, Region> regions_;
+  std::map<long double, Region> regions_;
 };
 
 }  // namespace ndcl::detail

@@ -32,7 +32,7 @@ detail::RegionTable region_table(const CLapp& app, const RegionsOptions& options
 void RegionsOptions::declare(Parameters& parameters) {
   parameters
       .add("intensity", intensity,
-           "An array of the same shape, whose mean, min and max each region gets.")
+           "An array of the same shape, whose mean, min, max and sum each region gets.")
       .is_per_element = true;
 }
 

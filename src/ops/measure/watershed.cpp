@@ -20,20 +20,23 @@ namespace {
 
 const Builtin<Peaks, Watershed> watershed_steps(Subject::measure);
 
+detail::Flood::Types flood_types(const WatershedOptions& options, DType values) {
+  const DType markers = options.markers.array()->dtype();
+  return {size_of(values) == 8 ? DType::uint64 : DType::uint32, markers,
+          size_of(markers) < 4 ? DType::int32 : markers};
+}
+
 /// As `Flood` takes them.
 Pipeline flood_levels(const WatershedOptions& options, DType dtype) {
-  const DType compared = size_of(dtype) == 8 ? DType::float32 : dtype;
+  const DType levels = flood_types(options, dtype).levels;
+  const std::string barred = levels == DType::uint64 ? "ULONG_MAX" : "UINT_MAX";
   // Adding 0 turns -0 into 0.
   Pipeline steps = detail::formula(
-      {"",
-       DType::uint32,
-       fmt::format("x += 0, x != x ? UINT_MAX : min({}, UINT_MAX - 1)", order_key(compared)),
-       {},
-       {},
-       compared});
+      {"", levels,
+       fmt::format("x += 0, x != x ? {0} : min({1}, {0} - 1)", barred, order_key(dtype))});
   if (options.mask.array())
-    steps.append(detail::formula({"mask", DType::uint32, "mask != 0 ? x : UINT_MAX"},
-                                 {{"mask", options.mask}}));
+    steps.append(
+        detail::formula({"mask", levels, "mask != 0 ? x : " + barred}, {{"mask", options.mask}}));
   return steps;
 }
 
@@ -92,7 +95,7 @@ ArraySpec Watershed::output(const ArraySpec& input) const {
   }
   if (!options().axes.empty())
     detail::Adjacency::check(Options::step, chosen_axes(options().axes, input.shape));
-  return {input.shape, DType::int32};
+  return {input.shape, flood_types(options(), input.dtype).labels};
 }
 
 Reach Watershed::reach(const ArraySpec& input, std::size_t axis) const {
@@ -107,21 +110,22 @@ std::shared_ptr<const Process> Watershed::parts(const ArrayInfo& input) const {
 bool Watershed::run_in_batches(detail::Batches& batches) const {
   const ArraySpec& spec = batches.input().spec;
   const std::size_t axis = frame_axis({}, {spec});
-  const Pipeline given = flood_levels(options(), spec.dtype) | Keep({"levels"}) |
-                         use_as(options().markers, DType::int32);
+  const detail::Flood::Types types = flood_types(options(), spec.dtype);
+  const Pipeline given =
+      flood_levels(options(), spec.dtype) | Keep({"levels"}) | Use({options().markers});
   // By the first place of the batch that each is for, and by the place after its last.
   std::map<std::size_t, detail::Flood::Face> before;
   std::map<std::size_t, detail::Flood::Face> after;
   std::map<std::size_t, detail::Flood::Faces> seen;
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     batches.for_each(
-        given, {axis, {"levels"}, nullptr, detail::Flood::element_bytes + sizeof(cl_int)},
+        given, {axis, {"levels"}, nullptr, types.element_bytes() + size_of(types.labels)},
         [&](const detail::Batch& batch) {
           const detail::Flood::Faces beyond{before[batch.first], after[batch.first + batch.count]};
           if (seen.contains(batch.first) && seen.at(batch.first) == beyond) return;
           const auto arrays = batch.run();
-          NDArray labels = NDArray::like(arrays.at(""));
-          detail::Flood flood(batches.app(), labels.shape(),
+          NDArray labels(arrays.at("").shape(), types.labels);
+          detail::Flood flood(batches.app(), labels.shape(), types,
                               chosen_axes(options().axes, spec.shape), options().connectivity,
                               axis);
           flood.run(batches.app(), arrays.at("levels"), arrays.at(""), labels,
@@ -138,16 +142,14 @@ bool Watershed::run_in_batches(detail::Batches& batches) const {
 
 void Watershed::build(PlanBuilder& builder) const {
   const auto [shape, dtype] = builder.spec();
-  detail::Flood flood(builder.app(), shape, chosen_axes(options().axes, shape),
+  const detail::Flood::Types types = flood_types(options(), dtype);
+  detail::Flood flood(builder.app(), shape, types, chosen_axes(options().axes, shape),
                       options().connectivity);
-  const Operand& given = options().markers;
-  const auto markers = given.array()->dtype() == DType::int32
-                           ? given.array()
-                           : builder.branch(use_as(given, DType::int32));
+  const std::shared_ptr<const NDArray> markers = options().markers.array();
   builder.add(flood_levels(options(), dtype));
   const std::size_t bytes = flood.scratch_bytes();
   builder.add_pass(
-      Options::step, {shape, DType::int32},
+      Options::step, {shape, types.labels},
       [markers, flood = std::move(flood)](const Stream& stream, const NDArray& levels,
                                           NDArray& labels) mutable {
         flood.run(stream, levels, *markers, labels);
