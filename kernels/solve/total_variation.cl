@@ -45,16 +45,18 @@ kernel void dual(long count, global REAL* duals, global const REAL* smooth,
   FOR_EACH_VECTOR(count) {
     const vector_t here = load(smooth, at, count);
     const VECTOR_OF(uchar, LANES) bits = VLOAD(uchar, LANES, ends + at);
-    vector_t next[AXES];
+    vector_t next[AXES], is_inside[AXES];
     vector_t squares = 0;
     UNROLL for (int k = 0; k < AXES; ++k) {
-      const vector_t is_inside = CONVERT(REAL, ~bits >> (uchar)k & (uchar)1);
+      is_inside[k] = CONVERT(REAL, ~bits >> (uchar)k & (uchar)1);
       const vector_t slope = load(smooth, at + stride.each[k], count) - here;
-      next[k] = load(duals + k * count, at, end) + rate * is_inside * slope;
+      // A product with 0 would bring a NaN from the start of the next row.
+      next[k] = is_inside[k] != 0 ? load(duals + k * count, at, end) + rate * slope : (vector_t)0;
       squares += next[k] * next[k];
     }
     squares = over_channels(squares);
     const vector_t shortening = 1 / sqrt(squares > 1 ? squares : 1);
-    UNROLL for (int k = 0; k < AXES; ++k) store(shortening * next[k], duals + k * count, at, end);
+    UNROLL for (int k = 0; k < AXES; ++k)
+        store(is_inside[k] != 0 ? shortening * next[k] : (vector_t)0, duals + k * count, at, end);
   }
 }

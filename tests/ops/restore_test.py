@@ -48,6 +48,20 @@ def test_mppca_is_its_definition(steps, shape, size, dtype):
     assert error(noise / 1e20, deviation * mask) < 1e-4
 
 
+@pytest.mark.parametrize(
+    ("offset", "signal", "dtype", "size"),
+    [(3e4, 10, "f4", 5), (3e4j, 10, "c8", 3), (0, 3e3, "f4", 5), (1e10, 10, "f8", 3)],
+)
+def test_mppca_finds_weak_noise(steps, offset, signal, dtype, size):
+    series = signal * RANDOM.normal(size=(7, 6, 5, 3)) @ RANDOM.normal(size=(3, 30))
+    series = (series + offset + RANDOM.normal(size=series.shape)).astype(dtype)
+    expected, deviation = patch_pca(series.astype(np.result_type(dtype, float)), size)
+    result, noise = steps(series, f"mppca size={size}", save=["noise"])
+    # Rounding may put a component on the other side of the cutoff.
+    assert np.percentile(np.abs(noise / deviation - 1), 90) < 0.01
+    assert np.percentile(np.abs(result - expected), 90) < 0.05
+
+
 @pytest.mark.parametrize("names", [("", "denoised", "noise"), ("size=3", "extent3", "noise3")])
 def test_mppca_beside_mrtrix(ndcl, real_data, names):
     folder = real_data / "brain/mrtrix"
@@ -86,6 +100,14 @@ def test_tv_converges_to_what_scikit_image_does(steps):
     image = RANDOM.normal(size=(31, 24)).cumsum(1).astype("f4")
     expected = restoration.denoise_tv_chambolle(image, 0.6, eps=1e-9, max_num_iter=3000)
     assert error(steps(image, "tv noise=2 strength=0.3 iterations=1500"), expected) < 1e-3
+
+
+@pytest.mark.parametrize("place", [(0, 20), (39, 7), (12, 0), (30, 39)])
+def test_tv_keeps_a_nan_on_its_own_edge(steps, place):
+    image = RANDOM.random((40, 40), "f4")
+    image[place] = np.nan
+    spoilt = np.argwhere(np.isnan(steps(image, "tv iterations=3")))
+    assert np.abs(spoilt - place).max() == 3
 
 
 @pytest.mark.parametrize("step", ["nlm size=7", "tv iterations=9"])

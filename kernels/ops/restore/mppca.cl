@@ -1,102 +1,15 @@
 // Marchenko-Pastur PCA. A lane takes a voxel, whose patch is a matrix of frames and voxels. Its
 // shorter side is the `order` of the eigenproblem, and its longer one the `terms` of each product.
 // Macros: those of hermitian.cl; VALUE, the type of the elements; LANES;
-// AT_ONCE, SHIFTS and COLUMNS, which are worked on together; and DIVIDE.
+// AT_ONCE, SHIFTS and COLUMNS, which are worked on together; DIVIDE; NOISE, the type of its level;
+// and IS_RETRY, for the launch in double precision that takes only what single could not resolve.
 #include <ndcl/core/prelude.cl>
 
-#include <ndcl/engines/border.cl>
+#include <ndcl/ops/restore/patch.cl>
 #include <ndcl/ops/restore/tridiagonal.cl>
 
-// See Patches.
-typedef struct {
-  long voxels, frames, frame_stride, order, terms, padded, rows_are_frames, has_mask, rank, numbers,
-      parts;
-} mppca_t;
-
-typedef struct {
-  long length, stride, size, mask_stride;
-} patch_axis_t;
-
-// Where a voxel and its patch begin, and which of the patch's voxels it is.
-typedef struct {
-  index_t own, corner;
-  int centre;
-  bool is_wanted;
-} voxel_t;
-
-INLINE voxel_t voxel_at(index_t number, const mppca_t* layout, global const patch_axis_t* axes,
-                        global const uchar* mask) {
-  voxel_t voxel = {0, 0, 0, true};
-  index_t in_mask = 0;
-  for (int axis = 0, places = 1; axis < layout->rank; places *= axes[axis++].size) {
-    const index_t place = next_digit(&number, axes[axis].length), size = axes[axis].size;
-    // At the border, the patch moves inwards.
-    const index_t first = clamp(place - size / 2, (index_t)0, (index_t)axes[axis].length - size);
-    voxel.own += place * axes[axis].stride, voxel.corner += first * axes[axis].stride;
-    voxel.centre += (place - first) * places;
-    in_mask += place * axes[axis].mask_stride;
-  }
-  voxel.is_wanted = !layout->has_mask || mask[in_mask];
-  return voxel;
-}
-
-typedef union {
-  number_t all;
-  REAL each[1 + IS_COMPLEX][LANES];
-} numbers_t;
-
-#if IS_COMPLEX
-#define PUT(numbers, lane, value) \
-  ((numbers).each[0][lane] = (value).x, (numbers).each[1][lane] = (value).y)
-#define TAKE(numbers, lane) (VALUE)((numbers).each[0][lane], (numbers).each[1][lane])
-#else
-#define PUT(numbers, lane, value) ((numbers).each[0][lane] = (value))
-#define TAKE(numbers, lane) (numbers).each[0][lane]
-#endif
-
-// A CPU copies the patches of its lanes. `offsets` has those of the rows, and then of the terms.
-typedef struct {
-  global const VALUE* values;
-  global const index_t* offsets;
-  global number_t* copy;
-  const voxel_t* voxels;
-  int order, terms;
-  PART scale;
-} patch_t;
-
-INLINE number_t gathered(const patch_t* patch, int row, int term) {
-  const index_t offset = patch->offsets[row] + patch->offsets[patch->order + term];
-  numbers_t numbers;
-  UNROLL for (int lane = 0; lane < LANES; ++lane)
-      PUT(numbers, lane, patch->values[patch->voxels[lane].corner + offset]);
-  return numbers.all;
-}
-
-INLINE number_t element_of(const patch_t* patch, int row, int term) {
-  return IS_CPU ? patch->copy[row * patch->terms + term]
-                : SCALED(gathered(patch, row, term), patch->scale);
-}
-
-// Brings the largest part to 1, so that no square leaves the type's range. NaN and Inf give NaN.
-OUTLINED PART scale_patch(const patch_t* patch) {
-  PART largest = 0, flaw = 0;
-  for (int row = 0; row < patch->order; ++row) {
-    SEVERAL_AT_ONCE for (int term = 0; term < patch->terms; ++term) {
-      const number_t value = gathered(patch, row, term);
-      if (IS_CPU) patch->copy[row * patch->terms + term] = value;
-#if IS_COMPLEX
-      const PART size = fabs(value.re) + fabs(value.im);
-#else
-      const PART size = fabs(value);
-#endif
-      largest = size > largest ? size : largest, flaw += size - size;
-    }
-  }
-  const PART scale = (largest > TINY ? 1 / largest : 1) + flaw;
-  for (int i = 0; IS_CPU && i < patch->order * patch->terms; ++i)
-    patch->copy[i] = SCALED(patch->copy[i], scale);
-  return scale;
-}
+// In place of a level of noise.
+#define UNRESOLVED (-1)
 
 // The rows beyond the order repeat the last.
 OUTLINED void multiply_rows(const patch_t* patch, global number_t* matrix, int rows) {
@@ -138,9 +51,9 @@ INLINE cutoff_t find_cutoff(global const PART* values, int order, int terms) {
 }
 
 // Projects the vector in row `order` of the matrix onto the components of the signal, and gives the
-// variance of the rest.
+// variance of the rest, and its share of the trace.
 OUTLINED PART keep_signal(global number_t* matrix, global number_t* vector, global PART* parts,
-                          const mppca_t* layout) {
+                          const mppca_t* layout, PART* share) {
   const int n = layout->order, padded = layout->padded;
   global number_t* const links = &AT(vector, 4 * padded);
   global PART *const diagonal = parts, *const squares = &AT(parts, padded),
@@ -163,20 +76,30 @@ OUTLINED PART keep_signal(global number_t* matrix, global number_t* vector, glob
     if (k > 0) phase = TIMES(phase, phase_of(AT(links, k)));
   }
   reflect_back(matrix, n, vector);
+  *share = trace > 2 * TINY ? cutoff.variance * layout->terms : 1;
   return trace > 2 * TINY ? cutoff.variance * trace : 0;
 }
 
 OUTLINED void denoise(patch_t patch, global number_t* matrix, global PART* parts,
-                      global VALUE* result, global REAL* noise, int lanes, const mppca_t* layout) {
+                      global VALUE* result, global NOISE* noise, global int* has_unresolved,
+                      int lanes, const mppca_t* layout) {
   const int n = layout->order, rows = n / 4 * 4 + 4;
   const voxel_t* const voxels = patch.voxels;
   global number_t* const vector = &ENTRY(matrix, rows, 0);
-  patch.copy = &AT(vector, 5 * layout->padded);
+  patch.left = &AT(vector, 5 * layout->padded);
+  patch.right = &AT(patch.left, layout->padded);
+  patch.copy = &AT(patch.right, layout->terms);
   bool is_wanted = false;
   UNROLL for (int lane = 0; lane < LANES; ++lane) is_wanted |= voxels[lane].is_wanted;
-  Lanes deviation = {0};
+  if (IS_RETRY && !is_wanted) return;
+  Lanes deviation = {0}, share = {1};
+  // What was taken from the voxel is this times a vector along the frames.
+  number_t taken = NUMBER(0);
+  global const number_t* const along_frames = layout->rows_are_frames ? patch.left : patch.right;
   if (is_wanted) {
     patch.scale = scale_patch(&patch);
+    lower_greatest(&patch);
+    taken = at_centre(&patch, layout->rows_are_frames ? patch.right : patch.left);
     multiply_rows(&patch, matrix, rows);
     // The voxel's frames are projected, or else the unit vector that picks them.
     for (int j = 0; j < n; ++j) {
@@ -186,40 +109,52 @@ OUTLINED void denoise(patch_t patch, global number_t* matrix, global PART* parts
           PUT(own, lane, patch.values[voxels[lane].own + j * layout->frame_stride]);
         if (!layout->rows_are_frames) own.each[0][lane] = j == voxels[lane].centre;
       }
-      ENTRY(matrix, n, j) = SCALED(CONJ(own.all), layout->rows_are_frames ? patch.scale : (PART)1);
+      if (layout->rows_are_frames)
+        own.all = MINUS_PRODUCT(SCALED(own.all, patch.scale), taken, AT(along_frames, j));
+      ENTRY(matrix, n, j) = CONJ(own.all);
     }
-    deviation.all = sqrt(keep_signal(matrix, vector, parts, layout)) / patch.scale;
+    deviation.all = sqrt(keep_signal(matrix, vector, parts, layout, &share.all)) / patch.scale;
+    share.all += patch.is_plain;
   }
   for (int frame = 0; frame < layout->frames; ++frame) {
     numbers_t own = {is_wanted && layout->rows_are_frames ? AT(vector, frame) : NUMBER(0)};
     for (int row = 0; is_wanted && !layout->rows_are_frames && row < n; ++row)
       own.all = PLUS_PRODUCT(own.all, CONJ(AT(vector, row)), element_of(&patch, row, frame));
+    if (is_wanted) own.all = PLUS_PRODUCT(own.all, taken, AT(along_frames, frame));
     own.all = SCALED(own.all, 1 / patch.scale);
     UNROLL_ON_GPU for (int lane = 0; lane < LANES; ++lane) {
-      if (lane < lanes)
+      if (lane < lanes && (!IS_RETRY || voxels[lane].is_wanted))
         result[voxels[lane].own + frame * layout->frame_stride] =
             voxels[lane].is_wanted ? TAKE(own, lane) : 0;
     }
   }
   UNROLL_ON_GPU for (int lane = 0; lane < LANES; ++lane) {
-    if (lane < lanes) noise[lane] = voxels[lane].is_wanted ? deviation.each[lane] : 0;
+    if (lane >= lanes || (IS_RETRY && !voxels[lane].is_wanted)) continue;
+    // Rounding moves each eigenvalue by some 1e-7 of the trace. Blank voxels make true zeros.
+    const bool is_unresolved = IS_SINGLE && voxels[lane].is_wanted && share.each[lane] < 2e-6f &&
+                               !has_blank_voxel(&patch, lane, layout);
+    noise[lane] = is_unresolved ? UNRESOLVED : voxels[lane].is_wanted ? deviation.each[lane] : 0;
+    if (is_unresolved) atomic_or(has_unresolved, 1);
   }
 }
 
 // The items take the voxels from `first` up to `end` in turns. Each has its own numbers and parts.
 kernel void mppca(global const VALUE* values, global const uchar* mask, global VALUE* result,
-                  global REAL* noise, global REAL* numbers, global REAL* parts, mppca_t layout,
-                  global const patch_axis_t* axes, global const index_t* offsets, long first,
-                  long end) {
+                  global NOISE* noise, global int* has_unresolved, global REAL* numbers,
+                  global REAL* parts, mppca_t layout, global const patch_axis_t* axes,
+                  global const index_t* offsets, long first, long end) {
   const long item = get_global_id(0), team = item / STRIDE * STRIDE;
   for (long number = first + item * LANES; number < end; number += get_global_size(0) * LANES) {
     const int lanes = min(end - number, (long)LANES);
     voxel_t voxels[LANES];
-    UNROLL_ON_GPU for (int lane = 0; lane < LANES; ++lane) voxels[lane] =
-        voxel_at(number + min(lane, lanes - 1), &layout, axes, mask);
-    denoise((patch_t){values, offsets, 0, voxels, layout.order, layout.terms, 1},
+    UNROLL_ON_GPU for (int lane = 0; lane < LANES; ++lane) {
+      const long own = number + min(lane, lanes - 1);
+      voxels[lane] = voxel_at(own, &layout, axes, mask);
+      if (IS_RETRY) voxels[lane].is_wanted = noise[own] == UNRESOLVED;
+    }
+    denoise((patch_t){values, offsets, 0, voxels, layout.order, layout.terms, 1, 0, 0, 0},
             (global number_t*)numbers + team * layout.numbers + item % STRIDE,
             (global PART*)parts + team * layout.parts + item % STRIDE, result, noise + number,
-            lanes, &layout);
+            has_unresolved, lanes, &layout);
   }
 }

@@ -4,11 +4,12 @@
 
 #include "data/axes.hpp"
 #include "data/regrid.hpp"
+#include "data/views.hpp"
 #include "ndcl/core/error.hpp"
 #include "ops/declarations.hpp"
 #include "process/broadcast.hpp"
 #include "process/conversion.hpp"
-#include "process/kernel_set.hpp"
+#include "process/machine.hpp"
 #include "process/passes.hpp"
 #include "process/planner.hpp"
 #include "process/vector.hpp"
@@ -23,7 +24,7 @@ constexpr std::size_t least_frames = 4;
 constexpr std::size_t most_order = 1024;
 constexpr std::size_t most_terms = 65536;
 
-/// The host's side of `mppca_t` in kernels/ops/restore/mppca.cl.
+/// The host's side of `mppca_t` in kernels/ops/restore/patch.cl.
 struct Patches {
   Patches(const Shape& shape, std::size_t frame_axis, const Shape& patch, bool is_masked,
           bool copies)
@@ -36,7 +37,8 @@ struct Patches {
         rows_are_frames(order == frames ? 1 : 0),
         has_mask(is_masked ? 1 : 0),
         rank(shape.rank()),
-        numbers(8 * (order / 4 + 1) * (order / 4 + 2) + 5 * padded + (copies ? order * terms : 0)),
+        numbers(8 * (order / 4 + 1) * (order / 4 + 2) + 6 * padded + terms +
+                (copies ? order * terms : 0)),
         parts(5 * padded) {}
 
   std::size_t voxels, frames, frame_stride, order, terms, padded, rows_are_frames, has_mask, rank,
@@ -96,6 +98,73 @@ NDArray patch_offsets(const Shape& shape, const Patches& layout, const Shape& pa
   return table_of(offsets, index);
 }
 
+/// The kernel in one precision, and the items that share the voxels.
+struct PatchKernel {
+  PatchKernel(const CLapp& app, const ArraySpec& values, DType precision, std::size_t item_count)
+      : real(precision),
+        lanes(is_cpu(app) ? register_bytes(app) / size_of(real) : 1),
+        items(item_count),
+        kernel(compiled(app, values)),
+        grid(in_groups(items, std::bit_floor(std::min(team(app), kernel.max_work_group_size())))),
+        at_once(items * lanes * (is_cpu(app) ? 256 : 1)) {}
+
+  /// The items whose numbers interleave.
+  static std::size_t team(const CLapp& app) { return is_cpu(app) ? 1 : warp_items; }
+
+  [[nodiscard]] Kernel compiled(const CLapp& app, const ArraySpec& values) const {
+    Defines defines{
+        {"REAL", opencl_type(real)},
+        {"PART", opencl_type(real) + (lanes > 1 ? std::to_string(lanes) : "")},
+        {"VALUE", opencl_type(values.dtype)},
+        {"NOISE", opencl_type(real_of(values.dtype))},
+        {"INDEX", index_type(app, values.shape.count())},
+        {"DIVIDE(a, b)", real == DType::float32 ? "QUICK_DIVIDE(a, b)" : "((a) / (b))"}};
+    add_numbers(defines, {{"IS_CPU", is_cpu(app)},
+                          {"IS_COMPLEX", is_complex(values.dtype)},
+                          {"IS_RETRY", real != real_of(values.dtype)},
+                          {"LANES", lanes},
+                          {"STRIDE", team(app)},
+                          {"AT_ONCE", tuned(app, "mppca.at_once", is_cpu(app) ? 1 : 4)},
+                          {"SHIFTS", tuned(app, "mppca.shifts", is_cpu(app) ? 4 : 8)},
+                          {"COLUMNS", tuned(app, "mppca.columns", is_cpu(app) ? 2 : 4)}});
+    return app.compile("#include <ndcl/ops/restore/mppca.cl>", defines).kernel("mppca");
+  }
+
+  /// A scratch array's memory, in this precision.
+  [[nodiscard]] NDArray room_in(const NDArray& scratch) const {
+    return detail::Views::start_of(scratch, {{scratch.bytes() / size_of(real)}, real});
+  }
+
+  DType real;
+  /// A CPU's fill a register.
+  std::size_t lanes;
+  std::size_t items;
+  Kernel kernel;
+  Grid grid;
+  std::size_t at_once;
+};
+
+/// A GPU has as many as keep it busy, within a few times the array's memory, and half of them are
+/// still whole teams.
+std::size_t patch_items(const CLapp& app, const ArraySpec& values, const Patches& layout) {
+  const std::size_t units = app.device().compute_units;
+  if (is_cpu(app)) return units;
+  const std::size_t affordable = 3 * values.shape.count() / layout.numbers;
+  const std::size_t busy = units * tuned(app, "mppca.items_per_unit", 512);
+  return round_up(std::clamp<std::size_t>(affordable, 1, busy), 2 * PatchKernel::team(app));
+}
+
+/// For the voxels that single precision cannot resolve, in the scratch of that.
+PatchKernel retry_kernel(const CLapp& app, const ArraySpec& values, const PatchKernel& single) {
+  if (!app.device().has_double) {
+    throw PrecisionError(fmt::format(
+        "mppca: some noise is too weak beside the signal to be found in single precision, and {} "
+        "has no double precision; choose a device that has it, such as the CPU",
+        app.device().name));
+  }
+  return {app, values, DType::float64, is_cpu(app) ? single.items : single.items / 2};
+}
+
 void add_mppca(PlanBuilder& builder, std::size_t frame_axis, const Shape& patch,
                const Operand& given_mask) {
   const CLapp& app = builder.app();
@@ -105,48 +174,35 @@ void add_mppca(PlanBuilder& builder, std::size_t frame_axis, const Shape& patch,
   const auto mask = given_mask.array() ? builder.branch(use_as(given_mask, DType::boolean))
                                        : std::make_shared<NDArray>(Shape{1}, DType::boolean);
   const Patches layout(spec.shape, frame_axis, patch, given_mask.array() != nullptr, is_cpu(app));
-
-  // A CPU's lanes fill a register. A GPU has as many items as keep it busy, within a few times the
-  // array's memory.
-  const std::size_t lanes = is_cpu(app) ? register_bytes(app) / size_of(real) : 1;
-  const std::size_t team = is_cpu(app) ? 1 : warp_items;
-  const std::size_t affordable = 3 * spec.bytes() / (layout.numbers * lanes * size_of(spec.dtype));
-  const std::size_t busy =
-      app.device().compute_units * (is_cpu(app) ? 1 : tuned(app, "mppca.items_per_unit", 512));
-  const std::size_t items =
-      round_up(is_cpu(app) ? busy : std::clamp<std::size_t>(affordable, 1, busy), team);
-  const std::size_t at_once = items * lanes * (is_cpu(app) ? 256 : 1);
-  Defines defines{{"REAL", opencl_type(real)},
-                  {"PART", opencl_type(real) + (lanes > 1 ? std::to_string(lanes) : "")},
-                  {"VALUE", opencl_type(spec.dtype)},
-                  {"INDEX", index_type(app, spec.shape.count())},
-                  {"DIVIDE(a, b)", real == DType::float32 ? "QUICK_DIVIDE(a, b)" : "((a) / (b))"}};
-  add_numbers(defines, {{"IS_COMPLEX", is_complex(spec.dtype)},
-                        {"LANES", lanes},
-                        {"STRIDE", team},
-                        {"AT_ONCE", tuned(app, "mppca.at_once", is_cpu(app) ? 1 : 4)},
-                        {"SHIFTS", tuned(app, "mppca.shifts", is_cpu(app) ? 4 : 8)},
-                        {"COLUMNS", tuned(app, "mppca.columns", is_cpu(app) ? 2 : 4)}});
+  PatchKernel usual(app, spec, real, patch_items(app, spec, layout));
   const auto noise = builder.scratch({spec.shape.with(frame_axis, 1), real});
+  const auto numbers =
+      builder.scratch({{usual.lanes * channels_of(spec.dtype), layout.numbers, usual.items}, real});
+  const auto parts = builder.scratch({{usual.lanes, layout.parts, usual.items}, real});
   builder.add_pass(
       MppcaOptions::step, spec,
-      [=, kernels = detail::KernelSet(app, "ops/restore/mppca.cl", defines),
-       pace = detail::Planner::of(builder).pace(),
-       numbers = builder.scratch({{lanes * channels_of(spec.dtype), layout.numbers, items}, real}),
-       parts = builder.scratch({{lanes, layout.parts, items}, real}),
+      [=, usual = std::move(usual), retry = std::optional<PatchKernel>(),
+       has_unresolved = NDArray({1}, DType::int32), pace = detail::Planner::of(builder).pace(),
        axes = patch_axes(spec.shape, frame_axis, patch, mask->shape()),
        offsets = patch_offsets(spec.shape, layout, patch, index_dtype(app, spec.shape.count()))](
           const Stream& stream, const NDArray& from, NDArray& to) mutable {
-        Kernel& kernel = kernels["mppca"];
-        const Grid grid =
-            in_groups(items, std::bit_floor(std::min(team, kernel.max_work_group_size())));
-        for (std::size_t first = 0; first < layout.voxels; first += at_once) {
-          pace(stream, {first, layout.voxels});
-          kernel.launch(stream, grid, from, *mask, first == 0 ? overwrite(to) : Argument(to),
-                        first == 0 ? overwrite(*noise) : Argument(*noise), overwrite(*numbers),
-                        overwrite(*parts), layout, axes, offsets, first,
-                        std::min(first + at_once, layout.voxels));
-        }
+        const auto run = [&](PatchKernel& own, bool is_first) {
+          for (std::size_t first = 0; first < layout.voxels; first += own.at_once) {
+            pace(stream, {first, layout.voxels});
+            const bool is_new = is_first && first == 0;
+            own.kernel.launch(stream, own.grid, from, *mask, is_new ? overwrite(to) : Argument(to),
+                              is_new ? overwrite(*noise) : Argument(*noise), has_unresolved,
+                              overwrite(own.room_in(*numbers)), overwrite(own.room_in(*parts)),
+                              layout, axes, offsets, first,
+                              std::min(first + own.at_once, layout.voxels));
+          }
+        };
+        has_unresolved.fill(0);
+        run(usual, true);
+        if (has_unresolved.read<cl_int>()[0] == 0) return;
+        // Few data need it, so it is compiled only now.
+        if (!retry) retry = retry_kernel(stream.app(), spec, usual);
+        run(*retry, false);
       });
   builder.add_result("noise", [noise](const Stream&, const NDArray&, NDArray& result) {
     result.copy_from(*noise);
