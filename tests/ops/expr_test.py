@@ -44,3 +44,22 @@ def test_every_function(ndcl, dtype):
 def test_drawn_arithmetic(ndcl, dtype):
     random = np.random.default_rng(1)
     check(ndcl, " + ".join(drawn(random, 3) for _ in range(6)), random_values(50, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_whole_numbers_divide_as_in_numpy(ndcl, dtype):
+    code = "1/2 * x + pow(x, 1/3) - (1 + 2)/4 + 2 * -3/8 + (real(x) > 0.5)/2 + 7/2/2"
+    check(ndcl, code, random_values(50, dtype) + 0.1)
+
+
+def test_a_stencil_divides_as_c_does_only_where_it_counts(ndcl):
+    x = random_values((9, 8), "float32")
+    np.save("x.npy", x)
+    code = """real sum = 0, own[9/2]; int above = 0, middle = taps/2;
+        for (int i = 0; i < taps; ++i) sum += (i/3 - 1) * tap(i), above += tap(i) > 1/2;
+        own[1/2] = tap(middle) * (1/4);
+        return sum + above/taps + own[0];"""
+    ndcl("run", "x.npy", "out.npy", "stencil", "size=3", "border=wrap", f"code={code}")
+    taps = [np.roll(x, (1 - i % 3, 1 - i // 3), (0, 1)) for i in range(9)]
+    expected = sum((i // 3 - 1) * tap + (tap > 0.5) / 9 for i, tap in enumerate(taps)) + x / 4
+    assert_close(np.load("out.npy"), expected.astype("f4"), 1e-6)

@@ -6,6 +6,7 @@
 
 #include "core/promotion.hpp"
 #include "core/text.hpp"
+#include "engines/code/division.hpp"
 #include "engines/code/terms.hpp"
 #include "engines/code/tokens.hpp"
 #include "ndcl/core/error.hpp"
@@ -150,9 +151,14 @@ class CodeParser {
 }  // namespace
 
 std::vector<Token> tokens_for(std::string_view step, std::string_view code, DType dtype) {
-  if (code.size() <= max_code_bytes) return tokens_of(code, real_of(dtype) == DType::float32);
-  throw UsageError(fmt::format("{}: the code has {} bytes, and the most is {}; use several steps",
-                               step, code.size(), max_code_bytes));
+  if (code.size() > max_code_bytes) {
+    throw UsageError(fmt::format("{}: the code has {} bytes, and the most is {}; use several steps",
+                                 step, code.size(), max_code_bytes));
+  }
+  const bool is_single = real_of(dtype) == DType::float32;
+  std::vector<Token> tokens = tokens_of(code, is_single);
+  keep_fractions(tokens, is_single ? "1.0f" : "1.0");
+  return tokens;
 }
 
 bool replace_variable(std::vector<Token>& tokens, const std::string& name,

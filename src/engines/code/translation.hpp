@@ -17,7 +17,8 @@ struct TranslatedCode {
 /// Longer code compiles too slowly.
 constexpr std::size_t max_code_bytes = 16 << 10;
 
-/// The tokens of a step's code for values of a floating type. Throws UsageError if it is too long.
+/// The tokens of a step's code for values of a floating type, in which 1/2 is a half. Throws
+/// UsageError if it is too long.
 std::vector<Token> tokens_for(std::string_view step, std::string_view code, DType dtype);
 
 /// Puts `text` wherever the name is a value's, and neither a function's nor a part's. Says whether
