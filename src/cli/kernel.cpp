@@ -82,7 +82,7 @@ class Session {
     for (const KernelOutput& output : report.outputs) confirm(output);
     for (const auto& [parameter, location, data] : std::exchange(report.outputs, {})) {
       if (location.empty()) continue;
-      save(location, data);
+      save(location, data, {.force = arguments_.has("--force")});
       fmt::print(stderr, "wrote {} ({})\n", location, to_string(data.array().spec()));
     }
     const ExitStatus status = report.passed() ? done : failed;

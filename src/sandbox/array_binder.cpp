@@ -6,6 +6,7 @@
 
 #include "io/location.hpp"
 #include "ndcl/core/error.hpp"
+#include "sandbox/image_type.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -75,7 +76,7 @@ DType ArrayBinder::element_type(const KernelParameter& parameter, std::optional<
   const std::string& name = parameter.declared.name;
   const bool is_given_complex = given && is_complex(*given);
   if (parameter.kind == Kind::image) {
-    const DType read_as = source_.image_type(name);
+    const DType read_as = image_type(source_.text(), interface_.signature.name, name);
     return asked.value_or(read_as == DType::float32 && is_given_complex ? DType::complex64
                                                                         : read_as);
   }

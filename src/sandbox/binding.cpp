@@ -168,7 +168,8 @@ class Binder {
           return cl::Local(std::min(count, std::size_t{1} << 32) * unit_bytes);
         throw UsageError(fmt::format("{} needs at least one element", name));
       default:
-        return bind_numbers(parameter, scope_.numbers(name, value.text));
+        return bind_numbers(parameter,
+                            scope_.numbers(name, value.text, parameter.component.value()));
     }
   }
 

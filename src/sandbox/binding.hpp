@@ -23,6 +23,8 @@ struct BoundArray {
   SharedData initial{};
   /// Where an output is to be saved.
   std::string location{};
+
+  [[nodiscard]] bool has_values() const { return is_piped || initial; }
 };
 
 /// A call matched with its kernel's signature.

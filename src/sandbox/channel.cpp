@@ -23,7 +23,7 @@ using namespace ndcl::detail;
 // clang-format off
 template <class A> void serialize(A& a, ArraySpec& v) { a(v.shape, v.dtype); }
 template <class A> void serialize(A& a, Orientation& v) { a(v.origin, v.directions, v.world); }
-template <class A> void serialize(A& a, Geometry& v) { a(v.axes, v.spacing, v.orientation, v.space_unit, v.time_unit); }
+template <class A> void serialize(A& a, Geometry& v) { a(v.axes, v.spacing, v.orientation, v.space_unit, v.time_unit, v.columns, v.channels); }
 template <class A> void serialize(A& a, KernelValue& v) { a(v.text, v.data); }
 template <class A> void serialize(A& a, KernelCall& v) { a(v.file, v.name, v.arguments, v.defines, v.include, v.global, v.local, v.source); }
 template <class A> void serialize(A& a, KernelRequest& v) { a(v.call, v.expect, v.tolerance, v.is_simulated, v.wants_outputs); }

@@ -73,7 +73,8 @@ Number apply(const Operator& operation, Number a, Number b) {
 
 class Parser {
  public:
-  Parser(std::string_view text, const Lookup& lookup) : rest_(text), lookup_(lookup) {}
+  Parser(std::string_view text, const Lookup& lookup, bool keeps_fractions)
+      : rest_(text), lookup_(lookup), keeps_fractions_(keeps_fractions) {}
 
   std::vector<Number> list() {
     std::vector<Number> numbers;
@@ -103,7 +104,10 @@ class Parser {
           operators, [&](const Operator& known) { return rest_.starts_with(known.sign); });
       if (next == operators.end() || next->level < lowest_level) return left;
       rest_.remove_prefix(next->sign.size());
-      left = apply(*next, left, binary(next->level + 1, depth));
+      Number right = binary(next->level + 1, depth);
+      if (keeps_fractions_ && next->sign == "/" && std::abs(right.value) > 0)
+        right.is_whole = false;
+      left = apply(*next, left, right);
     }
   }
 
@@ -178,12 +182,13 @@ class Parser {
 
   std::string_view rest_;
   const Lookup& lookup_;
+  bool keeps_fractions_;
 };
 
 }  // namespace
 
-std::vector<Number> evaluate(std::string_view text, const Lookup& lookup) {
-  return Parser(text, lookup).list();
+std::vector<Number> evaluate(std::string_view text, const Lookup& lookup, bool keeps_fractions) {
+  return Parser(text, lookup, keeps_fractions).list();
 }
 
 }  // namespace ndcl::detail

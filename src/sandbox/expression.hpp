@@ -18,7 +18,7 @@ struct Number {
 using Lookup = std::function<Number(const std::string& name)>;
 
 /// Reads expressions with C's operators, and with min, max, div_up and round_up. Commas separate
-/// them, and so does the x in 16x16. Throws UsageError.
-std::vector<Number> evaluate(std::string_view text, const Lookup& lookup);
+/// them, and so does the x in 16x16. With `keeps_fractions`, 1/2 is a half. Throws UsageError.
+std::vector<Number> evaluate(std::string_view text, const Lookup& lookup, bool keeps_fractions);
 
 }  // namespace ndcl::detail

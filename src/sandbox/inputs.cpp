@@ -73,7 +73,8 @@ SharedData Inputs::fetch(const KernelValue& value, const ArrayRequest& request,
     });
   }
   if (is_list(text))
-    return std::make_shared<XData>(listed(scope.numbers(request.name, text), like_dtype));
+    return std::make_shared<XData>(
+        listed(scope.numbers(request.name, text, like_dtype), like_dtype));
   if (!is_raw_file(value)) return file(text);
   check_readable(text);
   if (!request.shape || !request.dtype)

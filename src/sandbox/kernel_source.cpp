@@ -63,16 +63,6 @@ std::optional<std::string> KernelSource::macro(std::string_view name) const {
   return found;
 }
 
-DType KernelSource::image_type(std::string_view parameter) const {
-  const std::vector<std::string_view> words = words_in(text_);
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (words[i] != parameter) continue;
-    if (words[i - 1].ends_with("_imagei")) return DType::int32;
-    if (words[i - 1].ends_with("_imageui")) return DType::uint32;
-  }
-  return DType::float32;
-}
-
 // The compiler would only warn, and then use the file's value.
 void KernelSource::check_replaceable(const std::string& name) const {
   const std::string bare = name.substr(0, name.find('('));

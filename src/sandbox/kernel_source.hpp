@@ -29,9 +29,6 @@ class KernelSource {
   /// The text of a macro. Throws UsageError if the file gives it several.
   [[nodiscard]] std::optional<std::string> macro(std::string_view name) const;
 
-  /// The type that the functions which read or write an image take it for.
-  [[nodiscard]] DType image_type(std::string_view parameter) const;
-
  private:
   void check_replaceable(const std::string& name) const;
 

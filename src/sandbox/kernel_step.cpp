@@ -44,6 +44,16 @@ detail::KernelInterface interface_of(const KernelCall& call, const detail::Kerne
   std::rethrow_exception(first_failure);
 }
 
+Program compile_for(const CLapp& app, const KernelCall& call, const detail::KernelSource& source) {
+  try {
+    return app.compile(source.text(), call.defines);
+  } catch (const BuildError& error) {
+    if (app.device().has_double || !source.mentions("double")) throw;
+    throw PrecisionError(
+        fmt::format("{} has no double precision: {}", app.device().name, error.what()));
+  }
+}
+
 /// What a kernel leaves unwritten would otherwise hold another array's values.
 void clear(const Stream& stream, NDArray& array) {
   static_cast<void>(array.buffer(stream, Access::overwrite));
@@ -98,9 +108,8 @@ class Pass {
     for (std::size_t i = 0; i < held_.size(); ++i) {
       const BoundArray& array = bound_.arrays[i];
       if (i == bound_.first_output()) {
-        const bool has_values = array.is_piped || array.initial;
-        if (has_values) output.copy_from(array.is_piped ? input : held_[i]);
-        if (!has_values && clears) clear(stream, output);
+        if (array.has_values()) output.copy_from(array.is_piped ? input : held_[i]);
+        if (!array.has_values() && clears) clear(stream, output);
         arrays.push_back(output);
       } else if (array.is_piped) {
         arrays.push_back(input);
@@ -135,7 +144,14 @@ struct KernelStep::Known {
     if (!bound.first_output()) refuse("a step needs an output");
     if (bound.arrays.front().is_output && bound.first_output() != 0)
       refuse("a step that works in place does so on its first output");
+    const BoundArray& result = bound.arrays[bound.first_output().value()];
     for (const BoundArray& array : bound.arrays) {
+      if (array.is_output && !array.has_values() && result.has_values()) {
+        refuse(fmt::format(
+            "neither {0} nor {1} is const, so either may be the result. Declare each input const; "
+            "or to change {0} in place, give {1}.from=zeros",
+            result.name, array.name));
+      }
       if (!array.location.empty()) refuse("a step saves no file; leave out " + array.name);
     }
     return bound;
@@ -191,7 +207,7 @@ void KernelStep::build(PlanBuilder& builder) const {
   }
   if (const DType declared = bound.arrays.front().spec.dtype; declared != builder.spec().dtype)
     builder.add(Cast{{.to = declared}});
-  const Program program = app.compile(known_->source.text(), options().defines);
+  const Program program = compile_for(app, options(), known_->source);
   const bool is_in_doubt = detail::may_miss_slices(bound, known_->source);
   Pass pass(app, program.kernel(known_->interface.signature.name), std::move(bound),
             std::move(given), is_in_doubt);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/promotion.hpp"
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -20,9 +21,10 @@ constexpr std::ptrdiff_t max_open_names = 32;
 
 }  // namespace
 
-std::vector<Number> Scope::numbers(const std::string& what, const std::string& text) {
+std::vector<Number> Scope::numbers(const std::string& what, const std::string& text, DType dtype) {
   try {
-    return evaluate(text, [this](const std::string& name) { return look_up(name); });
+    return evaluate(
+        text, [this](const std::string& name) { return look_up(name); }, is_floating(dtype));
   } catch (const UsageError& error) {
     refuse(what, text, error.what());
   }

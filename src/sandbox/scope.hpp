@@ -20,8 +20,10 @@ class Scope {
   Scope(const KernelCall& call, const KernelSource& source, ShapeOf shape_of)
       : call_(call), source_(source), shape_of_(std::move(shape_of)) {}
 
-  /// Each throws UsageError, saying that the text was given for `what`.
-  std::vector<Number> numbers(const std::string& what, const std::string& text);
+  /// Each throws UsageError, saying that the text was given for `what`. Numbers for a floating
+  /// type keep the fraction of a division.
+  std::vector<Number> numbers(const std::string& what, const std::string& text,
+                              DType dtype = DType::int64);
   Number number(const std::string& what, const std::string& text);
   /// Lengths, or the name of an array.
   Shape shape(const std::string& what, const std::string& text);

@@ -171,3 +171,33 @@ def test_a_kernel_is_a_step(ndcl, x):
     ndcl("run", "x.npy", "out.npy", "kernel file=k.cl by=x.npy define.N=100")
     assert np.array_equal(np.load("out.npy"), (np.rint(x) + 100 * x).astype(np.int32))
     assert "gain" in ndcl("run", "x.npy", "o.npy", "kernel file=scale.cl", status=2).stderr
+
+
+def test_a_fraction_stays_one(ndcl, x):
+    Path("scale.cl").write_text(SCALE)
+    ndcl("kernel", "scale.cl", "src=x.npy", "dst=out.npy", "gain=1/4")
+    assert np.array_equal(np.load("out.npy"), x / 4)
+
+
+def test_a_step_must_tell_its_input_from_its_output(ndcl, x):
+    kernel("global float* a, global float* b", "b[i] = a[i]; a[i] += 1;")
+    words = ("run", "x.npy", "out.npy", "kernel", "file=k.cl")
+    assert "neither a nor b is const" in ndcl(*words, status=2).stderr
+    ndcl(*words, "b.from=zeros")
+    assert np.array_equal(np.load("out.npy"), x + 1)
+
+
+def test_an_image_has_the_type_that_its_own_kernel_reads(ndcl):
+    Path("k.cl").write_text("""
+        #define PLACE (int2)(get_global_id(0), get_global_id(1))
+        #define IMAGES read_only image2d_t in, write_only image2d_t out
+        int4 fetch(int2 place, read_only image2d_t from) { return read_imagei(from, place); }
+        kernel void whole(IMAGES) { write_imagei(out, PLACE, 2 * fetch(PLACE, in)); }
+        // Not read_imageui(in, PLACE).
+        kernel void real(IMAGES) { write_imagef(out, PLACE, 2 * read_imagef(in, PLACE)); }""")
+    for name, dtype in (("whole", "int32"), ("real", "float32")):
+        values = np.random.default_rng(3).uniform(-9, 9, (8, 6)).astype(dtype)
+        np.save("in.npy", values)
+        ndcl("kernel", "k.cl", "--name", name, "in=in.npy", "out=out.npy")
+        assert np.load("out.npy").dtype == dtype
+        assert np.array_equal(np.load("out.npy"), 2 * values)

@@ -18,7 +18,7 @@ kernel void scale(global const float* src, global float* dst, float gain) {
 std::vector<double> values(std::string_view text) {
   std::vector<double> found;
   const auto twelve = [](const std::string& /*name*/) { return detail::Number{12}; };
-  for (const detail::Number number : detail::evaluate(text, twelve))
+  for (const detail::Number number : detail::evaluate(text, twelve, false))
     found.push_back(static_cast<double>(number.value));
   return found;
 }
