@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/header_fields.hpp"
 #include "process/graph_builder.hpp"
 #include "process/planner.hpp"
 #include "process/routine.hpp"
@@ -25,6 +26,17 @@ struct KeptPlan {
 
 const KeptPlan& as_plan(const std::shared_ptr<void>& item) {
   return *static_cast<const KeptPlan*>(item.get());
+}
+
+/// They take no part in comparing requests, and a plan does not depend on them. An outline does.
+bool have_same_headers(const PlanOptions& one, const PlanOptions& other) {
+  const auto is_same = [](const Geometry& a, const Geometry& b) {
+    return &Fields::of(a) == &Fields::of(b);
+  };
+  return is_same(one.geometry, other.geometry) &&
+         std::ranges::equal(one.inputs, other.inputs, [&](const auto& a, const auto& b) {
+           return is_same(a.second.geometry, b.second.geometry);
+         });
 }
 
 std::shared_ptr<KeptPlan> take(Shelf& shelf, const std::string& identity,
@@ -61,6 +73,11 @@ void KeptPlans::use(const CLapp& app, const Process& process, const PlanRequest&
   std::shared_ptr<KeptPlan> kept = shelf != nullptr ? take(*shelf, identity, request) : nullptr;
   if (kept) {
     kept->plan.routine_->take_scratch(app);
+    if (!have_same_headers(kept->request.options, request.options)) {
+      kept->outline =
+          GraphBuilder(process, request.input, request.options, request.has_geometry).outline();
+      kept->request = request;
+    }
   } else {
     GraphBuilder builder(process, request.input, request.options, request.has_geometry);
     Outline outline = builder.outline();
