@@ -33,7 +33,8 @@ Border border_for(const Sampling& work) {
   return work.border == Border::shrink ? Border::nearest : work.border;
 }
 
-Kernel make_ready(PlanBuilder& builder, const Sampling& work, DType real, std::size_t sharers) {
+Kernel make_ready(PlanBuilder& builder, const Sampling& work, DType real, DType place,
+                  std::size_t sharers) {
   convert(builder, interpolated_type(work.method, builder.spec().dtype));
   const std::size_t margin = margin_for(work, builder.spec().dtype);
   if (margin > 0) {
@@ -48,7 +49,11 @@ Kernel make_ready(PlanBuilder& builder, const Sampling& work, DType real, std::s
   const auto& [shape, dtype] = builder.spec();
   Defines defines = sampling_defines(builder.app(), work.rank, work.method, dtype, real);
   defines["INDEX"] = index_type(builder.app(), std::max(shape.count(), 3 * work.result.count()));
-  add_numbers(defines, {{"HAS_FIELD", work.has_field}, {"SHARERS", sharers}});
+  defines["FILL_MARGIN"] = fmt::format("{:a}f", static_cast<float>(work.fill_margin));
+  defines["PLACE"] = opencl_type(place);
+  add_numbers(
+      defines,
+      {{"HAS_FIELD", work.has_field}, {"HAS_FILL", work.fill.has_value()}, {"SHARERS", sharers}});
   return builder.app()
       .compile("#include <ndcl/engines/sample_frames.cl>", defines)
       .kernel("sample_frames");
@@ -155,22 +160,21 @@ void add_axis_resampling(PlanBuilder& builder, std::size_t axis, std::size_t len
   if (is_spline && widens) add_separable(builder, spline);
 }
 
-Sampler::Sampler(PlanBuilder& builder, const Sampling& work, DType real)
+Sampler::Sampler(PlanBuilder& builder, const Sampling& work, DType real, std::optional<DType> place)
     : work_(work),
       layout_(),
       sharers_(is_cpu(builder.app()) ? 1 : tuned(builder.app(), "sample.sharers", warp_items)),
-      kernel_(make_ready(builder, work, real, sharers_)) {
+      kernel_(make_ready(builder, work, real, place.value_or(real), sharers_)) {
   const auto& [shape, dtype] = builder.spec();
   layout_ = {lengths_of(shape, work.rank),
              lengths_of(work.result, work.rank),
              as_int(margin_for(work, dtype)),
              static_cast<cl_int>(border_for(work)),
-             work.fill ? 1 : 0,
              1,
              as_long(work.result.count() / std::max<std::size_t>(1, work.result[0]))};
   const double no_number = averaging_type(dtype) == dtype ? std::nan("") : work.cval;
   constants_ =
-      cast_on_host({Shape{3}, std::vector{work.cval, work.fill.value_or(0), no_number}}, dtype);
+      cast_on_host({Shape{2}, std::vector{work.cval, work.fill.value_or(no_number)}}, dtype);
   constants_.upload(builder.app());
 }
 
@@ -201,8 +205,12 @@ void add_sampling(PlanBuilder& builder, const std::string& description, const Sa
                                  to_string(work.result)));
   }
   const DType real = detail::coordinate_type(builder.app(), work.method, dtype);
-  detail::Sampler sampler(builder, work, real);
-  const auto ready = builder.branch(use_as(motion, real));
+  // Whether a point gets the fill may hang on its last bit.
+  const bool keeps_double = work.fill && builder.app().device().has_double && motion.array() &&
+                            motion.array()->dtype() == DType::float64;
+  const DType place = keeps_double ? DType::float64 : real;
+  detail::Sampler sampler(builder, work, real, place);
+  const auto ready = builder.branch(use_as(motion, place));
   builder.add_pass(description, {work.result, builder.spec().dtype},
                    [ready, sampler = std::move(sampler)](const Stream& stream, const NDArray& from,
                                                          NDArray& to) mutable {

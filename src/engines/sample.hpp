@@ -41,15 +41,15 @@ DType coordinate_type(const CLapp& app, Interpolation method, DType dtype);
 class Sampler {
  public:
   /// Adds the passes that make the array ready for `run`, whose matrices or fields have the type
-  /// `real`.
-  Sampler(PlanBuilder& builder, const Sampling& work, DType real);
+  /// `real`, or `place` if that is given for a fill.
+  Sampler(PlanBuilder& builder, const Sampling& work, DType real, std::optional<DType> place = {});
 
   void run(const Stream& stream, const NDArray& ready, const NDArray& motion, NDArray& result);
 
  private:
   struct Layout {
     FrameLengths from, to;
-    cl_int margin, border, has_fill, sharing_frames;
+    cl_int margin, border, sharing_frames;
     cl_long rows;
   };
 

@@ -3,6 +3,7 @@
 import inspect
 
 import ndcl
+import nibabel
 import numpy as np
 import pytest
 import scipy.ndimage
@@ -16,6 +17,9 @@ BYTES[:, :8] = 100
 BLOBS = scipy.ndimage.gaussian_filter(IMAGE, 0.8) > 0.47
 WEIGHTS = random_values((3, 2), "float64")
 FOOTPRINT = [[1, 0], [1, 1], [0, 1]]
+FAR = [[1, 3e9, -1e10, np.inf, np.nan], [2, 2, 2, 2, 2]]
+IDS = np.array([0, 2**59 + 1, 2**59 + 2, 2**63 + 5], "u8")
+WIDE = IDS[BYTES % 4]
 
 CALLS = [
     lambda nd: nd.uniform_filter(IMAGE, (3, 4), mode=("wrap", "constant"), cval=2, origin=(1, -2)),
@@ -52,6 +56,16 @@ CALLS = [
     lambda nd: nd.maximum(BYTES, BYTES % 5, [1, 7]),
     lambda nd: np.array(nd.center_of_mass(IMAGE, BLOBS)),
     lambda nd: np.array([[(s.start, s.stop) for s in box] for box in nd.find_objects(BYTES % 5)]),
+    lambda nd: nd.affine_transform(IMAGE, [[1, 0], [-2.1, 1]], 0, (12, 40), order=1, cval=9),
+    lambda nd: nd.map_coordinates(IMAGE, FAR, order=1, cval=-1),
+    lambda nd: nd.map_coordinates(BYTES, FAR, cval=7),
+    lambda nd: nd.map_coordinates(BYTES, np.array(FAR)[:, :3], order=1, mode="grid-wrap"),
+    lambda nd: nd.map_coordinates(IMAGE, np.array(FAR)[:, :3], order=1, mode="nearest"),
+    lambda nd: nd.sum_labels((BLOBS * np.uint8(255)).view(bool)),
+    lambda nd: nd.sum_labels(BYTES, BYTES % 5, [3, 0, 9]),
+    lambda nd: nd.sum_labels(WIDE, BLOBS, 1),
+    lambda nd: nd.mean(IMAGE, WIDE, IDS),
+    lambda nd: nd.maximum(WIDE, BLOBS),
     lambda nd: nd.histogram(BYTES, 0, 200, 7),
 ]
 
@@ -64,6 +78,42 @@ def test_it_gives_what_scipy_does(call):
         assert_same(result, expected)
     else:
         assert_close(result, expected, 2e-6)
+
+
+@pytest.mark.parametrize("axes", ["channel,x", "y,x"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda nd, a: nd.gaussian_filter(a, 1),
+        lambda nd, a: nd.laplace(a),
+        lambda nd, a: nd.correlate(a, WEIGHTS),
+        lambda nd, a: nd.median_filter(a, footprint=FOOTPRINT),
+        lambda nd, a: nd.binary_fill_holes(a),
+        lambda nd, a: nd.binary_erosion(a, iterations=-1, mask=BLOBS),
+        lambda nd, a: nd.distance_transform_edt(a),
+        lambda nd, a: nd.label(a)[0],
+        lambda nd, a: nd.shift(a, (0.5, 1)),
+    ],
+)
+def test_names_and_spacings_change_nothing_and_stay(call, axes):
+    values = IMAGE * BLOBS
+    named = ndcl.asarray(values, axes=axes, spacing=(3, 0.5))
+    result = call(ndimage, named)
+    assert np.allclose(result, call(scipy.ndimage, values), atol=1e-5)
+    assert (result.axes, result.spacing) == (named.axes, named.spacing)
+
+
+@pytest.mark.parametrize("grid_mode", [False, True])
+def test_a_zoomed_image_stays_where_it_was(grid_mode):
+    affine = np.array([[0, 2, 0, 5], [-3, 0, 0, 6], [0, 0, 4, 7], [0, 0, 0, 1.0]])
+    # Each voxel holds its own x in the world.
+    world = np.tensordot(affine[0, :3], np.indices((6, 8, 5)), 1) + affine[0, 3]
+    nibabel.save(nibabel.Nifti1Image(world, affine), "world.nii")
+    options = {"order": 1, "mode": "nearest", "grid_mode": grid_mode}
+    zoomed = ndimage.zoom(ndcl.load("world.nii"), (2, 0.5, 1), **options)
+    expected = np.tensordot(zoomed.affine[0, :3], np.indices(zoomed.shape), 1) + zoomed.affine[0, 3]
+    assert np.allclose(zoomed, expected)
+    assert np.allclose(zoomed.spacing, (1.5, 4, 4) if grid_mode else (15 / 11, 14 / 3, 4))
 
 
 def test_the_signatures_are_scipys():

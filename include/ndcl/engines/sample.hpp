@@ -24,6 +24,8 @@ struct Sampling {
   std::optional<double> fill{};
   /// Whether the motion is a field, and not matrices.
   bool has_field = false;
+  /// How far beyond the outermost elements `fill` begins.
+  double fill_margin = 0;
 };
 
 /// Adds the passes that find values between the elements. `motion` is laid out as `Warp` takes it,

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _core
 from .._array import Array, asarray
-from .._running import execute
 from ._arguments import Axes, Ints, Output, listed_axes, on_all_axes, window_of
-from ._chain import Chain
+from ._chain import Chain, run_nameless
 from ._neighbourhood import Neighbourhood
 
 __all__ = [
@@ -144,8 +142,8 @@ class _Rounds:
 def _differ(one: Array, other: Array) -> bool:
     if one.size == 0:
         return False
-    steps = _core.Steps.parse("expr code=fabs(x-other) other=@other reduce op=max")
-    return bool(execute(steps, one, {"other": other})[0])
+    steps = "expr code=fabs(x-other) other=@other reduce op=max"
+    return bool(run_nameless(one, steps, other=other))
 
 
 def binary_erosion(

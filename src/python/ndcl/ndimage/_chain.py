@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from .._array import Array, asarray
-from .._running import execute
+from .._array import NO_GEOMETRY, Array, asarray
+from .._running import Names, execute
 from ._arguments import Output, Window, result_type
 
 # The most places of a window that are written out as code.
@@ -29,6 +29,29 @@ def _supported(dtype: Any) -> Any:
     return np.dtype(dtype.name)
 
 
+def labelled(array: Any, geometry: _core.Geometry) -> Any:
+    """An Array's memory with another geometry. Any other array stays as it is."""
+    if not isinstance(array, Array):
+        return array
+    return Array(array._data.with_geometry(geometry), array._device)
+
+
+def geometry_in(array: object) -> _core.Geometry:
+    return array._data.geometry if isinstance(array, Array) else NO_GEOMETRY
+
+
+def run_nameless(
+    input: ArrayLike,
+    steps: str,
+    results: Names = (),
+    out: NDArray[Any] | None = None,
+    **named: ArrayLike,
+) -> Any:
+    """SciPy knows neither names nor spacings, by which steps would choose and weigh the axes."""
+    bare = {name: labelled(one, NO_GEOMETRY) for name, one in named.items()}
+    return execute(_core.Steps.parse(steps), labelled(input, NO_GEOMETRY), bare, results, out)[0]
+
+
 class Chain:
     """SciPy computes in double precision, and stores each pass in the result's type as C would."""
 
@@ -42,6 +65,7 @@ class Chain:
     ) -> None:
         self.input = input if isinstance(input, Array) else np.asarray(input)
         self.shape, self.rank = self.input.shape if shape is None else shape, self.input.ndim
+        self.geometry = geometry_in(input)
         # The type that the steps so far give.
         self.dtype = _supported(self.input.dtype)
         self.is_complex = is_complex or self.dtype.kind == "c"
@@ -65,6 +89,8 @@ class Chain:
             raise ValueError("Cannot provide a complex-valued cval when the input is real.")
 
     def add(self, step: str, **parameters: Any) -> None:
+        if "constant" not in parameters.get("border", ""):
+            parameters.pop("cval", None)
         self._words += [step, *(f"{name}={_text(value)}" for name, value in parameters.items())]
 
     def give(self, array: ArrayLike) -> str:
@@ -151,9 +177,12 @@ class Chain:
         self.store()
         if 0 in self.shape:
             empty = np.empty(self.shape, self.result) if self._out is None else self._out
-            return asarray(empty) if isinstance(self.input, Array) and self._out is None else empty
-        steps = _core.Steps.parse(" ".join(self._words))
-        return execute(steps, self.input, self._named, out=self._out)[0]
+            result = (
+                asarray(empty) if isinstance(self.input, Array) and self._out is None else empty
+            )
+        else:
+            result = run_nameless(self.input, " ".join(self._words), (), self._out, **self._named)
+        return labelled(result, self.geometry)
 
 
 def places_of(array: NDArray[Any]) -> list[str]:

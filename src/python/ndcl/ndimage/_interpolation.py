@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._array import Array, asarray
+from .. import _core
+from .._array import NO_GEOMETRY, Array, asarray
 from ._arguments import Floats, Output, border_of, for_each
-from ._chain import Chain
+from ._chain import Chain, geometry_in
 
 __all__ = ["affine_transform", "map_coordinates", "rotate", "shift", "zoom"]
 
@@ -49,12 +50,47 @@ def _checked_rank(rank: int) -> int:
     return rank
 
 
+def _regridded(
+    input: ArrayLike, matrix: NDArray[Any], shape: Any, start: Any = None
+) -> _core.Geometry:
+    """Of samples that lie a column of the matrix apart. With a `start`, they keep their place in
+    the world; without, the content moves, and only an unchanged grid keeps its orientation."""
+    old = geometry_in(input)
+    if not isinstance(input, Array) or 0 in (*shape, *input.shape):
+        return NO_GEOMETRY
+    known = np.array([*old.spacing, *[0] * input.ndim], float)[: input.ndim]
+    steps = np.eye(input.ndim)
+    steps[: len(matrix), : len(matrix)] = matrix
+    kinds = np.array(["x" if name in ("y", "z") else name for name in input.axes])
+    spacing = [
+        float(np.linalg.norm(step * known))
+        if known[step != 0].all() and (kinds[step != 0] == kind).all()
+        else 0.0
+        for step, kind in zip(steps.T, kinds, strict=True)
+    ]
+    is_kept = (steps == np.eye(input.ndim)).all(0) & np.equal(shape, input.shape)
+    keeps_channels = bool(is_kept[kinds == "channel"].all())
+    is_same_grid = tuple(shape) == input.shape and np.allclose(spacing, known, 1e-9, 0)
+    if is_same_grid and keeps_channels:
+        return old
+    return old.regridded(spacing if any(spacing) else [], start, keeps_channels)
+
+
 def _warped(
-    input: ArrayLike, matrix: NDArray[Any], offset: Any, shape: Any, output: Output, *how: Any
+    input: ArrayLike,
+    matrix: NDArray[Any],
+    offset: Any,
+    shape: Any,
+    output: Output,
+    *how: Any,
+    stays: bool = False,
 ) -> Any:
-    """The matrix is square, and later axes stay as they are."""
+    """The matrix is square, and later axes stay as they are. `stays` says that the content keeps
+    its place in the world."""
     chain = Chain(input, output, shape=tuple(map(int, shape)))
     rank = _checked_rank(len(matrix))
+    start = np.broadcast_to(offset, rank).astype(float).tolist() if stays else None
+    chain.geometry = _regridded(input, matrix, chain.shape, start)
     whole = np.eye(rank + 1)
     whole[:rank, :rank], whole[:rank, rank] = matrix, offset
     _add_warp(chain, *how, transforms=whole.ravel().tolist(), shape=list(chain.shape[:rank]))
@@ -108,6 +144,7 @@ def map_coordinates(
         raise RuntimeError("output shape not correct")
     is_direct = own == shape or not isinstance(output, np.ndarray)
     chain = Chain(input, output if is_direct else np.asarray(output).dtype, shape=own)
+    chain.geometry = NO_GEOMETRY
     field = np.moveaxis(points.reshape(rank, *own) - np.indices(own), 0, -1)
     _add_warp(chain, order, mode, cval, prefilter, field=chain.give(field))
     result = chain.run()
@@ -156,7 +193,9 @@ def zoom(
     offset = (steps - 1) / 2 if grid_mode else 0
     # No point lies outside then, though rounding might put the last one there.
     own = "mirror" if mode == "constant" and not grid_mode else mode
-    return _warped(input, np.diag(steps), offset, new, output, order, own, cval, prefilter)
+    return _warped(
+        input, np.diag(steps), offset, new, output, order, own, cval, prefilter, stays=True
+    )
 
 
 def rotate(

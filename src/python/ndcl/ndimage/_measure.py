@@ -4,13 +4,13 @@ import operator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .. import _core
 from .._array import Array, asarray, values_of
-from .._running import execute, is_row_major
+from .._running import is_row_major
 from ._arguments import Floats, Output, for_each
 from ._binary import adjacency_of, generate_binary_structure
+from ._chain import geometry_in, labelled, run_nameless
 
 __all__ = [
     "center_of_mass",
@@ -25,12 +25,10 @@ __all__ = [
     "sum_labels",
 ]
 
-# It stands for the label 0, which `regions` leaves out.
-_ZERO = 2**52
-
-
-def _run(input: ArrayLike, steps: str, results: Any = (), **named: ArrayLike) -> Any:
-    return execute(_core.Steps.parse(steps), input, named, results)[0]
+# The table of `regions` is float64, which holds each whole number below this.
+_EXACT = 2**53
+# Of what `_Labelled.measured` gives.
+_COUNT, _MEAN, _MIN, _MAX, _SUM = range(5)
 
 
 def _listed(numbers: Any) -> str:
@@ -59,10 +57,10 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output =
         steps = f"{turn} label {adjacency_of(places.T, list(range(rank)))} {turn}"
     steps = f"{'' if is_turned else 'label'} {steps} keep as=labels"
     greatest = "reduce op=max" if np.size(input) > 0 else ""
-    last, labels = _run(input, f"{steps} {greatest}", "labels")
+    last, labels = run_nameless(input, f"{steps} {greatest}", "labels")
     count = int(np.max(np.asarray(last), initial=0))
     if output is None:
-        return labels, count
+        return labelled(labels, geometry_in(input)), count
     dtype = np.dtype(output.dtype if isinstance(output, np.ndarray) else output)
     if np.array(count).astype(dtype) != count:
         raise RuntimeError("insufficient bit-depth in requested output type")
@@ -70,7 +68,7 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output =
         output[...] = labels
         return count
     values = np.asarray(labels).astype(dtype, copy=False)
-    return asarray(values) if isinstance(input, Array) else values, count
+    return asarray(values, like=input) if isinstance(input, Array) else values, count
 
 
 def distance_transform_edt(
@@ -94,9 +92,11 @@ def distance_transform_edt(
     ):
         raise RuntimeError("distances must be a float64 array of the input's shape")
     spacing = _listed(map(float, for_each(1 if sampling is None else sampling, rank)))
-    result = _run(given, f"distance to=float64 axes={_listed(range(rank))} spacing={spacing}")
+    result = run_nameless(
+        given, f"distance to=float64 axes={_listed(range(rank))} spacing={spacing}"
+    )
     if distances is None:
-        return result
+        return labelled(result, geometry_in(input))
     distances[...] = result
     return None
 
@@ -105,7 +105,7 @@ def find_objects(input: ArrayLike, max_label: int = 0) -> list[tuple[slice, ...]
     """The box round each label from 1 on, or None where that does not occur."""
     if np.iscomplexobj(input):
         raise TypeError("Complex type not supported")
-    table = np.asarray(_run(input, "regions use from=@regions"))
+    table = np.asarray(run_nameless(input, "regions use from=@regions"))
     rank = (table.shape[1] - 3) // 3
     count = max_label if max_label >= 1 else int(table[:, 0].max(initial=0))
     boxes: list[tuple[slice, ...] | None] = [None] * operator.index(count)
@@ -115,29 +115,70 @@ def find_objects(input: ArrayLike, max_label: int = 0) -> list[tuple[slice, ...]
     return boxes
 
 
-def _measured(input: ArrayLike, labels: ArrayLike | None, index: ArrayLike | None) -> Any:
-    """The count, mean, min and max of each index, along the last axis. Absent ones have zeros."""
-    values = input
-    if labels is None or np.shape(labels) != np.shape(input):
-        values, labels = np.broadcast_arrays(input, True if labels is None else labels)
-    wanted = np.asarray(1 if index is None else index)
-    choice = "x > 0" if index is None else f"x == 0 ? {_ZERO} : x"
-    steps = f"cast to=float64 expr code='{choice}' regions intensity=@values use from=@regions"
-    table = np.asarray(_run(labels, steps, values=values))
-    rows = {row[0] % _ZERO if row[0] > 0 else row[0]: row[[1, -3, -2, -1]] for row in table}
-    found = [rows.get(one, np.zeros(4)) for one in wanted.ravel().tolist()]
-    return np.reshape(found, (*wanted.shape, 4))
+def _rows(values: ArrayLike, labels: ArrayLike) -> dict[float, NDArray[Any]]:
+    table = run_nameless(labels, "regions intensity=@values use from=@regions", values=values)
+    return {float(row[0]): row[[1, -4, -3, -2, -1]] for row in np.asarray(table)}
 
 
-def _chosen(labels: ArrayLike | None, index: ArrayLike | None) -> Any:
-    return labels, None if labels is None else index
+def _fits_the_table(labels: Any) -> bool:
+    if labels.dtype.kind != "f" and labels.dtype.itemsize < 8:
+        return True
+    own = np.asarray(labels)
+    return own.dtype.kind != "f" and -_EXACT < own.min(initial=0) <= own.max(initial=0) < _EXACT
+
+
+class _Labelled:
+    """Values, and the regions of them that SciPy's `labels` and `index` choose."""
+
+    def __init__(self, input: ArrayLike, labels: ArrayLike | None, index: ArrayLike | None) -> None:
+        self.values: Any = input if isinstance(input, Array) else np.asarray(input)
+        self.labels: Any = labels if isinstance(labels, Array) else np.asarray(labels)
+        if labels is None or index is None:
+            self.labels, index = np.asarray(True if labels is None else self.labels > 0), 1
+        if self.labels.shape != self.values.shape:
+            self.values, self.labels = np.broadcast_arrays(self.values, self.labels)
+        # Python's own numbers compare exactly, whatever their size.
+        self.index = (
+            np.asarray(index).astype(object)
+            if isinstance(index, Array)
+            else np.array(index, object)
+        )
+        self.is_whole = self.values.dtype.kind in "biu"
+
+    def measured(self) -> NDArray[np.float64]:
+        """The count, mean, min, max and sum of each index, along the last axis, or else zeros."""
+        wanted = [np.asarray(one).item() for one in self.index.flat]
+        if _fits_the_table(self.labels):
+            rows = _rows(self.values, self.labels)
+            # `regions` leaves the label 0 out.
+            if 0 in wanted and (zeros := _rows(self.values, self.labels == 0)):
+                rows[0] = zeros[1]
+        else:
+            own, places = np.unique(self.labels, return_inverse=True)
+            numbered = _rows(self.values, places.reshape(self.labels.shape) + 1)
+            rows = dict(zip(own.tolist(), numbered.values(), strict=True))
+        found = [rows.get(one, np.zeros(5)) for one in wanted]
+        return np.reshape(found, (*self.index.shape, 5))
+
+    def reduced(self, op: str, column: int, dtype: DTypeLike) -> Any:
+        """Whole numbers that are too large for the table are found one by one."""
+        found = self.measured()[..., column]
+        is_rounded = self.is_whole & (np.abs(found) >= _EXACT)
+        result = np.where(is_rounded, 0, found).astype(dtype)
+        for place in map(tuple, np.argwhere(is_rounded)):
+            chosen = np.asarray(self.values)[self.labels == self.index[place]]
+            result[place] = run_nameless(chosen, f"reduce op={op}").item()
+        return result[()]
 
 
 def sum_labels(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Any:
     """For each label in `index`; without that, of all that have one."""
-    return _measured(input, *_chosen(labels, index))[..., :2].prod(-1)
+    chosen = _Labelled(input, labels, index)
+    if chosen.is_whole and chosen.index.ndim == 0:
+        return chosen.reduced("sum", _SUM, "u8" if chosen.values.dtype.kind == "u" else "i8")
+    return chosen.measured()[..., _SUM][()]
 
 
 def sum(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None) -> Any:
@@ -147,27 +188,24 @@ def sum(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | No
 
 def mean(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None) -> Any:
     """As `sum_labels`, and NaN for a label that does not occur."""
-    found = _measured(input, *_chosen(labels, index))
-    return np.where(found[..., 0] > 0, found[..., 1], np.nan)[()]
-
-
-def _extreme(input: ArrayLike, column: int, *chosen: Any) -> Any:
-    dtype = input.dtype if isinstance(input, Array) else np.asarray(input).dtype
-    return _measured(input, *_chosen(*chosen))[..., column].astype(dtype)[()]
+    found = _Labelled(input, labels, index).measured()
+    return np.where(found[..., _COUNT] > 0, found[..., _MEAN], np.nan)[()]
 
 
 def minimum(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Any:
     """As `sum_labels`."""
-    return _extreme(input, 2, labels, index)
+    chosen = _Labelled(input, labels, index)
+    return chosen.reduced("min", _MIN, chosen.values.dtype)
 
 
 def maximum(
     input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None
 ) -> Any:
     """As `sum_labels`."""
-    return _extreme(input, 3, labels, index)
+    chosen = _Labelled(input, labels, index)
+    return chosen.reduced("max", _MAX, chosen.values.dtype)
 
 
 def center_of_mass(
@@ -191,12 +229,12 @@ def histogram(
     """The counts, or an array of those for each label in `index`."""
     steps = f"histogram bins={bins} min={float(min)} max={float(max)}"
     if labels is None:
-        return np.asarray(_run(input, steps))
+        return np.asarray(run_nameless(input, steps))
     values, own = np.broadcast_arrays(input, labels)
     if index is None:
-        return _run(values[own > 0], steps)
+        return run_nameless(values[own > 0], steps)
     each = np.full(np.shape(index), None, object)
     for place, one in np.ndenumerate(np.asarray(index)):
         chosen = values[own == one]
-        each[place] = _run(chosen, steps) if chosen.size > 0 else None
+        each[place] = run_nameless(chosen, steps) if chosen.size > 0 else None
     return each[()]
