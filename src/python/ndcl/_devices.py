@@ -5,7 +5,7 @@ from typing import NamedTuple
 from . import _core
 
 # A type such as "gpu", a place in `devices()`, or a part of a name. None is what NDCL_DEVICE names,
-# or else the best.
+# or else the best that has the precision for the work.
 Selector = str | int | None
 
 
