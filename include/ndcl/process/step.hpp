@@ -20,10 +20,16 @@ namespace detail {
 
 [[noreturn]] void refuse_without_self(std::string_view step);
 
-/// Initialises any one field, but no struct of fields, whose braces are then left out.
+/// A struct that is no parameter's type stands for the fields in it.
+template <class T>
+concept IsOneField = !std::is_aggregate_v<T> || std::is_empty_v<T> || requires {
+  sizeof(ParameterType<T>);
+};
+
+/// Initialises one field, so that the braces of a struct of several are left out.
 struct AnyField {
-  template <class T>
-  requires(!std::is_aggregate_v<T> || std::is_empty_v<T>) operator T() const;
+  template <IsOneField T>
+  operator T() const;
 };
 
 /// The fields of an aggregate, with those of its bases and of the structs in it.
@@ -47,6 +53,8 @@ class Step;
 ///     static constexpr auto step = "word";
 ///     static constexpr auto summary = "One line of help.";
 ///     void declare(Parameters&);
+///
+/// A constant `further_fields` may count the fields that parameters set besides their own.
 template <class OptionsType>
 class Step<OptionsType, void> : public Process {
  public:
@@ -60,8 +68,9 @@ class Step<OptionsType, void> : public Process {
     parameters.validate();
     // The text says nothing of a field that is not declared.
     if constexpr (std::is_aggregate_v<Options>) {
-      if (detail::count_fields<Options>() <= parameters.list().size())
-        identity_ = parameters.identity();
+      std::size_t declared = parameters.list().size();
+      if constexpr (requires { Options::further_fields; }) declared += Options::further_fields;
+      if (detail::count_fields<Options>() <= declared) identity_ = parameters.identity();
     }
     options_ = std::make_shared<const Options>(std::move(options));
   }

@@ -52,6 +52,7 @@ struct ThresholdOptions {
   double level = 0;
   /// Whether Otsu's method chooses the level. As text that is `level=otsu`.
   bool otsu = false;
+  static constexpr std::size_t further_fields = 1;
   Axes axes{};
 
   void declare(Parameters& parameters);
