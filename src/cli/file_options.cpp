@@ -56,9 +56,10 @@ LoadOptions load_options(const Arguments& arguments, const std::vector<std::stri
         "--shape, --dtype and --offset describe a raw input, and there is none; leave them out");
   if (!arguments.has("--shape") || !arguments.has("--dtype"))
     throw UsageError("a raw input needs both --shape and --dtype");
-  options.raw =
-      RawLayout{Shape(arguments.get<std::vector<std::size_t>>("--shape", {})),
-                arguments.get("--dtype", DType{}), arguments.get<std::size_t>("--offset", 0)};
+  const bool is_half = arguments.text("--dtype") == "float16";
+  options.raw = RawLayout{Shape(arguments.get<std::vector<std::size_t>>("--shape", {})),
+                          is_half ? DType::float32 : arguments.get("--dtype", DType{}),
+                          arguments.get<std::size_t>("--offset", 0), is_half};
   return options;
 }
 
@@ -74,7 +75,8 @@ std::vector<Option> with_save_options(std::vector<Option> options) {
 SaveOptions save_options(const Arguments& arguments) {
   return {.mat_version = arguments.get("--mat-version", MatVersion::automatic),
           .mat_layout = arguments.get("--mat-layout", MatLayout::plain),
-          .compress = arguments.has("--compress")};
+          .compress = arguments.has("--compress"),
+          .force = arguments.has("--force")};
 }
 
 }  // namespace ndcl::cli

@@ -37,6 +37,13 @@ std::vector<std::string_view> axis_names(const Geometry& geometry) {
   return names;
 }
 
+/// Null where it is unknown.
+Json spacing_json(const Geometry& geometry) {
+  Json spacing = Json::array();
+  for (const double value : geometry.spacing) spacing.push_back(value != 0 ? Json(value) : Json());
+  return spacing;
+}
+
 Json variable_json(const VariableInfo& variable, const std::optional<Statistics>& statistics) {
   const auto& [name, shape, dtype, kind, geometry] = variable;
   Json json{{"name", name},
@@ -45,7 +52,7 @@ Json variable_json(const VariableInfo& variable, const std::optional<Statistics>
             {"dtype", dtype ? Json(name_of(*dtype)) : Json()}};
   if (!geometry.axes.empty()) json["axes"] = axis_names(geometry);
   if (!geometry.spacing.empty()) {
-    json.update({{"spacing", geometry.spacing},
+    json.update({{"spacing", spacing_json(geometry)},
                  {"space_unit", name_of(geometry.space_unit)},
                  {"time_unit", name_of(geometry.time_unit)}});
   }
@@ -69,8 +76,11 @@ Json variable_json(const VariableInfo& variable, const std::optional<Statistics>
 std::string describe(const Geometry& geometry) {
   std::string text =
       geometry.axes.empty() ? "" : fmt::format("axes {}", fmt::join(axis_names(geometry), ","));
-  if (!geometry.spacing.empty())
-    text += fmt::format("  spacing {:.6g}", fmt::join(geometry.spacing, ","));
+  for (std::size_t axis = 0; axis < geometry.spacing.size(); ++axis) {
+    const std::optional<double> spacing = known_spacing(geometry, axis);
+    text += axis == 0 ? "  spacing " : ",";
+    text += spacing ? fmt::format("{:.6g}", *spacing) : "unknown";
+  }
   std::vector<std::string_view> units{name_of(geometry.space_unit), name_of(geometry.time_unit)};
   std::erase(units, name_of(SpaceUnit::unknown));
   if (!units.empty()) text += fmt::format(" ({})", fmt::join(units, ", "));

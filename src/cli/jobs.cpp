@@ -31,6 +31,24 @@ std::size_t count_files(const std::vector<std::string>& words) {
   return 2;
 }
 
+/// Through a link, what is made of one input could replace another.
+void protect_other_inputs(const std::vector<std::string>& inputs, const fs::path& folder) {
+  std::error_code ignored;
+  std::map<fs::path, fs::path> names;
+  for (const std::string& input : inputs) {
+    const fs::path path = parse_location(input).path;
+    names.emplace(fs::canonical(path, ignored), path);
+  }
+  names.erase(fs::path());
+  for (const auto& [real, path] : names) {
+    const auto found = names.find(fs::canonical(folder / path.filename(), ignored));
+    if (found != names.end() && found->first != real) {
+      throw UsageError(fmt::format("the result of '{}' would replace '{}'; choose another folder",
+                                   path.string(), found->second.string()));
+    }
+  }
+}
+
 }  // namespace
 
 Jobs::Jobs(const Arguments& arguments) {
@@ -45,6 +63,11 @@ Jobs::Jobs(const Arguments& arguments) {
   }
 
   folder = *last_file;
+  protect_other_inputs(inputs, folder);
+  if (arguments.has("--save")) {
+    for (const std::string& word : arguments.list("--save"))
+      protect_other_inputs(inputs, word.substr(word.find('=') + 1));
+  }
   std::map<fs::path, std::string> taken;
   for (const std::string& input : inputs) {
     const fs::path path = parse_location(input).path;

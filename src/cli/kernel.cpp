@@ -79,7 +79,7 @@ class Session {
     json.update(to_json(report));
     wants_json() ? print_json(json) : print_report(report, last_ ? &*last_ : nullptr);
     std::fflush(stdout);
-    for (const KernelOutput& output : report.outputs) confirm(output);
+    for (const KernelOutput& output : report.outputs) confirm(output, report.outputs);
     for (const auto& [parameter, location, data] : std::exchange(report.outputs, {})) {
       if (location.empty()) continue;
       save(location, data, {.force = arguments_.has("--force")});
@@ -122,17 +122,25 @@ class Session {
   }
 
   /// Only the kernel's signature tells which arguments are outputs, so this follows the run.
-  void confirm(const KernelOutput& output) {
+  void confirm(const KernelOutput& output, const std::vector<KernelOutput>& outputs) {
     if (output.location.empty() || confirmed_.contains(output.location)) return;
     const Location location = parse_location(output.location);
     protect_pairs(location, arguments_.list("ARG"));
     protect_pairs(location, arguments_.list("--expect"));
+    const ArrayWriter writer(output.location, {.force = arguments_.has("--force")});
+    protect_operands(writer, output.data.name(), arguments_.list("--expect"));
     std::vector<std::string> others;
+    std::vector<std::string> read;
     for (const auto& [name, value] : call_.arguments) {
       if (name != output.parameter) others.push_back(value.text);
+      if (std::ranges::count(outputs, name, &KernelOutput::parameter) == 0 &&
+          !format_name(parse_location(value.text).path).empty())
+        read.push_back(value.text);
     }
-    overwriting_.confirm(location, ArrayWriter(output.location).variables(output.data.name(), {}),
-                         others);
+    // It works in place on the kernel's only file, or on the one that it starts from.
+    if (read.size() > 1 && !call_.arguments.contains(output.parameter + ".from"))
+      protect_operands(writer, output.data.name(), read);
+    overwriting_.confirm(location, writer.variables(output.data.name(), {}), others);
     confirmed_.insert(output.location);
   }
 

@@ -8,8 +8,9 @@ namespace ndcl::cli {
 
 std::string in_command_terms(std::string message) {
   using Rule = std::pair<std::string_view, std::string_view>;
-  constexpr std::array<Rule, 12> rules{
-      {{"needs its layout", "needs its layout: --shape, --dtype and perhaps --offset"},
+  constexpr auto rules = std::to_array<Rule>(
+      {{"force its replacement", "replace it with --force"},
+       {"needs its layout", "needs its layout: --shape, --dtype and perhaps --offset"},
        {"name the k-space's axes", "name them, as in --axes x,y,coil"},
        {"name the array's axes",
         "name the array's axes, as in --axes x,y,z,time --spacing 3,3,3.5,2"},
@@ -22,7 +23,7 @@ std::string in_command_terms(std::string message) {
        {"a check under Oclgrind", "--check"},
        {"give global=", "give --global "},
        {"make a picture of it", "make a picture with ndcl show"},
-       {"tune the device again", "run ndcl tune"}}};
+       {"tune the device again", "run ndcl tune"}});
   for (const auto& [words, replacement] : rules) {
     if (const std::size_t place = message.rfind(words); place != std::string::npos)
       message.replace(place, words.size(), replacement);

@@ -37,7 +37,7 @@ std::string output_named(const std::string& word, const std::string& input) {
 
 std::string describe_file(const Location& location, ArraySpec spec) {
   // These formats move each axis to the place of its role.
-  constexpr std::array moving{"CFL", "NIfTI", "TIFF", "MRC"};
+  constexpr std::array moving{"CFL", "NIfTI", "TIFF", "MRC", "PNG"};
   if (std::ranges::count(moving, format_name(location.path)) > 0 && std::ifstream(location.path))
     spec.shape = inspect(location.path).variables.front().shape;
   return fmt::format("{} ({})", to_string(location), to_string(spec));
@@ -46,8 +46,7 @@ std::string describe_file(const Location& location, ArraySpec spec) {
 std::vector<Option> with_in_and_out(std::vector<Option> options) {
   options.insert(options.begin(),
                  {{"IN", Option::required, "The input, PATH or PATH:NAME"},
-                  {"OUT", Option::required,
-                   "The output; PATH:NAME keeps the file's other variables, and - prints it"}});
+                  {"OUT", Option::required, "The output, PATH or PATH:NAME; - prints it"}});
   return with_save_options(with_load_options(std::move(options)));
 }
 
@@ -74,6 +73,7 @@ SaveOptions Outputs::options_for(const std::string& location, const std::string&
             std::ranges::none_of(saved_, suits, [](const auto& one) { return one.second; }));
   };
   SaveOptions own = is_for({"MAT"}) ? options_ : SaveOptions();
+  own.force = options_.force;
   own.compress = options_.compress && is_for({"MAT", "TIFF", "HDF5"});
   return own;
 }
@@ -101,6 +101,12 @@ FileJob Outputs::job(const ArrayReader& input, const std::string& word, const St
     job.add_output(name, place == "-" ? ArrayWriter(std::cout)
                                       : ArrayWriter(location, options_for(location, out)));
   }
+  // Weights and the like are read with the steps, and are no inputs of the job.
+  for (const auto& [name, writer] : job.outputs()) {
+    if (writer.location().path.empty()) continue;
+    name.empty() ? protect_operands(writer, input.location().name, steps.words, input.location())
+                 : protect_operands(writer, name, steps.words);
+  }
   return job;
 }
 
@@ -110,12 +116,8 @@ void Outputs::confirm(const FileJob& job, const Outline& outline, bool is_in_fol
   for (const FileJob::Output& output : job.outputs()) {
     const Location& location = output.writer.location();
     if (location.path.empty()) continue;
-    std::set<std::string> written;
-    for (const FileJob::Output& other : job.outputs()) {
-      if (!share_a_file(other.writer.location().path, location.path)) continue;
-      written.merge(other.writer.variables(other.name.empty() ? input.name : other.name,
-                                           shape_of(other, outline)));
-    }
+    const std::set<std::string> written = output.writer.variables(
+        output.name.empty() ? input.name : output.name, shape_of(output, outline));
     const bool may_be_input = output.name.empty() && !is_in_folder;
     const std::string source = source_of(input, arguments_);
     overwriting.confirm(location, written,

@@ -1,7 +1,6 @@
 #include "overwriting.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -58,12 +57,12 @@ bool looks_like_input(const Location& output, const std::vector<std::string>& in
   return is_alike;
 }
 
-std::string describe_loss(std::vector<std::string> lost) {
-  constexpr std::size_t most_named = 8;
-  const std::size_t count = lost.size();
-  lost.resize(std::min(count, most_named));
-  return fmt::format("the variable{} {}{}", count > 1 ? "s" : "", fmt::join(lost, ", "),
-                     count > most_named ? fmt::format(" and {} more", count - most_named) : "");
+bool replaces_anything(const Location& output, const std::set<std::string>& written) {
+  if (std::ranges::none_of(files_of(output.path), is_there)) return false;
+  return written.empty() ||
+         std::ranges::any_of(variables_in(output.path), [&](const std::string& name) {
+           return written.contains(name) || written.contains('/' + name);
+         });
 }
 
 void ask(const Location& output, const std::string& question) {
@@ -92,10 +91,28 @@ void protect_pairs(const Location& output, const std::vector<std::string>& words
   }
 }
 
+void protect_operands(const ArrayWriter& output, const std::string& name,
+                      const std::vector<std::string>& words, const Location& in_place) {
+  for (const std::string& word : words) {
+    const std::string text = word.substr(word.find('=') + 1);
+    const std::filesystem::path path = parse_location(text).path;
+    // A word without an extension is no operand, even beside a CFL of its name.
+    if (text.find('.') == std::string::npos || !is_there(path) ||
+        !share_a_file(path, output.location().path))
+      continue;
+    const ArrayReader operand(text);
+    if (!output.replaces(operand, name) || to_string(operand.location()) == to_string(in_place))
+      continue;
+    throw UsageError(fmt::format("the output '{}' would replace '{}'; give it another name",
+                                 to_string(output.location()), text));
+  }
+}
+
 std::vector<Option> Overwriting::with_options(std::vector<Option> options) {
   options.insert(
       options.end(),
-      {{"--force", Option::flag, "At a terminal, replace an output without asking"},
+      {{"--force", Option::flag,
+        "Replace an output unasked, and a MAT or HDF5 file with all its variables"},
        {"--no-clobber", Option::flag, "Fail rather than replace a file, or a variable of one"}});
   return options;
 }
@@ -108,22 +125,12 @@ Overwriting::Overwriting(const Arguments& arguments)
 
 void Overwriting::confirm(const Location& output, const std::set<std::string>& written,
                           const std::vector<std::string>& inputs) const {
-  if ((!keeps_all_ && !asks_) || std::ranges::none_of(files_of(output.path), is_there)) return;
-  std::vector<std::string> lost = variables_in(output.path);
-  if (!output.name.empty() &&
-      std::ranges::count(lost, output.name.substr(output.name.starts_with('/') ? 1 : 0)) == 0)
-    return;
+  if ((!keeps_all_ && !asks_) || !replaces_anything(output, written)) return;
   if (keeps_all_) {
     throw FileError(fmt::format("'{}' exists, and --no-clobber keeps it; give another name",
                                 to_string(output)));
   }
-
-  std::erase_if(lost, [&](const std::string& name) { return written.contains(name); });
-  if (output.name.empty() && !lost.empty()) {
-    ask(output, fmt::format("replacing '{0}' destroys {1}; '{0}:NAME' would keep what it holds. "
-                            "Replace it?",
-                            output.path.string(), describe_loss(lost)));
-  } else if (looks_like_input(output, inputs)) {
+  if (looks_like_input(output, inputs)) {
     ask(output, fmt::format("'{}' exists and looks like another input, but it is the output. "
                             "Replace it?",
                             to_string(output)));

@@ -15,7 +15,7 @@ Pipeline parse_steps(const std::vector<std::string>& words) {
   return Registry::builtin().parse(unquoted(words));
 }
 
-Steps::Steps(const std::vector<std::string>& words)
-    : pipeline(Registry::builtin().parse(unquoted(words), files)) {}
+Steps::Steps(const std::vector<std::string>& given)
+    : words(unquoted(given)), pipeline(Registry::builtin().parse(words, files)) {}
 
 }  // namespace ndcl::cli

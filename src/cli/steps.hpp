@@ -16,8 +16,9 @@ Pipeline parse_steps(const std::vector<std::string>& words);
 /// The same, with the files that go with the data left to be read as further inputs.
 struct Steps {
   Steps() = default;
-  explicit Steps(const std::vector<std::string>& words);
+  explicit Steps(const std::vector<std::string>& given);
 
+  std::vector<std::string> words;
   /// Their locations, by name.
   std::map<std::string, std::string> files;
   Pipeline pipeline;

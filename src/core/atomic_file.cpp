@@ -195,14 +195,21 @@ void AtomicFile::abandon_all() {
   for (const fs::path& path : temporaries) fs::remove(path, ignored);
 }
 
-void AtomicFile::check_room(std::size_t bytes) const {
+void AtomicFile::check_space(std::size_t bytes) const {
   std::error_code error;
   const fs::space_info space = fs::space(temporary_, error);
   // Some network file systems report no figures at all.
-  const bool is_full = space.capacity > 0 && space.free < bytes;
+  if (error || space.capacity == 0 || space.available >= bytes) return;
+  refuse_write(destination_, fmt::format("it needs {}, and {} is free; check the space on the disk",
+                                         format_bytes(bytes), format_bytes(space.available)));
+}
+
+void AtomicFile::check_room(std::size_t bytes) const {
+  check_space(bytes);
+  std::error_code error;
   const std::size_t size = fs::file_size(temporary_, error);
   fs::resize_file(temporary_, size + bytes, error);
-  if (is_full || error == std::errc::file_too_large) {
+  if (error == std::errc::file_too_large) {
     refuse_write(
         destination_,
         fmt::format("it needs {}; check the space on the disk and the limit on a file's size",

@@ -63,7 +63,8 @@ class AtomicFile {
   /// The file that it takes over from: the destination, or what a batch has queued for that.
   [[nodiscard]] std::filesystem::path predecessor() const;
 
-  /// Throws FileError if the file could not grow by this much.
+  /// Each throws FileError: if the disk lacks this much, or if the file could not grow by it.
+  void check_space(std::size_t bytes) const;
   void check_room(std::size_t bytes) const;
 
   /// If it is to replace a file, waits until what this machine wrote is on the disk. `commit` does.

@@ -1,8 +1,8 @@
 #include "data/axis_order.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "data/axes.hpp"
 #include "data/strided_copy.hpp"
 
 namespace ndcl {
@@ -23,17 +23,21 @@ std::optional<AxisOrder> order_by_role(const Shape& shape, const std::vector<Axi
     return false;
   };
   const auto is_placed = [&](std::size_t axis) { return std::ranges::count(order, axis) > 0; };
+  const auto name_of_axis = [&](std::size_t axis) {
+    return axis < names.size() ? names[axis] : Axis::unknown;
+  };
 
-  for (std::size_t axis = 0; axis < names.size(); ++axis) {
-    const Axis name = names[axis];
-    if (name == Axis::unknown) continue;
-    place(axis, [&](std::size_t slot) {
-      return is_spatial(name) ? is_spatial(roles[slot]) : roles[slot] == name;
-    });
+  // By their names, so that the array's own order does not matter.
+  AxisOrder axes(std::max(shape.rank(), names.size()));
+  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::stable_sort(axes, {}, name_of_axis);
+  for (const std::size_t axis : axes) {
+    if (const Axis name = name_of_axis(axis); name != Axis::unknown)
+      place(axis, [&](std::size_t slot) { return roles[slot] == name; });
   }
-  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
-    const bool is_named = axis < names.size() && names[axis] != Axis::unknown;
-    if (is_placed(axis) || (is_named && shape[axis] == 1)) continue;
+  for (const std::size_t axis : axes) {
+    const bool is_named = name_of_axis(axis) != Axis::unknown;
+    if (axis >= shape.rank() || is_placed(axis) || (is_named && shape[axis] == 1)) continue;
     const auto is_best = [&](std::size_t slot) {
       return is_named ? roles[slot] == Axis::unknown : slot == axis;
     };

@@ -27,8 +27,8 @@ using AxisOrder = std::vector<std::size_t>;
 /// Every Shape has the length 1 here.
 constexpr std::size_t no_axis = Shape::max_rank;
 
-/// Puts each named axis where `roles` has its name, except that those in space keep their order.
-/// An unnamed axis keeps its number if it can. Empty if there is no room for all.
+/// Puts each named axis where `roles` has its name, or else in a place without a role. An unnamed
+/// axis keeps its number if it can. Empty if there is no room for all.
 std::optional<AxisOrder> order_by_role(const Shape& shape, const std::vector<Axis>& names,
                                        std::span<const Axis> roles);
 

@@ -9,11 +9,17 @@ const Fields& Fields::of(const Geometry& geometry) {
   return geometry.header.fields_ ? *geometry.header.fields_ : none;
 }
 
-void Fields::edit_nifti(Geometry& geometry, const std::function<void(NiftiFields&)>& edit) {
+void Fields::edit(Geometry& geometry, const std::function<void(Fields&)>& change) {
+  if (!geometry.header.fields_) return;
   Fields fields = of(geometry);
-  if (!fields.nifti) return;
-  edit(*fields.nifti);
+  change(fields);
   fields.put_into(geometry);
+}
+
+void Fields::edit_nifti(Geometry& geometry, const std::function<void(NiftiFields&)>& change) {
+  edit(geometry, [&](Fields& fields) {
+    if (fields.nifti) change(*fields.nifti);
+  });
 }
 
 void Fields::put_into(Geometry& geometry) const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,26 +46,72 @@ struct NiftiFields {
   SliceTiming slices;
   double time_offset = 0;
   std::vector<Extension> extensions;
+  /// Whether the channels were stored as the colours of each voxel.
+  bool is_rgb = false;
 };
 
 struct MrcFields {
+  /// An extended header that says something of each section, such as its tilt.
+  struct Records {
+    std::string type;
+    /// The header's NINT and NREAL, which tell how some types are laid out.
+    std::array<std::int16_t, 2> layout{};
+    std::string bytes;
+    /// Of one section's; 0 if that is not known.
+    std::size_t record_bytes = 0;
+    std::size_t sections = 0;
+    Axis axis = Axis::unknown;
+  };
+  /// What the space group refers to.
+  struct Crystal {
+    int space_group = 1;
+    /// In angstroms along x, y and z; 0 if the cell is just the array's box.
+    std::array<double, 3> cell{};
+    /// The other kind of extended header, with its type.
+    std::string symmetry;
+    std::string symmetry_type;
+  };
+
   /// Whether the origin was given as the number of the first voxel.
   bool has_start = false;
-  int space_group = 1;
+  /// Along the columns, rows and sections.
+  std::array<Axis, 3> axes{Axis::x, Axis::y, Axis::z};
+  /// The voxels' depth in angstroms that the header of an image stack gives.
+  double stack_depth = 0;
+  std::vector<std::string> labels{};
+  Crystal crystal{};
+  Records records{};
+};
+
+struct Hdf5Fields {
+  /// An HDF5 file with the dataset's attributes, and the names of those that are still true.
+  std::shared_ptr<const std::string> image;
+  std::vector<std::string> attributes;
+  /// Of the dimensions, also where they name no Axis.
   std::vector<std::string> labels;
+};
+
+/// All reds, then all greens and all blues.
+using Palette = std::shared_ptr<const std::vector<std::uint16_t>>;
+
+/// How a viewer shows a TIFF's values.
+struct TiffFields {
+  bool is_min_white = false;
+  Palette lookup_table{};
 };
 
 /// What a HeaderFields holds.
 struct detail::Fields {
   static const Fields& of(const Geometry& geometry);
-  /// Does nothing unless it has NIfTI's.
-  static void edit_nifti(Geometry& geometry, const std::function<void(NiftiFields&)>& edit);
+  /// Each does nothing unless it has such fields.
+  static void edit(Geometry& geometry, const std::function<void(Fields&)>& change);
+  static void edit_nifti(Geometry& geometry, const std::function<void(NiftiFields&)>& change);
   void put_into(Geometry& geometry) const;
 
   std::optional<NiftiFields> nifti{};
   std::optional<MrcFields> mrc{};
-  /// Whether a TIFF shows its least value as white.
-  bool is_min_white = false;
+  Hdf5Fields hdf5{};
+  TiffFields tiff{};
 };
 
 }  // namespace ndcl

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "core/text.hpp"
 #include "data/axes.hpp"
 #include "data/header_fields.hpp"
 
@@ -36,11 +38,100 @@ void reverse(NiftiFields::SliceTiming& slices, std::int64_t last) {
   if (slices.last > 0) slices.first = last - std::exchange(slices.last, last - slices.first);
 }
 
-/// These describe the grid once more.
-void drop_grid_extensions(NiftiFields& nifti) {
-  std::erase_if(nifti.extensions, [](const NiftiFields::Extension& extension) {
+/// Drops what describes the grid once more. Only its name tells that of an attribute.
+void forget_grid(detail::Fields& fields) {
+  static constexpr std::array grid_words{"affine", "axes",   "axis",    "dimension",
+                                         "extent", "offset", "origin",  "resolution",
+                                         "shape",  "size",   "spacing", "transform"};
+  std::erase_if(fields.hdf5.attributes, [](const std::string& name) {
+    return std::ranges::any_of(
+        grid_words, [&](const char* word) { return contains_ignoring_case(name, word); });
+  });
+  if (!fields.nifti) return;
+  std::erase_if(fields.nifti->extensions, [](const NiftiFields::Extension& extension) {
     return extension.code == afni_extension || extension.code == cifti_extension;
   });
+}
+
+/// Drops what refers to particular values of the old type.
+void forget_type(detail::Fields& fields, DType old) {
+  std::erase_if(fields.hdf5.attributes, [](const std::string& name) {
+    return name == "_FillValue" || name == "missing_value" || name.starts_with("valid_");
+  });
+  fields.tiff.lookup_table.reset();
+  // tifffile marks every mask so.
+  if (old == DType::boolean) fields.tiff.is_min_white = false;
+}
+
+/// None are left unless each new section is an old one.
+void move_records(MrcFields::Records& records, std::size_t length, double first, double step) {
+  const std::size_t size = records.record_bytes;
+  if (first == 0 && step == 1 && (length == records.sections || size == 0)) return;
+  std::string moved;
+  for (std::size_t i = 0; i < length; ++i) {
+    const double old = first + step * static_cast<double>(i);
+    if (size == 0 || old != std::floor(old) || old < 0 ||
+        old >= static_cast<double>(records.sections)) {
+      records = {};
+      return;
+    }
+    moved.append(records.bytes, static_cast<std::size_t>(old) * size, size);
+  }
+  records.bytes = std::move(moved);
+  records.sections = length;
+}
+
+bool is_length(Axis name) {
+  return is_spatial(name) || name == Axis::slice;
+}
+
+/// A direction belongs to its axis under any name, and one that has lost its name gets a free one.
+void rename_directions(Geometry& geometry, const std::vector<Axis>& names) {
+  if (!geometry.orientation) return;
+  std::array<std::size_t, 3> sources{0, 1, 2};
+  for (std::size_t axis = 0; axis < names.size(); ++axis) {
+    const Axis was = name_at(geometry, axis);
+    if (!is_spatial(names[axis]) || !is_spatial(was)) continue;
+    std::swap(sources.at(index_in_space(names[axis])),
+              *std::ranges::find(sources, index_in_space(was)));
+  }
+  const auto old = geometry.orientation->directions;
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    geometry.orientation->directions.at(i) = old.at(sources.at(i));
+}
+
+void rename_in_header(Geometry& geometry, const std::vector<Axis>& names) {
+  const auto renamed = [&](Axis name) {
+    const auto axis = name == Axis::unknown ? std::nullopt : find_axis(geometry.axes, name);
+    return axis && *axis < names.size() ? names[*axis] : name;
+  };
+  detail::Fields::edit(geometry, [&](detail::Fields& fields) {
+    forget_grid(fields);
+    fields.hdf5.labels.clear();
+    if (fields.nifti) {
+      NiftiFields& nifti = *fields.nifti;
+      for (Axis& name : nifti.encoded_axes) name = renamed(name);
+      const Axis sliced = nifti.encoded_axes.back();
+      if (sliced == Axis::unknown ? renamed(Axis::z) != Axis::z : !is_spatial(sliced))
+        nifti.slices = {};
+    }
+    if (!fields.mrc) return;
+    fields.mrc->records.axis = renamed(fields.mrc->records.axis);
+    if (!std::ranges::equal(fields.mrc->axes, fields.mrc->axes, {}, renamed))
+      fields.mrc->crystal = {};
+  });
+}
+
+/// A distance in space is none in time, and the other way round.
+double spacing_as(const Geometry& geometry, std::size_t axis, Axis name) {
+  const Axis was = name_at(geometry, axis);
+  if (was == name || was == Axis::unknown || name == Axis::unknown ||
+      (is_length(was) && is_length(name)))
+    return known_spacing(geometry, axis).value_or(0);
+  const std::optional<MrcFields>& mrc = detail::Fields::of(geometry).mrc;
+  const bool is_stack =
+      mrc && was == Axis::time && is_length(name) && geometry.space_unit == SpaceUnit::angstrom;
+  return is_stack ? mrc->stack_depth : 0;
 }
 
 std::size_t length_along(const ArrayInfo& info, Axis name) {
@@ -59,10 +150,17 @@ void regrid(Geometry& geometry, std::size_t axis, std::size_t length, double fir
   if (axis == 1) geometry.columns = moved_names(geometry.columns, length, first, step);
   if (name == Axis::channel)
     geometry.channels = moved_names(geometry.channels, length, first, step);
+  detail::Fields::edit(geometry, [&](detail::Fields& fields) {
+    if (first != 0 || step != 1) forget_grid(fields);
+    if (!fields.mrc) return;
+    // The volumes of a stack of them count sections too.
+    if (name == fields.mrc->records.axis || name == Axis::time)
+      move_records(fields.mrc->records, length, first, step);
+    if (is_spatial(name) && step < 0) fields.mrc->crystal = {};
+  });
   if (first == 0 && step == 1) return;
   detail::Fields::edit_nifti(geometry, [&](NiftiFields& nifti) {
-    drop_grid_extensions(nifti);
-    if (name == Axis::time) nifti.time_offset += first * spacing;
+    if (name == Axis::time) nifti.time_offset += first * known_spacing(geometry, axis).value_or(0);
     if (name == Axis::unknown || name != nifti.encoded_axes.back()) return;
     if (step == -1) return reverse(nifti.slices, static_cast<std::int64_t>(first));
     nifti.slices = {};
@@ -76,6 +174,23 @@ void regrid(Geometry& geometry, std::size_t axis, std::size_t length, double fir
   }
 }
 
+void rename_axes(Geometry& geometry, const std::vector<Axis>& names) {
+  if (names == geometry.axes) return;
+  for (std::size_t axis = 0; axis < names.size(); ++axis) {
+    const Axis was = name_at(geometry, axis);
+    if (axis < geometry.spacing.size())
+      geometry.spacing[axis] = spacing_as(geometry, axis, names[axis]);
+    if (was == Axis::channel && names[axis] != was) geometry.channels.clear();
+    // The number may have been given as a length.
+    if (was == Axis::unknown && names[axis] == Axis::time) geometry.time_unit = TimeUnit::unknown;
+    if (is_spatial(names[axis]) && was != Axis::unknown && !is_length(was))
+      geometry.orientation.reset();
+  }
+  rename_directions(geometry, names);
+  rename_in_header(geometry, names);
+  geometry.axes = names;
+}
+
 void drop_untrue(const ArrayInfo& before, ArrayInfo& after) {
   if (after.geometry.channels.size() != length_along(after, Axis::channel))
     after.geometry.channels.clear();
@@ -83,9 +198,14 @@ void drop_untrue(const ArrayInfo& before, ArrayInfo& after) {
   const auto changes = [&](Axis name) {
     return length_along(before, name) != length_along(after, name);
   };
+  detail::Fields::edit(after.geometry, [&](detail::Fields& fields) {
+    if (before.spec.dtype != after.spec.dtype) forget_type(fields, before.spec.dtype);
+    if (before.spec.shape == after.spec.shape && before.geometry.axes == after.geometry.axes)
+      return;
+    forget_grid(fields);
+    fields.hdf5.labels.clear();
+  });
   detail::Fields::edit_nifti(after.geometry, [&](NiftiFields& nifti) {
-    if (before.spec.shape != after.spec.shape || before.geometry.axes != after.geometry.axes)
-      drop_grid_extensions(nifti);
     const Axis sliced = nifti.encoded_axes.back();
     if (changes(sliced == Axis::unknown ? Axis::z : sliced) ||
         (changes(Axis::time) && length_along(after, Axis::time) == 1))

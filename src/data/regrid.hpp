@@ -8,6 +8,9 @@ namespace ndcl {
 /// first + step * i was.
 void regrid(Geometry& geometry, std::size_t axis, std::size_t length, double first, double step);
 
+/// Keeps a geometry true when its axes get other names and stay where they are.
+void rename_axes(Geometry& geometry, const std::vector<Axis>& names);
+
 /// Drops from a step's result what its new shape or type has made untrue.
 void drop_untrue(const ArrayInfo& before, ArrayInfo& after);
 

@@ -25,6 +25,7 @@ ArrayReader::ArrayReader(const std::string& location, const LoadOptions& options
   state_->location = {path, stored.name};
   state_->options = options;
   state_->info = {stored.spec, stored.geometry};
+  state_->sources = stored.sources;
   state_->companions = file.companions_of(name);
 }
 
@@ -34,11 +35,11 @@ ArrayReader::ArrayReader(XData data) : state_(std::make_shared<detail::ReaderSta
   state_->data = std::move(data);
 }
 
-const Location& ArrayReader::location() const {
+const Location& ArrayReader::location() const& {
   return state_->location;
 }
 
-const ArrayInfo& ArrayReader::info() const {
+const ArrayInfo& ArrayReader::info() const& {
   return state_->info;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "io/mat/opencliper.hpp"
@@ -71,8 +72,23 @@ std::set<std::string> ArrayWriter::variables(const std::string& name, const Shap
   return names;
 }
 
+bool ArrayWriter::replaces(const ArrayReader& reader, const std::string& name) const {
+  const std::set<std::string> written = variables(name, reader.info().spec.shape);
+  const auto is_lost = [&](const Location& read) {
+    if (location_.path.empty() || read.path.empty() || !share_a_file(location_.path, read.path))
+      return false;
+    if (written.empty() || replacing_at(location_, options_) == Replacing::file) return true;
+    if (format_name(location_.path) == "MAT")
+      return written.contains(read.name.substr(0, read.name.find_first_of(".({")));
+    const std::filesystem::path top = "/";
+    return (top / *written.begin()).lexically_normal() == (top / read.name).lexically_normal();
+  };
+  return is_lost(reader.location()) ||
+         std::ranges::any_of(detail::ReaderState::of(reader).sources, is_lost);
+}
+
 void ArrayWriter::save(const XData& data) const {
-  const NDArray& array = data.array();
+  const NDArray array = with_tidy_flags(data.array());
   check(array.shape());
   if (text_ != nullptr)
     return write_table(array, data.geometry(), '\t',

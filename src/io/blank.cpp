@@ -44,6 +44,13 @@ Blank Blank::with_header(const std::filesystem::path& path, std::string_view hea
   return blank;
 }
 
+void Blank::write(const ArraySpec& spec, const PartReader& values) const {
+  const PartWriter writer = writing_into(*file, spec, room);
+  read_in_order(spec, {}, values, [&](const Part& part, std::span<const std::byte> bytes) {
+    writer(part, bytes.data());
+  });
+}
+
 void Blank::fill(const NDArray& array) const {
   writing_into(*file, array.spec(), room)({array.shape()}, array.read<std::byte>().data());
   commit();

@@ -19,12 +19,23 @@ struct Room {
   AxisOrder order{};
 };
 
+/// What saving into a MAT or HDF5 file takes the place of.
+enum class Replacing {
+  file,
+  /// Whatever has the name, which the user gave.
+  variable,
+  /// Only a numeric array of the name, which ndcl chose.
+  array
+};
+
 struct Blank {
   /// Makes the file with that header, and takes room for `bytes` after it.
   static Blank with_header(const std::filesystem::path& path, std::string_view header,
                            std::size_t bytes);
 
-  /// Writes all values, and commits.
+  /// Writes all values, a few megabytes at a time.
+  void write(const ArraySpec& spec, const PartReader& values) const;
+  /// Writes them at once, and commits.
   void fill(const NDArray& array) const;
   void commit() const;
 

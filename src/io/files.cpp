@@ -69,9 +69,9 @@ void save(const std::string& path, const std::vector<NamedArray>& variables,
     check_variable_name(name);
     if (std::ranges::count(named, name, &NamedValues::name) > 0)
       throw UsageError(fmt::format("cannot save two variables as '{}'", name));
-    named.push_back({name, values_in(array)});
+    named.push_back({name, values_in(with_tidy_flags(array))});
   }
-  save_mat(path, named, false, options);
+  save_mat(path, named, options.force ? Replacing::file : Replacing::variable, options);
 }
 
 void abandon_unfinished_files() {

@@ -8,6 +8,7 @@
 #include "core/atomic_file.hpp"
 #include "core/text.hpp"
 #include "data/host_cast.hpp"
+#include "data/views.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
 #include "io/nifti/header.hpp"
@@ -42,6 +43,12 @@ constexpr auto formats = std::to_array<Format>(
      {".mrc", "MRC", list_one<open_mrc>, begin_mrc},
      {".mrcs", "MRC", list_one<open_mrc>, begin_mrc},
      {".map", "MRC", list_one<open_mrc>, begin_mrc},
+     {".ccp4", "MRC", list_one<open_mrc>, begin_mrc},
+     {".rec", "MRC", list_one<open_mrc>, begin_mrc},
+     {".st", "MRC", list_one<open_mrc>, begin_mrc},
+     {".ali", "MRC", list_one<open_mrc>, begin_mrc},
+     {".map.gz", "MRC", list_one<open_mrc>, nullptr, pack_mrc},
+     {".mrc.gz", "MRC", list_one<open_mrc>, nullptr, pack_mrc},
      {.extension = ".png", .name = "PNG", .list = list_one<open_png>, .save = save_png},
      {".tif", "TIFF", list_tiff, begin_tiff, pack_tiff},
      {".tiff", "TIFF", list_tiff, begin_tiff, pack_tiff},
@@ -60,7 +67,6 @@ NDArray StoredArray::load() const {
   if (array.count() == 0) return array;
   const auto bytes = array.overwrite<std::byte>();
   read ? read({bytes.data(), bytes.size()}) : read_part({spec.shape}, bytes.data());
-  tidy_flags(spec.dtype, {bytes.data(), bytes.size()});
   return array;
 }
 
@@ -80,9 +86,14 @@ Contents Contents::only(const std::filesystem::path& path, StoredArray array) {
           }};
 }
 
-void tidy_flags(DType dtype, std::span<std::byte> bytes) {
-  if (dtype != DType::boolean) return;
-  for (std::byte& flag : bytes) flag = std::min(flag, std::byte{1});
+NDArray with_tidy_flags(const NDArray& array) {
+  const auto is_untidy = [](std::byte flag) { return flag > std::byte{1}; };
+  if (array.dtype() != DType::boolean) return detail::Views::of(array);
+  const auto flags = array.read<std::byte>();
+  if (std::ranges::none_of(flags, is_untidy)) return detail::Views::of(array);
+  NDArray tidy(array.spec());
+  std::ranges::transform(flags, tidy.overwrite<bool>().begin(), std::to_integer<bool>);
+  return tidy;
 }
 
 void SaveRequest::refuse(std::string_view what_it_holds, std::string_view advice) const {
@@ -104,10 +115,12 @@ bool is_headerless(const std::filesystem::path& path) {
 
 bool is_raw(const std::filesystem::path& path, const LoadOptions& options) {
   if (is_headerless(path)) return true;
-  constexpr std::array shared{".img", ".map", ".mrc", ".mrcs", ".stk", ".btf", ".npz", ".hdf5"};
+  constexpr std::array shared{".img", ".map", ".mrc", ".mrcs", ".rec",
+                              ".st",  ".stk", ".btf", ".npz",  ".hdf5"};
   const std::optional<RawLayout>& raw = options.raw;
   return raw && std::ranges::count(shared, to_lower(path.extension().string())) > 0 &&
-         InputFile(path).size() == raw->offset + ArraySpec{raw->shape, raw->dtype}.bytes();
+         InputFile(path).size() ==
+             raw->offset + ArraySpec{raw->shape, raw->dtype}.bytes() / (raw->is_half ? 2 : 1);
 }
 
 std::string unknown_format() {

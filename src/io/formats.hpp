@@ -8,6 +8,7 @@
 #include "io/blank.hpp"
 #include "io/scan_details.hpp"
 #include "ndcl/io/files.hpp"
+#include "ndcl/io/location.hpp"
 
 // The formats other than MAT. Each has a file or a folder of its own.
 
@@ -26,6 +27,8 @@ struct StoredArray {
   std::string name{};
   /// Null unless it is raw MRI data.
   std::shared_ptr<const ScanDetails> scan{};
+  /// Where else its values lie, as in a set of files or behind a link.
+  std::vector<Location> sources{};
 
   /// Allocates and reads.
   [[nodiscard]] NDArray load() const;
@@ -45,8 +48,8 @@ struct Contents {
   static Contents only(const std::filesystem::path& path, StoredArray array);
 };
 
-/// A file may have any byte but 0 for true, and an array only 1.
-void tidy_flags(DType dtype, std::span<std::byte> bytes);
+/// Borrowed memory may have any byte but 0 for true, and a file only 1. It is copied only then.
+NDArray with_tidy_flags(const NDArray& array);
 
 /// What to save, and where.
 struct SaveRequest {
@@ -54,16 +57,17 @@ struct SaveRequest {
   const NDArray& array;
   const Geometry& geometry;
   bool compress;
-  /// Of a dataset, and whether the file's others are to be kept.
+  /// Of a dataset.
   std::string name{};
-  bool keeps_others = false;
+  Replacing replacing = Replacing::file;
 
   /// "PNG holds ..., and this is 4x4 float32; `advice`".
   [[noreturn]] void refuse(std::string_view what_it_holds, std::string_view advice) const;
 };
 
 StoredArray open_cfl(const std::filesystem::path& path);
-StoredArray open_ismrmrd(const std::filesystem::path& path, const std::string& group);
+StoredArray open_ismrmrd(const std::filesystem::path& path, const std::string& group,
+                         std::size_t encoding);
 StoredArray open_mrc(const std::filesystem::path& path);
 StoredArray open_nifti(const std::filesystem::path& path);
 StoredArray open_nifti_pair(const std::filesystem::path& path);
@@ -88,6 +92,7 @@ Blank begin_tiff(const SaveRequest& request);
 
 /// So do these, which ask for the values a part at a time and compress them.
 void pack_hdf5(const SaveRequest& request, const PartReader& values);
+void pack_mrc(const SaveRequest& request, const PartReader& values);
 void pack_nifti(const SaveRequest& request, const PartReader& values);
 void pack_tiff(const SaveRequest& request, const PartReader& values);
 

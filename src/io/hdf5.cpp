@@ -10,6 +10,17 @@
 
 namespace ndcl::hdf5 {
 
+std::shared_ptr<const Id> shared_id(hid_t id) {
+  return {new Id(id), [](const Id* own) {
+            const MatioScope scope;
+            std::default_delete<const Id>()(own);
+          }};
+}
+
+std::filesystem::path file_of(hid_t object) {
+  return text_from([&](char* text, std::size_t size) { return H5Fget_name(object, text, size); });
+}
+
 bool finds_every_chunk(hid_t dataset) {
   const Id layout = H5Dget_create_plist(dataset);
   if (H5Pget_layout(layout) != H5D_CHUNKED) return true;

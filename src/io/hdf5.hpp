@@ -2,9 +2,12 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "ndcl/core/dtype.hpp"
@@ -44,6 +47,19 @@ inline hid_t new_type(DType dtype, const char* real = "real", const char* imagin
   H5Tinsert(type, imaginary, size_of(dtype) / 2, part);
   return type;
 }
+
+/// Calls one of the functions that fill a buffer and return the length that it needs.
+std::string text_from(const auto& get) {
+  std::string text(std::max<ssize_t>(get(nullptr, 0), 0), '\0');
+  get(text.data(), text.size() + 1);
+  return text;
+}
+
+/// Whichever thread lets go of it last closes it, under the lock.
+std::shared_ptr<const Id> shared_id(hid_t id);
+
+/// The file that holds an object, which a link may have led to.
+std::filesystem::path file_of(hid_t object);
 
 /// The index of chunks has no checksum, and HDF5 reads zeros for a chunk that it cannot find there.
 bool finds_every_chunk(hid_t dataset);

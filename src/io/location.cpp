@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 
@@ -40,6 +41,16 @@ std::size_t colon_before_name(const std::string& text) {
              : std::string::npos;
 }
 
+bool is_picture_in(const fs::path& folder, const fs::path& path) {
+  std::error_code absent;
+  if (!fs::is_directory(folder, absent) || !is_present(path)) return false;
+  // A plane may be a link to elsewhere.
+  return std::ranges::any_of(fs::directory_iterator(folder, absent), [&](const auto& entry) {
+    const std::string_view format = format_name(entry.path());
+    return (format == "TIFF" || format == "PNG") && fs::equivalent(entry.path(), path, absent);
+  });
+}
+
 }  // namespace
 
 Location parse_location(const std::string& text) {
@@ -48,7 +59,12 @@ Location parse_location(const std::string& text) {
     return {text + ".cfl", ""};
   const std::size_t colon = colon_before_name(text);
   if (colon == std::string::npos) return {text, ""};
-  return {text.substr(0, colon), text.substr(colon + 1)};
+  Location location{text.substr(0, colon), text.substr(colon + 1)};
+  // As when a script's variable is unset.
+  if (location.name.empty() && has_known_extension(location.path))
+    throw UsageError(
+        fmt::format("'{}' has no name after its colon; give one, or leave the colon out", text));
+  return location;
 }
 
 std::string to_string(const Location& location) {
@@ -72,7 +88,7 @@ bool share_a_file(const fs::path& first, const fs::path& second) {
         return true;
     }
   }
-  return false;
+  return is_picture_in(first, second) || is_picture_in(second, first);
 }
 
 std::string_view format_name(const fs::path& path) {
@@ -129,10 +145,22 @@ const Format& check_writable(const Location& location, const SaveOptions& option
   refuse_if(
       options.compress && !format->is_mat() && format->pack == nullptr && format->save != save_png,
       "its format is never compressed; use .mat, .nii.gz, .tif or .h5");
+  refuse_if(location.name.ends_with('/'), "the dataset has no name after its group");
   if (format->is_mat() && !location.name.empty()) check_variable_name(location.name);
   for (const fs::path& path : files_of(location.path)) check_replaceable(path);
   if (format->begin == begin_cfl) check_cfl_writable(location.path);
   return *format;
+}
+
+Replacing replacing_at(const Location& location, const SaveOptions& options) {
+  if (!location.name.empty()) return Replacing::variable;
+  return options.force ? Replacing::file : Replacing::array;
+}
+
+void refuse_loss(const fs::path& path, std::string_view cause, Replacing replacing) {
+  refuse_write(path,
+               fmt::format("{}; save to a new file{}", cause,
+                           replacing == Replacing::array ? ", or force its replacement" : ""));
 }
 
 void refuse_read(const fs::path& path, std::string_view cause) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/blank.hpp"
 #include "ndcl/io/files.hpp"
 #include "ndcl/io/location.hpp"
 
@@ -19,6 +20,12 @@ void check_variable_name(const std::string& name);
 
 /// Throws unless the location's format, name and folder allow saving to it in that way.
 const Format& check_writable(const Location& location, const SaveOptions& options);
+
+Replacing replacing_at(const Location& location, const SaveOptions& options);
+
+/// Throws FileError for a file whose other contents would be lost.
+[[noreturn]] void refuse_loss(const std::filesystem::path& path, std::string_view cause,
+                              Replacing replacing);
 
 [[noreturn]] void refuse_read(const std::filesystem::path& path, std::string_view cause);
 

@@ -35,6 +35,8 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::reserve(std::size_t bytes) {
+  // A reservation that fails has filled the disk for everyone by then.
+  file_.check_space(bytes);
   // posix_fallocate would write to every block where the file system cannot reserve them.
   if (fallocate(descriptor_, 0, static_cast<off_t>(size_), static_cast<off_t>(bytes)) == 0) return;
   if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)
@@ -47,6 +49,7 @@ void OutputFile::append(std::span<const std::byte> bytes) {
 }
 
 void OutputFile::append(const InputFile& from, std::size_t offset, std::size_t count) {
+  file_.check_space(count);
   std::vector<std::byte> chunk(std::min(count, std::size_t{1} << 20));
   for (std::size_t done = 0; done < count; done += chunk.size()) {
     const auto piece = std::span(chunk).first(std::min(chunk.size(), count - done));

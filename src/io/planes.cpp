@@ -105,6 +105,7 @@ Contents list_planes(const fs::path& folder) {
                     first.geometry};
   std::vector<Axis>& names = stack.geometry.axes;
   names.resize(axis);
+  if (!first.geometry.spacing.empty()) stack.geometry.spacing.resize(axis + 1);
   names.push_back(!find_axis(names, Axis::z)      ? Axis::z
                   : !find_axis(names, Axis::time) ? Axis::time
                                                   : Axis::unknown);

@@ -18,6 +18,8 @@ struct ReaderState {
   ArrayInfo info;
   /// What OpenCLIPER's layout keeps beside it.
   std::vector<std::string> companions;
+  /// See StoredArray.
+  std::vector<Location> sources;
   /// Set if it is in memory.
   std::optional<XData> data;
 

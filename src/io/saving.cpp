@@ -14,15 +14,20 @@ std::string name_at(const Location& location, std::string_view own_name) {
 
 SaveRequest request_for(const Location& location, const NDArray& array, const Geometry& geometry,
                         std::string_view own_name, const SaveOptions& options) {
-  return {location.path,         array, geometry, options.compress, name_at(location, own_name),
-          !location.name.empty()};
+  return {location.path,
+          array,
+          geometry,
+          options.compress,
+          name_at(location, own_name),
+          replacing_at(location, options)};
 }
 
 }  // namespace
 
-void save_as(const Location& location, const NDArray& array, const Geometry& geometry,
+void save_as(const Location& location, const NDArray& given, const Geometry& geometry,
              std::string_view own_name, const SaveOptions& options) {
   const Format& format = check_writable(location, options);
+  const NDArray array = with_tidy_flags(given);
   const SaveRequest request = request_for(location, array, geometry, own_name, options);
   if (format.packs(options.compress)) return format.pack(request, reading_from(array));
   if (format.begin != nullptr) return format.begin(request).fill(array);
@@ -34,7 +39,7 @@ void save_as(const Location& location, const NDArray& array, const Geometry& geo
                             options);
   std::vector<NamedValues> variables;
   variables.push_back({name, values_in(array)});
-  save_mat(location.path, variables, !location.name.empty(), options);
+  save_mat(location.path, variables, request.replacing, options);
 }
 
 bool is_written_in_parts(const Location& location, const SaveOptions& options) {
@@ -57,8 +62,8 @@ Blank begin_saving(const Location& location, const ArraySpec& spec, const Geomet
   const Format& format = check_writable(location, options);
   if (format.begin != nullptr)
     return format.begin(request_for(location, NDArray(spec), geometry, own_name, options));
-  return begin_mat(location.path, {name_at(location, own_name), spec}, !location.name.empty(),
-                   options.mat_version);
+  return begin_mat(location.path, {name_at(location, own_name), spec},
+                   replacing_at(location, options), options.mat_version);
 }
 
 }  // namespace ndcl

@@ -8,7 +8,7 @@
 
 namespace ndcl {
 
-void save_as(const Location& location, const NDArray& array, const Geometry& geometry,
+void save_as(const Location& location, const NDArray& given, const Geometry& geometry,
              std::string_view own_name, const SaveOptions& options);
 
 /// Whether `begin_saving` can make such a file. Throws as `check_writable` does.

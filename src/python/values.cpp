@@ -52,14 +52,16 @@ LoadOptions load_options(const nb::dict& keywords) {
   for (const double value : spacing.values()) options.spacing.push_back({value});
   if (const auto shape = keyword<std::vector<std::size_t>>(keywords, "shape", {}); !shape.empty()) {
     options.raw = {Shape(shape), keyword(keywords, "dtype", DType{}),
-                   keyword<std::size_t>(keywords, "offset", 0)};
+                   keyword<std::size_t>(keywords, "offset", 0),
+                   keyword(keywords, "is_half", false)};
   }
   return options;
 }
 
 SaveOptions save_options(const nb::dict& keywords) {
   return {keyword(keywords, "mat_version", MatVersion::automatic),
-          keyword(keywords, "mat_layout", MatLayout::plain), keyword(keywords, "compress", false)};
+          keyword(keywords, "mat_layout", MatLayout::plain), keyword(keywords, "compress", false),
+          keyword(keywords, "force", false)};
 }
 
 }  // namespace ndcl::python

@@ -32,7 +32,6 @@ void transfer(Activity direction, const Stream& stream, const ArraySpec& spec, s
 void read_parts(const PartReader& read, const std::vector<Part>& parts, NDArray& slab) {
   const auto bytes = slab.overwrite<std::byte>();
   for (const Part& part : parts) read(part, bytes.data());
-  tidy_flags(slab.dtype(), {bytes.data(), bytes.size()});
 }
 
 Source reading(Pattern pattern, PartReader read) {

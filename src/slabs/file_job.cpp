@@ -4,14 +4,43 @@
 
 #include <algorithm>
 
+#include "io/reader_state.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
 
+namespace {
+
+/// Whether the input is all that the output takes the place of.
+bool is_in_place(const ArrayReader& input, const ArrayWriter& output) {
+  const detail::ReaderState& state = detail::ReaderState::of(input);
+  const std::optional<RawLayout>& raw = state.options.raw;
+  std::error_code absent;
+  return equivalent(state.location.path, output.location().path, absent) && state.sources.empty() &&
+         !(raw && raw->offset > 0 && is_raw(state.location.path, state.options));
+}
+
+void protect_input(const ArrayReader& reader, const FileJob::Output& output,
+                   const ArrayReader& main) {
+  const Location& read = reader.location();
+  const bool is_main = read.path == main.location().path && read.name == main.location().name;
+  if (!output.writer.replaces(reader, output.name.empty() ? main.location().name : output.name) ||
+      (is_main && output.name.empty() && is_in_place(reader, output.writer)))
+    return;
+  throw UsageError(
+      fmt::format("the output '{}' would replace what is read from '{}'; give it another name",
+                  to_string(output.writer.location()), to_string(read)));
+}
+
+}  // namespace
+
 FileJob::FileJob(ArrayReader input, ArrayWriter output)
-    : input_(std::move(input)), outputs_{{"", std::move(output)}} {}
+    : input_(std::move(input)), outputs_{{"", std::move(output)}} {
+  protect_input(input_, outputs_.front(), input_);
+}
 
 void FileJob::add_input(const std::string& name, ArrayReader reader) {
+  for (const Output& output : outputs_) protect_input(reader, output, input_);
   if (!inputs_.emplace(name, std::move(reader)).second)
     throw UsageError(fmt::format("two inputs are named {}", name));
 }
@@ -41,7 +70,10 @@ void FileJob::add_output(const std::string& name, ArrayWriter writer) {
                                  name, other.name.empty() ? "the result" : other.name,
                                  path.string()));
   }
-  outputs_.push_back({name, std::move(writer)});
+  Output output{name, std::move(writer)};
+  protect_input(input_, output, input_);
+  for (const auto& [unused, reader] : inputs_) protect_input(reader, output, input_);
+  outputs_.push_back(std::move(output));
 }
 
 PlanOptions FileJob::plan_options() const {

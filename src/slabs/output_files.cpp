@@ -5,18 +5,6 @@
 #include "io/saving.hpp"
 
 namespace ndcl::detail {
-namespace {
-
-/// A few megabytes at a time.
-void copy_in_parts(const StoredArray& values, const Blank& blank) {
-  const PartWriter write = writing_into(*blank.file, values.spec, blank.room);
-  read_in_order(
-      values.spec, {}, values.read_part,
-      [&](const Part& part, std::span<const std::byte> bytes) { write(part, bytes.data()); });
-  blank.commit();
-}
-
-}  // namespace
 
 OutputFiles::OutputFiles(const Team& team, const FileJob& job, const Outline& outline)
     : team_(team) {
@@ -99,7 +87,11 @@ void OutputFiles::commit() {
     }
     StoredArray values = output.file->reopen();
     if (team_.rank > 0) return;
-    if (can_begin(output)) return copy_in_parts(values, begin(output));
+    if (can_begin(output)) {
+      const Blank blank = begin(output);
+      blank.write(values.spec, values.read_part);
+      return blank.commit();
+    }
     values.geometry = output.info.geometry;
     values.name = output.own_name;
     const ArrayWriter& writer = output.writer;

@@ -49,6 +49,7 @@ def contents():
         "run k.cfl out.npy abs --trace k.hdr",
         "show k.hdr link.png",
         "kernel scale.cl src=a.npy dst=k.hdr gain=2 --expect k.cfl",
+        "kernel scale.cl src=a.npy dst=b.npy gain=-1 --expect b.npy",
     ],
 )
 def test_an_input_is_not_replaced_under_another_name(ndcl, line):
@@ -62,10 +63,9 @@ def test_an_input_is_not_replaced_under_another_name(ndcl, line):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_person_is_asked_and_no_clobber_refuses(ndcl, command):
     before = contents()
-    for output, cause in (("b.npy", "another input"), ("many.mat", "notes, tr")):
-        words = command.format(output).split()
-        status, shown = at_terminal(*words, typed="n\n")
-        assert status == 1 and QUESTION in shown and cause in shown
+    words = command.format("b.npy").split()
+    status, shown = at_terminal(*words, typed="n\n")
+    assert status == 1 and QUESTION in shown and "another input" in shown
     assert "--no-clobber" in ndcl(*words, "--no-clobber", status=1).stderr
     assert contents() == before
 
@@ -108,7 +108,7 @@ def test_an_earlier_result_in_another_format_is_not_questioned():
 def test_a_script_is_not_asked(ndcl):
     for name in ("b.npy", "many.mat"):
         assert ndcl("convert", "a.npy", name, input="n\n").stderr.startswith("wrote")
-    assert np.array_equal(np.load("b.npy"), VALUES) and list(arrays_in("many.mat")) == ["data"]
+    assert np.array_equal(np.load("b.npy"), VALUES) and "notes" in arrays_in("many.mat")
 
 
 def test_no_clobber_adds_what_is_new(ndcl):

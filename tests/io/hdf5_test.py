@@ -1,5 +1,6 @@
 """Plain HDF5 against h5py."""
 
+import json
 import struct
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def test_every_type_goes_both_ways(ndcl, dtype):
 def test_names_and_what_is_listed(ndcl, loaded, listed):
     values = random_values((4, 5), "float32").astype("float16")
     with h5py.File("other.h5", "w") as file:
-        file["far"] = np.arange(6).reshape(2, 3)
+        file["far"] = 6
     with h5py.File("a.h5", "w") as file:
         file["t:0/é.x"], file["gain"], file["note"], file["none"] = (
             values,
@@ -36,12 +37,12 @@ def test_names_and_what_is_listed(ndcl, loaded, listed):
             np.zeros((0, 3)),
         )
         file["t:0/loop"], file["link"] = file["t:0"], h5py.ExternalLink("other.h5", "far")
-    assert [one["name"] for one in listed("a.h5")] == ["gain", "none", "note", "t:0/é.x"]
+    assert [one["name"] for one in listed("a.h5")] == ["gain", "link", "none", "note", "t:0/é.x"]
     assert [one["name"] for one in listed("a.h5:t:0")] == ["t:0/é.x"]
     for location in ("a.h5", "a.h5:t:0/é.x", "a.h5:/t:0/é.x"):
         assert_same(loaded(location), values.astype("float32"))
     assert loaded("a.h5:gain") == 2.5 and loaded("a.h5:none").shape == (0, 3)
-    assert_same(loaded("a.h5:link"), np.arange(6).reshape(2, 3))
+    assert loaded("a.h5:link") == 6
     assert "'note' is text" in ndcl("convert", "a.h5:note", "b.npy", status=1).stderr
     assert "t:0/é.x" in ndcl("convert", "a.h5:absent", "b.npy", status=1).stderr
 
@@ -77,11 +78,102 @@ def test_labels_and_fijis_voxel_size(ndcl, listed):
 def test_what_cannot_be_read_says_why(ndcl):
     values = random_values((90, 70), "uint8") // 64
     with h5py.File("a.h5", "w") as file:
-        file.create_dataset("lzf", data=values, compression="lzf")
+        file.create_dataset("odd", (4, 4), "u1", compression=32999, allow_unknown_filter=True)
         file.create_dataset("huge", (10**6, 10**6), "f8", chunks=True)
         chunk = file.create_dataset("gzip", data=values, compression="gzip").id.get_chunk_info(0)
     with Path("a.h5").open("r+b") as file:
         file.seek(chunk.byte_offset + chunk.size // 2)
         file.write(struct.pack("<I", 0x12345678))
-    for name, part in (("lzf", "lzf"), ("huge", "more than it stores"), ("gzip", "damaged")):
+    for name, part in (
+        ("odd", "filter 32999"),
+        ("huge", "more than it stores"),
+        ("gzip", "damaged"),
+    ):
         assert part in ndcl("convert", f"a.h5:{name}", "b.npy", status=1).stderr
+
+
+def test_attributes_travel_while_they_are_true(ndcl):
+    attributes = {
+        "exposure": 20,
+        "who": "Zoë",
+        "fixed": np.bytes_("abc"),
+        "table": np.array([(1, 2.5)], "i2,f8"),
+        "long": np.arange(20000.0),
+        "resolution": [4, 4],
+        "_FillValue": np.int16(-1),
+    }
+    with h5py.File("a.h5", "w") as file:
+        file.attrs["study"] = 7
+        dataset = file.create_dataset("x", data=random_values((6, 8), "int16"), track_order=True)
+        dataset.attrs.update(attributes | {"none": h5py.Empty("f4")})
+        dataset.dims[0].label, dataset.dims[1].label = "latitude", "t"
+    ndcl("run", "a.h5", "a.h5", "median")
+    ndcl("convert", "a.h5", "b.h5", "--compress")
+    ndcl("run", "a.h5", "c.h5", "crop", "start=1,0", "cast", "to=float32")
+    with h5py.File("a.h5") as own, h5py.File("b.h5") as copy, h5py.File("c.h5") as cut:
+        assert own.attrs["study"] == 7
+        for dataset in (own["x"], copy["x"]):
+            assert all(np.array_equal(dataset.attrs[key], attributes[key]) for key in attributes)
+            assert [one.label for one in dataset.dims] == ["latitude", "t"]
+        assert set(own["x"].attrs) - set(cut["x"].attrs) == {"resolution", "_FillValue"}
+
+
+def test_a_dataset_with_dimension_scales_is_not_replaced(ndcl):
+    with h5py.File("a.h5", "w") as file:
+        file["x"], file["depth"] = np.ones((3, 4)), [1, 2, 4]
+        file["depth"].make_scale()
+        file["x"].dims[0].attach_scale(file["depth"])
+    assert "dimension scales" in ndcl("run", "a.h5", "a.h5", "abs", status=1).stderr
+    ndcl("run", "a.h5", "a.h5:y", "abs")
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize("options", [{}, {"compression": "lzf", "chunks": (4, 50)}])
+def test_packed_values_arrive_unpacked(ndcl, loaded, kind, options):
+    stored = random_values((9, 80), "uint8").astype("i2") // 64 - 1
+    with h5py.File("a.h5", "w") as file:
+        dataset = file.create_dataset("x", data=stored, **options)
+        dataset.attrs.update(scale_factor=kind(0.25), add_offset=kind(273), _FillValue=np.int16(-1))
+    expected = np.where(stored == -1, np.nan, stored * 0.25 + 273).astype(kind)
+    assert_same(loaded("a.h5"), expected)
+    ndcl("convert", "a.h5", "a.h5")
+    with h5py.File("a.h5") as file:
+        assert not file["x"].attrs
+        assert_same(file["x"][()], expected)
+
+
+def test_every_float16(loaded):
+    values = np.arange(1 << 16, dtype="u2").view("f2").reshape(256, 256)
+    with h5py.File("a.h5", "w") as file:
+        file["x"] = values
+    values.tofile("a.raw")
+    assert_same(loaded("a.h5"), values.astype("f4"))
+    assert_same(loaded("a.raw", "--shape", "256,256", "--dtype", "float16"), values.T.astype("f4"))
+
+
+def test_what_lies_in_other_files(ndcl, loaded, listed):
+    values = random_values((2, 4, 5), "float32")
+    Path("scan").mkdir()
+    layout = h5py.VirtualLayout(values.shape, "f4")
+    for k in range(2):
+        with h5py.File(f"scan/part{k}.h5", "w") as file:
+            file["g/x"] = values[k]
+        layout[k] = h5py.VirtualSource(f"part{k}.h5", "g/x", (4, 5))
+    with h5py.File("scan/all.h5", "w") as whole, h5py.File("scan/master.h5", "w") as master:
+        whole.create_virtual_dataset("x", layout)
+        master["frames"] = h5py.ExternalLink("part1.h5", "g")
+        master["loop"], master["flat"] = h5py.ExternalLink("master.h5", "/"), values[0]
+    assert_same(loaded("scan/all.h5"), values)
+    assert [one["name"] for one in listed("scan/master.h5")] == ["flat", "frames/x"]
+    assert_same(loaded("scan/master.h5:frames/x"), values[1])
+    Path("scan/part1.h5").unlink()
+    for name in ("all", "master"):
+        assert "missing" in ndcl("convert", f"scan/{name}.h5", "b.npy", status=1).stderr
+
+
+def test_ilastiks_axes(listed):
+    tags = {"axes": [{"key": key, "typeFlags": 2, "description": "key"} for key in "tyxc"]}
+    with h5py.File("a.h5", "w") as file:
+        file["x"] = np.zeros((2, 3, 4, 5))
+        file["x"].attrs["axistags"] = json.dumps(tags)
+    assert listed("a.h5")[0]["axes"] == ["time", "y", "x", "channel"]

@@ -58,7 +58,7 @@ def test_ome_goes_both_ways_in_any_order(ndcl, loaded, listed, axes):
     assert_same(loaded("a.ome.tif"), in_our_order(values, axes))
     (info,) = listed("a.ome.tif")
     assert info["axes"] == ["y", "x", "channel", "z", "time"] and info["channels"] == names
-    assert info["spacing"] == pytest.approx([0.25, 0.2, 1, 1.5, 120])
+    assert info["spacing"] == pytest.approx([0.25, 0.2, None, 1.5, 120])
 
     ndcl("convert", "a.ome.tif", "b.ome.tif")
     assert_same(as_tifffile_sees("b.ome.tif"), in_our_order(values, axes))
@@ -202,7 +202,7 @@ def test_each_type_is_written_under_a_header_that_holds_it(ndcl, listed, name, d
     np.save("a.npy", values)
     ndcl("convert", "a.npy", name, "--axes", "y,x,channel,z,time", "--spacing", "2,3,1,4,5")
     assert_same(as_tifffile_sees(name), values)
-    assert listed(name)[0]["spacing"] == pytest.approx([2, 3, 1, 4, 5])
+    assert listed(name)[0]["spacing"] == pytest.approx([2, 3, None, 4, 5])
     with tifffile.TiffFile(name) as file:
         assert file.is_imagej == (
             name == "b.tif" and dtype in ("uint8", "int16", "uint16", "float32")

@@ -46,6 +46,7 @@ def test_every_mode_goes_both_ways(ndcl, loaded, listed, dtype, order):
     with mrcfile.new("a.mrc", values.astype(values.dtype.newbyteorder(order))) as file:
         file.voxel_size, file.header.origin = (1.5, 2, 2.5), (3, -8, 10)
         file.set_extended_header(np.ones(37, "u1"))
+        file.header.exttyp = b"MRCO"
     assert_same(loaded("a.mrc"), values.T.astype(wide))
     (info,) = listed("a.mrc")
     assert (info["spacing"], info["space_unit"]) == ([1.5, 2, 2.5], "angstrom")
@@ -116,3 +117,77 @@ def test_a_real_map_and_a_type_that_it_cannot_hold(ndcl, real_data):
     ndcl("convert", path, "b.mrc")
     assert_alike("b.mrc", path)
     assert "cast to=float32" in ndcl("run", path, "c.mrc", "cast", "to=float64", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "group", "depth", "last"),
+    [
+        ("a.mrc", 0, 5, "z"),
+        ("a.rec", 0, 5, "z"),
+        ("a.ccp4", 1, 5, "z"),
+        ("a.map.gz", 1, 5, "z"),
+        ("a.mrc", 0, 1, "time"),
+        ("a.mrcs", 0, 5, "time"),
+        ("a.mrcs", 1, 5, "time"),
+        ("a.st", 0, 5, "time"),
+        ("a.ali", 0, 5, "time"),
+    ],
+)
+def test_volumes_and_stacks_by_mz_and_ending(ndcl, listed, name, group, depth, last):
+    values = random_values((5, 6, 7), "float32")
+    with mrcfile.new(name, values, compression="gzip" if name.endswith("gz") else None) as file:
+        file.header.ispg, file.header.mz = group, depth
+        file.voxel_size = 1.5
+    (info,) = listed(name)
+    assert (info["axes"][2], info["spacing"][2]) == (last, 1.5 if last == "z" else None)
+    assert listed(name, "--axes", "x,y,z")[0]["spacing"] == [1.5] * 3
+    ndcl("convert", name, "b" + name)
+    with mrcfile.open("b" + name) as file:
+        assert_same(file.data, values)
+        assert file.header.mz == (5 if last == "z" else 1) and file.voxel_size.z == 1.5
+
+
+def test_old_bytes_are_unsigned_by_their_range(loaded):
+    values = random_values((3, 4, 5), "uint8")
+    with mrcfile.new("a.mrc", values.view("i1")) as file:
+        file.header.nversion, file.header.dmin, file.header.dmax = 0, values.min(), values.max()
+    assert_same(loaded("a.mrc"), values.T)
+
+
+@pytest.mark.parametrize(
+    ("steps", "kept"),
+    [
+        ("negate", slice(None)),
+        ("crop start=1,1,0", slice(None)),
+        ("crop start=0,0,2 shape=6,6,3", slice(2, 5)),
+        ("crop shape=6,6,3 start=0,0,0", slice(3)),
+        ("flip axes=2", slice(None, None, -1)),
+        ("reduce op=mean axes=2", slice(0)),
+    ],
+)
+def test_each_section_keeps_its_tilt(ndcl, steps, kept):
+    tilts = np.arange(-3000, 4000, 1000, dtype="<i2")
+    with mrcfile.new("a.mrc", random_values((7, 6, 6), "float32")) as file:
+        file.set_extended_header(tilts)
+        file.header.exttyp, file.header.ispg = b"SERI", 0
+    with Path("a.mrc").open("r+b") as file:
+        file.seek(128)
+        file.write(struct.pack("<2h", 2, 1))
+    ndcl("run", "a.mrc", "a.mrc", *steps.split())
+    with mrcfile.open("a.mrc") as file:
+        assert file.extended_header.tobytes() == tilts[kept].tobytes()
+        assert file.header.dmax == file.data.max()
+        assert not tilts[kept].size or file.header.exttyp == b"SERI"
+
+
+def test_a_crystal_keeps_its_cell_or_loses_its_symmetry(ndcl):
+    with mrcfile.new("a.map", random_values((7, 9, 11), "float32")) as file:
+        header = file.header
+        header.ispg, header.mx, header.my, header.mz, header.cella = 4, 8, 6, 10, (16, 12, 20)
+        file.set_extended_header(np.array([b"X,Y,Z".ljust(80), b"-X,Y+1/2,-Z".ljust(80)]))
+        header.exttyp = b"CCP4"
+    for steps, group in (("crop start=1,2,3", 4), ("flip axes=0", 1), ("resize shape=7,7,7", 1)):
+        ndcl("run", "a.map", "b.map", *steps.split())
+        with mrcfile.open("b.map") as file:
+            assert (file.header.ispg, file.header.nsymbt) == (group, 160 if group == 4 else 0)
+            assert group == 1 or file.header.cella.item() == (16, 12, 20)

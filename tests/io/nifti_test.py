@@ -80,7 +80,7 @@ def test_both_forms_stay_true_with_their_codes(ndcl, codes, steps):
     ndcl("run", "a.nii", "b.nii", *steps.split())
     header = nibabel.load("b.nii").header
     assert (header["qform_code"], header["sform_code"]) == codes
-    moved = [[0, 1, 0, 1], [0, 0, 1, 2], [-1, 0, 0, 7], [0, 0, 0, 1]]
+    moved = [[1, 0, 0, 1], [0, 1, 0, 2], [0, 0, -1, 7], [0, 0, 0, 1]]
     to_old = np.eye(4) if steps == "mean" else np.array(moved)
     assert not codes[0] or np.allclose(header.get_qform(), SCANNER @ to_old, atol=1e-4)
     assert not codes[1] or np.allclose(header.get_sform(), TEMPLATE @ to_old, atol=1e-4)
@@ -107,7 +107,7 @@ def test_slice_timing_lasts_while_it_is_true(ndcl, steps, timing):
     ndcl("run", "a.nii.gz", "b.nii.gz", *steps.split())
     header = nibabel.load("b.nii.gz").header
     assert header["descrip"] == b"TE=30" and header.extensions[0].get_content() == b"kept"
-    assert header.get_dim_info() == ((2, 1, 0) if "permute" in steps else (0, 1, 2))
+    assert header.get_dim_info() == (0, 1, 2)
     assert header["toffset"] == (9 if "permute" in steps else 7)
     assert (list(header.get_slice_times()) if header["slice_code"] else None) == timing
     assert len(header.get_data_shape()) == (3 if "reduce" in steps else 4)
@@ -188,3 +188,15 @@ def test_a_reference_is_turned_like_the_data_wherever_it_starts(ndcl):
     done = ndcl("run", "a.nii", "b.npy", "--save", "shifts=s.npy", "align", "reference=m.nii")
     assert "into line" in done.stderr
     assert np.abs(np.load("s.npy") - [[0, 0, 0], [2, 0, 0]]).max() < 0.05
+
+
+@pytest.mark.parametrize(("colours", "shape"), [("RGB", (4, 5, 6)), ("RGBA", (4, 5, 2, 3))])
+def test_rgb_voxels_are_channels(ndcl, loaded, listed, colours, shape):
+    values = random_values((*shape, len(colours)), "uint8")
+    voxels = values.view([(letter, "u1") for letter in colours])[..., 0]
+    nibabel.save(nibabel.Nifti1Image(voxels, OBLIQUE), "a.nii.gz")
+    assert_same(loaded("a.nii.gz"), values)
+    assert listed("a.nii.gz")[0]["axes"][-1] == "channel"
+    for name in ("b.nii", "b.nii.gz"):
+        ndcl("convert", "a.nii.gz", name)
+        assert np.array_equal(nibabel.load(name).dataobj, voxels)

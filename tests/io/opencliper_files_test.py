@@ -1,3 +1,4 @@
+import nibabel
 import numpy as np
 import scipy.io
 from support.mat_walk import arrays_in
@@ -11,7 +12,8 @@ def test_a_real_cine_keeps_its_layout_by_way_of_nifti(ndcl, listed, real_data):
     assert listed(f"{cine}:XData")[0]["axes"] == ["y", "x", "time"]
     ndcl("convert", cine, "cine.nii")
     assert listed("cine.nii")[0]["shape"] == [160, 160, 1, 16]
-    ndcl("compare", "cine.nii", cine)
+    found = np.asarray(nibabel.load("cine.nii").dataobj)[:, :, 0]
+    assert_same(found, read(cine, "XData").swapaxes(0, 1))
     ndcl("convert", "cine.nii", "back.mat", *LAYOUT)
     for name in ("XData", "Dims"):
         assert_same(read("back.mat", name), read(cine, name))

@@ -92,3 +92,74 @@ def test_pages_of_different_sizes_are_series(ndcl, loaded):
     assert "several series" in ndcl("convert", "a.tif", "b.npy", status=1).stderr
     assert_same(loaded("a.tif:1"), np.dstack(pages[::2]))
     assert_same(loaded("a.tif:2"), pages[1])
+
+
+@pytest.mark.parametrize("colours", [2, 16, 200])
+def test_a_palette_gives_its_colours(loaded, colours):
+    pages = [
+        Image.fromarray(random_values((9, 11, 3), "uint8", k)).quantize(colours) for k in (1, 2)
+    ]
+    pages[0].save("a.tif", save_all=True, append_images=pages[1:], compression="tiff_lzw")
+    assert_same(loaded("a.tif"), np.stack([page.convert("RGB") for page in pages], axis=-1))
+
+
+@pytest.mark.parametrize("is_imagej", [False, True])
+def test_a_lookup_table_leaves_the_values_and_travels(ndcl, loaded, is_imagej):
+    values = random_values((9, 11), "uint8")
+    green = np.outer([0, 257, 0], np.arange(256)).astype("u2")
+    table = random_values((3, 256), "uint16") if is_imagej else green
+    tifffile.imwrite("a.tif", values, colormap=table, imagej=is_imagej)
+    assert_same(loaded("a.tif"), values)
+    ndcl("convert", "a.tif", "b.tif")
+    with tifffile.TiffFile("b.tif") as file:
+        assert_same(file.pages[0].colormap, table)
+        assert_same(file.asarray(), values)
+
+
+def test_a_bit_that_is_black_stays_so(ndcl):
+    values = random_values((8, 16), "bool")
+    tifffile.imwrite("a.tif", values, photometric="miniswhite")
+    ndcl("convert", "a.tif", "b.tif")
+    with tifffile.TiffFile("b.tif") as file:
+        assert file.pages[0].photometric == 0 and np.array_equal(file.asarray(), values)
+
+
+@pytest.mark.parametrize(
+    ("density", "unit", "spacing"),
+    [
+        (20000, "CENTIMETER", (0.5, "um")),
+        (254, "INCH", (0.1, "mm")),
+        (72, "INCH", None),
+        (5, "NONE", None),
+    ],
+)
+def test_resolution_tags(ndcl, listed, density, unit, spacing):
+    options = {"resolution": (density, density), "resolutionunit": unit, "metadata": None}
+    tifffile.imwrite("a.tif", np.ones((8, 8), "u2"), **options)
+    ndcl("convert", "a.tif", "b.tif")
+    (info,) = listed("b.tif")
+    assert ((info["spacing"][0], info["space_unit"]) if "spacing" in info else None) == (
+        pytest.approx(spacing)
+    )
+
+
+@pytest.mark.parametrize(
+    ("entries", "curve"),
+    [
+        ("cf=2 c0=1 c1=2 c2=-0.5 c3=0.01", lambda x: 1 + 2 * x - 0.5 * x**2 + 0.01 * x**3),
+        ("cf=0 c0=-50 c1=1 zeroclip=true", lambda x: np.maximum(x - 50, 0)),
+        ("cf=4 c0=3 c1=0.02", lambda x: 3 * np.exp(0.02 * x)),
+        ("cf=5 c0=3 c1=0.5", lambda x: 3 * np.sqrt(x)),
+        ("cf=7 c0=1 c1=2 c2=100 c3=5", lambda x: 5 - 4 / (1 + (x / 100) ** 2)),
+        ("cf=21", lambda x: np.log10(255 / x)),
+        ("cf=22", None),
+    ],
+)
+def test_imagejs_curves(ndcl, loaded, entries, curve):
+    values = np.arange(1, 256, dtype="u1").reshape(15, 17)
+    text = "\n".join(["ImageJ=1.54f", *entries.split()])
+    tifffile.imwrite("a.tif", values, metadata=None, description=text)
+    if curve is None:
+        assert "calibration function" in ndcl("convert", "a.tif", "b.npy", status=1).stderr
+    else:
+        assert np.allclose(loaded("a.tif"), curve(values.astype(float)), 1e-6)

@@ -110,7 +110,7 @@ TEST_CASE("several variables are saved at once") {
   CHECK_REFUSED(save(folder / "a.npy", {{"x", x}}), FileError, ".mat");
 }
 
-TEST_CASE("a named save keeps the other variables, and an unnamed one replaces the file") {
+TEST_CASE("a save keeps the other variables, unless it is forced and has no name") {
   const SaveOptions options{.mat_version = GENERATE(MatVersion::v5, MatVersion::v7_3)};
   const ScratchFolder folder;
   const std::string path = folder / "a.mat";
@@ -123,8 +123,23 @@ TEST_CASE("a named save keeps the other variables, and an unnamed one replaces t
   CHECK(load(path + ":second").array().to_vector<int>() == std::vector{2});
 
   save(path, load(path + ":second"));
+  save(path, {{"third", vector_of<int>({5})}});
+  CHECK(std::ssize(inspect(path).variables) == 3);
+  save(path, load(path + ":second"), {.force = true});
   REQUIRE(std::ssize(inspect(path).variables) == 1);
   CHECK(inspect(path).variables[0].name == "second");
+}
+
+TEST_CASE("any byte but 0 of a bool is saved as 1") {
+  const std::string name = GENERATE("a.npy", "a.mat", "a.nii", "a.tif", "a.mrc", "a.cfl", "a.csv");
+  const ScratchFolder folder;
+  constexpr std::array<std::uint8_t, 3> bytes{255, 0, 2};
+  const NDArray flags = NDArray::borrow({3, 1}, reinterpret_cast<const bool*>(bytes.data()));
+  NDArray tidy = vector_of<bool>({true, false, true});
+  tidy.reshape({3, 1});
+  save(folder / name, flags);
+  save(folder / ("tidy_" + name), tidy);
+  CHECK(contents_of(folder / name) == contents_of(folder / ("tidy_" + name)));
 }
 
 TEST_CASE("a refused save leaves the old file and nothing else") {

@@ -88,3 +88,22 @@ def test_a_radial_scan_has_its_own_trajectory(ndcl):
         assert result.header.get_zooms()[:2] == (5, 5)
     mrd.write("a.h5", mrd.lines_of(samples), square, trajectory="radial")
     assert "--trajectory" in ndcl("recon", "a.h5", "out.npy", "sense", status=2).stderr
+
+
+def test_a_second_encoding_is_an_image_or_the_calibration(ndcl, loaded, listed):
+    narrow = ((30, 20, 1), SPACE[1])
+    centre = KSPACE[:, 8:28]
+    other = mrd.lines_of(centre, encoding_space_ref=1)
+    mrd.write("a.h5", mrd.lines_of(KSPACE) + other, SPACE, second=narrow)
+    names = ["dataset/encoding_0", "dataset/encoding_1"]
+    assert [one["name"] for one in listed("a.h5")] == names
+    assert names[1] in ndcl("convert", "a.h5", "b.npy", status=1).stderr
+    for name, expected in zip(names, (KSPACE, centre), strict=True):
+        assert error(loaded(f"a.h5:{name}").squeeze(), expected) < 1e-6
+    mrd.write("a.h5", mrd.lines_of(KSPACE) + other, SPACE)
+    assert "encoding 1" in ndcl("convert", "a.h5", "b.npy", status=1).stderr
+
+    scan = mrd.lines_of(centre, encoding_space_ref=1, flags=mrd.CALIBRATION)
+    mrd.write("a.h5", mrd.lines_of(KSPACE, range(0, 36, 2)) + scan, SPACE, second=narrow)
+    ndcl("recon", "a.h5", "out.npy", "grappa")
+    assert error(np.load("out.npy").squeeze(), rss(KSPACE)) < 0.05

@@ -35,7 +35,9 @@ def lines_of(kspace, chosen=None, **fields):
     return [readout(kspace[:, y], y, **fields) for y in chosen or range(kspace.shape[1])]
 
 
-def write(path, readouts, encoded, wanted=None, *, group="dataset", more="", **encoding):
+def write(
+    path, readouts, encoded, wanted=None, *, group="dataset", more="", second=None, **encoding
+):
     floats = h5py.vlen_dtype("f4")
     rows = np.zeros(len(readouts), [("head", HEAD), ("traj", floats), ("data", floats)])
     for number, one in enumerate(readouts):
@@ -49,7 +51,10 @@ def write(path, readouts, encoded, wanted=None, *, group="dataset", more="", **e
         rows["data"][number] = one["samples"].T.astype("c8").ravel().view("f4")
         rows["traj"][number] = points.astype("f4").ravel()
     spaces = {"encodedSpace": space(*encoded), "reconSpace": space(*wanted or encoded)}
-    body = tagged(encoding=tagged(**spaces | {"trajectory": "cartesian"} | encoding)) + more
+    body = tagged(encoding=tagged(**spaces | {"trajectory": "cartesian"} | encoding))
+    if second:
+        body += tagged(encoding=tagged(encodedSpace=space(*second), trajectory="cartesian"))
+    body += more
     with h5py.File(path, "w") as file:
         file[f"{group}/xml"] = [tagged(ismrmrdHeader=body + "<!-- Größe -->")]
         file[f"{group}/data"] = rows

@@ -25,8 +25,10 @@ class ArrayReader {
   explicit ArrayReader(XData data);
 
   /// It names the variable even if the given one did not. For an array in memory the path is empty.
-  [[nodiscard]] const Location& location() const;
-  [[nodiscard]] const ArrayInfo& info() const;
+  [[nodiscard]] const Location& location() const&;
+  [[nodiscard]] Location location() const&& { return location(); }
+  [[nodiscard]] const ArrayInfo& info() const&;
+  [[nodiscard]] ArrayInfo info() const&& { return info(); }
 
   /// One that is in memory comes as a view that can only be read.
   [[nodiscard]] XData load() const;

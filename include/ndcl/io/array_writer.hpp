@@ -27,8 +27,10 @@ class ArrayWriter {
   /// As the text of a .tsv file. The stream must outlive the writer, whose location is then empty.
   explicit ArrayWriter(std::ostream& text) : text_(&text) {}
 
-  [[nodiscard]] const Location& location() const { return location_; }
-  [[nodiscard]] const SaveOptions& options() const { return options_; }
+  [[nodiscard]] const Location& location() const& { return location_; }
+  [[nodiscard]] Location location() const&& { return location_; }
+  [[nodiscard]] const SaveOptions& options() const& { return options_; }
+  [[nodiscard]] SaveOptions options() const&& { return options_; }
 
   /// Throws if the result is text, and such an array cannot be that.
   void check(const Shape& shape) const;

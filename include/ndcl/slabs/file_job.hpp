@@ -21,6 +21,8 @@ class FileJob {
     ArrayWriter writer;
   };
 
+  /// The output may be the input itself. Otherwise, here and below, an output that would replace
+  /// what is read throws UsageError.
   FileJob(ArrayReader input, ArrayWriter output);
 
   /// What steps read as @NAME. Throws UsageError if the name is taken.
@@ -31,10 +33,13 @@ class FileJob {
   /// replace another output.
   void add_output(const std::string& name, ArrayWriter writer);
 
-  [[nodiscard]] const ArrayReader& input() const { return input_; }
-  [[nodiscard]] const std::map<std::string, ArrayReader>& named_inputs() const { return inputs_; }
+  [[nodiscard]] const ArrayReader& input() const& { return input_; }
+  [[nodiscard]] ArrayReader input() const&& { return input_; }
+  [[nodiscard]] const std::map<std::string, ArrayReader>& named_inputs() const& { return inputs_; }
+  [[nodiscard]] std::map<std::string, ArrayReader> named_inputs() const&& { return inputs_; }
   /// The pipeline's own comes first.
-  [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
+  [[nodiscard]] const std::vector<Output>& outputs() const& { return outputs_; }
+  [[nodiscard]] std::vector<Output> outputs() const&& { return outputs_; }
 
   [[nodiscard]] PlanOptions plan_options() const;
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
 #include "data/axes.hpp"
 #include "data/units.hpp"
+#include "io/datasets/carried.hpp"
 
 namespace ndcl::hdf5 {
 namespace {
@@ -26,14 +28,29 @@ hid_t new_text_type() {
   return type;
 }
 
-/// Negative unless it has one of that class and with that many values.
-hid_t open_attribute(hid_t dataset, const char* name, H5T_class_t kind, std::size_t count) {
-  if (H5Aexists(dataset, name) <= 0) return -1;
+/// Empty unless it has an attribute of that name with that many strings.
+std::vector<std::string> texts_in(hid_t dataset, const char* name, std::size_t count) {
+  constexpr std::size_t most_bytes = std::size_t{1} << 20;
+  if (H5Aexists(dataset, name) <= 0) return {};
   const Id attribute = H5Aopen(dataset, name, H5P_DEFAULT);
-  const bool suits =
-      H5Tget_class(Id(H5Aget_type(attribute))) == kind &&
-      std::cmp_equal(H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))), count);
-  return suits ? H5Aopen(dataset, name, H5P_DEFAULT) : -1;
+  const Id type = H5Aget_type(attribute);
+  const std::size_t size = H5Tget_size(type);
+  if (H5Tget_class(type) != H5T_STRING || size > most_bytes || count == 0 ||
+      std::cmp_not_equal(H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))), count))
+    return {};
+  std::vector<std::string> texts;
+  if (H5Tis_variable_str(type) > 0) {
+    std::vector<char*> pointers(count);
+    if (H5Aread(attribute, type, static_cast<void*>(pointers.data())) < 0) return {};
+    for (char* const text : pointers) {
+      texts.emplace_back(text == nullptr ? "" : text);
+      H5free_memory(text);
+    }
+  } else if (std::string all(count * size, '\0'); H5Aread(attribute, type, all.data()) >= 0) {
+    for (std::size_t at = 0; at < all.size(); at += size)
+      texts.push_back(all.substr(at, std::min(size, all.find('\0', at) - at)));
+  }
+  return texts;
 }
 
 Axis axis_labelled(const std::string& label) {
@@ -43,21 +60,20 @@ Axis axis_labelled(const std::string& label) {
   return found == names.end() ? Axis::unknown : static_cast<Axis>(found - names.begin());
 }
 
-std::vector<Axis> read_labels(hid_t dataset, std::size_t rank) {
-  const Id attribute = open_attribute(dataset, labels_attribute, H5T_STRING, rank);
-  if (attribute < 0) return {};
-  const Id type = H5Aget_type(attribute);
-  std::vector<char*> labels(rank);
-  if (H5Tis_variable_str(type) <= 0 ||
-      H5Aread(attribute, type, static_cast<void*>(labels.data())) < 0)
-    return {};
-  std::vector<Axis> axes;
-  for (char* const label : labels) {
-    const Axis axis = axis_labelled(to_lower(label == nullptr ? "" : label));
-    axes.push_back(find_axis(axes, axis) ? Axis::unknown : axis);
-    H5free_memory(label);
-  }
-  return axes;
+/// ilastik's are JSON, as in {"axes": [{"key": "z", ...}, ...]}.
+std::vector<std::string> read_labels(hid_t dataset, std::size_t rank) {
+  std::vector<std::string> labels = texts_in(dataset, labels_attribute, rank);
+  const std::vector<std::string> tags = texts_in(dataset, "axistags", 1);
+  if (!labels.empty() || tags.empty()) return labels;
+  bool is_key = false;
+  const auto take = [&](int depth, nlohmann::json::parse_event_t event, nlohmann::json& value) {
+    if (event == nlohmann::json::parse_event_t::value && is_key && value.is_string())
+      labels.push_back(value.get<std::string>());
+    is_key = depth == 3 && event == nlohmann::json::parse_event_t::key && value == "key";
+    return depth <= 3;
+  };
+  std::ignore = nlohmann::json::parse(tags.front(), take, false);
+  return labels.size() == rank ? labels : std::vector<std::string>();
 }
 
 bool write_attribute(hid_t dataset, const char* name, hid_t type, hsize_t count,
@@ -74,6 +90,31 @@ std::vector<std::size_t> measured_axes(const std::vector<Axis>& axes) {
     if (const auto axis = find_axis(axes, name)) measured.push_back(*axis);
   }
   return measured;
+}
+
+bool write_labels(hid_t dataset, std::size_t rank, const Geometry& geometry) {
+  const std::vector<std::string>& old = detail::Fields::of(geometry).hdf5.labels;
+  if (rank == 0 || (geometry.axes.empty() && old.empty())) return true;
+  std::vector<const char*> labels(rank, "");
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    const Axis name = name_at(geometry, axis);
+    if (name != Axis::unknown) labels[axis] = name_of(name).data();
+    if (old.size() == rank && axis_labelled(to_lower(old[axis])) == name)
+      labels[axis] = old[axis].c_str();
+  }
+  return write_attribute(dataset, labels_attribute, Id(new_text_type()), rank,
+                         static_cast<const void*>(labels.data()));
+}
+
+bool write_sizes(hid_t dataset, std::size_t rank, Geometry geometry) {
+  if (geometry.space_unit == SpaceUnit::unknown) return true;
+  change_unit(geometry, SpaceUnit::um);
+  geometry.axes.resize(rank);
+  std::vector<double> sizes;
+  for (const std::size_t axis : measured_axes(geometry.axes))
+    sizes.push_back(known_spacing(geometry, axis).value_or(0));
+  return std::ranges::count(sizes, 0) == std::ssize(sizes) ||
+         write_attribute(dataset, sizes_attribute, H5T_NATIVE_DOUBLE, sizes.size(), sizes.data());
 }
 
 }  // namespace
@@ -109,39 +150,50 @@ hid_t new_h5py_type(DType dtype, hid_t stored) {
   return type;
 }
 
+std::vector<double> numbers_in(hid_t dataset, const char* name) {
+  constexpr hssize_t most_numbers = 64;
+  if (H5Aexists(dataset, name) <= 0) return {};
+  const Id attribute = H5Aopen(dataset, name, H5P_DEFAULT);
+  const H5T_class_t kind = H5Tget_class(Id(H5Aget_type(attribute)));
+  const hssize_t count = H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute)));
+  if ((kind != H5T_FLOAT && kind != H5T_INTEGER) || count < 1 || count > most_numbers) return {};
+  std::vector<double> numbers(count);
+  if (H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers.data()) < 0) numbers.clear();
+  return numbers;
+}
+
 Geometry read_geometry(hid_t dataset, std::size_t rank) {
-  Geometry geometry{read_labels(dataset, rank)};
+  Geometry geometry;
+  for (const std::string& label : read_labels(dataset, rank)) {
+    const Axis axis = axis_labelled(to_lower(label));
+    geometry.axes.push_back(find_axis(geometry.axes, axis) ? Axis::unknown : axis);
+  }
   std::vector axes = geometry.axes;
+  if (axes.empty() && rank == 2) axes = {Axis::y, Axis::x};
   if (axes.empty() && rank == 3) axes = {Axis::z, Axis::y, Axis::x};
   const std::vector<std::size_t> measured = measured_axes(axes);
-  const Id attribute = open_attribute(dataset, sizes_attribute, H5T_FLOAT, measured.size());
-  std::array<double, Shape::max_rank> room{};
-  const std::span sizes(room.data(), measured.size());
-  if (attribute < 0 || sizes.empty() || H5Aread(attribute, H5T_NATIVE_DOUBLE, sizes.data()) < 0 ||
-      !std::ranges::all_of(sizes, [](double size) { return std::isnormal(size) && size > 0; }))
+  std::vector<double> sizes = numbers_in(dataset, sizes_attribute);
+  // Fiji gives a depth to a single plane too.
+  if (sizes.size() == 3 && !find_axis(axes, Axis::z)) sizes.erase(sizes.begin());
+  const auto is_size = [](double size) { return size == 0 || (std::isnormal(size) && size > 0); };
+  if (sizes.empty() || sizes.size() != measured.size() || !std::ranges::all_of(sizes, is_size))
     return geometry;
-  geometry = {.axes = axes, .spacing = std::vector(rank, 1.0), .space_unit = SpaceUnit::um};
+  geometry = {.axes = axes, .spacing = std::vector(rank, 0.0), .space_unit = SpaceUnit::um};
   for (std::size_t i = 0; i < sizes.size(); ++i) geometry.spacing[measured[i]] = sizes[i];
   return geometry;
 }
 
-bool write_geometry(hid_t dataset, std::size_t rank, Geometry geometry) {
-  if (geometry.axes.empty() || rank == 0) return true;
-  geometry.axes.resize(rank);
-  std::vector<const char*> labels;
-  labels.reserve(rank);
-  for (const Axis axis : geometry.axes)
-    labels.push_back(axis == Axis::unknown ? "" : name_of(axis).data());
-  if (!write_attribute(dataset, labels_attribute, Id(new_text_type()), rank,
-                       static_cast<const void*>(labels.data())))
-    return false;
-  if (geometry.space_unit == SpaceUnit::unknown) return true;
-  change_unit(geometry, SpaceUnit::um);
-  std::vector<double> sizes;
-  for (const std::size_t axis : measured_axes(geometry.axes))
-    sizes.push_back(spacing_at(geometry, axis));
-  return sizes.empty() ||
-         write_attribute(dataset, sizes_attribute, H5T_NATIVE_DOUBLE, sizes.size(), sizes.data());
+void carry_attributes(hid_t dataset, Geometry& geometry, std::vector<std::string> used) {
+  used.emplace_back(labels_attribute);
+  if (!geometry.spacing.empty()) used.emplace_back(sizes_attribute);
+  detail::Fields fields{.hdf5 = read_attributes(dataset, used)};
+  fields.hdf5.labels = texts_in(dataset, labels_attribute, geometry.axes.size());
+  fields.put_into(geometry);
+}
+
+bool write_geometry(hid_t dataset, std::size_t rank, const Geometry& geometry) {
+  return write_labels(dataset, rank, geometry) && write_sizes(dataset, rank, geometry) &&
+         write_attributes(dataset, detail::Fields::of(geometry).hdf5);
 }
 
 std::vector<std::string> ismrmrd_groups(hid_t file) {

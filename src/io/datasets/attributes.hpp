@@ -14,9 +14,15 @@ std::optional<DType> dtype_in(hid_t stored);
 /// caller owns it.
 hid_t new_h5py_type(DType dtype, hid_t stored = -1);
 
-/// From the labels of its dimensions and element_size_um.
+/// Empty unless it has an attribute of that name with a few numbers.
+std::vector<double> numbers_in(hid_t dataset, const char* name);
+
+/// From the labels of its dimensions or ilastik's axistags, and element_size_um.
 Geometry read_geometry(hid_t dataset, std::size_t rank);
-bool write_geometry(hid_t dataset, std::size_t rank, Geometry geometry);
+/// Adds its other attributes to that, but for those that are `used`.
+void carry_attributes(hid_t dataset, Geometry& geometry, std::vector<std::string> used);
+/// With the attributes that it carries.
+bool write_geometry(hid_t dataset, std::size_t rank, const Geometry& geometry);
 
 /// Those at the top that hold a scan.
 std::vector<std::string> ismrmrd_groups(hid_t file);

@@ -5,28 +5,17 @@
 #include <algorithm>
 
 #include "io/datasets/attributes.hpp"
+#include "io/datasets/carried.hpp"
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
+#include "io/location.hpp"
 #include "io/mat/matio.hpp"
 
 namespace ndcl {
 namespace {
 
-/// Refuses to replace what is no array: raw data, a group, or a dataset of another kind.
-void check_predecessor(const SaveRequest& request, const std::filesystem::path& old) {
-  const MatioScope scope;
-  const hdf5::Id file = H5Fopen(old.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
-  if (!request.keeps_others) {
-    if (file < 0 || hdf5::ismrmrd_groups(file).empty()) return;
-    refuse_write(
-        request.path,
-        "it holds ISMRMRD raw data, which ndcl only reads; give another file, or PATH:NAME");
-  }
-  if (file < 0) {
-    refuse_write(request.path,
-                 "its other datasets cannot be kept, since it is not a whole HDF5 file or another "
-                 "program is writing it; save to a new file");
-  }
+/// Refuses to replace what is no plain array: a group, or a dataset of another kind.
+void check_old_dataset(const SaveRequest& request, hid_t file) {
   // Through a link, HDF5 would change another file in place.
   for (std::size_t end = 0; (end = request.name.find('/', end + 1)) != std::string::npos;) {
     H5L_info_t link{};
@@ -36,13 +25,42 @@ void check_predecessor(const SaveRequest& request, const std::filesystem::path& 
                                              request.name.substr(0, end)));
   }
   const hdf5::Id object = H5Oopen(file, request.name.c_str(), H5P_DEFAULT);
-  if (object < 0 ||
-      (H5Iget_type(object) == H5I_DATASET && hdf5::dtype_in(hdf5::Id(H5Dget_type(object)))))
-    return;
-  refuse_write(
-      request.path,
-      fmt::format("'{}' is a group or holds no numbers, and is not replaced; give another name",
-                  request.name));
+  if (object < 0) return;
+  const auto refuse = [&](std::string_view what) {
+    refuse_write(request.path, fmt::format("'{}' {}, and is not replaced; give another name",
+                                           request.name, what));
+  };
+  if (H5Iget_type(object) != H5I_DATASET || !hdf5::dtype_in(hdf5::Id(H5Dget_type(object))))
+    refuse("is a group or holds no numbers");
+  if (hdf5::has_references(object)) refuse("is tied to other objects, such as dimension scales");
+}
+
+/// Whether the old file has anything that must be kept. Refuses one where that cannot be done.
+bool has_others(const SaveRequest& request, const std::filesystem::path& old) {
+  const MatioScope scope;
+  const hdf5::Id file = H5Fopen(old.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  if (file >= 0 && request.replacing != Replacing::variable &&
+      !hdf5::ismrmrd_groups(file).empty()) {
+    refuse_write(
+        request.path,
+        "it holds ISMRMRD raw data, which ndcl only reads; give another file, or PATH:NAME");
+  }
+  if (request.replacing == Replacing::file) return false;
+  if (file < 0) {
+    refuse_loss(request.path,
+                "its other datasets cannot be kept, since it is not a whole HDF5 file or another "
+                "program is writing it",
+                request.replacing);
+  }
+  check_old_dataset(request, file);
+  H5G_info_t top{};
+  hsize_t user_bytes = 0;
+  H5Pget_userblock(hdf5::Id(H5Fget_create_plist(file)), &user_bytes);
+  const auto stop = [](hid_t, const char*, const H5A_info_t*, void*) -> herr_t { return 1; };
+  return H5Gget_info(file, &top) < 0 || top.nlinks != 1 || user_bytes > 0 ||
+         request.name.find('/') != std::string::npos ||
+         H5Lexists(file, request.name.c_str(), H5P_DEFAULT) <= 0 ||
+         H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, stop, nullptr) != 0;
 }
 
 bool remove_old_dataset(hid_t file, const char* name) {
@@ -54,16 +72,16 @@ bool remove_old_dataset(hid_t file, const char* name) {
 void add_dataset(OutputFile& output, const SaveRequest& request,
                  const std::function<void(hid_t)>& set_layout,
                  const std::function<bool(hid_t)>& fill) {
-  if (request.keeps_others) output.begin_update();
+  if (request.replacing != Replacing::file) output.begin_update();
   const std::filesystem::path old = output.temporary().predecessor();
-  const bool has_old = exists(old) && !is_empty(old);
-  if (has_old) check_predecessor(request, old);
-  if (has_old && request.keeps_others) {
+  if (exists(old) && !is_empty(old) && has_others(request, old)) {
     const InputFile others(old);
     output.append(others, 0, others.size());
   }
   const Shape& shape = request.array.shape();
-  hdf5::write_into(output, request.array.bytes(), [&](const std::filesystem::path& path) {
+  const Hdf5Fields& fields = detail::Fields::of(request.geometry).hdf5;
+  const std::size_t bytes = request.array.bytes() + (fields.image ? fields.image->size() : 0);
+  hdf5::write_into(output, bytes, [&](const std::filesystem::path& path) {
     // ext4 flushes a truncated file on closing, so it is closed while it holds no values.
     if (output.size() == 0 &&
         H5Fclose(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)) < 0)
@@ -74,6 +92,7 @@ void add_dataset(OutputFile& output, const SaveRequest& request,
     H5Pset_char_encoding(links, H5T_CSET_UTF8);
     const hdf5::Id layout = H5Pcreate(H5P_DATASET_CREATE);
     if (shape.count() > 0) set_layout(layout);
+    hdf5::make_room_for(fields, layout);
     const std::vector<hsize_t> lengths(shape.begin(), shape.end());
     if (!remove_old_dataset(file, request.name.c_str())) return false;
     const hdf5::Id dataset = H5Dcreate2(

@@ -15,6 +15,7 @@ namespace ndcl {
 enum class ReadoutFlag {
   noise = 19,
   calibration = 20,
+  calibration_and_imaging = 21,
   reversed = 22,
   navigator = 23,
   phase_correction = 24,

@@ -50,9 +50,26 @@ bool is_parameter_zero(const pugi::xml_node& root, std::string_view name) {
   return found.child("value").text().as_int(1) == 0;
 }
 
+ScanHeader header_of(const pugi::xml_node& root, const pugi::xml_node& encoding) {
+  const auto centre = [&](const char* limit) -> std::optional<long> {
+    const pugi::xml_node node = encoding.child("encodingLimits").child(limit).child("center");
+    return node ? std::optional(node.text().as_int()) : std::nullopt;
+  };
+  const std::string_view trajectory = encoding.child_value("trajectory");
+  const std::string_view mode = encoding.child("parallelImaging").child_value("calibrationMode");
+  const pugi::xml_node wanted = encoding.child("reconSpace");
+  return {space_in(encoding.child("encodedSpace")),
+          space_in(wanted ? wanted : encoding.child("encodedSpace")),
+          {std::nullopt, centre("kspace_encoding_step_1"), centre("kspace_encoding_step_2")},
+          trajectory == "cartesian" || trajectory.empty(),
+          trajectory == "epi",
+          mode == "separate" || mode == "external",
+          {false, is_parameter_zero(root, "ChopY"), is_parameter_zero(root, "ChopZ")}};
+}
+
 }  // namespace
 
-ScanHeader ScanHeader::read(hid_t file, const std::string& group) {
+std::vector<ScanHeader> ScanHeader::read(hid_t file, const std::string& group) {
   const std::string text = header_text(file, group + "/xml");
   if (text.empty()) throw UsageError(fmt::format("it has no ISMRMRD header in {}/xml", group));
   pugi::xml_document document;
@@ -61,25 +78,11 @@ ScanHeader ScanHeader::read(hid_t file, const std::string& group) {
       !parsed)
     throw UsageError(fmt::format("its ISMRMRD header is damaged: {}", parsed.description()));
   const pugi::xml_node root = document.document_element();
-  const pugi::xml_node encoding = root.child("encoding");
-  if (!encoding.child("encodedSpace")) throw UsageError("its header has no encoding");
-
-  const auto centre = [&](const char* limit) -> std::optional<long> {
-    const pugi::xml_node node = encoding.child("encodingLimits").child(limit).child("center");
-    return node ? std::optional(node.text().as_int()) : std::nullopt;
-  };
-  const std::string_view trajectory = encoding.child_value("trajectory");
-  const std::string_view mode = encoding.child("parallelImaging").child_value("calibrationMode");
-  if (trajectory == "epi")
-    throw UsageError(
-        "it is echo-planar, which needs a regridding and a phase correction that ndcl lacks");
-  const pugi::xml_node wanted = encoding.child("reconSpace");
-  return {space_in(encoding.child("encodedSpace")),
-          space_in(wanted ? wanted : encoding.child("encodedSpace")),
-          {std::nullopt, centre("kspace_encoding_step_1"), centre("kspace_encoding_step_2")},
-          trajectory == "cartesian" || trajectory.empty(),
-          mode == "separate" || mode == "external",
-          {false, is_parameter_zero(root, "ChopY"), is_parameter_zero(root, "ChopZ")}};
+  std::vector<ScanHeader> headers;
+  for (const pugi::xml_node& encoding : root.children("encoding"))
+    headers.push_back(header_of(root, encoding));
+  if (!root.child("encoding").child("encodedSpace")) throw UsageError("its header has no encoding");
+  return headers;
 }
 
 }  // namespace ndcl

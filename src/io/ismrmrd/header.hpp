@@ -5,14 +5,15 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ndcl {
 
-/// What ndcl uses of an ISMRMRD header's first encoding. Converters write much that the schema
+/// What ndcl uses of an ISMRMRD header's encoding. Converters write much that the schema
 /// forbids, so nothing else is looked at.
 struct ScanHeader {
-  /// Throws UsageError. Hold a MatioScope.
-  static ScanHeader read(hid_t file, const std::string& group);
+  /// One for each encoding, and at least one. Throws UsageError. Hold a MatioScope.
+  static std::vector<ScanHeader> read(hid_t file, const std::string& group);
 
   struct Space {
     std::array<std::size_t, 3> matrix;
@@ -25,6 +26,7 @@ struct ScanHeader {
   /// The counter at which frequency 0 lies, for y and z.
   std::array<std::optional<long>, 3> centres;
   bool is_cartesian;
+  bool is_echo_planar;
   bool has_separate_calibration;
   /// Whether every other line along y or z has the wrong sign, as GE's scanners leave it.
   std::array<bool, 3> alternates;

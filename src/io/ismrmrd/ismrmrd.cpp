@@ -47,11 +47,11 @@ double slice_distance(const RawScan& scan, std::size_t slices) {
 Geometry geometry_of(const RawScan& scan, const Shape& shape, const std::array<double, 3>& field) {
   if (field[0] == 0 || field[1] == 0) return {};
   Geometry geometry{{scan_axes.begin(), scan_axes.end()},
-                    {field[0], field[1], field[2] > 0 ? field[2] : 1, 1, 1, 1, 1}};
+                    {field[0], field[1], field[2], 0, 0, 0, 0}};
   geometry.space_unit = SpaceUnit::mm;
   const std::size_t slices = shape[slice_of_scan];
   const double distance = slice_distance(scan, slices);
-  geometry.spacing[slice_of_scan] = distance > 0 ? distance : geometry.spacing[2];
+  geometry.spacing[slice_of_scan] = slices > 1 ? distance : geometry.spacing[2];
 
   const RawReadout::Head& head = head_of_slice(scan, 0);
   const Orientation orientation{
@@ -74,8 +74,9 @@ NDArray assembled(const Readouts& readouts) {
 
 }  // namespace
 
-StoredArray open_ismrmrd(const std::filesystem::path& path, const std::string& group) {
-  const auto scan = std::make_shared<const RawScan>(path, group);
+StoredArray open_ismrmrd(const std::filesystem::path& path, const std::string& group,
+                         std::size_t encoding) {
+  const auto scan = std::make_shared<const RawScan>(path, group, encoding);
   const ScanHeader& header = scan->header;
   ScanDetails details{.notes = scan->notes};
   const auto readouts = std::make_shared<const Readouts>(

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "io/hdf5.hpp"
 #include "io/mat/matio.hpp"
@@ -113,22 +115,84 @@ void drop_other_coils(std::vector<RawReadout>& readouts, std::size_t coils, std:
   }
 }
 
+/// Counts a calibration line as the image's encoding does. That takes the same field of view.
+bool move_between(const ScanHeader& from, const ScanHeader& to, RawReadout::Counters& at) {
+  const std::array<std::uint16_t*, 3> counters{nullptr, &at.kspace_encode_step_1,
+                                               &at.kspace_encode_step_2};
+  for (std::size_t axis = 0; axis < counters.size(); ++axis) {
+    if (to.encoded.matrix.at(axis) == 1) continue;
+    const double field = to.encoded.field.at(axis);
+    if (std::abs(from.encoded.field.at(axis) - field) > 0.01 * field) return false;
+    if (axis == 0) continue;
+    const auto centre = [&](const ScanHeader& header) {
+      return header.centres.at(axis).value_or(
+          static_cast<long>(header.encoded.matrix.at(axis) / 2));
+    };
+    const long counter = *counters.at(axis) - centre(from) + centre(to);
+    if (!std::in_range<std::uint16_t>(counter)) return false;
+    *counters.at(axis) = static_cast<std::uint16_t>(counter);
+  }
+  return from.is_cartesian && to.is_cartesian;
+}
+
+bool is_for_imaging(const RawReadout& readout) {
+  return !readout.has(Flag::noise) && !is_auxiliary(readout) &&
+         (!readout.has(Flag::calibration) || readout.has(Flag::calibration_and_imaging));
+}
+
 }  // namespace
 
-RawScan::RawScan(const std::filesystem::path& path, const std::string& group) {
+std::set<std::size_t> RawScan::encodings(const std::filesystem::path& path,
+                                         const std::string& group) {
+  const MatioScope scope;
+  const hdf5::Id file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  std::set<std::size_t> found;
+  if (ScanHeader::read(file, group).size() > 1) {
+    for_each_readout(file, group, [&](const RawReadout& readout) {
+      if (is_for_imaging(readout)) found.insert(readout.head.encoding_space_ref);
+    });
+  }
+  if (found.empty()) found.insert(0);
+  return found;
+}
+
+RawScan::RawScan(const std::filesystem::path& path, const std::string& group,
+                 std::size_t encoding) {
   const MatioScope scope;
   const hdf5::Id file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
   if (file < 0) throw UsageError("it is not a whole HDF5 file");
-  header = ScanHeader::read(file, group);
+  const std::vector<ScanHeader> headers = ScanHeader::read(file, group);
+  const auto require = [&](std::size_t wanted) {
+    if (wanted < headers.size()) return;
+    throw UsageError(fmt::format("it has readouts of encoding {}, which its header lacks", wanted));
+  };
+  require(encoding);
+  header = headers[encoding];
+  if (header.is_echo_planar)
+    throw UsageError(
+        "it is echo-planar, which needs a regridding and a phase correction that ndcl lacks");
+  std::size_t unfit = 0;
   for_each_readout(file, group, [&](RawReadout readout) {
-    // A separate calibration scan has a contrast of its own, and would spoil the image.
-    const bool is_apart = header.has_separate_calibration && readout.has(Flag::calibration);
-    if (readout.has(Flag::noise)) {
-      noise.push_back(std::move(readout));
-    } else if (readout.head.encoding_space_ref == 0 && !is_auxiliary(readout)) {
+    const std::size_t own = readout.head.encoding_space_ref;
+    if (readout.has(Flag::noise)) return noise.push_back(std::move(readout));
+    if (is_auxiliary(readout)) return;
+    if (own == encoding) {
+      // A separate calibration scan has a contrast of its own, and would spoil the image.
+      const bool is_apart = header.has_separate_calibration && readout.has(Flag::calibration);
       (is_apart ? calibration : imaging).push_back(std::move(readout));
+    } else if (is_for_imaging(readout)) {
+      require(own);
+    } else if (own < headers.size() && move_between(headers[own], header, readout.head.idx)) {
+      calibration.push_back(std::move(readout));
+    } else {
+      ++unfit;
     }
   });
+  if (unfit > 0) {
+    notes.push_back(fmt::format(
+        "{} readouts of calibration have an encoding that does not fit the image, and are left out",
+        unfit));
+  }
   if (imaging.empty()) throw UsageError("it holds no acquisition for imaging");
   const std::size_t coils = imaging.front().head.active_channels;
   if (std::ranges::any_of(imaging,

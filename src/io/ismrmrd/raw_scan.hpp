@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "io/ismrmrd/acquisitions.hpp"
@@ -13,8 +14,10 @@ namespace ndcl {
 /// The readouts of an ISMRMRD file by their purpose, without their scanner's habits: each runs
 /// forwards, has the right sign, and counts its slice in the order of their positions.
 struct RawScan {
-  /// Throws UsageError.
-  RawScan(const std::filesystem::path& path, const std::string& group);
+  /// The encodings that have readouts for imaging, or else the first. Each throws UsageError.
+  static std::set<std::size_t> encodings(const std::filesystem::path& path,
+                                         const std::string& group);
+  RawScan(const std::filesystem::path& path, const std::string& group, std::size_t encoding);
 
   ScanHeader header{};
   std::vector<RawReadout> imaging;

@@ -23,7 +23,9 @@ constexpr std::array<MatType, 10> mat_types{{{DType::int8, MAT_C_INT8, MAT_T_INT
 std::recursive_mutex matio_mutex;
 std::string* first_error = nullptr;
 
-void note_message(int level, char* message) {  // NOLINT(readability-non-const-parameter)
+/// Text is char or const char, by matio's version.
+template <class Text>
+void note_message(int level, Text* message) {
   const bool is_error = (level & ((MATIO_LOG_LEVEL_ERROR) | (MATIO_LOG_LEVEL_CRITICAL))) != 0;
   if (!is_error || message == nullptr || first_error == nullptr || !first_error->empty()) return;
   // Of HDF5's four lines, the last says what went wrong.

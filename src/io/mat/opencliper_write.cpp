@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/formats.hpp"
 #include "io/mat/opencliper.hpp"
 #include "io/mat/write.hpp"
 
@@ -109,6 +110,23 @@ class Arranger {
   Shape shape_;
 };
 
+/// Arrays of the layout that stayed from before would be taken to belong to the new ones.
+void write_layout(const Location& location, const std::vector<NamedValues>& variables,
+                  const SaveOptions& options) {
+  const Replacing replacing = replacing_at(location, options);
+  if (replacing == Replacing::array && exists(location.path) && !is_empty(location.path)) {
+    constexpr std::array<std::string_view, 5> names{xdata_name, kdata_name, maps_name, masks_name,
+                                                    trajectories_name};
+    for (const VariableInfo& old : inspect(location.path).variables) {
+      if (std::ranges::count(names, old.name) > 0 && old.shape.count() > 0 &&
+          std::ranges::count(variables, old.name, &NamedValues::name) == 0)
+        refuse_loss(location.path, fmt::format("its {} belongs to other data", old.name),
+                    replacing);
+    }
+  }
+  save_mat(location.path, variables, replacing, options);
+}
+
 }  // namespace
 
 void save(const Location& location, const NDArray& array, const std::vector<Axis>& axes,
@@ -117,7 +135,7 @@ void save(const Location& location, const NDArray& array, const std::vector<Axis
       Arranger(location, array, axes, is_kspace).data_and_dims(array);
   for (const XData& companion : companions)
     variables.push_back({companion.name(), values_in(companion.array())});
-  save_mat(location.path, variables, !location.name.empty(), options);
+  write_layout(location, variables, options);
 }
 
 void save(const Location& location, const KData& data, const SaveOptions& options) {
@@ -125,9 +143,9 @@ void save(const Location& location, const KData& data, const SaveOptions& option
   if (data.maps()) arranger.make_room_for(*data.maps());
   std::vector<NamedValues> variables = arranger.data_and_dims(data.array());
   if (data.maps()) variables.push_back(arranger.maps(*data.maps()));
-  if (data.mask()) variables.push_back(arranger.masks(*data.mask()));
+  if (data.mask()) variables.push_back(arranger.masks(with_tidy_flags(*data.mask())));
   if (data.trajectory()) variables.push_back(arranger.trajectories(*data.trajectory()));
-  save_mat(location.path, variables, !location.name.empty(), options);
+  write_layout(location, variables, options);
 }
 
 }  // namespace ndcl::opencliper

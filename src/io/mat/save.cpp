@@ -6,8 +6,10 @@
 
 #include "io/hdf5.hpp"
 #include "io/input_file.hpp"
+#include "io/location.hpp"
 #include "io/mat/tree.hpp"
 #include "io/mat/write.hpp"
+#include "ndcl/core/error.hpp"
 
 namespace ndcl {
 namespace fs = std::filesystem;
@@ -25,37 +27,74 @@ std::string header_of(bool is_v5) {
   return header + (is_v5 ? "\1IM" : "\2IM");
 }
 
-/// Copies the old file's bytes, since going through matio would lose what it cannot represent. A
-/// v5 file loses the variables that are to be replaced. Says whether it is one.
-bool copy_others(const fs::path& path, const fs::path& old_path, const Variables& variables,
-                 MatVersion wanted, OutputFile& to) {
-  MatioScope scope;
-  const MatTree old(old_path, scope);
-  const MatContainer& container = old.container();
-  const bool is_v5 = container.version == Version::v5;
-  const auto refuse_if = [&](bool condition, std::string_view cause) {
-    if (!condition) return;
-    refuse_write(
-        path,
-        fmt::format("its other variables cannot be kept, since {}; save to a new file", cause));
-  };
-  refuse_if(container.version == Version::v4, "it is a v4 file");
-  refuse_if(is_v5 && container.order != std::endian::native, "it has another byte order");
-  refuse_if(container.has_subsystem, "it holds objects or function handles");
-  refuse_if(old.is_partial(), "part of it is damaged or of a kind that ndcl cannot read");
-  refuse_if(wanted == (is_v5 ? MatVersion::v7_3 : MatVersion::v5),
-            "it has another MAT version than was asked for");
-  for (const NamedSpec& variable : variables)
-    refuse_if(is_v5 && !fits_v5(variable.spec), "it is a v5 file and the array needs v7.3");
-
-  const InputFile& from = *container.file;
-  to.append(from, 0, is_v5 ? MatContainer::header_bytes : from.size());
-  for (std::size_t i = 0; i < container.variables.size(); ++i) {
-    if (std::ranges::count(variables, old.roots().at(i).info.name, &NamedSpec::name) == 0)
-      to.append(from, container.variables[i].offset, container.variables[i].bytes);
+/// The file that is saved into.
+class OldMat {
+ public:
+  OldMat(const fs::path& path, const fs::path& old, const Variables& variables, Replacing replacing)
+      : path_(path), variables_(variables), replacing_(replacing), tree_(open(old)) {
+    for (const MatNode& root : tree_.roots()) {
+      if (replacing != Replacing::array || !is_replaced(root) || root.info.dtype) continue;
+      refuse_loss(
+          path,
+          fmt::format("its variable {} is no numeric array ({})", root.info.name, root.info.kind),
+          replacing);
+    }
   }
-  return is_v5;
-}
+
+  [[nodiscard]] Version version() const { return tree_.container().version; }
+
+  [[nodiscard]] bool has_others() const {
+    return tree_.is_partial() || !std::ranges::all_of(tree_.roots(), [&](const MatNode& root) {
+             return is_replaced(root);
+           });
+  }
+
+  /// Copies bytes, since going through matio would lose what it cannot represent. A v5 file loses
+  /// the variables that are to be replaced.
+  void copy_others(MatVersion wanted, OutputFile& to) const {
+    const MatContainer& container = tree_.container();
+    const bool is_v5 = version() == Version::v5;
+    if (version() == Version::v4) refuse("it is a v4 file");
+    if (is_v5 && container.order != std::endian::native) refuse("it has another byte order");
+    if (container.has_subsystem) refuse("it holds objects or function handles");
+    if (tree_.is_partial()) refuse("part of it is damaged or of a kind that ndcl cannot read");
+    if (wanted == (is_v5 ? MatVersion::v7_3 : MatVersion::v5))
+      refuse("it has another MAT version than was asked for");
+    if (is_v5 && !std::ranges::all_of(variables_, fits_v5, &NamedSpec::spec))
+      refuse("it is a v5 file and the array needs v7.3");
+
+    const InputFile& from = *container.file;
+    to.append(from, 0, is_v5 ? MatContainer::header_bytes : from.size());
+    for (std::size_t i = 0; i < container.variables.size(); ++i) {
+      if (!is_replaced(tree_.roots().at(i)))
+        to.append(from, container.variables[i].offset, container.variables[i].bytes);
+    }
+  }
+
+ private:
+  MatTree open(const fs::path& old) {
+    try {
+      return {old, scope_};
+    } catch (const FileError&) {
+      refuse("it is damaged, or is not a MAT file");
+    }
+  }
+
+  [[nodiscard]] bool is_replaced(const MatNode& root) const {
+    return std::ranges::count(variables_, root.info.name, &NamedSpec::name) > 0;
+  }
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    refuse_loss(path_, fmt::format("its other variables cannot be kept, since {}", cause),
+                replacing_);
+  }
+
+  const fs::path& path_;
+  const Variables& variables_;
+  Replacing replacing_;
+  MatioScope scope_;
+  MatTree tree_;
+};
 
 bool chooses_v5(const fs::path& path, const Variables& variables, MatVersion wanted) {
   for (const auto& [name, spec] : variables) {
@@ -77,13 +116,18 @@ void add_v7_3(OutputFile& file, const Variables& variables,
 
 /// Writes all but the variables of a v5 file, and says whether it is one.
 bool start_file(OutputFile& file, const fs::path& path, const Variables& variables,
-                bool keep_others, MatVersion wanted,
+                Replacing replacing, MatVersion wanted,
                 const std::function<bool(const fs::path&)>& write_hdf5) {
   bool is_v5 = chooses_v5(path, variables, wanted);
-  if (keep_others) file.begin_update();
-  const fs::path old = file.temporary().predecessor();
-  const bool adds = keep_others && fs::exists(old) && !fs::is_empty(old);
-  if (adds) is_v5 = copy_others(path, old, variables, wanted, file);
+  if (replacing != Replacing::file) file.begin_update();
+  bool adds = false;
+  if (const fs::path before = file.temporary().predecessor();
+      replacing != Replacing::file && fs::exists(before) && !fs::is_empty(before)) {
+    const OldMat old(path, before, variables, replacing);
+    adds = old.has_others();
+    if (adds) old.copy_others(wanted, file);
+    if (old.version() == Version::v7_3 && wanted != MatVersion::v5) is_v5 = false;
+  }
   if (!is_v5) add_v7_3(file, variables, write_hdf5);
   if (!adds) file.append(bytes_of(header_of(is_v5)));
   return is_v5;
@@ -98,7 +142,7 @@ std::vector<std::size_t> NamedSpec::lengths() const {
   return list;
 }
 
-void save_mat(const fs::path& path, const std::vector<NamedValues>& variables, bool keep_others,
+void save_mat(const fs::path& path, const std::vector<NamedValues>& variables, Replacing replacing,
               const SaveOptions& options) {
   Variables declared(variables.size());
   std::ranges::transform(variables, declared.begin(), &NamedValues::declared);
@@ -106,19 +150,19 @@ void save_mat(const fs::path& path, const std::vector<NamedValues>& variables, b
     return write_v7_3(temporary, variables, options.compress);
   };
   OutputFile file(path);
-  if (start_file(file, path, declared, keep_others, options.mat_version, write_hdf5)) {
+  if (start_file(file, path, declared, replacing, options.mat_version, write_hdf5)) {
     for (const NamedValues& variable : variables) append_v5(file, variable, options.compress);
   }
   file.commit();
 }
 
-Blank begin_mat(const fs::path& path, const NamedSpec& variable, bool keep_others,
+Blank begin_mat(const fs::path& path, const NamedSpec& variable, Replacing replacing,
                 MatVersion version) {
   Blank blank{std::make_unique<OutputFile>(path)};
   const auto write_hdf5 = [&](const fs::path& temporary) {
     return leave_room_v7_3(temporary, variable, blank.room);
   };
-  if (start_file(*blank.file, path, {variable}, keep_others, version, write_hdf5))
+  if (start_file(*blank.file, path, {variable}, replacing, version, write_hdf5))
     blank.room = leave_room_v5(*blank.file, variable);
   return blank;
 }

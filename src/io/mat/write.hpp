@@ -27,12 +27,11 @@ struct NamedValues {
   [[nodiscard]] NamedSpec declared() const { return {name, values.spec}; }
 };
 
-/// With `keep_others`, an existing file's other variables stay as they are.
 void save_mat(const std::filesystem::path& path, const std::vector<NamedValues>& variables,
-              bool keep_others, const SaveOptions& options);
+              Replacing replacing, const SaveOptions& options);
 
 /// The same for one variable that is neither compressed nor empty.
-Blank begin_mat(const std::filesystem::path& path, const NamedSpec& variable, bool keep_others,
+Blank begin_mat(const std::filesystem::path& path, const NamedSpec& variable, Replacing replacing,
                 MatVersion version);
 
 /// Whether MATLAB could read it from a v5 file.

@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <functional>
+#include <string>
 #include <string_view>
 
 #include "ndcl/data/geometry.hpp"
@@ -23,9 +25,13 @@ struct MrcHeader {
   float dmean;
   std::int32_t ispg;
   std::int32_t nsymbt;
-  std::array<std::int32_t, 3> extra;
+  std::array<std::int32_t, 2> extra;
+  std::array<char, 4> exttyp;
   std::int32_t nversion;
-  std::array<std::int32_t, 10> more_extra;
+  std::array<std::int32_t, 4> more_extra;
+  /// NINT and NREAL.
+  std::array<std::int16_t, 2> record_layout;
+  std::array<std::int32_t, 5> further_extra;
   std::int32_t imod_stamp;
   std::int32_t imod_flags;
   std::array<std::int32_t, 9> last_extra;
@@ -50,10 +56,18 @@ struct MrcLayout {
   Geometry geometry;
 };
 
-/// Takes a file's first 1024 bytes. Throws UsageError with the cause.
-MrcLayout parse_mrc_header(std::string_view bytes);
+/// `bytes` gives up to `count` of the file's from an offset. `names_stack` is whether its ending is
+/// that of an image stack. Throws UsageError with the cause.
+MrcLayout parse_mrc_header(
+    const std::function<std::string(std::size_t offset, std::size_t count)>& bytes,
+    bool names_stack);
+
+struct MrcStart {
+  MrcHeader header;
+  std::string extended;
+};
 
 /// For an array whose axes are in the file's order. Its statistics are marked as unknown.
-MrcHeader make_mrc_header(const ArraySpec& stored, Geometry geometry, bool is_stack, bool is_ccp4);
+MrcStart make_mrc_header(const ArraySpec& stored, Geometry geometry, bool is_stack, bool is_ccp4);
 
 }  // namespace ndcl

@@ -12,6 +12,7 @@
 #include "data/header_fields.hpp"
 #include "io/elements.hpp"
 #include "io/formats.hpp"
+#include "io/gzip_file.hpp"
 #include "io/input_file.hpp"
 #include "io/mrc/header.hpp"
 
@@ -19,7 +20,7 @@ namespace ndcl {
 namespace {
 
 /// Two values share a byte, the first in its low half, and each row starts on a byte.
-void read_four_bits(const InputFile& file, const MrcLayout& layout, std::size_t first,
+void read_four_bits(GzipFile& file, const MrcLayout& layout, std::size_t first,
                     std::span<std::byte> values) {
   const std::size_t width = layout.spec.shape[0];
   const auto place = [&](std::size_t index) {
@@ -38,10 +39,11 @@ void read_four_bits(const InputFile& file, const MrcLayout& layout, std::size_t 
 /// order.
 template <class T>
 void set_statistics(MrcHeader& header, const InputFile& file) {
-  const std::size_t count = (file.size() - sizeof(header)) / sizeof(T);
+  const std::size_t offset = sizeof(header) + header.nsymbt;
+  const std::size_t count = (file.size() - offset) / sizeof(T);
   constexpr std::size_t lanes = 8;
   std::vector<T> values(std::size_t{1} << 16);
-  file.read(sizeof(header), std::as_writable_bytes(std::span(values).first(1)));
+  file.read(offset, std::as_writable_bytes(std::span(values).first(1)));
   const T first = values.front();
   std::array<double, lanes> sums{};
   std::array<double, lanes> squares{};
@@ -52,7 +54,7 @@ void set_statistics(MrcHeader& header, const InputFile& file) {
     // As padding, the first value changes nothing, since the sums are of distances from it.
     if (count - done < values.size()) std::ranges::fill(values, first);
     file.read(
-        sizeof(header) + done * sizeof(T),
+        offset + done * sizeof(T),
         std::as_writable_bytes(std::span(values).first(std::min(values.size(), count - done))));
     for (std::size_t at = 0; at < values.size(); at += lanes) {
       for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -75,19 +77,31 @@ void set_statistics(MrcHeader& header, const InputFile& file) {
   header.rms = static_cast<float>(std::sqrt(std::max(variance, 0.0)));
 }
 
+/// In lower case, and without .gz.
+std::string ending_of(std::filesystem::path path) {
+  if (to_lower(path.extension().string()) == ".gz") path.replace_extension();
+  return to_lower(path.extension().string());
+}
+
+/// Those of RELION's particles, and of IMOD's raw and aligned tilt series.
+bool names_stack(const std::filesystem::path& path) {
+  return std::ranges::count(std::array<std::string_view, 3>{".mrcs", ".st", ".ali"},
+                            ending_of(path)) > 0;
+}
+
 /// Many programs take the columns for x whatever the header says, so x goes there, unless the array
-/// has its order from an MRC file.
+/// is from an MRC file with another order.
 AxisOrder mrc_order(const SaveRequest& request) {
   const Shape& shape = request.array.shape();
   const Geometry& geometry = request.geometry;
-  auto order =
-      order_by_role(shape, geometry.axes, std::array{Axis::x, Axis::y, Axis::z, Axis::time});
+  std::array roles{Axis::x, Axis::y, Axis::z, Axis::time};
+  if (const auto& fields = detail::Fields::of(geometry).mrc)
+    std::ranges::copy(fields->axes, roles.begin());
+  auto order = order_by_role(shape, geometry.axes, roles);
   if (!order || shape.count() == 0 || std::ranges::max(reordered(shape, *order)) > INT32_MAX ||
       shape[(*order)[2]] * shape[(*order)[3]] > INT32_MAX)
     request.refuse("MRC holds up to 4 axes, none of them empty", "use .mat or .npy");
   const auto name = [&](std::size_t axis) { return name_at(geometry, axis); };
-  const auto end = std::ranges::find_if_not(*order, is_spatial, name);
-  if (!detail::Fields::of(geometry).mrc) std::ranges::sort(order->begin(), end, {}, name);
   if (shape[(*order)[2]] == 1 && (shape[(*order)[3]] > 1 || !is_spatial(name((*order)[2]))))
     std::swap((*order)[2], (*order)[3]);
   return *order;
@@ -96,12 +110,13 @@ AxisOrder mrc_order(const SaveRequest& request) {
 }  // namespace
 
 StoredArray open_mrc(const std::filesystem::path& path) {
-  const auto file = std::make_shared<InputFile>(path);
-  const MrcLayout layout =
-      parse_mrc_header(file->text(0, std::min(file->size(), sizeof(MrcHeader))));
+  const auto file = std::make_shared<GzipFile>(path);
+  const MrcLayout layout = parse_mrc_header(
+      [&](std::size_t offset, std::size_t count) { return file->text(offset, count); },
+      names_stack(path));
   const ArraySpec& spec = layout.spec;
   if (layout.packing == MrcPacking::four_bits) {
-    file->require(layout.offset, spec.shape.with(0, divide_up(spec.shape[0], 2)).count());
+    file->require(layout.offset + spec.shape.with(0, divide_up(spec.shape[0], 2)).count());
     return {"MRC",
             spec,
             layout.geometry,
@@ -111,7 +126,7 @@ StoredArray open_mrc(const std::filesystem::path& path) {
             })};
   }
   const std::size_t growth = layout.packing == MrcPacking::none ? 1 : 2;
-  file->require(layout.offset, spec.bytes() / growth);
+  file->require(layout.offset + spec.bytes() / growth);
   const auto read = [=](std::size_t first, std::span<std::byte> bytes) {
     const std::span<std::byte> own = bytes.last(bytes.size() / growth);
     file->read(layout.offset + first * size_of(spec.dtype) / growth, own);
@@ -139,17 +154,21 @@ Blank begin_mrc(const SaveRequest& request) {
   geometry.spacing.clear();
   for (const std::size_t axis : order) {
     geometry.axes.push_back(name_at(request.geometry, axis));
-    geometry.spacing.push_back(spacing_at(request.geometry, axis));
+    geometry.spacing.push_back(known_spacing(request.geometry, axis).value_or(0));
   }
   const ArraySpec stored{reordered(shape, order), dtype};
-  const std::string extension = to_lower(request.path.extension().string());
   const bool is_stack =
-      stored.shape[3] == 1 && (extension == ".mrcs" || geometry.axes[2] == Axis::time ||
+      stored.shape[3] == 1 && (names_stack(request.path) || geometry.axes[2] == Axis::time ||
                                (stored.shape[2] == 1 && !is_spatial(geometry.axes[2])));
-  const MrcHeader header = make_mrc_header(stored, geometry, is_stack, extension == ".map");
+  const std::string ending = ending_of(request.path);
+  const MrcStart start =
+      make_mrc_header(stored, geometry, is_stack, ending == ".map" || ending == ".ccp4");
+  const MrcHeader& header = start.header;
 
   Blank blank = Blank::with_header(
-      request.path, {reinterpret_cast<const char*>(&header), sizeof(header)}, stored.bytes());
+      request.path,
+      std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + start.extended,
+      stored.bytes());
   blank.room.order = order;
   if (own == DType::uint8) blank.room.widened = dtype;
   if (is_complex(dtype)) return blank;
@@ -164,6 +183,21 @@ Blank begin_mrc(const SaveRequest& request) {
       refuse_incomplete(destination, std::generic_category().message(errno));
   };
   return blank;
+}
+
+void pack_mrc(const SaveRequest& request, const PartReader& values) {
+  // The header's statistics come first, and follow from all values.
+  const Blank plain = begin_mrc(request);
+  plain.write(request.array.spec(), values);
+  if (plain.finish) plain.finish(plain.file->temporary().path());
+  const InputFile unpacked(plain.file->temporary().path());
+  OutputFile file(request.path);
+  file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
+    constexpr std::size_t piece = std::size_t{1} << 20;
+    for (std::size_t at = 0; at < unpacked.size(); at += piece)
+      sink(bytes_of(unpacked.text(at, std::min(piece, unpacked.size() - at))));
+  });
+  file.commit();
 }
 
 }  // namespace ndcl

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "data/axes.hpp"
 #include "data/units.hpp"
@@ -58,12 +59,18 @@ void read_forms(const Header& header, Geometry& geometry, NiftiFields& fields) {
   const int code = fields.sform_code > 0 ? fields.sform_code : fields.qform_code;
   if (code == 0) return;
 
-  const std::vector<double>& spacing = geometry.spacing;
+  const std::array rows{header.srow_x, header.srow_y, header.srow_z};
+  std::array<double, 3> spacing{};
+  for (std::size_t axis = 0; axis < spacing.size(); ++axis) {
+    const double in_sform = std::hypot(rows[0][axis], rows[1][axis], rows[2][axis]);
+    if (geometry.spacing[axis] == 0 && fields.sform_code > 0 && is_positive(in_sform))
+      geometry.spacing[axis] = in_sform;
+    spacing.at(axis) = spacing_at(geometry, axis);
+  }
   const nifti_dmat44 qform = nifti_quatern_to_dmat44(
       header.quatern_b, header.quatern_c, header.quatern_d, header.qoffset_x, header.qoffset_y,
       header.qoffset_z, spacing[0], spacing[1], spacing[2], header.pixdim[0]);
   nifti_dmat44 affine = qform;
-  const std::array rows{header.srow_x, header.srow_y, header.srow_z};
   Orientation& orientation = geometry.orientation.emplace();
   orientation.world = static_cast<World>(
       std::min(code - NIFTI_XFORM_SCANNER_ANAT, static_cast<int>(World::other_template)));
@@ -83,11 +90,13 @@ void read_forms(const Header& header, Geometry& geometry, NiftiFields& fields) {
 
 template <class Header>
 Geometry spacing_of(const Header& header) {
-  Geometry geometry;
+  Geometry geometry{.space_unit = SpaceUnit::mm};
   for (int axis = 0; axis < std::max<int>(3, static_cast<int>(header.dim[0])); ++axis) {
     const double spacing = std::abs(header.pixdim[axis + 1]);
     geometry.axes.push_back(roles.at(axis));
-    geometry.spacing.push_back(is_positive(spacing) ? spacing : 1);
+    // Writers fill the places that have no meaning with 1.
+    const bool is_known = is_positive(spacing) && (roles.at(axis) != Axis::unknown || spacing != 1);
+    geometry.spacing.push_back(is_known ? spacing : 0);
   }
   return geometry;
 }
@@ -110,30 +119,41 @@ NiftiHeader parse(const ByteSource& source, std::endian order) {
   if (rank < 1 || rank > 7 || !(offset >= 0 && offset < 0x1p53) ||
       std::any_of(header.dim + 1, header.dim + 1 + rank, [](auto length) { return length < 0; }))
     throw UsageError("its header has no valid shape or offset; copy or save it again");
-  const auto dtype = decode<DType>(datatypes, header.datatype);
+  const bool is_rgb = header.datatype == DT_RGB24 || header.datatype == DT_RGBA32;
+  const auto dtype = is_rgb ? DType::uint8 : decode<DType>(datatypes, header.datatype);
   if (dtype == DType::boolean) {
     throw UsageError(fmt::format("its type is {}; save it as integers, float32, float64 or complex",
                                  nifti_datatype_string(header.datatype)));
   }
 
-  const bool scales = std::isfinite(header.scl_slope) && header.scl_slope != 0;
-  const std::vector<std::size_t> lengths(header.dim + 1, header.dim + 1 + rank);
+  const bool scales = !is_rgb && std::isfinite(header.scl_slope) && header.scl_slope != 0;
+  std::vector<std::size_t> lengths(header.dim + 1, header.dim + 1 + rank);
   const std::size_t start = std::max(static_cast<std::size_t>(offset),
                                      is_pair ? 0 : sizeof(header) + extension_flag_bytes);
   Geometry geometry = spacing_of(header);
   // Analyze has other things in these places, and no orientation that programs agree on.
   if (version > 0) {
-    geometry.space_unit = decode<SpaceUnit>(space_units, XYZT_TO_SPACE(header.xyzt_units));
+    if (const auto unit = decode<SpaceUnit>(space_units, XYZT_TO_SPACE(header.xyzt_units));
+        unit != SpaceUnit::unknown)
+      geometry.space_unit = unit;
     geometry.time_unit = decode<TimeUnit>(time_units, XYZT_TO_TIME(header.xyzt_units));
     NiftiFields fields = fields_of(header);
+    fields.is_rgb = is_rgb;
     read_forms(header, geometry, fields);
     fields.extensions = parse_extensions(source, sizeof(header), is_pair ? SIZE_MAX : start, order);
     detail::Fields{.nifti = std::move(fields)}.put_into(geometry);
+  }
+  if (is_rgb) {
+    lengths.resize(geometry.axes.size(), 1);
+    lengths.push_back(header.datatype == DT_RGB24 ? 3 : 4);
+    geometry.axes.push_back(Axis::channel);
+    geometry.spacing.push_back(0);
   }
   return {version,
           is_pair,
           order,
           {Shape(lengths), dtype},
+          is_rgb,
           start,
           scales ? header.scl_slope : 1,
           scales && std::isfinite(header.scl_inter) ? header.scl_inter : 0,
@@ -186,7 +206,8 @@ void set_orientation(Header& header, const nifti_dmat44& affine, World world,
 }
 
 template <class Header>
-std::string format(const ArraySpec& array, Geometry geometry, const AxisOrder& order) {
+std::string format(const ArraySpec& array, Geometry geometry, const AxisOrder& order,
+                   std::size_t colours) {
   if (geometry.space_unit > SpaceUnit::um) change_unit(geometry, SpaceUnit::um);
   const NiftiFields fields = detail::Fields::of(geometry).nifti.value_or(NiftiFields());
   const std::string extensions = format_extensions(fields.extensions);
@@ -195,7 +216,8 @@ std::string format(const ArraySpec& array, Geometry geometry, const AxisOrder& o
   std::memcpy(header.magic, version_of<Header> == 1 ? "n+1" : "n+2\0\r\n\032\n",
               sizeof(header.magic));
   set(header.datatype, datatypes.at(static_cast<std::size_t>(array.dtype)));
-  set(header.bitpix, 8 * size_of(array.dtype));
+  if (colours > 1) set(header.datatype, colours == 3 ? DT_RGB24 : DT_RGBA32);
+  set(header.bitpix, 8 * size_of(array.dtype) * colours);
   set(header.vox_offset, sizeof(header) + extensions.size());
   set(header.xyzt_units, space_units.at(static_cast<std::size_t>(geometry.space_unit)) |
                              time_units.at(static_cast<std::size_t>(geometry.time_unit)));
@@ -206,10 +228,17 @@ std::string format(const ArraySpec& array, Geometry geometry, const AxisOrder& o
         array.shape[order[slot]] > 1 || slot < std::max<std::size_t>(3, fields.padded_rank);
     if (order[slot] < array.shape.rank() && counts) set(header.dim[0], slot + 1);
     set(header.dim[slot + 1], array.shape[order[slot]]);
-    set(header.pixdim[slot + 1], spacing_at(geometry, order[slot]));
+    set(header.pixdim[slot + 1], known_spacing(geometry, order[slot]).value_or(0));
   }
-  if (geometry.orientation)
+  if (geometry.orientation) {
     set_orientation(header, affine_of(geometry, order), geometry.orientation->world, fields);
+    // Only the qform can give directions without lengths.
+    const auto lacks_spacing = [&](std::size_t axis) {
+      return array.shape[axis] > 1 && !known_spacing(geometry, axis);
+    };
+    if (std::ranges::any_of(std::span(order).first(3), lacks_spacing))
+      header.qform_code = std::max(header.qform_code, std::exchange(header.sform_code, 0));
+  }
   set_fields(header, fields, geometry, order);
   return std::string(reinterpret_cast<const char*>(&header), sizeof(header)) + extensions;
 }
@@ -238,10 +267,11 @@ std::span<const Axis> nifti_roles() {
 }
 
 std::string format_nifti_header(const ArraySpec& array, const Geometry& geometry,
-                                const AxisOrder& order) {
+                                const AxisOrder& order, std::size_t colours) {
   const bool is_long =
       std::ranges::any_of(array.shape, [](std::size_t length) { return length > INT16_MAX; });
-  return (is_long ? format<nifti_2_header> : format<nifti_1_header>)(array, geometry, order);
+  return (is_long ? format<nifti_2_header> : format<nifti_1_header>)(array, geometry, order,
+                                                                     colours);
 }
 
 }  // namespace ndcl

@@ -17,7 +17,9 @@ struct NiftiHeader {
   int version = 1;
   bool is_pair = false;
   std::endian order = std::endian::native;
+  /// The colours of RGB voxels are its last axis, and vary fastest in the file.
   ArraySpec stored;
+  bool is_rgb = false;
   std::size_t offset = 0;
   double slope = 1;
   double intercept = 0;
@@ -33,8 +35,9 @@ NiftiHeader parse_nifti_header(const ByteSource& bytes);
 /// The roles of a file's seven axes.
 std::span<const Axis> nifti_roles();
 
-/// All that precedes the values: NIfTI-1, or NIfTI-2 where a length needs it.
+/// All that precedes the values: NIfTI-1, or NIfTI-2 where a length needs it. `colours` is 3 or 4
+/// for RGB voxels, which `order` leaves out, and else 1.
 std::string format_nifti_header(const ArraySpec& array, const Geometry& geometry,
-                                const AxisOrder& order);
+                                const AxisOrder& order, std::size_t colours);
 
 }  // namespace ndcl

@@ -9,8 +9,8 @@
 #include "data/axes.hpp"
 #include "io/elements.hpp"
 #include "io/formats.hpp"
+#include "io/gzip_file.hpp"
 #include "io/location.hpp"
-#include "io/nifti/gzip_file.hpp"
 #include "io/nifti/header.hpp"
 
 namespace ndcl {
@@ -43,12 +43,27 @@ std::vector<Axis> roles_in_file(const Shape& shape, const Geometry& geometry) {
   return axes;
 }
 
-AxisOrder nifti_order(const SaveRequest& request) {
-  const Shape& shape = request.array.shape();
-  const auto order = order_by_role(shape, roles_in_file(shape, request.geometry), nifti_roles());
+/// What precedes the values, and their order.
+struct NiftiStart {
+  std::string header;
+  AxisOrder order;
+};
+
+NiftiStart start_nifti(const SaveRequest& request) {
+  const ArraySpec& spec = request.array.spec();
+  const Geometry& geometry = request.geometry;
+  const std::optional<NiftiFields>& fields = detail::Fields::of(geometry).nifti;
+  const std::size_t channel = find_axis(geometry.axes, Axis::channel).value_or(no_axis);
+  const bool is_rgb = fields && fields->is_rgb && spec.dtype == DType::uint8 &&
+                      (spec.shape[channel] == 3 || spec.shape[channel] == 4);
+  const Shape voxels = is_rgb ? spec.shape.with(channel, 1) : spec.shape;
+  auto order = order_by_role(voxels, roles_in_file(voxels, geometry), nifti_roles());
   if (!order || request.array.count() == 0)
     request.refuse("NIfTI holds up to 7 axes, none of them empty", "use .mat or .npy");
-  return *order;
+  NiftiStart start{format_nifti_header(spec, geometry, *order, is_rgb ? spec.shape[channel] : 1),
+                   *order};
+  if (is_rgb) start.order.insert(start.order.begin(), channel);
+  return start;
 }
 
 /// The pair's other file has the letter case of the one that is named, and may be gzipped or not.
@@ -86,13 +101,17 @@ StoredArray open_values(const std::shared_ptr<GzipFile>& file, const NiftiHeader
     to_native_order(own, size_of(real_of(dtype)), header.order);
     if (is_scaled) scale(bytes, header, spec.dtype);
   };
+  AxisOrder order(header.is_rgb ? spec.shape.rank() : 0);
+  for (std::size_t slot = 0; slot < order.size(); ++slot)
+    order[slot] = (slot + order.size() - 1) % order.size();
   return {header.version == 0
               ? "Analyze 7.5"
               : fmt::format("NIfTI-{}{}", header.version, header.is_pair ? " pair" : ""),
           spec,
           header.geometry,
           {},
-          reading_ranges(spec, {}, read)};
+          reading_ranges(spec, order, read),
+          order};
 }
 
 }  // namespace
@@ -114,21 +133,18 @@ StoredArray open_nifti_pair(const std::filesystem::path& path) {
 }
 
 Blank begin_nifti(const SaveRequest& request) {
-  const ArraySpec& spec = request.array.spec();
-  const AxisOrder order = nifti_order(request);
-  Blank blank = Blank::with_header(request.path, format_nifti_header(spec, request.geometry, order),
-                                   spec.bytes());
+  const auto [header, order] = start_nifti(request);
+  Blank blank = Blank::with_header(request.path, header, request.array.bytes());
   blank.room.order = order;
   return blank;
 }
 
 void pack_nifti(const SaveRequest& request, const PartReader& values) {
-  const NDArray& array = request.array;
-  const AxisOrder order = nifti_order(request);
+  const NiftiStart start = start_nifti(request);
   OutputFile file(request.path);
   file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
-    sink(bytes_of(format_nifti_header(array.spec(), request.geometry, order)));
-    read_in_order(array.spec(), order, values,
+    sink(bytes_of(start.header));
+    read_in_order(request.array.spec(), start.order, values,
                   [&](const Part& /*part*/, std::span<const std::byte> bytes) { sink(bytes); });
   });
   file.commit();

@@ -110,6 +110,28 @@ void check_chunks(const InputFile& file) {
   }
 }
 
+/// Rows, columns and channels. Another axis may stand in for y or x, but only one without a name
+/// for the channels.
+std::optional<AxisOrder> picture_order(const Shape& shape, const Geometry& geometry) {
+  std::vector<Axis> names(shape.rank());
+  for (std::size_t axis = 0; axis < names.size(); ++axis) names[axis] = name_at(geometry, axis);
+  // A cut through a volume has left x or y with the length 1.
+  const auto is_third = [&](std::size_t axis) {
+    return shape[axis] > 1 && names[axis] != Axis::unknown && names[axis] != Axis::channel &&
+           names[axis] != Axis::x && names[axis] != Axis::y;
+  };
+  for (const Axis side : {Axis::y, Axis::x}) {
+    const std::optional<std::size_t> own = find_axis(names, side);
+    for (std::size_t axis = 0; axis < names.size(); ++axis) {
+      if (!own || shape[*own] > 1 || !is_third(axis)) continue;
+      std::swap(names[*own], names[axis]);
+      break;
+    }
+  }
+  auto order = order_by_role(shape, names, std::array{Axis::y, Axis::x, Axis::channel});
+  return order && is_third(order->back()) ? std::nullopt : order;
+}
+
 }  // namespace
 
 StoredArray open_png(const std::filesystem::path& path) {
@@ -158,9 +180,11 @@ StoredArray open_png(const std::filesystem::path& path) {
 void save_png(const SaveRequest& request) {
   constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                     PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
-  const ArraySpec& spec = request.array.spec();
+  const auto order = picture_order(request.array.shape(), request.geometry);
+  const ArraySpec spec{reordered(request.array.shape(), order.value_or(AxisOrder())),
+                       request.array.dtype()};
   const Shape& shape = spec.shape;
-  if (shape.count() == 0 || shape.significant_rank() > 3 || shape[2] > colour_types.size() ||
+  if (!order || shape.count() == 0 || shape[2] > colour_types.size() ||
       std::max(shape[0], shape[1]) > max_side) {
     request.refuse("PNG holds one picture with 1 to 4 channels and sides of 1 to a million",
                    "crop it, use .tif, or make a picture of it");
@@ -172,7 +196,7 @@ void save_png(const SaveRequest& request) {
   }
   const int depth = is_bool && shape[2] == 1 ? 1 : 8 * static_cast<int>(size_of(spec.dtype));
   Rows rows(spec);
-  rows.copy_from(request.array.read<std::byte>().data());
+  rows.copy_from(rearranged(request.array, *order, shape).view.data());
 
   OutputFile file(request.path);
   Codec codec(Codec::Way::write, file.temporary().path());

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -11,6 +13,65 @@
 #include "ndcl/core/parameters.hpp"
 
 namespace ndcl {
+namespace {
+
+constexpr std::size_t last_curve = 13;
+
+using Coefficients = std::array<double, 5>;
+
+/// ImageJ's calibration functions, by their numbers. Where one has no value, it gives what ImageJ
+/// shows.
+double calibrated(std::size_t function, const Coefficients& coefficients, double x) {
+  const auto [a, b, c, d, e] = coefficients;
+  switch (function) {
+    case 4:
+      return a * std::exp(b * x);
+    case 5:
+      return a * std::pow(x, b);
+    case 6:
+      return x == 0 ? -1000 * a : a * std::log(b * x);
+    case 7:
+      return d + (a - d) / (1 + std::pow(x / c, b));
+    case 8:
+      return x <= a ? 0 : b * std::pow(x - a, c) * std::exp((a - x) / d);
+    case 9:
+      return x <= c ? NAN : a + b * std::log(x - c);
+    case 10:
+      return x < a || x >= d ? 0 : c * std::pow((x - a) / (d - x), 1 / b);
+    case 11:
+      return a * std::exp(-b * x) + c;
+    case 12:
+      return a + (b - a) * std::exp(-(x - c) * (x - c) / (2 * d * d));
+    case 13:
+      return a * (1 - std::exp(-b * x)) + c;
+    default:
+      return a + x * (b + x * (c + x * (d + x * e)));
+  }
+}
+
+std::function<double(double)> calibration_of(std::size_t function, const Coefficients& coefficients,
+                                             bool clips, const Page& page) {
+  constexpr std::size_t none = 20;
+  constexpr std::size_t optical_density = 21;
+  if (function == none) return {};
+  if (function == optical_density && page.kind.bits == 8) {
+    return [is_inverted = page.is_min_white](double x) {
+      return std::log10(255 / std::max(is_inverted ? 255 - x : x, 0.5));
+    };
+  }
+  if (function > last_curve) {
+    throw UsageError(fmt::format(
+        "its values have ImageJ's calibration function {}, which ndcl does not know; convert it "
+        "to 32 bits in ImageJ",
+        function));
+  }
+  return [=](double x) {
+    const double value = calibrated(function, coefficients, x);
+    return clips && value < 0 ? 0 : value;
+  };
+}
+
+}  // namespace
 
 std::optional<Layout> parse_imagej(const Page& page, std::size_t pages) {
   if (!page.description.starts_with("ImageJ=")) return std::nullopt;
@@ -26,7 +87,7 @@ std::optional<Layout> parse_imagej(const Page& page, std::size_t pages) {
     return ParameterType<std::size_t>::parse(text(key, "1"), {.min = 1});
   };
   const auto number = [&](std::string_view key) {
-    return ParameterType<double>::parse(text(key, "1"), {});
+    return ParameterType<double>::parse(text(key, "0"), {});
   };
 
   std::vector<StoredAxis> planes{{Axis::channel, count("channels")},
@@ -40,12 +101,13 @@ std::optional<Layout> parse_imagej(const Page& page, std::size_t pages) {
   layout.measure(Axis::x, 1 / page.density[1], unit);
   layout.measure(Axis::y, 1 / page.density[0], text("yunit", unit));
   layout.measure(Axis::z, number("spacing"), text("zunit", unit));
-  if (values.contains("finterval"))
-    layout.measure(Axis::time, number("finterval"), text("tunit", "sec"));
-  // Function 0 is a straight line.
-  if (text("cf", "") == "0" && values.contains("c0")) {
-    layout.intercept = number("c0");
-    layout.slope = number("c1");
+  layout.measure(Axis::time, number("finterval"), text("tunit", "sec"));
+  layout.has_lookup_table = true;
+  if (values.contains("cf") && (values.contains("c0") || number("cf") > last_curve)) {
+    layout.calibration =
+        calibration_of(ParameterType<std::size_t>::parse(text("cf", ""), {}),
+                       {number("c0"), number("c1"), number("c2"), number("c3"), number("c4")},
+                       text("zeroclip", "") == "true", page);
   }
   return layout;
 }
@@ -61,16 +123,19 @@ std::string format_imagej(const Hyperstack& stack) {
   const auto& [spec, geometry, samples] = stack;
   std::string text = fmt::format(
       "ImageJ=1.11a\nimages={}\nchannels={}\nslices={}\nframes={}\nhyperstack=true\nmode="
-      "grayscale\nspacing={}\n",
+      "grayscale\n",
       stack.pages(), spec.shape[Hyperstack::channels] / samples, spec.shape[Hyperstack::slices],
-      spec.shape[Hyperstack::frames], spacing_at(geometry, Hyperstack::slices));
+      spec.shape[Hyperstack::frames]);
+  if (const auto depth = known_spacing(geometry, Hyperstack::slices))
+    text += fmt::format("spacing={}\n", *depth);
   if (geometry.space_unit != SpaceUnit::unknown)
     text += fmt::format("unit={}\n", space_units.at(static_cast<std::size_t>(geometry.space_unit)));
-  const double interval = spacing_at(geometry, Hyperstack::frames);
-  if (geometry.time_unit != TimeUnit::unknown || interval != 1)
-    text += fmt::format("finterval={}\n", interval);
-  if (geometry.time_unit != TimeUnit::unknown)
-    text += fmt::format("tunit={}\n", time_units.at(static_cast<std::size_t>(geometry.time_unit)));
+  // An interval without a unit would be read as seconds.
+  if (const auto interval = known_spacing(geometry, Hyperstack::frames);
+      interval && geometry.time_unit != TimeUnit::unknown) {
+    text += fmt::format("finterval={}\ntunit={}\n", *interval,
+                        time_units.at(static_cast<std::size_t>(geometry.time_unit)));
+  }
   return text;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "io/formats.hpp"
 #include "io/location.hpp"
@@ -79,6 +80,17 @@ std::pair<std::string, SeriesMakers> interpret(const std::shared_ptr<const PageF
   return {imagej ? "ImageJ TIFF" : "TIFF", std::move(makers)};
 }
 
+/// None if all its pages are in that file.
+std::vector<Location> files_of_set(const Series& series,
+                                   const std::shared_ptr<const PageFile>& file) {
+  std::set<const PageFile*> seen{file.get()};
+  std::vector<Location> others;
+  for (const PageAt& at : series.pages) {
+    if (seen.insert(at.file.get()).second) others.push_back({at.file->path, ""});
+  }
+  return others;
+}
+
 }  // namespace
 
 Contents list_tiff(const std::filesystem::path& path) {
@@ -90,9 +102,9 @@ Contents list_tiff(const std::filesystem::path& path) {
     const std::string name = makers.size() == 1 ? "" : std::to_string(arrays.size() + 1);
     try {
       const Series series = make();
-      contents.spans_files |=
-          std::ranges::any_of(series.pages, [&](const PageAt& at) { return at.file != file; });
       StoredArray array = open_series(series, format);
+      array.sources = files_of_set(series, file);
+      contents.spans_files |= !array.sources.empty();
       array.name = name;
       contents.info.variables.push_back(
           {name, array.spec.shape, array.spec.dtype, "numeric", array.geometry});

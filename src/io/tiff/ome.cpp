@@ -203,6 +203,7 @@ Series series_of(OmeSet& set, const XmlNode& image) {
       layout.measure(axis, size.as_double(),
                      pixels.attribute((name + "Unit").c_str()).as_string(unit));
   };
+  layout.has_lookup_table = true;
   measure(Axis::x, "PhysicalSizeX", micrometre);
   measure(Axis::y, "PhysicalSizeY", micrometre);
   measure(Axis::z, "PhysicalSizeZ", micrometre);
@@ -257,12 +258,9 @@ std::string format_ome(const Hyperstack& stack) {
     const std::string unit = slot == frames
                                  ? ome_times.at(static_cast<std::size_t>(geometry.time_unit))
                                  : ome_lengths.at(static_cast<std::size_t>(geometry.space_unit));
-    const double spacing = spacing_at(geometry, slot);
-    const bool is_absent = slot > columns && spec.shape[slot] == 1;
-    if (slot == channels || unit.empty() ||
-        (spacing == 1 && (unit == ome_lengths.front() || is_absent)))
-      continue;
-    attributes.emplace_back(name, fmt::format("{}", spacing));
+    const std::optional<double> spacing = known_spacing(geometry, slot);
+    if (slot == channels || unit.empty() || !spacing) continue;
+    attributes.emplace_back(name, fmt::format("{}", *spacing));
     attributes.emplace_back(name + "Unit", unit);
   }
 

@@ -49,7 +49,32 @@ std::uint64_t block_of(const TiffFile& tiff, const PageKind& kind, const InputFi
   return is_plain && is_gapless && end - first == kind.count() * kind.bits / 8 ? first : 0;
 }
 
-Page current_page(const TiffFile& tiff, const InputFile& file, bool is_first) {
+/// Pages share one where they can.
+Palette palette_of(const TiffFile& tiff, const PageKind& kind, const Palette& earlier) {
+  std::array<const std::uint16_t*, 3> parts{};
+  if (tiff.get<std::uint16_t>(TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_PALETTE || kind.bits > 16 ||
+      kind.samples != 1 || kind.sample_format != SAMPLEFORMAT_UINT ||
+      TIFFGetField(tiff, TIFFTAG_COLORMAP, parts.data(), &parts[1], &parts[2]) == 0)
+    return nullptr;
+  std::vector<std::uint16_t> colours;
+  for (const std::uint16_t* const part : parts)
+    colours.insert(colours.end(), part, part + (std::size_t{1} << kind.bits));
+  // Some writers use only the lower byte.
+  if (std::ranges::max(colours) <= UINT8_MAX) {
+    for (std::uint16_t& colour : colours) colour = static_cast<std::uint16_t>(colour * 257);
+  }
+  return earlier && *earlier == colours
+             ? earlier
+             : std::make_shared<const std::vector<std::uint16_t>>(std::move(colours));
+}
+
+double density_unit_of(const TiffFile& tiff) {
+  const auto unit = tiff.get<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT);
+  return unit == RESUNIT_CENTIMETER ? 1e4 : unit == RESUNIT_INCH ? 25400 : 0;
+}
+
+Page current_page(const TiffFile& tiff, const InputFile& file, const std::vector<Page>& earlier) {
+  const bool is_first = earlier.empty();
   for (const char* const tag :
        {"Predictor", "SampleFormat", "FillOrder", "ImageDepth", "Tag 33629"}) {
     if (tiff.has_dropped(tag))
@@ -71,7 +96,9 @@ Page current_page(const TiffFile& tiff, const InputFile& file, bool is_first) {
       (tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0,
       tiff.get<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) ==
           PHOTOMETRIC_MINISWHITE,
+      palette_of(tiff, kind, is_first ? nullptr : earlier.back().palette),
       {density(TIFFTAG_YRESOLUTION, "YResolution"), density(TIFFTAG_XRESOLUTION, "XResolution")},
+      density_unit_of(tiff),
       std::string(is_first || description.starts_with('{') ? description : "")};
 }
 
@@ -126,7 +153,7 @@ PageFile::PageFile(const std::filesystem::path& file) : path(file) {
   const std::uint64_t below = first_page_below(tiff);
   std::size_t least_bytes = 0;
   while (true) {
-    const PageKind& kind = pages.emplace_back(current_page(tiff, input, pages.empty())).kind;
+    const PageKind& kind = pages.emplace_back(current_page(tiff, input, pages)).kind;
     const auto [height, width] = PieceSize::of(tiff);
     if (height * width == 0 || kind.count() * kind.bits == 0)
       refuse_damaged_tiff(file, tiff, "its sizes do not agree");

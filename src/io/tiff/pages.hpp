@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "data/header_fields.hpp"
 #include "io/tiff/libtiff.hpp"
 #include "ndcl/core/shape.hpp"
 
@@ -51,8 +52,12 @@ struct Page {
   /// A thumbnail, or a level of a pyramid.
   bool is_reduced = false;
   bool is_min_white = false;
+  /// Null unless its values are indices into one.
+  Palette palette{};
   /// Pixels per unit along y and x; NaN where the tag is damaged.
   std::array<double, 2> density{};
+  /// That unit in micrometres; 0 if there is none.
+  double density_unit = 0;
   /// Only that of the first page, and those that start a series of tifffile's.
   std::string description;
 };

@@ -17,9 +17,10 @@ namespace {
 
 using enum Hyperstack::Slot;
 
+constexpr std::array page_roles{Axis::y, Axis::x, Axis::channel, Axis::z, Axis::time};
+
 /// Without names, the axes after the first two are slices and frames, or channels as well.
 AxisOrder page_order(const SaveRequest& request) {
-  constexpr std::array roles{Axis::y, Axis::x, Axis::channel, Axis::z, Axis::time};
   const Shape& shape = request.array.shape();
   const std::vector<Axis>& names = request.geometry.axes;
   if (shape.count() > 0 && std::ranges::all_of(shape, [](auto n) { return n <= UINT32_MAX; })) {
@@ -27,11 +28,8 @@ AxisOrder page_order(const SaveRequest& request) {
     if (order && !find_axis(names, Axis::channel)) {
       order->insert(order->begin() + channels, no_axis);
     } else {
-      order = order_by_role(shape, names, roles);
+      order = order_by_role(shape, names, page_roles);
     }
-    // An MRC file's columns come first, and stay columns.
-    if (order && detail::Fields::of(request.geometry).mrc)
-      std::swap((*order)[rows], (*order)[columns]);
     if (order) return *order;
   }
   request.refuse("TIFF holds up to 5 axes, each from 1 to 2^32 long", "use .mat or .npy");
@@ -49,13 +47,24 @@ void describe_page(TIFF* tiff, const Hyperstack& stack, bool compress) {
   set(TIFFTAG_BITSPERSAMPLE, 8 * size_of(spec.dtype));
   set(TIFFTAG_SAMPLEFORMAT, sample_format_of(spec.dtype));
   set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-  set(TIFFTAG_PHOTOMETRIC, samples > 1                                 ? PHOTOMETRIC_RGB
-                           : detail::Fields::of(geometry).is_min_white ? PHOTOMETRIC_MINISWHITE
-                                                                       : PHOTOMETRIC_MINISBLACK);
+  const auto& [is_min_white, table] = detail::Fields::of(geometry).tiff;
+  const std::size_t entries = table ? table->size() / 3 : 0;
+  const bool has_table = samples == 1 && ((spec.dtype == DType::uint8 && entries == 256) ||
+                                          (spec.dtype == DType::uint16 && entries == 65536));
+  set(TIFFTAG_PHOTOMETRIC, samples > 1    ? PHOTOMETRIC_RGB
+                           : has_table    ? PHOTOMETRIC_PALETTE
+                           : is_min_white ? PHOTOMETRIC_MINISWHITE
+                                          : PHOTOMETRIC_MINISBLACK);
+  if (has_table) {
+    TIFFSetField(tiff, TIFFTAG_COLORMAP, table->data(), table->data() + entries,
+                 table->data() + 2 * entries);
+  }
   set(TIFFTAG_COMPRESSION, compress ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
   set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
-  TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / spacing_at(geometry, rows));
-  TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1 / spacing_at(geometry, columns));
+  if (const auto spacing = known_spacing(geometry, rows))
+    TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / *spacing);
+  if (const auto spacing = known_spacing(geometry, columns))
+    TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1 / *spacing);
 }
 
 /// A file with the tags of all pages, to which their values are then added in turn.
@@ -109,8 +118,15 @@ class TiffWriter {
     Hyperstack stack{
         {reordered(request.array.shape(), slots), request.array.dtype()}, request.geometry, 1};
     stack.geometry.spacing.clear();
-    for (const std::size_t axis : slots)
-      stack.geometry.spacing.push_back(spacing_at(request.geometry, axis));
+    for (const std::size_t axis : slots) {
+      // An axis that only borrows a place does not lend it its spacing.
+      const Axis name = name_at(request.geometry, axis);
+      const Axis role = page_roles.at(stack.geometry.spacing.size());
+      const bool suits =
+          name == role || name == Axis::unknown || (name == Axis::slice && role == Axis::z);
+      stack.geometry.spacing.push_back(suits ? known_spacing(request.geometry, axis).value_or(0)
+                                             : 0);
+    }
     if (name_at(request.geometry, slots[channels]) == Axis::channel &&
         stack.spec.shape[channels] == 3 && stack.spec.dtype == DType::uint8 &&
         request.geometry.channels.empty())
@@ -127,7 +143,9 @@ class TiffWriter {
 
   /// With room for each page's tags, and for values that grow when they are deflated.
   [[nodiscard]] bool needs_big_tiff() const {
-    return description_.size() + pages() * (page_bytes() + page_bytes() / 100 + 1024) > UINT32_MAX;
+    const Palette& table = detail::Fields::of(stack_.geometry).tiff.lookup_table;
+    const std::size_t tags = 1024 + (table ? 2 * table->size() : 0);
+    return description_.size() + pages() * (page_bytes() + page_bytes() / 100 + tags) > UINT32_MAX;
   }
 
   void check() const {

@@ -10,9 +10,8 @@
 #include "data/axes.hpp"
 #include "data/header_fields.hpp"
 #include "data/units.hpp"
-#include "io/elements.hpp"
 #include "io/location.hpp"
-#include "io/tiff/page_reader.hpp"
+#include "io/tiff/values.hpp"
 
 namespace ndcl {
 namespace {
@@ -143,19 +142,37 @@ void check_pages(const Series& series) {
                                       series.pages.size(), planes));
 }
 
-/// The stored values lie at the end of `bytes`.
-void calibrate(std::span<std::byte> bytes, DType stored, DType dtype, double intercept,
-               double slope) {
-  const auto in_single = [=](auto value, std::size_t /*index*/) {
-    return static_cast<float>(intercept + slope * value);
+/// Where the description says nothing, the resolution tags may. Programs that know no size write 1,
+/// or a screen's 72 or 96 to the inch.
+void measure_by_tags(Layout& layout, const Page& page) {
+  constexpr double inch = 25400;
+  const auto is_measured = [](const StoredAxis& axis) {
+    return (axis.name == Axis::x || axis.name == Axis::y) && axis.spacing != 0;
   };
-  if (dtype == DType::int16) {
-    widen_in_place<std::uint16_t>(bytes, [](std::uint16_t value, std::size_t /*index*/) {
-      return static_cast<std::int16_t>(value + INT16_MIN);
-    });
-  } else {
-    stored == DType::uint8 ? widen_in_place<std::uint8_t>(bytes, in_single)
-                           : widen_in_place<std::uint16_t>(bytes, in_single);
+  const auto is_placeholder = [&](double density) {
+    const double dots = density * inch / page.density_unit;
+    return !(density > 0) || density == 1 || std::abs(dots - 72) < 1 || std::abs(dots - 96) < 1;
+  };
+  if (page.density_unit == 0 || std::ranges::any_of(layout.axes, is_measured) ||
+      std::ranges::any_of(page.density, is_placeholder))
+    return;
+  const bool is_fine = page.density_unit / page.density[1] < 10;
+  const double unit = page.density_unit / (is_fine ? 1 : 1000);
+  layout.measure(Axis::y, unit / page.density[0], is_fine ? "um" : "mm");
+  layout.measure(Axis::x, unit / page.density[1], is_fine ? "um" : "mm");
+}
+
+/// Ones without a unit stand for no spacing.
+void drop_placeholders(Layout& layout) {
+  const auto is_plain = [](const StoredAxis& axis) {
+    return !is_spatial(axis.name) || axis.spacing == 0 || axis.spacing == 1;
+  };
+  const bool lacks_space =
+      layout.space_unit == SpaceUnit::unknown && std::ranges::all_of(layout.axes, is_plain);
+  for (StoredAxis& axis : layout.axes) {
+    if (is_spatial(axis.name) ? lacks_space
+                              : layout.time_unit == TimeUnit::unknown && axis.spacing == 1)
+      axis.spacing = 0;
   }
 }
 
@@ -168,6 +185,7 @@ std::size_t Layout::count() const {
 }
 
 void Layout::measure(Axis name, double spacing, std::string_view unit) {
+  if (!std::isnormal(spacing)) return;
   spacing = name == Axis::time ? in_own_unit(spacing, unit, time_spellings, time_unit)
                                : in_own_unit(spacing, unit, space_spellings, space_unit);
   for (StoredAxis& axis : axes) {
@@ -184,14 +202,12 @@ std::vector<StoredAxis> axes_of_pages(const PageKind& kind, const std::vector<St
 
 StoredArray open_series(const Series& series, std::string format) {
   check_pages(series);
-  const Layout& layout = series.layout;
-  const Page& first = series.pages.front().page();
-  const DType stored = first.kind.dtype().value();
-  const bool is_calibrated = (layout.intercept != 0 || layout.slope != 1) &&
-                             (stored == DType::uint8 || stored == DType::uint16);
-  const bool is_signed =
-      stored == DType::uint16 && layout.intercept == INT16_MIN && layout.slope == 1;
-  const DType dtype = !is_calibrated ? stored : is_signed ? DType::int16 : DType::float32;
+  const SeriesValues values(series);
+  const DType dtype = values.dtype;
+  Layout layout = series.layout;
+  if (values.is_coloured) layout.axes.insert(layout.axes.begin(), {Axis::channel, 3});
+  drop_placeholders(layout);
+  measure_by_tags(layout, series.pages.front().page());
 
   StoredArray array{std::move(format),
                     {{}, dtype},
@@ -213,21 +229,14 @@ StoredArray open_series(const Series& series, std::string format) {
   if (const auto axis = find_axis(geometry.axes, Axis::channel);
       axis && layout.channels.size() == array.spec.shape[*axis])
     geometry.channels = layout.channels;
-  // tifffile writes masks so, with 1 for true.
-  if (first.is_min_white && stored != DType::boolean)
-    detail::Fields{.is_min_white = true}.put_into(geometry);
+  if (std::ranges::count(geometry.spacing, 0) == std::ssize(geometry.spacing))
+    geometry.spacing.clear();
+  detail::Fields{.tiff = values.display}.put_into(geometry);
 
   AxisOrder in_file(order.size());
   std::iota(in_file.begin(), in_file.end(), 0);
   std::ranges::sort(in_file, {}, [&](std::size_t axis) { return order[axis]; });
-  const auto reader = std::make_shared<PageReader>(series.pages);
-  const PartReader read = reading_ranges(
-      unmerged, in_file,
-      [=, intercept = layout.intercept, slope = layout.slope](std::size_t start,
-                                                              std::span<std::byte> bytes) {
-        reader->read(start, bytes.last(bytes.size() / size_of(dtype) * size_of(stored)));
-        if (is_calibrated) calibrate(bytes, stored, dtype, intercept, slope);
-      });
+  const PartReader read = reading_ranges(unmerged, in_file, values.read);
   if (unmerged.shape.rank() == array.spec.shape.rank()) {
     array.read_part = read;
     array.order = in_file;

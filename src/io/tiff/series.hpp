@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -19,7 +20,8 @@ struct PageAt {
 struct StoredAxis {
   Axis name;
   std::size_t length;
-  double spacing = 1;
+  /// 0 if it is unknown.
+  double spacing = 0;
 };
 
 /// What a description says of a series.
@@ -29,9 +31,10 @@ struct Layout {
   SpaceUnit space_unit = SpaceUnit::unknown;
   TimeUnit time_unit = TimeUnit::unknown;
   std::vector<std::string> channels{};
-  /// A value is intercept + slope * what is stored.
-  double intercept = 0;
-  double slope = 1;
+  /// If set, it gives the value that a stored integer stands for.
+  std::function<double(double)> calibration{};
+  /// Whether a palette only tells how to show the values, which are measurements.
+  bool has_lookup_table = false;
 
   [[nodiscard]] std::size_t count() const;
 

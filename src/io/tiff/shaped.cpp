@@ -12,7 +12,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::string_view axis_letters = "YXCZT";
 constexpr std::array lettered_axes{Axis::y, Axis::x, Axis::channel, Axis::z, Axis::time};
-/// ndcl's own entry, with the spacing along those axes and the units.
+/// ndcl's own entry, with the spacing along those axes, or 0, and the units.
 constexpr const char* spacing_key = "ndcl";
 
 /// The entries that matter. They come before the user's own, where Python writes NaN, which JSON

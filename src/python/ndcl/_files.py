@@ -34,7 +34,9 @@ def load(
         raise UsageError("a raw file needs both shape= and dtype=")
     if dtype is not None and np.dtype(dtype).byteorder == ">":
         raise UsageError("a raw file is little-endian; read this one with np.fromfile")
-    raw = {"shape": shape, "dtype": dtype if dtype is None else np.dtype(dtype).name}
+    name = None if dtype is None else np.dtype(dtype).name
+    is_half = name == "float16"
+    raw = {"shape": shape, "dtype": "float32" if is_half else name, "is_half": is_half}
     options = labels(axes, spacing) | raw | {"offset": offset}
     return Array(_core.load(os.fspath(location), options), device)
 
@@ -46,17 +48,25 @@ def save(
     *,
     axes: AxisNames = None,
     spacing: Spacing = None,
-    like: Array | None = None,
+    like: Array | Location | None = None,
     compress: bool = False,
     mat_version: str | None = None,
+    force: bool = False,
 ) -> None:
     """Writes an array in the format of the extension, with the geometry that `asarray` gives it.
 
-    PATH replaces the file, and PATH:NAME keeps its other variables. A failure leaves the old file.
+    `like` may also be the location of a file. A MAT or HDF5 file keeps its other variables, unless
+    `force` is set and the location has no NAME. A failure leaves the old file.
     """
+    if isinstance(like, str | os.PathLike):
+        like = load(like)
+    if like is not None and not isinstance(like, Array):
+        raise TypeError(
+            f"like= takes an ndcl.Array or the name of a file, not {type(like).__name__}"
+        )
     if isinstance(array, Array):
         array = asarray(array, axes=axes, spacing=spacing, like=like)
     values = column_major(array)
     geometry = geometry_of(values.shape, like, axes, spacing)
-    options = {"compress": compress, "mat_version": mat_version}
+    options = {"compress": compress, "mat_version": mat_version, "force": force}
     _core.save(os.fspath(location), values, geometry, options)

@@ -1,4 +1,4 @@
-#include "io/nifti/gzip_file.hpp"
+#include "io/gzip_file.hpp"
 
 #include <algorithm>
 
