@@ -3,10 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "process/function.hpp"
 #include "reference/common.hpp"
+#include "reference/scenes.hpp"
 #include "support/drawing.hpp"
 #include "support/steps.hpp"
 
@@ -47,15 +46,6 @@ class Mask {
 /// tests/process/graph_test.cpp draws whole pipelines of these.
 bool is_about_names(const StepInfo& step) {
   return step.name == "keep" || step.name == "use" || step.name == "repeat";
-}
-
-/// They need more than random values: motion, trajectories, kernels, shapes or noise.
-bool has_own_tests(const StepInfo& step) {
-  static const std::set<std::string> names{
-      "align",    "warp",  "register",  "nufft",   "kernel",    "label",   "fill_holes",
-      "distance", "peaks", "watershed", "regions", "histogram", "detrend", "bandpass",
-      "reshape",  "slice", "stack",     "nlm",     "tv",        "mppca",   "deconvolve"};
-  return names.contains(step.name);
 }
 
 /// Whether some axis is long beside what the steps need of it.
@@ -109,6 +99,21 @@ bool same_numbers(const NDArray& a, const NDArray& b) {
   });
 }
 
+void check_fused(const CLapp& app, const Pipeline& steps, const NDArray& input,
+                 const ArraySpec& output, Random& random, const Geometry& geometry = {}) {
+  const Mask before(random, input.spec());
+  const Mask after(random, output);
+  const auto run = [&](const Pipeline& these, NDArray array) {
+    XData result = these.run(app, XData(std::move(array), geometry));
+    return std::move(result.array());
+  };
+  const NDArray fused = run(before.as_step() | steps | after.as_step(), input.clone());
+  Expected unfused{output.shape, widened(after.on_host(run(steps, before.on_host(input.clone()))))};
+  for (const Wide value : unfused.values)
+    unfused.scales.push_back(is_integer(fused.dtype()) ? 0 : std::abs(value));
+  CHECK_CLOSE(fused, unfused);
+}
+
 /// False if what was drawn is of no use.
 bool check_drawn(const StepInfo& step, Treat treat, Scope scope, Random& random) {
   const DrawnCase drawn(random, step, scope);
@@ -138,15 +143,32 @@ bool check_drawn(const StepInfo& step, Treat treat, Scope scope, Random& random)
     CHECK(identical(listed->run(app, input), result));
   }
 
-  const Mask before(random, spec);
-  const Mask after(random, result.spec());
-  const NDArray fused = (before.as_step() | pipeline | after.as_step()).run(app, input);
-  Expected unfused{result.shape(),
-                   widened(after.on_host(pipeline.run(app, before.on_host(input.clone()))))};
-  for (const Wide value : unfused.values)
-    unfused.scales.push_back(is_integer(fused.dtype()) ? 0 : std::abs(value));
-  CHECK_CLOSE(fused, unfused);
+  check_fused(app, pipeline, input, result.spec(), random);
   return true;
+}
+
+void check_scene(const StepInfo& step, const Scene& scene, Treat treat, Scope scope,
+                 Random& random) {
+  const Pipeline pipeline = Pipeline::parse(step.name + " " + scene.parameters);
+  const NDArray& input = scene.input.array();
+  INFO(pipeline.text() << " on " << input.spec() << ", " << treat);
+  const CLapp& app = test_app(treat);
+  std::vector<std::string> names;
+  names.reserve(scene.further.size());
+  for (const auto& [name, expected] : scene.further) names.push_back(name);
+  const Results results = pipeline.run(app, scene.input, {}, names);
+  const NDArray& result = results.output.array();
+  CHECK(relative_error(result, scene.expected) <= scene.tolerance);
+  for (const auto& [name, expected] : scene.further)
+    CHECK(relative_error(results.named.at(name).array(), expected) <= scene.tolerance);
+
+  NDArray joined(result.spec());
+  run_in_slabs(app, pipeline, input, joined, random, scene.input.geometry());
+  CHECK(relative_error(joined, scene.expected) <= scene.tolerance);
+
+  // It doubles what must be compiled, so the kinds of device take turns.
+  if (scope == Scope::everyday)
+    check_fused(app, pipeline, input, result.spec(), random, scene.input.geometry());
 }
 
 }  // namespace
@@ -156,8 +178,8 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   const std::size_t index = GENERATE(range<std::size_t>(0, registry.steps().size()));
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
   const StepInfo& step = registry.steps()[index];
-  if (has_own_tests(step) || step.takes_kspace || is_about_names(step)) return;
-  REQUIRE(references().contains(step.name));
+  // tests/mri/batches_test.cpp reconstructs on the small device, and in parts.
+  if (step.takes_kspace || is_about_names(step)) return;
 
   // One kind of device gets each scope. The small one draws the GPU's case, which is compiled
   // already.
@@ -168,7 +190,12 @@ TEST_CASE("every step agrees with its reference, and with itself in slabs and fu
   DYNAMIC_SECTION(step.name << " " << treat) {
     int refusals = 0;
     try {
-      while (!check_drawn(step, treat, scope, random)) REQUIRE(++refusals < 1000);
+      if (references().contains(step.name)) {
+        while (!check_drawn(step, treat, scope, random)) REQUIRE(++refusals < 1000);
+      } else {
+        const ScratchFolder folder;
+        check_scene(step, draw_scene(step.name, random, folder), treat, scope, random);
+      }
     } catch (const DeviceError& error) {
       if (treat != Treat::as_small) throw;
       check_mentions(error.what(), {"has no double precision"});

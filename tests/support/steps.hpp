@@ -17,11 +17,12 @@ void check_step(Treat treat, const NDArray& input, const typename StepType::Opti
 /// Within a random budget, or failing that the least that the steps can do with. Gives the number
 /// of slabs.
 inline std::size_t run_in_slabs(const CLapp& app, const Pipeline& steps, const NDArray& input,
-                                NDArray& result, Random& random) {
+                                NDArray& result, Random& random, const Geometry& geometry = {}) {
+  const XData data(input.clone(), geometry);
   // Thousands of slabs would only take time.
   for (std::size_t memory = pick(random, input.bytes() / 16 + 1, input.bytes());;) {
     try {
-      return SlabRunner({app}, steps, {.memory = memory}).run(input, result).slabs.front();
+      return SlabRunner({app}, steps, {.memory = memory}).run(data, result).slabs.front();
     } catch (const MemoryError& error) {
       if (error.bytes_needed() <= memory) throw;
       memory = error.bytes_needed();
