@@ -9,6 +9,7 @@ import scipy.ndimage
 import tifffile
 from conftest import ROOT
 from PIL import Image
+from skimage.filters import threshold_otsu as otsu
 from support.mri import error
 
 
@@ -32,7 +33,6 @@ def test_the_temporal_snr_of_an_fmri_run(ndcl, real_data):
 
 @pytest.mark.parametrize(("name", "memory"), [("img2d", "1500k"), ("img3d", "1G")])
 def test_nuclei_are_found_as_scipy_finds_them(ndcl, real_data, name, memory):
-    otsu = pytest.importorskip("skimage.filters").threshold_otsu
     path = real_data / f"microscopy/stardist/{name}.tif"
     ndcl("run", path, *documented_steps(0).split(), "--memory", memory)
     image = tifffile.imread(path)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scipy.ndimage
 import tifffile
+from skimage import restoration
 from support.mri import error
 
 RANDOM = np.random.default_rng(8)
@@ -96,7 +97,6 @@ def test_nlm_is_its_definition(steps):
 
 
 def test_tv_converges_to_what_scikit_image_does(steps):
-    restoration = pytest.importorskip("skimage.restoration")
     image = RANDOM.normal(size=(31, 24)).cumsum(1).astype("f4")
     expected = restoration.denoise_tv_chambolle(image, 0.6, eps=1e-9, max_num_iter=3000)
     assert error(steps(image, "tv noise=2 strength=0.3 iterations=1500"), expected) < 1e-3
@@ -122,7 +122,6 @@ def test_the_strength_follows_the_noise(steps, step):
 
 
 def check_within_half_a_decibel_of_scikit_images_best(steps, clean, noise, words=""):
-    restoration = pytest.importorskip("skimage.restoration")
     clean = clean / np.percentile(clean, 98)
     noisy = (clean + noise * np.random.default_rng(1).normal(size=clean.shape)).astype("f4")
     sizes = (3, 3) if clean.ndim == 3 else (5, 6)

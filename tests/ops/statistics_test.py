@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.ndimage
+from skimage.filters import threshold_otsu as otsu
+from skimage.segmentation import watershed
 
 RANDOM = np.random.default_rng(6)
 VALUES = RANDOM.gamma(2, 30, (70, 51, 9))
@@ -40,7 +42,6 @@ def test_histogram_of_odd_values(steps):
 
 @pytest.mark.parametrize("dtype", ["f4", "i2", "u4"])
 def test_otsu(steps, dtype):
-    otsu = pytest.importorskip("skimage.filters").threshold_otsu
     values = np.tile(9 * VALUES - 200 * (dtype == "i2"), (6, 4, 1)).astype(dtype)
     mask, level = steps(values, "threshold level=otsu", save=["level"])
     assert np.isclose(level, otsu(values)) and (mask == (values > level)).all()
@@ -87,7 +88,6 @@ def test_peaks(steps):
 
 
 def test_watershed_beside_scikit_image(steps):
-    watershed = pytest.importorskip("skimage.segmentation").watershed
     heights = scipy.ndimage.gaussian_filter(VALUES, 2).astype("f4")
     markers = scipy.ndimage.label(heights == scipy.ndimage.minimum_filter(heights, 9))[0]
     result = steps(heights, "watershed markers=m.npy", m=markers)
