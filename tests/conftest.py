@@ -113,13 +113,13 @@ def real_data():
 
 @pytest.fixture
 def documented():
-    """Runs the `sh` blocks of a page, with smaller sizes, and counts their commands."""
+    """Runs the blocks of a page, with smaller sizes, and counts their commands."""
 
-    def run(page, replacements):
+    def run(page, replacements, language="sh"):
         text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
         for old, new in replacements.items():
             text = text.replace(old, new)
-        blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+        blocks = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
         commands = [line for block in blocks for line in block.splitlines()]
         environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
         for command in commands:

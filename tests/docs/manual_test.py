@@ -1,4 +1,4 @@
-"""The samples of the manual. The commands of sandbox.md, mri.md and scaling.md run elsewhere."""
+"""The samples of the manual. They are what a release promises to keep working."""
 
 import json
 import re
@@ -10,8 +10,19 @@ import numpy as np
 import pytest
 import scipy.io
 from conftest import BIN, ROOT
+from support.mri import fitted_error, radial, sampled, simulated
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# These blocks of commands need files of their own, and run in the test that is named.
+APART = {
+    ("sandbox.md", "sh"): "sandbox/tune",
+    ("mri.md", "sh"): "mri/recon",
+    ("scaling.md", "sh"): "slabs/files",
+    ("python.md", "sh"): "package/check",
+    ("motion.md", "text"): "test_motion",
+    ("mri.md", "text"): "test_trajectories",
+    ("scaling.md", "bash"): "test_the_job_for_a_cluster",
+}
 PROGRAM = """
 #include <ndcl/ndcl.hpp>
 {}
@@ -45,18 +56,45 @@ def test_commands(ndcl, documented):
     ndcl("run", "bold.nii.gz", "cells.tif", "slice", "axis=time", "at=0")
     ndcl("run", "cells.tif", "psf.tif", "crop", "start=20,20,4", "shape=3")
     smaller = {"128,128,64,64": "16,16,8,8", "./dev ": "true ", "build/bin/": ""}
-    for page in [
-        "../README",
-        "pipelines",
-        "filters",
-        "measuring",
-        "restoring",
-        "formats",
-        "viewing",
-        "performance",
-        "portability",
-    ]:
-        assert documented(f"{page}.md", smaller) > 0
+    for page in PAGES:
+        if page.parent.name != "guides" and (page.name, "sh") not in APART:
+            assert (documented(page, smaller) > 0) == ("```sh" in page.read_text())
+
+
+def test_no_sample_is_left_out():
+    # A block without a language shows what is printed.
+    everywhere = {"", "sh", "c", "cpp", "python", "matlab", "json"}
+    for page in PAGES:
+        for language in re.findall(r"^ *```(\w*)\n.*?```", page.read_text(), re.S | re.M):
+            assert language in everywhere or (page.name, language) in APART, (page.name, language)
+
+
+def test_motion(ndcl, documented):
+    ndcl("run", "data/bold.nii.gz", "t1.nii", "slice", "axis=time", "at=0")
+    ndcl("run", "data/bold.nii.gz", "t2.nii", "slice", "axis=time", "at=9", "negate")
+    ndcl("run", "t1.nii", "labels.nii", "threshold", "level=300", "cast", "to=uint8")
+    ndcl("run", "data/bold.nii.gz", "bold.nii.gz", "slice", "axis=time", "stop=4")
+    ndcl("run", "bold.nii.gz", "cine.mat", "slice", "axis=z", "at=10")
+    assert documented("motion.md", {}, "text") > 0
+    assert np.loadtxt("motion.tsv", skiprows=1).shape == (4, 6)
+
+
+def test_trajectories(ndcl, documented, loaded):
+    image, maps, _ = simulated((32, 32), 4)
+    points = radial(32, 48)
+    samples = sampled(image[..., None] * maps, points)
+    scipy.io.savemat("scan.mat", {"data": samples, "k": (points[0] + 1j * points[1]) / 32})
+    for name, array in {"kspace": samples[None], "traj": [*points, 0 * points[0]]}.items():
+        np.save("array.npy", np.asarray(array, np.complex64))
+        ndcl("convert", "array.npy", f"{name}.cfl", "--force")
+    assert documented("mri.md", {"--size 260": "--size 32"}, "text") > 0
+    assert fitted_error(loaded("image.mat").squeeze(), image)[0] < 0.07
+
+
+def test_the_job_for_a_cluster(ndcl, documented):
+    ndcl("convert", "bold.nii.gz", "stack.nii")
+    documented("scaling.md", {"srun --mpi=pmix --kill-on-bad-exit ": "", "12G": "1G"}, "bash")
+    assert Path("smooth.nii").exists()
 
 
 def test_cpp(ndcl):
@@ -95,7 +133,6 @@ def test_matlab(octave):
 
 
 def test_python():
-    pytest.importorskip("ndcl")
     names = {}
     exec("".join(blocks("python")), names)
     assert np.array_equal(names["twice"], 2 * names["a"])
