@@ -63,6 +63,22 @@ Exact percentile_of(const Sample& sample, Exact percent) {
   return std::lerp(at(std::floor(place)), at(std::ceil(place)), place - std::floor(place));
 }
 
+/// With the scale of its error. Whole numbers have none, and wrap round at 64 bits.
+std::pair<Wide, Exact> sum_of(const Sample& sample, DType dtype) {
+  return dispatch(dtype, [&]<class T>(T /*unused*/) -> std::pair<Wide, Exact> {
+    if constexpr (std::is_integral_v<T>) {
+      std::uint64_t sum = 0;
+      for (const Wide value : sample.values)
+        sum += static_cast<std::uint64_t>(static_cast<T>(value.real()));
+      return {std::is_signed_v<T> ? static_cast<Exact>(static_cast<std::int64_t>(sum))
+                                  : static_cast<Exact>(sum),
+              0};
+    } else {
+      return {sample.sum(), sample.largest() * sample.count()};
+    }
+  });
+}
+
 Exact place_of(const Sample& sample, Exact value) {
   const auto is_it = [&](Wide x) { return x.real() == value || (is_nan(x) && std::isnan(value)); };
   return static_cast<Exact>(std::ranges::find_if(sample.values, is_it) - sample.values.begin());
@@ -80,7 +96,7 @@ Expected definition(const NDArray& input, const ReduceOptions& options) {
     const Exact count = static_cast<Exact>(
         std::ranges::count_if(sample.values, [](Wide x) { return x != Wide(); }));
     const std::array<std::pair<Wide, Exact>, 11> results{
-        {{sample.sum(), sample.largest() * sample.count()},
+        {sum_of(sample, input.dtype()),
          {sample.mean(), sample.largest()},
          {sample.deviation(), sample.largest()},
          {sample.ranked(0), 0},
