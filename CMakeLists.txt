@@ -70,6 +70,7 @@ pkg_check_modules(unpackers REQUIRED IMPORTED_TARGET libdeflate libisal liblzf l
 # Debian's NIFTIConfig.cmake names files that its packages lack.
 find_path(NDCL_NIFTI_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NDCL_NIFTI_LIBRARY nifti2 REQUIRED)
+find_path(NDCL_CSV_DIR csv.h REQUIRED)
 find_library(NDCL_CSV_LIBRARY csv REQUIRED)
 find_path(NDCL_STB_DIR stb/stb_easy_font.h REQUIRED)
 
@@ -104,7 +105,7 @@ target_link_libraries(ndcl_core_objects PUBLIC ndcl_headers fmt::fmt nlohmann_js
                                                Threads::Threads PRIVATE Eigen3::Eigen)
 add_library(ndcl_file_objects OBJECT ${file_sources})
 target_include_directories(ndcl_file_objects PRIVATE src)
-target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR})
+target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR} ${NDCL_CSV_DIR})
 target_link_libraries(
   ndcl_file_objects
   PRIVATE ndcl_headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG
@@ -131,6 +132,7 @@ foreach(library ndcl ndcl_core)
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_link_libraries(${library} PUBLIC ndcl_headers)
   target_link_options(${library} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  set_target_properties(${library} PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 endforeach()
 
 # The library finds the sandbox's process beside itself.
@@ -164,6 +166,10 @@ if(MPI_FOUND)
   target_link_libraries(ndcl_cli PRIVATE MPI::MPI_CXX)
 endif()
 target_compile_definitions(ndcl_cli PRIVATE NDCL_HAS_MPI=$<BOOL:${MPI_FOUND}>)
+
+# All that is installed, without the tests.
+add_custom_target(ndcl_products)
+add_dependencies(ndcl_products ndcl_cli ndcl_core)
 
 if(NDCL_WITH_BINDINGS)
   add_subdirectory(src/python)

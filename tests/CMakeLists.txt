@@ -19,6 +19,8 @@ target_compile_definitions(ndcl_test_cases PRIVATE NDCL_CATCH_VERSION=${Catch2_V
                                                    NDCL_DATA_FOLDER="${PROJECT_SOURCE_DIR}/data")
 # The tests' own code is not what is being timed, and compiles much faster this way.
 target_compile_options(ndcl_test_cases PRIVATE -O0)
+# Without the checkout's path in them, a compiler cache serves any checkout.
+target_compile_options(ndcl_test_cases PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 precompile(ndcl_test_cases support/catch.hpp)
 compile_by_module(ndcl_test_cases ${CMAKE_CURRENT_SOURCE_DIR} ${test_sources})
 add_executable(ndcl_tests main.cpp)
@@ -29,14 +31,14 @@ set_source_files_properties(support/session.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 add_subdirectory(fuzz)
 
 set(NDCL_PYTHON python3 CACHE STRING "A Python with the packages in tests/requirements.txt")
-execute_process(COMMAND ${NDCL_PYTHON} -c "import h5py, mrcfile, nibabel, PIL, pytest, scipy, tifffile"
-                RESULT_VARIABLE lacks_python ERROR_QUIET)
 
 set(NDCL_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "Where tests keep compiled kernels")
 set(test_environment
     "NDCL_CACHE_DIR=${NDCL_TEST_CACHE}/ndcl"
     "POCL_CACHE_DIR=${NDCL_TEST_CACHE}/pocl"
     "NDCL_TUNING_FILE=${NDCL_TEST_CACHE}/no-tuning.json"
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
+    "OPENBLAS_NUM_THREADS=1"
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
@@ -59,17 +61,23 @@ foreach(file IN LISTS test_files)
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     # pytest's summary when the real data is absent and nothing else is in the file.
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
-    if(lacks_python OR (name MATCHES "^python/" AND NOT TARGET ndcl_python))
+    if(name MATCHES "^python/" AND NOT NDCL_WITH_BINDINGS)
       set_tests_properties(${name} PROPERTIES DISABLED ON)
     endif()
   endif()
-  if((file MATCHES "cpp$" AND NOT name STREQUAL ops/large) OR name MATCHES "${sanitized_commands}")
+  if(name MATCHES "/large$")
+    set_tests_properties(${name} PROPERTIES LABELS large)
+  elseif(file MATCHES "cpp$" OR name MATCHES "${sanitized_commands}")
     set_tests_properties(${name} PROPERTIES LABELS sanitized)
   endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endforeach()
 
-# `./dev sanitize` runs this under ThreadSanitizer.
+# The longest start first, so that none is left running alone.
+set_tests_properties(ops/every_step PROPERTIES COST 300)
+set_tests_properties(mri/encoding ops/mean_random runtime/oclgrind PROPERTIES COST 100)
+
+# `./dev races` runs this under ThreadSanitizer.
 add_test(NAME threads COMMAND ndcl_tests "[threads]" CONFIGURATIONS threads)
 set_tests_properties(threads PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 900
                                         FAIL_REGULAR_EXPRESSION "No tests ran")

@@ -28,6 +28,7 @@ find_package(Matlab QUIET COMPONENTS MX_LIBRARY)
 if(Matlab_FOUND)
   matlab_add_mex(NAME ndcl_matlab MODULE SRC ${mex_sources} R2018a)
   finish_mex(ndcl_matlab matlab)
+  add_dependencies(ndcl_products ndcl_matlab)
   install(TARGETS ndcl_matlab DESTINATION ${installed_folder})
 endif()
 
@@ -36,6 +37,7 @@ if(NDCL_MKOCTFILE)
   execute_process(COMMAND ${NDCL_MKOCTFILE} -p OCTINCLUDEDIR OUTPUT_VARIABLE octave_headers
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
   add_octave_mex(ndcl_octave matlab)
+  add_dependencies(ndcl_products ndcl_octave)
   install(TARGETS ndcl_octave DESTINATION ${installed_folder})
   # Octave can have MATLAB's layout of complex numbers too, which is how that is tested.
   if(NDCL_BUILD_TESTS)

@@ -35,6 +35,7 @@ add_custom_command(
           ${package}
   DEPENDS write_steps.py ndcl_cli ndcl)
 add_custom_target(ndcl_package ALL DEPENDS ndcl_python ${package}/_steps.py)
+add_dependencies(ndcl_products ndcl_package)
 
 set(for_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
 install(TARGETS ndcl_python DESTINATION ndcl ${for_wheel})
