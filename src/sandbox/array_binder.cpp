@@ -6,7 +6,7 @@
 
 #include "io/location.hpp"
 #include "ndcl/core/error.hpp"
-#include "sandbox/image_type.hpp"
+#include "sandbox/kernel_code.hpp"
 
 namespace ndcl::detail {
 namespace {

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "sandbox/array_binder.hpp"
+#include "sandbox/kernel_code.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -92,7 +93,8 @@ class Binder {
     return found == bound_.arrays.end() ? std::nullopt : std::optional(found->spec.shape);
   }
 
-  /// An item for each value of the first output, on as many axes as the work group has.
+  /// An item for each value of the first output, on as many axes as the kernel or its work group
+  /// has.
   [[nodiscard]] Shape default_global() const {
     if (bound_.arrays.empty()) throw UsageError("the kernel has no array; give the global size");
     const BoundArray* const chosen = &bound_.arrays[bound_.first_output().value_or(0)];
@@ -101,26 +103,24 @@ class Binder {
     const auto units = [&](std::size_t count) {
       return divide_up(count * size_of(chosen->spec.dtype), chosen->unit_bytes);
     };
-    const std::size_t axes = bound_.local ? bound_.local->significant_rank() : 1;
+    const BoundArray& first = bound_.arrays.front();
+    if (shape.count() < first.spec.shape.count()) {
+      throw UsageError(
+          fmt::format("{0} is smaller than {1}, and the work items may go with either; give "
+                      "global={0}.count or {1}.count",
+                      chosen->name, first.name));
+    }
+    const std::size_t grouped = bound_.local ? bound_.local->significant_rank() : 1;
+    const std::size_t axes =
+        std::max(grouped, grid_axes(source_.text(), interface_.signature.name));
+    if (axes > grouped && axes < shape.significant_rank()) {
+      throw UsageError(
+          fmt::format("the kernel's grid has {} axes, and {} is {}; give global=LENGTHS", axes,
+                      chosen->name, to_string(shape)));
+    }
     if (axes <= 1 || shape.count() == 0) return {units(shape.count())};
     if (axes == 2) return {units(shape[0]), shape.count() / shape[0]};
     return {units(shape[0]), shape[1], shape.count() / shape[0] / shape[1]};
-  }
-
-  void note_doubts_about(const Shape& global) {
-    const BoundArray& first = bound_.arrays.front();
-    const BoundArray& output = bound_.arrays[bound_.first_output().value_or(0)];
-    if (global.rank() == 1 && source_.text().find("get_global_id(1)") != std::string::npos) {
-      bound_.notes.push_back(
-          fmt::format("the source has get_global_id(1), but the default grid has one axis; for "
-                      "two, give global={0}.0,{0}.1",
-                      output.name));
-    } else if (output.spec.shape.count() < first.spec.shape.count()) {
-      bound_.notes.push_back(
-          fmt::format("the default grid covers {0}; for a work item on each element of {1}, give "
-                      "global={1}.count",
-                      output.name, first.name));
-    }
   }
 
   void bind_grid() {
@@ -144,7 +144,6 @@ class Binder {
       bound_.notes.push_back(fmt::format("the global size {} is rounded up to {}, for whole groups",
                                          to_string(wanted), to_string(bound_.global)));
     }
-    if (call_.global.empty()) note_doubts_about(wanted);
     has_grid_ = true;
   }
 

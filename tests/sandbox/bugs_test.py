@@ -91,13 +91,13 @@ def test_oclgrind_passes_a_sound_kernel(ndcl):
     assert "oclgrind, which must be installed" in ndcl(*words, env={"PATH": "."}, status=1).stderr
 
 
-def test_a_grid_that_may_not_be_meant_is_pointed_out(ndcl):
-    copier("dst[i % 8 + 8 * get_global_id(1)] = 1;")
-    done = ndcl("kernel", "k.cl", "src=random:8,4", status=1)
-    assert "--global dst.0,dst.1" in done.stderr and "grid: 32" in done.stdout
-    ndcl("kernel", "k.cl", "src=random:8,4", "--global", "dst.0,dst.1")
-    done = ndcl("kernel", copier("dst[i] = 1;"), "src=random:8,4", "dst.shape=2")
-    assert "--global src.count" in done.stderr
+def test_the_grid_has_the_kernels_axes_or_is_asked_for(ndcl):
+    unused = "int layer() { return get_global_id(2); }\n#define ROW get_global_id(1)\n"
+    copier("dst[i + 8 * ROW] = 1;", unused)
+    assert "grid    8x4" in ndcl("kernel", "k.cl", "src=random:8,4").stdout
+    assert "has 2 axes" in ndcl("kernel", "k.cl", "src=random:8,4,3", status=2).stderr
+    done = ndcl("kernel", copier("dst[i] = 1;"), "src=random:8,4", "dst.shape=2", status=2)
+    assert "--global dst.count or src.count" in done.stderr
 
 
 def test_a_step_that_fills_one_slice_of_a_stack_is_refused(ndcl):
@@ -105,7 +105,7 @@ def test_a_step_that_fills_one_slice_of_a_stack_is_refused(ndcl):
     step = ("kernel", f"file={copier('if (i < 8) dst[i + 8 * get_global_id(1)] = 1;')}")
     for grid in ([], ["global=src.0,src.1"]):
         done = ndcl("run", "x.npy", "out.npy", *step, *grid, status=2)
-        assert "8x4x3" in done.stderr and "global=" in done.stderr
+        assert "8x4x3" in done.stderr and "global" in done.stderr
     assert not Path("out.npy").exists()
     ndcl("run", "x.npy", "out.npy", *step, "global=8,4", "dst.from=zeros")
     assert np.load("out.npy").sum((0, 1)).tolist() == [32, 0, 0]

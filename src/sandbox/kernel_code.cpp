@@ -1,4 +1,4 @@
-#include "sandbox/image_type.hpp"
+#include "sandbox/kernel_code.hpp"
 
 #include <algorithm>
 #include <map>
@@ -58,8 +58,11 @@ Definition macro_at(Code code) {
   return {item_ends(inside_bracket(rest)), rest, true};
 }
 
-std::multimap<std::string, Definition> definitions_in(Code code) {
-  std::multimap<std::string, Definition> found;
+using Definitions = std::multimap<std::string, Definition>;
+
+/// A macro may make up the kernel's name, and all of the code then stands for it.
+Definitions definitions_in(Code code, const std::string& kernel) {
+  Definitions found;
   for (std::size_t i = 1; i + 1 < code.size(); ++i) {
     if (code[i].kind != Token::word) continue;
     if (code[i - 1].text == "define") {
@@ -73,6 +76,7 @@ std::multimap<std::string, Definition> definitions_in(Code code) {
         found.emplace(code[i].text, Definition{item_ends(list), inside_bracket(rest), false});
     }
   }
+  if (!found.contains(kernel)) found.emplace(kernel, Definition{{}, code, false});
   return found;
 }
 
@@ -85,14 +89,10 @@ std::optional<DType> type_taken_by(std::string_view function) {
 /// Follows an image from one body to the next, under the names that it has there.
 class ImageTrail {
  public:
-  explicit ImageTrail(Code code) : definitions_(definitions_in(code)) {
-    // A macro may make up a kernel's name.
-    definitions_.emplace("", Definition{{}, code, false});
-  }
+  explicit ImageTrail(Definitions definitions) : definitions_(std::move(definitions)) {}
 
   std::optional<DType> follow(const std::string& kernel, const std::string& image) {
-    const auto [first, last] =
-        definitions_.equal_range(definitions_.contains(kernel) ? kernel : "");
+    const auto [first, last] = definitions_.equal_range(kernel);
     for (auto own = first; own != last; ++own) visit(own->second, image);
     while (!pending_.empty()) {
       const auto [definition, name] = pending_.back();
@@ -128,7 +128,7 @@ class ImageTrail {
     return type;
   }
 
-  std::multimap<std::string, Definition> definitions_;
+  Definitions definitions_;
   std::set<std::pair<const Definition*, std::string>> seen_;
   std::vector<std::pair<const Definition*, std::string>> pending_;
 };
@@ -137,7 +137,28 @@ class ImageTrail {
 
 DType image_type(std::string_view source, const std::string& kernel, const std::string& parameter) {
   const std::vector<Token> tokens = tokens_of(source, false);
-  return ImageTrail(tokens).follow(kernel, parameter).value_or(DType::float32);
+  return ImageTrail(definitions_in(tokens, kernel))
+      .follow(kernel, parameter)
+      .value_or(DType::float32);
+}
+
+std::size_t grid_axes(std::string_view source, const std::string& kernel) {
+  const std::vector<Token> tokens = tokens_of(source, false);
+  Definitions unread = definitions_in(tokens, kernel);
+  std::size_t axes = 1;
+  for (std::vector<std::string> names{kernel}; !names.empty();) {
+    const auto next = unread.extract(names.back());
+    if (next.empty()) names.pop_back();
+    for (Code rest = next.empty() ? Code() : next.mapped().body; !rest.empty();
+         rest = rest.subspan(1)) {
+      const std::string& word = rest[0].text;
+      if (unread.contains(word)) names.push_back(word);
+      if (rest.size() < 3 || (word != "get_global_id" && word != "get_group_id")) continue;
+      if (rest[2].text == "1") axes = std::max<std::size_t>(axes, 2);
+      if (rest[2].text == "2") axes = 3;
+    }
+  }
+  return axes;
 }
 
 }  // namespace ndcl::detail
