@@ -101,6 +101,7 @@ void run_measures(const CLapp& app, Random& random) {
   run("min footprint=7x5:11111111111111111111111111111111110", {5, 3});
   run("nlm size=3 patch=1 noise=9", {5, 3});
   run("mppca size=2", {2, 3, 4});
+  run("cast to=uint64 watershed markers=@in", {5, 3});
   run("deconvolve psf=@psf iterations=3 accelerated=true", {4, 3});
   NDArray labels({4, 20}, DType::int32);
   SlabRunner({app}, Label(), {.memory = 600})
