@@ -30,7 +30,7 @@ template <class A> void serialize(A& a, KernelRequest& v) { a(v.call, v.expect, 
 template <class A> void serialize(A& a, KernelTiming& v) { a(v.seconds, v.spread_seconds, v.runs, v.bytes_per_second, v.copy_bytes_per_second); }
 template <class A> void serialize(A& a, KernelOutput& v) { a(v.parameter, v.location, v.data); }
 template <class A> void serialize(A& a, KernelComparison& v) { a(v.parameter, v.matches, v.error, v.description); }
-template <class A> void serialize(A& a, PlanRequest& v) { a(v.pipeline, v.inputs, v.values); }
+template <class A> void serialize(A& a, PlanTrialRequest& v) { a(v.pipeline, v.inputs, v.values); }
 template <class A> void serialize(A& a, PlanReport& v) { a(v.seconds, v.default_seconds, v.consulted, v.mismatch); }
 template <class A> void serialize(A& a, Failure& v) { a(v.kind, v.message, v.number); }
 // clang-format on

@@ -24,7 +24,7 @@ struct KernelRequest {
 };
 
 /// One of ndcl's own pipelines, with other values than the shipped ones.
-struct PlanRequest {
+struct PlanTrialRequest {
   std::string pipeline;
   std::vector<ArraySpec> inputs;
   TuningValues values;
@@ -53,7 +53,7 @@ struct Failure {
   long long number = 0;
 };
 
-using Request = std::variant<KernelRequest, PlanRequest>;
+using Request = std::variant<KernelRequest, PlanTrialRequest>;
 using Reply = std::variant<Stage, Failure, KernelReport, PlanReport>;
 
 }  // namespace ndcl::detail

@@ -25,7 +25,7 @@ class TunedAs {
 
 }  // namespace
 
-PlanReport PlanTrials::run(const PlanRequest& request) {
+PlanReport PlanTrials::run(const PlanTrialRequest& request) {
   const Pipeline pipeline = Pipeline::parse(request.pipeline);
   PlanReport report;
   inputs_.start_call();

@@ -13,7 +13,7 @@ class PlanTrials {
  public:
   PlanTrials(CLapp app, Announce announce) : app_(std::move(app)), announce_(std::move(announce)) {}
 
-  PlanReport run(const PlanRequest& request);
+  PlanReport run(const PlanTrialRequest& request);
 
  private:
   CLapp app_;

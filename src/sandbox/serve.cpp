@@ -57,7 +57,7 @@ struct Trials {
       : kernels(app, announce), plans(app, announce) {}
 
   Reply operator()(const KernelRequest& request) { return kernels.run(request); }
-  Reply operator()(const PlanRequest& request) { return plans.run(request); }
+  Reply operator()(const PlanTrialRequest& request) { return plans.run(request); }
 
   KernelTrials kernels;
   PlanTrials plans;

@@ -9,7 +9,7 @@ namespace ndcl {
 namespace {
 
 using detail::PlanReport;
-using detail::PlanRequest;
+using detail::PlanTrialRequest;
 using detail::TuningValues;
 using detail::VariantValues;
 
@@ -32,7 +32,7 @@ std::vector<Shape> common_shapes(const Device& device) {
 /// Changes one value at a time, and keeps it if it wins twice.
 class Descent {
  public:
-  Descent(detail::Worker& worker, detail::Search& search, PlanRequest request)
+  Descent(detail::Worker& worker, detail::Search& search, PlanTrialRequest request)
       : worker_(worker),
         search_(search),
         request_(std::move(request)),
@@ -60,8 +60,8 @@ class Descent {
   }
 
  private:
-  [[nodiscard]] PlanRequest request_with(const VariantValues& values) const {
-    PlanRequest request = request_;
+  [[nodiscard]] PlanTrialRequest request_with(const VariantValues& values) const {
+    PlanTrialRequest request = request_;
     for (const auto& [name, value] : values) request.values[name] = std::stoul(value);
     return request;
   }
@@ -83,7 +83,7 @@ class Descent {
 
   detail::Worker& worker_;
   detail::Search& search_;
-  PlanRequest request_;
+  PlanTrialRequest request_;
   PlanReport shipped_;
   double default_seconds_;
   double seconds_ = default_seconds_;

@@ -108,7 +108,7 @@ KernelReport Worker::run(const KernelRequest& request) {
   return report;
 }
 
-PlanReport Worker::run(const PlanRequest& request) {
+PlanReport Worker::run(const PlanTrialRequest& request) {
   return std::get<PlanReport>(ask(request));
 }
 

@@ -35,7 +35,7 @@ class Worker {
   KernelReport run(const KernelRequest& request);
 
   /// Passes on the process's exceptions, and throws WorkerLost.
-  PlanReport run(const PlanRequest& request);
+  PlanReport run(const PlanTrialRequest& request);
 
   /// What the process has written to stderr since the last request began, up to 1 MiB.
   [[nodiscard]] std::string log() const;
