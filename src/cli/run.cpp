@@ -82,7 +82,9 @@ class Run {
     std::vector<std::string> files = jobs_.inputs;
     files.insert(files.end(), jobs_.outputs.begin(), jobs_.outputs.end());
     for (const auto& [name, location] : outputs_.saved()) files.push_back(location);
-    for (const auto& [name, location] : steps_.files) files.push_back(location);
+    for (const std::string& word : steps_.words) {
+      if (word.find('.') != std::string::npos) files.push_back(word.substr(word.find('=') + 1));
+    }
     for (const std::string& file : files) {
       if (share_a_file(parse_location(file).path, trace))
         throw UsageError(fmt::format("--trace would replace '{}'; give it another name", file));

@@ -89,6 +89,8 @@ struct Hdf5Fields {
   std::vector<std::string> attributes;
   /// Of the dimensions, also where they name no Axis.
   std::vector<std::string> labels;
+  /// In um along z, y and x, if the file does not tell which axes those are.
+  std::vector<double> unplaced_sizes;
 };
 
 /// All reds, then all greens and all blues.

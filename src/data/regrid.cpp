@@ -47,6 +47,7 @@ void forget_grid(detail::Fields& fields) {
     return std::ranges::any_of(
         grid_words, [&](const char* word) { return contains_ignoring_case(name, word); });
   });
+  fields.hdf5.unplaced_sizes.clear();
   if (!fields.nifti) return;
   std::erase_if(fields.nifti->extensions, [](const NiftiFields::Extension& extension) {
     return extension.code == afni_extension || extension.code == cifti_extension;
@@ -106,8 +107,7 @@ void rename_in_header(Geometry& geometry, const std::vector<Axis>& names) {
     return axis && *axis < names.size() ? names[*axis] : name;
   };
   detail::Fields::edit(geometry, [&](detail::Fields& fields) {
-    forget_grid(fields);
-    fields.hdf5.labels.clear();
+    if (!std::ranges::equal(geometry.axes, geometry.axes, {}, renamed)) forget_grid(fields);
     if (fields.nifti) {
       NiftiFields& nifti = *fields.nifti;
       for (Axis& name : nifti.encoded_axes) name = renamed(name);
@@ -120,6 +120,14 @@ void rename_in_header(Geometry& geometry, const std::vector<Axis>& names) {
     if (!std::ranges::equal(fields.mrc->axes, fields.mrc->axes, {}, renamed))
       fields.mrc->crystal = {};
   });
+}
+
+void place_sizes(Geometry& geometry) {
+  const std::vector<double>& sizes = detail::Fields::of(geometry).hdf5.unplaced_sizes;
+  if (sizes.empty() || !geometry.spacing.empty()) return;
+  for (const Axis name : geometry.axes)
+    geometry.spacing.push_back(is_spatial(name) ? sizes.at(2 - index_in_space(name)) : 0);
+  geometry.space_unit = SpaceUnit::um;
 }
 
 /// A distance in space is none in time, and the other way round.
@@ -189,6 +197,7 @@ void rename_axes(Geometry& geometry, const std::vector<Axis>& names) {
   rename_directions(geometry, names);
   rename_in_header(geometry, names);
   geometry.axes = names;
+  place_sizes(geometry);
 }
 
 void drop_untrue(const ArrayInfo& before, ArrayInfo& after) {

@@ -96,6 +96,9 @@ void pack_mrc(const SaveRequest& request, const PartReader& values);
 void pack_nifti(const SaveRequest& request, const PartReader& values);
 void pack_tiff(const SaveRequest& request, const PartReader& values);
 
+/// Throws FileError if the file's other datasets could not be kept.
+void check_hdf5_keepable(const SaveRequest& request);
+
 /// The values and the header of the pair that either of them names.
 std::vector<std::filesystem::path> cfl_pair(const std::filesystem::path& path);
 /// Throws FileError if the header's name is taken by a file of another format.

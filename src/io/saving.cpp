@@ -42,6 +42,19 @@ void save_as(const Location& location, const NDArray& given, const Geometry& geo
   save_mat(location.path, variables, request.replacing, options);
 }
 
+void check_keepable(const Location& location, std::string_view own_name,
+                    const SaveOptions& options) {
+  const Format* const format = format_of(location.path);
+  const Replacing replacing = replacing_at(location, options);
+  std::error_code absent;
+  if (format == nullptr || replacing == Replacing::file || options.mat_layout != MatLayout::plain ||
+      !exists(location.path, absent) || is_empty(location.path, absent))
+    return;
+  if (format->is_hdf5()) check_hdf5_keepable(request_for(location, {}, {}, own_name, options));
+  if (format->is_mat())
+    check_mat_keepable(location.path, name_at(location, own_name), replacing, options.mat_version);
+}
+
 bool is_written_in_parts(const Location& location, const SaveOptions& options) {
   const Format& format = check_writable(location, options);
   return (format.begin != nullptr || format.is_mat()) && !options.compress &&

@@ -11,6 +11,10 @@ namespace ndcl {
 void save_as(const Location& location, const NDArray& given, const Geometry& geometry,
              std::string_view own_name, const SaveOptions& options);
 
+/// Throws FileError now, before any work, if saving would refuse to lose what the file holds.
+void check_keepable(const Location& location, std::string_view own_name,
+                    const SaveOptions& options);
+
 /// Whether `begin_saving` can make such a file. Throws as `check_writable` does.
 bool is_written_in_parts(const Location& location, const SaveOptions& options);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/reader_state.hpp"
+#include "io/saving.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -36,7 +37,9 @@ void protect_input(const ArrayReader& reader, const FileJob::Output& output,
 
 FileJob::FileJob(ArrayReader input, ArrayWriter output)
     : input_(std::move(input)), outputs_{{"", std::move(output)}} {
+  const ArrayWriter& writer = outputs_.front().writer;
   protect_input(input_, outputs_.front(), input_);
+  check_keepable(writer.location(), input_.location().name, writer.options());
 }
 
 void FileJob::add_input(const std::string& name, ArrayReader reader) {
@@ -70,6 +73,7 @@ void FileJob::add_output(const std::string& name, ArrayWriter writer) {
                                  name, other.name.empty() ? "the result" : other.name,
                                  path.string()));
   }
+  if (!is_shared) check_keepable(writer.location(), name, writer.options());
   Output output{name, std::move(writer)};
   protect_input(input_, output, input_);
   for (const auto& [unused, reader] : inputs_) protect_input(reader, output, input_);

@@ -47,6 +47,7 @@ def contents():
         "run k.cfl k.hdr abs",
         "run a.npy k.hdr multiply value=k.cfl",
         "run k.cfl out.npy abs --trace k.hdr",
+        "run a.npy out.npy convolve weights=b.npy --trace b.npy",
         "show k.hdr link.png",
         "kernel scale.cl src=a.npy dst=k.hdr gain=2 --expect k.cfl",
         "kernel scale.cl src=a.npy dst=b.npy gain=-1 --expect b.npy",

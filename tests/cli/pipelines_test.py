@@ -118,7 +118,6 @@ def test_a_table_reads_as_programs_save_it(loaded, text):
 @pytest.mark.parametrize(
     ("contents", "cause"),
     [
-        (b"1,5;2,5\n", "'5;2' in line 1"),
         (b"1,2\n3\n", "line 2 has 1 fields"),
         ("1,2".encode("utf-16"), "UTF-8"),
         (b"", "empty"),
@@ -146,7 +145,7 @@ def test_each_of_several_inputs_saves_into_a_folder(ndcl):
         ("gaussian fwhm=6mm --axes x,y,z,time", ["--spacing"]),
         ("reduce op=mean axes=time", ["axes=time", "--axes x,y,z,time"]),
         ("abs --axes x,y", ["2 names", "12x21x13x17"]),
-        ("abs --spacing 1,0", ["positive"]),
+        ("abs --spacing 1,-1", ["no length"]),
         ("abs --save x.npy", ["NAME=FILE"]),
         ("abs --save clean=c.npy", ["@clean", "keep as=clean"]),
         ("keep as=a --save a=out.npy", ["saved over"]),

@@ -177,3 +177,14 @@ def test_ilastiks_axes(listed):
         file["x"] = np.zeros((2, 3, 4, 5))
         file["x"].attrs["axistags"] = json.dumps(tags)
     assert listed("a.h5")[0]["axes"] == ["time", "y", "x", "channel"]
+
+
+def test_voxel_sizes_wait_for_the_names_of_four_axes(ndcl, listed):
+    with h5py.File("a.h5", "w") as file:
+        file["x"] = np.zeros((2, 3, 4, 5))
+        file["x"].attrs.update(element_size_um=[2, 0.5, 0.25], offset=100)
+    assert "spacing" not in listed("a.h5")[0]
+    ndcl("convert", "a.h5", "b.h5", "--axes", "channel,z,y,x")
+    assert listed("b.h5")[0]["spacing"] == [None, 2, 0.5, 0.25]
+    with h5py.File("b.h5") as file:
+        assert file["x"].attrs["offset"] == 100

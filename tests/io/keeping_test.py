@@ -48,7 +48,8 @@ def test_what_cannot_be_kept_is_not_replaced(ndcl):
     outputs = ["v4.mat", "struct.mat", "text.mat", "text.h5", "v5.mat --mat-version 7.3"]
     before = contents()
     for output in outputs:
-        assert "--force" in ndcl("convert", "a.npy", *output.split(), status=1).stderr
+        done = ndcl("run", "a.npy", *output.split(), "abs", status=1, env={"NDCL_DEVICE": "none"})
+        assert "--force" in done.stderr
     assert contents() == before
     for output in outputs:
         ndcl("convert", "a.npy", *output.split(), "--force")

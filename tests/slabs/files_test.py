@@ -172,7 +172,7 @@ def test_a_full_disk_leaves_the_old_file(ndcl):
         Path(name).write_text("old")
         before = names_in()
         done = ndcl(
-            *("run", "in.npy", name, *STEPS),
+            *("run", "in.npy", name, "--force", *STEPS),
             status=1,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)),
         )

@@ -152,7 +152,7 @@ TEST_CASE("a job that is stopped leaves the old file", "[threads]") {
   const std::string output = folder.write("out.mat", "old");
   const auto stop = [](Progress /*now*/) { throw Error("enough"); };
   CHECK_REFUSED(SlabRunner({test_app()}, Abs(), {.memory = 4096, .progress = stop})
-                    .run(folder / "in.npy", output),
+                    .run(folder / "in.npy", output, {}, {.force = true}),
                 Error, "enough");
   CHECK(contents_of(output) == "old");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 2);

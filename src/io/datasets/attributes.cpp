@@ -92,6 +92,11 @@ std::vector<std::size_t> measured_axes(const std::vector<Axis>& axes) {
   return measured;
 }
 
+/// 0 stands for an unknown one.
+bool is_size(double size) {
+  return size == 0 || (std::isnormal(size) && size > 0);
+}
+
 bool write_labels(hid_t dataset, std::size_t rank, const Geometry& geometry) {
   const std::vector<std::string>& old = detail::Fields::of(geometry).hdf5.labels;
   if (rank == 0 || (geometry.axes.empty() && old.empty())) return true;
@@ -175,7 +180,6 @@ Geometry read_geometry(hid_t dataset, std::size_t rank) {
   std::vector<double> sizes = numbers_in(dataset, sizes_attribute);
   // Fiji gives a depth to a single plane too.
   if (sizes.size() == 3 && !find_axis(axes, Axis::z)) sizes.erase(sizes.begin());
-  const auto is_size = [](double size) { return size == 0 || (std::isnormal(size) && size > 0); };
   if (sizes.empty() || sizes.size() != measured.size() || !std::ranges::all_of(sizes, is_size))
     return geometry;
   geometry = {.axes = axes, .spacing = std::vector(rank, 0.0), .space_unit = SpaceUnit::um};
@@ -188,6 +192,9 @@ void carry_attributes(hid_t dataset, Geometry& geometry, std::vector<std::string
   if (!geometry.spacing.empty()) used.emplace_back(sizes_attribute);
   detail::Fields fields{.hdf5 = read_attributes(dataset, used)};
   fields.hdf5.labels = texts_in(dataset, labels_attribute, geometry.axes.size());
+  const std::vector<double> sizes = numbers_in(dataset, sizes_attribute);
+  if (geometry.spacing.empty() && sizes.size() == 3 && std::ranges::all_of(sizes, is_size))
+    fields.hdf5.unplaced_sizes = sizes;
   fields.put_into(geometry);
 }
 

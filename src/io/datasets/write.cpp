@@ -106,6 +106,10 @@ void add_dataset(OutputFile& output, const SaveRequest& request,
 
 }  // namespace
 
+void check_hdf5_keepable(const SaveRequest& request) {
+  has_others(request, request.path);
+}
+
 Blank begin_hdf5(const SaveRequest& request) {
   Blank blank{std::make_unique<OutputFile>(request.path)};
   blank.room.order = reversed_order(request.array.shape().rank());

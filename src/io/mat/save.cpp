@@ -49,9 +49,7 @@ class OldMat {
            });
   }
 
-  /// Copies bytes, since going through matio would lose what it cannot represent. A v5 file loses
-  /// the variables that are to be replaced.
-  void copy_others(MatVersion wanted, OutputFile& to) const {
+  void check_keepable(MatVersion wanted) const {
     const MatContainer& container = tree_.container();
     const bool is_v5 = version() == Version::v5;
     if (version() == Version::v4) refuse("it is a v4 file");
@@ -62,9 +60,15 @@ class OldMat {
       refuse("it has another MAT version than was asked for");
     if (is_v5 && !std::ranges::all_of(variables_, fits_v5, &NamedSpec::spec))
       refuse("it is a v5 file and the array needs v7.3");
+  }
 
+  /// Copies bytes, since going through matio would lose what it cannot represent. A v5 file loses
+  /// the variables that are to be replaced.
+  void copy_others(MatVersion wanted, OutputFile& to) const {
+    check_keepable(wanted);
+    const MatContainer& container = tree_.container();
     const InputFile& from = *container.file;
-    to.append(from, 0, is_v5 ? MatContainer::header_bytes : from.size());
+    to.append(from, 0, version() == Version::v5 ? MatContainer::header_bytes : from.size());
     for (std::size_t i = 0; i < container.variables.size(); ++i) {
       if (!is_replaced(tree_.roots().at(i)))
         to.append(from, container.variables[i].offset, container.variables[i].bytes);
@@ -140,6 +144,13 @@ std::vector<std::size_t> NamedSpec::lengths() const {
   std::vector<std::size_t> list(shape.begin(), shape.end());
   list.resize(std::max<std::size_t>(2, shape.significant_rank()), 1);
   return list;
+}
+
+void check_mat_keepable(const fs::path& path, const std::string& name, Replacing replacing,
+                        MatVersion version) {
+  const Variables variables{{name, {}}};
+  if (const OldMat old(path, path, variables, replacing); old.has_others())
+    old.check_keepable(version);
 }
 
 void save_mat(const fs::path& path, const std::vector<NamedValues>& variables, Replacing replacing,

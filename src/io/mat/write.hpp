@@ -34,6 +34,10 @@ void save_mat(const std::filesystem::path& path, const std::vector<NamedValues>&
 Blank begin_mat(const std::filesystem::path& path, const NamedSpec& variable, Replacing replacing,
                 MatVersion version);
 
+/// Throws FileError if either would refuse to keep the file's other variables.
+void check_mat_keepable(const std::filesystem::path& path, const std::string& name,
+                        Replacing replacing, MatVersion version);
+
 /// Whether MATLAB could read it from a v5 file.
 bool fits_v5(const ArraySpec& spec);
 void append_v5(OutputFile& file, const NamedValues& variable, bool compress);
