@@ -42,7 +42,7 @@ int main(int argc, char** argv) try {
   if (argc != 3) throw ndcl::UsageError("usage: example_own_prior KSPACE OUT");
   using ndcl::Axis;
   const ndcl::CLapp app;
-  const ndcl::KData kspace(std::move(ndcl::load(argv[1]).array()), {Axis::x, Axis::y, Axis::coil});
+  const ndcl::KData kspace(ndcl::load(argv[1]).array(), {Axis::x, Axis::y, Axis::coil});
 
   const ndcl::SenseModel model(app, kspace);
   ndcl::Encoding encoding = model.encoding();

@@ -6,22 +6,22 @@
 namespace ndcl::cli {
 namespace {
 
-/// Formats whose axes have fixed meanings add axes of length 1 in between.
-bool have_one_shape(const XData& a, const XData& b) {
-  const bool are_named = !a.geometry().axes.empty() && !b.geometry().axes.empty();
-  return are_named ? agree_when_squeezed(a.array().shape(), b.array().shape())
-                   : a.array().shape() == b.array().shape();
-}
-
 ExitStatus compare_files(const Arguments& arguments) {
   const double tolerance = arguments.get("--tol", 0.0, {.min = 0});
   const LoadOptions options = load_options(arguments, {arguments.text("A"), arguments.text("B")});
   const XData first = load(arguments.text("A"), options);
   const XData second = load(arguments.text("B"), options);
-  const NDArray& a = first.array();
   const NDArray& b = second.array();
-  if (!have_one_shape(first, second)) {
-    fmt::print("differ: A is {} and B is {}\n", to_string(a.shape()), to_string(b.shape()));
+  NDArray a;
+  try {
+    a = laid_out_like(first, {b.spec(), second.geometry()});
+  } catch (const UsageError& cause) {
+    fmt::print("differ: with B as the data, A does not fit: {}\n", cause.what());
+    return failed;
+  }
+  if (a.shape() != b.shape()) {
+    fmt::print("differ: A is {} and B is {}\n", to_string(first.array().shape()),
+               to_string(b.shape()));
     return failed;
   }
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "ndcl/data/difference.hpp"
+
 namespace ndcl::cli {
 namespace {
 
@@ -18,37 +20,26 @@ std::array<double, 3> colour_of(double label) {
   return colour;
 }
 
-/// For each of the image's axes, the distance between its neighbours in the labels.
-std::vector<std::size_t> strides_for(const XData& labels, const XData& image) {
-  const Shape& own = labels.array().shape();
+Slices slices_of(const XData& labels, const XData& image, const Arguments& arguments) try {
   const Shape& shape = image.array().shape();
-  std::vector<std::size_t> strides(shape.rank());
-  std::size_t count = 1;
-  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
-    const Axis name = name_at(image.geometry(), axis);
-    const bool has_names = name != Axis::unknown && name_at(labels.geometry(), 0) != Axis::unknown;
-    const std::size_t other =
-        has_names ? find_axis(labels.geometry().axes, name).value_or(Shape::max_rank) : axis;
-    if (own[other] != shape[axis] || own[other] == 1) continue;
-    strides[axis] = own.stride(other);
-    count *= own[other];
-    const Heading heading = heading_at(labels.geometry(), other);
-    if (heading != Heading::unknown && heading_at(image.geometry(), axis) != Heading::unknown &&
-        heading != heading_at(image.geometry(), axis))
-      throw UsageError(
-          "--labels: they are stored in another orientation than the image; bring them onto it "
-          "with warp like=IMAGE method=nearest");
+  const NDArray placed = laid_out_like(labels, {image.array().spec(), image.geometry()});
+  std::vector<std::size_t> strides(std::max(shape.rank(), placed.shape().rank()));
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    const std::size_t length = placed.shape()[axis];
+    if ((length != 1 && length != shape[axis]) || is_complex(placed.dtype()))
+      throw UsageError(fmt::format("a {} array does not label the {} image",
+                                   to_string(labels.array().spec()), to_string(shape)));
+    if (length > 1) strides[axis] = placed.shape().stride(axis);
   }
-  if (count != own.count() || is_complex(labels.array().dtype()))
-    throw UsageError(fmt::format("--labels: a {} array does not label the {} image",
-                                 to_string(labels.array().spec()), to_string(shape)));
-  return strides;
+  return {image, arguments, placed, strides};
+} catch (const UsageError& error) {
+  throw UsageError(fmt::format("--labels: {}", error.what()));
 }
 
 }  // namespace
 
 Overlay::Overlay(const XData& labels, const XData& image, const Arguments& arguments)
-    : slices_(image, arguments, labels.array(), strides_for(labels, image)) {}
+    : slices_(slices_of(labels, image, arguments)) {}
 
 void Overlay::draw(Canvas& canvas, std::size_t slice, std::size_t top, std::size_t left,
                    const Shape& tile) const {

@@ -79,7 +79,7 @@ ExitStatus reconstruct(const Arguments& arguments) {
   std::vector<CLapp> apps;
   XData image = with_needed_precision(device, [&](const std::string& selector) {
     KspaceFile kspace = open_kspace(arguments);
-    if (sharing.team.rank == 0 && apps.empty()) print_notes(kspace.notes(method[0]));
+    if (sharing.team.rank == 0 && apps.empty()) print_notes(kspace.notes());
     apps = open_devices(selector, sharing.team);
     return std::move(kspace).reconstruct(apps, method[0], sharing, monitor);
   });

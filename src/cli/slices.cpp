@@ -83,9 +83,9 @@ std::size_t montage_axis(const XData& data, const Arguments& arguments) {
   if (!arguments.has("--montage")) return Shape::max_rank;
   const Shape& shape = data.array().shape();
   const std::size_t axis = axis_called(arguments.text("--montage"), data);
-  if (shape[axis] == 1)
-    fmt::print(stderr, "note: axes count from 0, so axis {} of {} has one slice\n", axis,
-               to_string(shape));
+  if (axis >= shape.rank())
+    throw UsageError(fmt::format("--montage: the {} array has no axis {}; axes count from 0",
+                                 to_string(shape), axis));
   return axis;
 }
 
@@ -129,7 +129,8 @@ Slices::Slices(const XData& data, const Arguments& arguments, const NDArray& arr
   }
 
   shape = {whole[down], whole[across], std::min(whole[montage], max_slices)};
-  aspect = spacing_at(data.geometry(), down) / spacing_at(data.geometry(), across);
+  if (known_spacing(data.geometry(), down) && known_spacing(data.geometry(), across))
+    aspect = spacing_at(data.geometry(), down) / spacing_at(data.geometry(), across);
   const bool runs_up = bearing(data.geometry(), down) > 0;
   const bool is_log = arguments.has("--log") && &array == &data.array();
   if (is_log) captions.emplace_back("log10");

@@ -53,6 +53,10 @@ void Parameters::assign(std::string_view name, const ParameterValue& value) cons
 
 void Parameters::validate() const {
   for (const Parameter& parameter : list_) {
+    if (!parameter.unread_without.empty()) {
+      throw UsageError(fmt::format("{}: {}={} has no effect without {}", step_, parameter.name,
+                                   parameter.get(), parameter.unread_without));
+    }
     // Reading a value back from its own text applies the same limits as parsing does.
     if (const std::string text = parameter.get(); !text.empty()) {
       if (parameter.round_trips) set(parameter.name, text);

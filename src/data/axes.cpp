@@ -1,6 +1,7 @@
 #include "data/axes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -73,6 +74,36 @@ std::vector<std::size_t> long_axes(const Shape& shape) {
     if (shape[axis] != 1) axes.push_back(axis);
   }
   return axes;
+}
+
+std::size_t last_axis(const Shape& shape) {
+  return std::max<std::size_t>(1, shape.significant_rank()) - 1;
+}
+
+Shape without_lengths(Shape shape, const std::vector<std::size_t>& axes) {
+  for (const std::size_t axis : axes) shape = shape.with(axis, 1);
+  return shape;
+}
+
+bool has_names(const Geometry& geometry) {
+  return std::ranges::count(geometry.axes, Axis::unknown) < std::ssize(geometry.axes);
+}
+
+std::vector<std::size_t> axes_in_space(const Geometry& geometry) {
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < geometry.axes.size(); ++axis) {
+    if (is_spatial(geometry.axes[axis])) axes.push_back(axis);
+  }
+  return axes;
+}
+
+std::string describe_axes(const ArrayInfo& array) {
+  const Shape& shape = array.spec.shape;
+  if (!has_names(array.geometry)) return to_string(shape);
+  std::vector<std::string_view> names(shape.rank());
+  for (std::size_t axis = 0; axis < names.size(); ++axis)
+    names[axis] = name_of(name_at(array.geometry, axis));
+  return fmt::format("{} ({})", to_string(shape), fmt::join(names, ","));
 }
 
 std::vector<Axis> kspace_axes(const Shape& shape, const std::vector<Axis>& stored,

@@ -9,6 +9,11 @@ constexpr bool is_spatial(Axis axis) {
   return axis == Axis::x || axis == Axis::y || axis == Axis::z;
 }
 
+/// Whether its places are several measurements of the same thing, which no step mixes unasked.
+constexpr bool is_channel(Axis axis) {
+  return axis == Axis::channel || axis == Axis::coil || axis == Axis::echo || axis == Axis::map;
+}
+
 /// 0, 1 and 2 for x, y and z.
 constexpr std::size_t index_in_space(Axis axis) {
   return static_cast<std::size_t>(axis) - static_cast<std::size_t>(Axis::x);
@@ -19,6 +24,20 @@ void check_axes(const std::vector<Axis>& axes);
 
 /// The numbers of the axes whose length is not 1.
 std::vector<std::size_t> long_axes(const Shape& shape);
+
+/// The last of those, or 0.
+std::size_t last_axis(const Shape& shape);
+
+/// With the length 1 on the axes.
+Shape without_lengths(Shape shape, const std::vector<std::size_t>& axes);
+
+bool has_names(const Geometry& geometry);
+
+/// The numbers of those named x, y and z, in rising order.
+std::vector<std::size_t> axes_in_space(const Geometry& geometry);
+
+/// As in "64x64x3 (y,x,channel)".
+std::string describe_axes(const ArrayInfo& array);
 
 /// A list that leaves out the axes of length 1 gets `otherwise` for them. Any other stays as it is.
 template <class T>

@@ -10,6 +10,10 @@
 #include <optional>
 #include <vector>
 
+#include "data/axes.hpp"
+#include "data/meeting.hpp"
+#include "data/views.hpp"
+#include "ndcl/core/error.hpp"
 #include "ndcl/data/statistics.hpp"
 
 namespace ndcl {
@@ -46,7 +50,38 @@ std::string format_value(Value value, DType dtype) {
   return is_complex(dtype) ? fmt::format("{}{:+.{}g}i", real, value.imag(), digits) : real;
 }
 
+void flip_in_place(NDArray& array, std::size_t axis) {
+  const std::size_t run = array.shape().stride(axis) * size_of(array.dtype());
+  const std::size_t length = array.shape()[axis];
+  const auto bytes = array.update<std::byte>();
+  for (std::size_t start = 0; start < bytes.size(); start += run * length) {
+    std::byte* const first = &bytes[start];
+    for (std::size_t i = 0; i < length / 2; ++i)
+      std::swap_ranges(first + i * run, first + (i + 1) * run, first + (length - 1 - i) * run);
+  }
+}
+
 }  // namespace
+
+NDArray laid_out_like(const XData& array, const ArrayInfo& reference) {
+  const ArrayInfo own{array.array().spec(), array.geometry()};
+  const AxisPlacement placement = place_operand(own, reference, {GridMatch::same_place});
+  const std::vector<double> ratios =
+      spacing_ratios(own.geometry, reference.geometry, placement.along);
+  for (const std::size_t axis : long_axes(own.spec.shape)) {
+    if (ratios[axis] == 1) continue;
+    throw UsageError(fmt::format("its spacing along axis {} is {:.4g} times the other's", axis,
+                                 1 / ratios[axis]));
+  }
+  const AxisOrder order = placement.order(0);
+  if (std::ranges::is_sorted(order) && placement.flipped.empty())
+    return detail::Views::of(array.array());
+  NDArray moved(reordered(own.spec.shape, order), own.spec.dtype);
+  std::ranges::copy(rearranged(array.array(), order, moved.shape()).bytes(),
+                    moved.overwrite<std::byte>().begin());
+  for (const std::size_t axis : placement.flipped) flip_in_place(moved, placement.along[axis]);
+  return moved;
+}
 
 bool agree_when_squeezed(const Shape& a, const Shape& b) {
   const auto squeezed = [](const Shape& shape) {

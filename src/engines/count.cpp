@@ -1,5 +1,6 @@
 #include "engines/count.hpp"
 
+#include "data/axes.hpp"
 #include "ndcl/engines/gather.hpp"
 #include "process/hooked_kernel.hpp"
 #include "process/machine.hpp"
@@ -51,11 +52,6 @@ void add_counts(PlanBuilder& builder, const std::vector<std::size_t>& axes, cons
 std::size_t parts_to_keep_busy(const CLapp& app, std::size_t rows) {
   return divide_up(app.device().compute_units * tuned(app, "count.groups_per_unit", 8),
                    std::max<std::size_t>(1, rows));
-}
-
-Shape without_lengths(Shape shape, const std::vector<std::size_t>& axes) {
-  for (const std::size_t axis : axes) shape = shape.with(axis, 1);
-  return shape;
 }
 
 void bring_to_front(PlanBuilder& builder, const std::vector<std::size_t>& axes) {

@@ -24,7 +24,4 @@ std::size_t parts_to_keep_busy(const CLapp& app, std::size_t rows);
 /// Makes these axes, which are in rising order, the first ones.
 void bring_to_front(PlanBuilder& builder, const std::vector<std::size_t>& axes);
 
-/// With the length 1 on the axes.
-Shape without_lengths(Shape shape, const std::vector<std::size_t>& axes);
-
 }  // namespace ndcl

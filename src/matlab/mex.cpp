@@ -50,9 +50,14 @@ class Call {
   [[nodiscard]] bool is_for_command() const { return is_for_command_; }
 
   void run(std::span<mxArray*> outputs) const {
+    with_needed_precision(option("--device", std::string()),
+                          [&](const std::string& selector) { run_on(selector, outputs); });
+  }
+
+  void run_on(const std::string& selector, std::span<mxArray*> outputs) const {
     Pipeline steps = Pipeline::parse(text_of(arguments_[1]));
     XData input = array_of(arguments_[0], "A");
-    const CLapp& app = app_for(option("--device", std::string()));
+    const CLapp& app = app_for(selector);
     LoadOptions labels{.axes = option<std::vector<Axis>>("--axes", {})};
     const auto spacing = option<Lengths<double>>("--spacing", std::vector<double>());
     labels.spacing = spacing.measured();
@@ -101,7 +106,7 @@ class Call {
                                          : std::make_shared<const XData>(array_of(value, name)));
     }
     KspaceFile scan(std::move(samples), options);
-    print_notes(scan.notes(method));
+    print_notes(scan.notes());
     return std::move(scan).reconstruct({app}, method);
   }
 

@@ -40,11 +40,10 @@ void add_deformable_registration(PlanBuilder& builder, const Registration& work)
   const DType real = real_of(averaging_type(work.input.dtype));
   const Deformation model{knot_spacing_for(work), own.smoothness, time_smoothness_of(own),
                           own.cyclic, static_cast<std::size_t>(own.iterations)};
-  DeformableFit fit(builder.app(), model, work.input.shape, work.frame, work.grid, work.mask_grid,
-                    real);
+  DeformableFit fit(builder.app(), model, work.fitted, work.frame, work.grid, work.mask_grid, real);
   Sampler sampler(builder, {rank, work.result.shape, own.method, own.border, own.cval, {}, true},
                   real);
-  const auto field = builder.scratch({field_shape(work.result.shape, rank), real});
+  const auto field = builder.scratch({field_shape(work.fitted_result, rank), real});
   const std::size_t bytes = fit.scratch_bytes();
   builder.add_pass(
       RegisterOptions::step, work.result,

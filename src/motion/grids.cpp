@@ -4,6 +4,7 @@
 
 #include "data/axes.hpp"
 #include "data/host_cast.hpp"
+#include "data/step_axes.hpp"
 #include "data/units.hpp"
 #include "process/machine.hpp"
 
@@ -33,7 +34,14 @@ std::optional<Affine> to_world(const FrameGrid& grid) {
 
 FrameGrid::FrameGrid(const Shape& array, Geometry own, std::size_t axes)
     : rank(axes), shape(with_frame(Shape(), array, axes)), geometry(std::move(own)) {
+  check_spacing_complete({{shape}, geometry}, long_axes(shape));
   if (geometry.space_unit != SpaceUnit::unknown) change_unit(geometry, SpaceUnit::mm);
+}
+
+bool FrameGrid::has_spacing() const {
+  return std::ranges::any_of(long_axes(shape), [&](std::size_t axis) {
+    return known_spacing(geometry, axis).has_value();
+  });
 }
 
 Affine FrameGrid::centred() const {
@@ -52,8 +60,8 @@ Affine FrameGrid::to_index_in(const FrameGrid& other) const {
   FrameGrid own = *this;
   FrameGrid theirs = other;
   // One that has no spacing is taken to have the other's.
-  if (geometry.spacing.empty()) own.geometry = other.geometry;
-  if (other.geometry.spacing.empty()) theirs.geometry = geometry;
+  if (!has_spacing()) own.geometry = other.geometry;
+  if (!other.has_spacing()) theirs.geometry = geometry;
   return theirs.centred().inverse() * own.centred();
 }
 
@@ -89,10 +97,10 @@ Shape with_frame(Shape shape, const Shape& like, std::size_t rank) {
 Geometry with_frame(Geometry geometry, const Geometry& like, std::size_t rank) {
   if (like.axes.empty() && like.spacing.empty()) return geometry;
   geometry.axes.resize(std::max(geometry.axes.size(), like.axes.empty() ? 0 : rank));
-  geometry.spacing.resize(std::max(geometry.spacing.size(), rank), 1);
+  geometry.spacing.resize(std::max(geometry.spacing.size(), rank));
   for (std::size_t axis = 0; axis < rank; ++axis) {
     if (!like.axes.empty()) geometry.axes[axis] = name_at(like, axis);
-    geometry.spacing[axis] = spacing_at(like, axis);
+    geometry.spacing[axis] = known_spacing(like, axis).value_or(0);
   }
   geometry.orientation = like.orientation;
   geometry.space_unit = like.space_unit;

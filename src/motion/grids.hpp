@@ -14,7 +14,10 @@ using Affine = Eigen::Matrix4d;
 
 /// The first axes of an array.
 struct FrameGrid {
+  /// Throws UsageError if only a part of their spacing is known.
   FrameGrid(const Shape& array, Geometry own, std::size_t axes);
+
+  [[nodiscard]] bool has_spacing() const;
 
   /// From an index to a distance from the frame's centre along its axes, in mm if there is a unit.
   [[nodiscard]] Affine centred() const;

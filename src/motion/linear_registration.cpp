@@ -10,25 +10,29 @@ namespace ndcl::detail {
 namespace {
 
 /// The rotation is that about x, then y, and then z. Of an affine map, it is the nearest one.
-std::vector<double> row_of_motion(const Affine& movement, std::size_t rank) {
+std::array<double, 6> row_of_motion(const Affine& movement) {
   const Eigen::Matrix3d turn = nearest_rotation(movement);
   constexpr double degrees = 180 / std::numbers::pi;
-  const double about_z = degrees * std::atan2(turn(1, 0), turn(0, 0));
-  if (rank == 2) return {movement(0, 3), movement(1, 3), about_z};
   return {movement(0, 3),
           movement(1, 3),
           movement(2, 3),
           degrees * std::atan2(turn(2, 1), turn(2, 2)),
           degrees * std::atan2(0 - turn(2, 0), std::hypot(turn(0, 0), turn(1, 0))),
-          about_z};
+          degrees * std::atan2(turn(1, 0), turn(0, 0))};
 }
 
-NDArray table_of(const std::vector<FrameMotion>& motions, std::size_t rank, const ArraySpec& spec) {
+NDArray table_of(const std::vector<FrameMotion>& motions, const FrameGrid& grid,
+                 const ArraySpec& spec) {
+  Affine to_named = Affine::Zero();
+  to_named(3, 3) = 1;
+  for (int axis = 0; const std::size_t direction : directions_of(grid.geometry, grid.rank))
+    to_named(static_cast<int>(direction), axis++) = 1;
+  const std::vector<std::size_t> columns = motion_columns(grid.geometry, grid.rank);
   NDArray table(spec.shape, DType::float64);
   for (std::size_t frame = 0; frame < motions.size(); ++frame) {
+    const auto row = row_of_motion(to_named * motions[frame].movement * to_named.transpose());
     const auto values = table.update<double>();
-    for (std::size_t column = 0; const double value : row_of_motion(motions[frame].movement, rank))
-      values(frame, column++) = value;
+    for (std::size_t i = 0; i < columns.size(); ++i) values(frame, i) = row.at(columns[i]);
   }
   return cast_on_host(table, spec.dtype);
 }
@@ -45,7 +49,7 @@ void add_linear_registration(PlanBuilder& builder, const Registration& work) {
   const RegisterOptions& own = work.options;
   const std::size_t rank = work.grid.rank;
   const DType real = coordinate_type(builder.app(), own.method, work.input.dtype);
-  LinearFit fit(builder.app(), own.model, own.metric, work.input.shape, work.frame, work.grid,
+  LinearFit fit(builder.app(), own.model, own.metric, work.fitted, work.frame, work.grid,
                 work.mask_grid);
   Sampler sampler(builder, {rank, work.result.shape, own.method, own.border, own.cval}, real);
   const auto found = std::make_shared<Findings>();
@@ -70,9 +74,10 @@ void add_linear_registration(PlanBuilder& builder, const Registration& work) {
   builder.add_result("transforms", [=](const Stream&, const NDArray&, NDArray& matrices) {
     matrices.copy_from(as_transforms(found->transforms, rank, matrices.dtype()));
   });
-  builder.add_result("motion", [=](const Stream&, const NDArray&, NDArray& table) {
-    table.copy_from(table_of(found->motions, rank, table.spec()));
-  });
+  builder.add_result("motion",
+                     [=, grid = work.grid](const Stream&, const NDArray&, NDArray& table) {
+                       table.copy_from(table_of(found->motions, grid, table.spec()));
+                     });
 }
 
 }  // namespace ndcl::detail

@@ -1,9 +1,11 @@
 #include "ndcl/motion/register.hpp"
 
+#include <fmt/format.h>
+
 #include "core/promotion.hpp"
 #include "engines/sample.hpp"
 #include "motion/registration.hpp"
-#include "process/builtin.hpp"
+#include "ops/declarations.hpp"
 
 namespace ndcl {
 namespace {
@@ -60,37 +62,51 @@ bool ReferenceType::resolve(RegistrationReference& reference, detail::Resolver& 
 
 void RegisterOptions::declare(Parameters& parameters) {
   parameters.add("model", model, "How a frame may have moved.");
-  parameters.add("reference", reference,
-                 "A frame's number from 0, their mean, an image, or group: the mean once they are "
-                 "registered.");
+  parameters
+      .add("reference", reference,
+           "A frame's number from 0, their mean, an image, or group: the mean once they are "
+           "registered.")
+      .pairing = detail::Pairing::own_grid;
   parameters.add("metric", metric, "How they are compared; the second is for other contrasts.");
-  parameters.add("mask", mask, "Where the reference counts; by default everywhere.");
+  parameters.add("mask", mask, "Where the reference counts; by default everywhere.").pairing =
+      detail::Pairing::own_grid;
   parameters.add("method", method, "How the frames are resampled at the end.");
   parameters.add("border", border, "How a frame goes on beyond its ends then.");
-  parameters.add("cval", cval, "The value there, with border=constant.");
+  declare_cval(parameters, cval, border == Border::constant);
   parameters.add("on_failure", on_failure,
                  "Whether a frame that fails ends the run, or becomes NaN.");
-  parameters.add("knot_spacing", knot_spacing,
-                 "For bspline: the distance between knots; by default 8 of the finest elements.",
-                 {.min = 0});
-  parameters.add("smoothness", smoothness, "The weight of its bending in space.", {0, 1e6});
-  parameters.add("time_smoothness", time_smoothness,
-                 "That in time; by default 0, or 0.005 for a group or a cycle.", {0, 1e6});
-  parameters.add("cyclic", cyclic, "Whether the first frame follows the last.");
-  parameters.add("iterations", iterations,
-                 "Its steps on the finest level; each coarser takes twice as many.", {1, 100'000});
+  const RegisterOptions usual;
+  const auto for_bspline = [&](Parameter& parameter, bool is_given) {
+    if (is_given && model != MotionModel::bspline) parameter.unread_without = "model=bspline";
+  };
+  for_bspline(parameters.add(
+                  "knot_spacing", knot_spacing,
+                  "For bspline: the distance between knots; by default 8 of the finest elements.",
+                  {.min = 0}),
+              knot_spacing.has_value());
+  for_bspline(
+      parameters.add("smoothness", smoothness, "The weight of its bending in space.", {0, 1e6}),
+      smoothness != usual.smoothness);
+  for_bspline(
+      parameters.add("time_smoothness", time_smoothness,
+                     "That in time; by default 0, or 0.005 for a group or a cycle.", {0, 1e6}),
+      time_smoothness.has_value());
+  for_bspline(parameters.add("cyclic", cyclic, "Whether the first frame follows the last."),
+              cyclic);
+  for_bspline(parameters.add("iterations", iterations,
+                             "Its steps on the finest level; each coarser takes twice as many.",
+                             {1, 100'000}),
+              iterations != usual.iterations);
+  parameters.set_arrangement(detail::Arrangement::frames);
 }
 
 ArraySpec Register::output(const ArraySpec& input) const {
   const RegisterOptions& own = options();
   if (own.model == MotionModel::bspline && own.metric != Metric::squares)
     throw UsageError("register: model=bspline takes only metric=squares");
-  if (own.model != MotionModel::bspline && (own.knot_spacing || own.time_smoothness || own.cyclic))
-    throw UsageError("register: knot_spacing, time_smoothness and cyclic need model=bspline");
-  // The shape does not depend on the axes' names.
   const auto& image = own.reference.image.array();
   return {image ? detail::with_frame(input.shape, image->shape(),
-                                     detail::frame_rank(own, input.shape, {}))
+                                     detail::image_rank(own.reference.image))
                 : input.shape,
           detail::interpolated_type(options().method, input.dtype)};
 }
@@ -102,7 +118,8 @@ Geometry Register::geometry(const ArraySpec& input, Geometry geometry) const {
 
 std::map<std::string, ArrayInfo> Register::further_results(const ArrayInfo& input) const {
   const std::size_t rank = detail::frame_rank(options(), input.spec.shape, input.geometry);
-  const std::size_t frames = input.spec.shape.count() / input.spec.shape.stride(rank);
+  const Shape joined = detail::without_channels({output(input.spec), input.geometry}, rank);
+  const std::size_t frames = joined.count() / joined.stride(rank);
   const DType real = real_of(averaging_type(input.spec.dtype));
   if (options().model == MotionModel::bspline) {
     Geometry space = geometry(input.spec, input.geometry);
@@ -110,12 +127,12 @@ std::map<std::string, ArrayInfo> Register::further_results(const ArrayInfo& inpu
     space.spacing.resize(std::min(rank, space.spacing.size()));
     space.channels.clear();
     space.header = {};
-    return {{"field", {{detail::field_shape(output(input.spec).shape, rank), real}, space}}};
+    return {{"field", {{detail::field_shape(joined, rank), real}, space}}};
   }
   Geometry table;
-  table.columns = rank == 2 ? std::vector<std::string>{"trans_x", "trans_y", "rot_z"}
-                            : std::vector<std::string>{"trans_x", "trans_y", "trans_z",
-                                                       "rot_x",   "rot_y",   "rot_z"};
+  for (const std::size_t column :
+       detail::motion_columns(geometry(input.spec, input.geometry), rank))
+    table.columns.push_back(fmt::format("{}_{}", column < 3 ? "trans" : "rot", "xyz"[column % 3]));
   return {{"transforms", {{{rank + 1, rank + 1, frames}, real}}},
           {"motion", {{{frames, table.columns.size()}, real}, table}}};
 }

@@ -8,13 +8,13 @@
 namespace ndcl {
 namespace {
 
-NDArray mean_of_frames(detail::Batches& batches, std::size_t axis) {
-  const auto& [shape, dtype] = batches.input().spec;
-  const double share = 1 / static_cast<double>(shape[axis]);
-  NDArray mean(shape.with(axis, 1), DType::float32);
+NDArray mean_of_frames(detail::Batches& batches, std::size_t axis, std::size_t rank) {
+  const ArrayInfo& input = batches.input();
+  const double share = 1 / static_cast<double>(input.spec.shape[axis]);
+  NDArray mean(detail::without_channels(input, rank).with(axis, 1), DType::float32);
   Vectors vectors(batches.app(), mean.spec());
   const Pipeline sum =
-      detail::as_fitted({}, dtype) | Reduce({Reduction::sum, {static_cast<int>(axis)}});
+      detail::as_fitted({}, input, rank) | Reduce({Reduction::sum, {static_cast<int>(axis)}});
   batches.for_each(sum, {axis}, [&](const detail::Batch& batch) {
     vectors.add(mean, share, batch.run().at(""));
   });
@@ -30,11 +30,13 @@ bool Register::run_in_batches(detail::Batches& batches) const {
     return false;
   const auto& [spec, axes] = batches.input();
   const std::size_t rank = detail::frame_rank(own, spec.shape, axes);
-  const std::size_t axis = std::max(rank, spec.shape.significant_rank() - 1);
+  const std::size_t axis = detail::series_axis(batches.input(), rank);
+  const Shape joined = detail::without_channels(batches.input(), rank);
+  if (joined[axis] != spec.shape[axis]) return false;
   if (!own.reference.image.array()) {
     NDArray image =
         own.reference.kind == RegistrationReference::Kind::mean
-            ? mean_of_frames(batches, axis)
+            ? mean_of_frames(batches, axis, rank)
             : batches.read(axis, detail::reference_frame(own.reference, spec.shape[axis]));
     own.reference = {std::make_shared<const XData>(std::move(image), axes)};
   }
@@ -46,7 +48,7 @@ bool Register::run_in_batches(detail::Batches& batches) const {
   for (const auto& [name, frames_axis] : results) {
     if (batches.wants(name)) cut.results.push_back(name);
   }
-  const std::size_t per_place = spec.shape.stride(axis) / spec.shape.stride(rank);
+  const std::size_t per_place = joined.stride(axis) / joined.stride(rank);
   detail::Failures failures(per_place * spec.shape[axis]);
   batches.for_each(Register(own), cut, [&](const detail::Batch& batch) {
     try {

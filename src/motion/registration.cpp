@@ -6,10 +6,12 @@
 #include <cmath>
 
 #include "data/axes.hpp"
+#include "data/step_axes.hpp"
 #include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
 #include "ndcl/ops/pointwise/cast.hpp"
 #include "ndcl/ops/pointwise/elementary.hpp"
+#include "ops/declarations.hpp"
 #include "process/conversion.hpp"
 
 namespace ndcl::detail {
@@ -17,7 +19,9 @@ namespace {
 
 std::shared_ptr<const NDArray> fitted_operand(PlanBuilder& builder, const Operand& operand) {
   const DType dtype = is_complex(operand.array()->dtype()) ? DType::complex64 : DType::float32;
-  return builder.branch(as_fitted(use_as(operand, dtype), dtype));
+  return builder.branch(as_fitted(use_as(operand, dtype),
+                                  {{operand.array()->shape(), dtype}, operand.geometry()},
+                                  image_rank(operand)));
 }
 
 std::shared_ptr<const NDArray> reference_for(PlanBuilder& builder,
@@ -25,14 +29,16 @@ std::shared_ptr<const NDArray> reference_for(PlanBuilder& builder,
                                              std::size_t rank) {
   if (reference.kind == RegistrationReference::Kind::group) return nullptr;
   if (reference.image.array()) return fitted_operand(builder, reference.image);
-  const auto& [shape, dtype] = builder.spec();
-  const Axes last{static_cast<int>(rank)};
+  const ArrayInfo input{builder.spec(), builder.geometry()};
+  const std::size_t axis = series_axis(input, rank);
+  const Axes last = as_axes({axis});
   if (reference.kind == RegistrationReference::Kind::mean)
-    return builder.branch(as_fitted({}, dtype) | Reduce({Reduction::mean, last}));
-  const auto frame = static_cast<std::int64_t>(reference_frame(reference, shape[rank]));
+    return builder.branch(as_fitted({}, input, rank) | Reduce({Reduction::mean, last}));
+  const std::size_t frames = without_channels(input, rank)[axis];
+  const auto frame = static_cast<std::int64_t>(reference_frame(reference, frames));
   Pipeline steps;
-  if (shape[rank] > 1) steps.append(Crop({frame, 1, last}));
-  return builder.branch(as_fitted(steps, dtype));
+  if (frames > 1) steps.append(Crop({frame, 1, last}));
+  return builder.branch(as_fitted(steps, input, rank));
 }
 
 std::string message_for(const Failures& failures) {
@@ -54,28 +60,61 @@ std::string message_for(const Failures& failures) {
 std::size_t frame_rank(const RegisterOptions& options, const Shape& input,
                        const Geometry& geometry) {
   const auto& image = options.reference.image.array();
-  const std::size_t last =
-      find_axis(geometry.axes, Axis::time).value_or(input.significant_rank() - 1);
-  const bool has_one_slice = name_at(geometry, 3) == Axis::time && input[2] == 1;
-  const std::size_t rank =
-      image ? std::max<std::size_t>(image->shape().significant_rank(), has_one_slice ? 3 : 2)
-            : last;
+  const ArrayInfo array{{input}, geometry};
+  const std::optional<std::size_t> named = named_frame_rank(geometry);
+  if (!image) time_axis(RegisterOptions::step, array, "give an image as the reference");
+  std::size_t rank = named.value_or(input.significant_rank() - 1);
+  if (image) {
+    // An axis of length 1 in space belongs to the frame.
+    rank = named == 3 && input[2] == 1 ? 3 : image_rank(options.reference.image);
+  }
   if (rank < 2 || rank > 3 || input.count() == 0 || (image && image->count() == 0)) {
     throw UsageError(
         fmt::format("register: {} has no frames of two or three axes{}",
                     image ? "the reference, " + to_string(image->shape()) + "," : to_string(input),
-                    image ? "" : ", which lie along time or else along the last axis"));
+                    image ? "" : ", which lie along time, or the last axis if none is named"));
   }
   for (std::size_t axis = 0; axis < input.rank(); ++axis) {
     const Axis name = name_at(geometry, axis);
     if (input[axis] == 1 || name == Axis::unknown || is_spatial(name) == (axis < rank)) continue;
     throw UsageError(fmt::format(
         "register: the first {} axes are a frame, and the array's axis {} is {}; {}", rank, axis,
-        name_of(name), axis < rank ? "permute or crop it" : "give a reference with that axis"));
+        name_of(name), axis < rank ? "slice the reference" : "give a reference with that axis"));
   }
-  if (!image && input.significant_rank() > rank + 1)
+  const Shape joined = without_channels(array, rank);
+  if (!image && joined.count() > joined.stride(rank) * joined[series_axis(array, rank)])
     throw UsageError("register: the frames lie along several axes; give an image as the reference");
   return rank;
+}
+
+std::size_t image_rank(const Operand& image) {
+  const Shape shape = without_channels({image.array()->spec(), image.geometry()}, 0);
+  return std::max<std::size_t>(2, shape.significant_rank());
+}
+
+Shape without_channels(const ArrayInfo& array, std::size_t rank) {
+  return without_lengths(array.spec.shape, channel_axes(array, rank));
+}
+
+std::size_t series_axis(const ArrayInfo& array, std::size_t rank) {
+  return find_axis(array.geometry.axes, Axis::time)
+      .value_or(std::max(rank + 1, without_channels(array, rank).significant_rank()) - 1);
+}
+
+std::array<std::size_t, 3> directions_of(const Geometry& geometry, std::size_t rank) {
+  std::array<std::size_t, 3> directions{0, 1, 2};
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    const Axis name = name_at(geometry, axis);
+    if (is_spatial(name))
+      std::iter_swap(&directions.at(axis), std::ranges::find(directions, index_in_space(name)));
+  }
+  return directions;
+}
+
+std::vector<std::size_t> motion_columns(const Geometry& geometry, std::size_t rank) {
+  if (rank == 3) return {0, 1, 2, 3, 4, 5};
+  const auto [first, second, across] = directions_of(geometry, rank);
+  return {std::min(first, second), std::max(first, second), 3 + across};
 }
 
 std::size_t reference_frame(const RegistrationReference& reference, std::size_t frames) {
@@ -88,9 +127,11 @@ std::size_t reference_frame(const RegistrationReference& reference, std::size_t 
       frames - 1));
 }
 
-Pipeline as_fitted(Pipeline steps, DType dtype) {
-  if (is_complex(dtype)) steps.append(Abs());
-  return steps.append(Cast({DType::float32}));
+Pipeline as_fitted(Pipeline steps, const ArrayInfo& array, std::size_t rank) {
+  if (is_complex(array.spec.dtype)) steps.append(Abs());
+  steps.append(Cast({DType::float32}));
+  const std::vector<std::size_t> channels = channel_axes(array, rank);
+  return channels.empty() ? steps : steps | Reduce({Reduction::mean, as_axes(channels)});
 }
 
 FailedFrames::FailedFrames(Failures all)
@@ -105,9 +146,11 @@ Registration::Registration(PlanBuilder& builder, const RegisterOptions& own,
     : options(own),
       input(builder.spec()),
       result(output.spec),
-      frame(input.shape, builder.geometry().spacing.empty() ? output.geometry : builder.geometry(),
-            frame_rank(own, input.shape, builder.geometry())),
-      grid(result.shape, output.geometry, frame.rank) {
+      frame(input.shape, builder.geometry(), frame_rank(own, input.shape, builder.geometry())),
+      grid(result.shape, output.geometry, frame.rank),
+      fitted(without_channels({input, builder.geometry()}, frame.rank)),
+      fitted_result(without_channels({result, builder.geometry()}, frame.rank)) {
+  if (!frame.has_spacing()) frame.geometry = grid.geometry;
   if (const auto& given = own.mask.array(); given || !own.mask.numbers().empty()) {
     const bool is_placed = own.mask.geometry().orientation && output.geometry.orientation;
     if (!given ||
@@ -116,7 +159,7 @@ Registration::Registration(PlanBuilder& builder, const RegisterOptions& own,
     mask_grid.emplace(given->shape(), is_placed ? own.mask.geometry() : output.geometry, grid.rank);
     mask = fitted_operand(builder, own.mask);
   }
-  frames = builder.branch(as_fitted({}, input.dtype));
+  frames = builder.branch(as_fitted({}, {input, builder.geometry()}, frame.rank));
   reference = reference_for(builder, own.reference, grid.rank);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 #include "motion/grids.hpp"
@@ -15,11 +16,26 @@ namespace ndcl::detail {
 std::size_t frame_rank(const RegisterOptions& options, const Shape& input,
                        const Geometry& geometry);
 
+/// Those of a reference or a mask, which are all but its channels.
+std::size_t image_rank(const Operand& image);
+
+/// The channels of a frame move together, so the fit sees frames of this shape.
+Shape without_channels(const ArrayInfo& array, std::size_t rank);
+
+/// That along which the frames lie, or the last of several.
+std::size_t series_axis(const ArrayInfo& array, std::size_t rank);
+
+/// Which of x, y and z each of a frame's three axes is. Without names they come in that order.
+std::array<std::size_t, 3> directions_of(const Geometry& geometry, std::size_t rank);
+
+/// Of the translations along x, y and z and the rotations about those, the ones that a frame has.
+std::vector<std::size_t> motion_columns(const Geometry& geometry, std::size_t rank);
+
 /// That of the frame which is the reference. Throws UsageError unless there is one.
 std::size_t reference_frame(const RegistrationReference& reference, std::size_t frames);
 
-/// The fit takes single precision, and the magnitude of complex values.
-Pipeline as_fitted(Pipeline steps, DType dtype);
+/// The fit takes single precision, the magnitude of complex values, and the mean of the channels.
+Pipeline as_fitted(Pipeline steps, const ArrayInfo& array, std::size_t rank);
 
 /// What went wrong with each frame, to follow its name; empty if nothing did.
 using Failures = std::vector<std::string_view>;
@@ -44,6 +60,9 @@ struct Registration {
   ArraySpec result;
   FrameGrid frame;
   FrameGrid grid;
+  /// The input's and the result's shapes `without_channels`.
+  Shape fitted;
+  Shape fitted_result;
   std::optional<FrameGrid> mask_grid;
   /// All are float32. A group has no reference, and there need be no mask.
   std::shared_ptr<const NDArray> frames;

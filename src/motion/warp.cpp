@@ -1,10 +1,13 @@
 #include "ndcl/motion/warp.hpp"
 
+#include <fmt/format.h>
+
+#include "data/axes.hpp"
 #include "engines/sample.hpp"
 #include "motion/grids.hpp"
 #include "motion/warp_setting.hpp"
+#include "ops/declarations.hpp"
 #include "process/batches.hpp"
-#include "process/builtin.hpp"
 
 namespace ndcl {
 namespace {
@@ -13,18 +16,40 @@ using detail::WarpSetting;
 
 const Builtin<Warp> warp_step(Subject::motion);
 
+void check_names(const WarpOptions& options, const ArrayInfo& input, std::size_t rank) {
+  for (const std::size_t axis : long_axes(input.spec.shape)) {
+    const Axis name = name_at(input.geometry, axis);
+    if (axis >= rank || name == Axis::unknown) continue;
+    if (!is_spatial(name)) {
+      throw UsageError(
+          fmt::format("warp: a frame has {} axes here, and the {} array has fewer in space", rank,
+                      describe_axes(input)));
+    }
+    // A format that reorders a field's axes leaves its displacements as they were.
+    if (const Axis own = name_at(options.field.geometry(), axis); is_spatial(own) && own != name) {
+      throw UsageError(fmt::format(
+          "warp: the field is {} and the array {}, so the order of its displacements is in doubt; "
+          "keep a field in a file that leaves its axes as they are, such as .npy",
+          describe_axes({options.field.array()->spec(), options.field.geometry()}),
+          describe_axes(input)));
+    }
+  }
+}
+
 }  // namespace
 
 void WarpOptions::declare(Parameters& parameters) {
   parameters.add("transforms", transforms,
                  "Matrices from the result's indices to the frame's; as numbers, row by row.");
   parameters.add("field", field, "Or what to add to each index: a frame x its axes x frames.");
-  parameters.add("like", like, "An image whose grid the result gets. Alone, it says all.");
+  parameters.add("like", like, "An image whose grid the result gets. Alone, it says all.").pairing =
+      detail::Pairing::own_grid;
   parameters.add("shape", shape, "Or the lengths of the result's frames.", {.min = 1});
   parameters.add("method", method, "How values between the elements are found.");
   parameters.add("border", border, "How a frame goes on beyond its ends; shrink is as nearest.");
-  parameters.add("cval", cval, "The value there, with border=constant.");
+  declare_cval(parameters, cval, border == Border::constant || fill);
   parameters.add("fill", fill, "If given, the value of each point beyond the outermost elements.");
+  parameters.set_arrangement(detail::Arrangement::frames);
 }
 
 ArraySpec Warp::output(const ArraySpec& input) const {
@@ -39,8 +64,9 @@ Reach Warp::reach(const ArraySpec& input, std::size_t axis) const {
 }
 
 Geometry Warp::geometry(const ArraySpec& input, Geometry geometry) const {
-  return detail::with_frame(std::move(geometry), options().like.geometry(),
-                            WarpSetting(options(), input.shape).rank);
+  const std::size_t rank = WarpSetting(options(), input.shape).rank;
+  check_names(options(), {input, geometry}, rank);
+  return detail::with_frame(std::move(geometry), options().like.geometry(), rank);
 }
 
 bool Warp::run_in_batches(detail::Batches& batches) const {

@@ -11,8 +11,8 @@ WarpOperator::WarpOperator(const CLapp& app, const ArraySpec& frames, const Warp
     : Operator(app, frames, Warp(options).output(frames)),
       forward_(Warp(options).plan(app, frames)) {
   detail::check_floating(app, frames.dtype, "a WarpOperator");
-  if (options.cval != 0 || options.fill || output().shape.count() == 0)
-    throw UsageError("a WarpOperator takes neither cval nor fill, and no empty frames");
+  if (options.cval != 0 || options.fill || options.like.array() || output().shape.count() == 0)
+    throw UsageError("a WarpOperator takes no cval, fill or like, and no empty frames");
   const detail::WarpSetting setting(options, frames.shape);
   adjoint_ = std::make_shared<detail::SamplingAdjoint>(app, frames, setting.sampling(options),
                                                        *setting.motion(options, {frames}).array());

@@ -97,13 +97,20 @@ WarpSetting::WarpSetting(const WarpOptions& options, const Shape& input) {
 }
 
 Sampling WarpSetting::sampling(const WarpOptions& options) const {
-  return {rank,
-          result,
-          options.method,
-          options.border,
-          options.cval,
-          options.fill,
-          options.field.array() != nullptr};
+  Sampling work{rank,
+                result,
+                options.method,
+                options.border,
+                options.cval,
+                options.fill,
+                options.field.array() != nullptr};
+  // Another grid sees all of the field of view, which ends half an element beyond the outermost.
+  if (options.like.array() && work.border == Border::constant && !work.fill) {
+    work.border = Border::nearest;
+    work.fill = work.cval;
+    work.fill_margin = 0.5;
+  }
+  return work;
 }
 
 Operand WarpSetting::motion(const WarpOptions& options, const ArrayInfo& input) const {
@@ -114,8 +121,13 @@ Operand WarpSetting::motion(const WarpOptions& options, const ArrayInfo& input) 
     return transforms->clone();
   }
   const FrameGrid to(result, options.like.geometry(), rank);
-  return as_transforms({to.to_index_in({input.spec.shape, input.geometry, rank})}, rank,
-                       DType::float64);
+  const FrameGrid from(input.spec.shape, input.geometry, rank);
+  if ((!to.has_spacing() || !from.has_spacing()) && to.shape != from.shape) {
+    throw UsageError(fmt::format(
+        "warp like=: the spacing of the {} is not known; give the array's spacing, or use resize",
+        from.has_spacing() ? "image that it should be like" : "array"));
+  }
+  return as_transforms({to.to_index_in(from)}, rank, DType::float64);
 }
 
 }  // namespace ndcl::detail

@@ -10,6 +10,10 @@
 #include "mri/model_parts.hpp"
 #include "mri/options.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/ops/layout/moves.hpp"
+#include "ndcl/ops/measure/reduce.hpp"
+#include "ndcl/ops/pointwise/expr.hpp"
+#include "ndcl/process/names.hpp"
 #include "ndcl/solve/solver.hpp"
 
 namespace ndcl {
@@ -45,20 +49,29 @@ Monitor telling(const Monitor& monitor, std::string Iteration::*field, const std
   };
 }
 
-std::string advice_for(const SenseModel& model) {
+/// One set of maps then leaves a ghost.
+bool is_folded(const SenseModel& model) {
   const auto mask = detail::ModelParts::samples(model).mask.read<bool>();
   const bool is_undersampled = std::ranges::count(mask, true) < std::ssize(mask) * 3 / 4;
-  return is_undersampled && model.maps().shape()[Encoding::set_axis] == 1 &&
-                 detail::ModelParts::folded_share(model) > most_folded_share
-             ? "the object seems to be larger than the field of view, which leaves a ghost; add "
-               "sets=2"
-             : "";
+  return is_undersampled && detail::ModelParts::folded_share(model) > most_folded_share;
+}
+
+/// The root sum of squares of the parts that two sets of maps give, with the phase of the first.
+NDArray joined_sets(const CLapp& app, const NDArray& parts) {
+  const Axes sets{static_cast<int>(Encoding::set_axis)};
+  const Pipeline steps = Reduce({Reduction::rss, sets}) | Keep({"size"}) |
+                         Use({Operand::named("in")}) | Crop({0, 1, sets}) |
+                         Expr({"abs(x) > 0 ? x * (size / abs(x)) : complex(size, 0)",
+                               {{"size", Operand::named("size")}}});
+  return steps.run(app, parts);
 }
 
 template <class Method>
 XData solve_scan(const Method& method, const CLapp& app, const KData& kspace,
                  const Monitor& monitor) {
-  const SenseModel model = detail::model_for(app, kspace, method);
+  SenseModel model = detail::model_for(app, kspace, method);
+  const bool unfolds = !method.options().sets && is_folded(model);
+  if (unfolds) model = SenseModel(app, kspace, {.sets = 2, .centered = method.options().centered});
   const std::unique_ptr<Operator> encoding = model.any_encoding();
   const Shape& image = encoding->input().shape;
   ImagingProblem problem = model.problem(*encoding);
@@ -66,10 +79,18 @@ XData solve_scan(const Method& method, const CLapp& app, const KData& kspace,
   if (problem.squared_norm == 0 && std::same_as<Method, Cs>)
     problem.squared_norm = norm_shortfall * estimate_squared_norm(*encoding, norm_steps);
   problem.problems = image.count() / image.stride(Encoding::first_frame_axis);
-  NDArray solution = method.solve(problem, telling(monitor, &Iteration::advice, advice_for(model)));
-  return model.image(detail::with_missing_side(app, std::move(solution),
-                                               detail::ModelParts::samples(model),
-                                               method.options().partial_fourier));
+  const char* const advice =
+      "the object is larger than the field of view, so two sets of maps unfold it; sets=2 gives "
+      "its "
+      "parts apart";
+  const detail::Samples& samples = detail::ModelParts::samples(model);
+  const NDArray solution = detail::with_missing_side(
+      app, method.solve(problem, telling(monitor, &Iteration::advice, unfolds ? advice : "")),
+      samples, method.options().partial_fourier);
+  if (!unfolds) return model.image(solution);
+  XData joined = samples.layout.outward(joined_sets(app, solution), false);
+  joined.set_name("image");
+  return joined;
 }
 
 void check_levels(const KData::Levels& levels) {

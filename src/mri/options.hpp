@@ -14,14 +14,15 @@ template <class Options>
 void declare_model(Parameters& parameters, Options& options) {
   parameters.add("sets", options.sets,
                  "The sets of maps to estimate if none are given; 2 unfolds an object that is "
-                 "larger than the field of view.",
+                 "larger than the field of view, and gives both parts.",
                  {1, 2});
   declare_sampling(parameters, options.centered, options.partial_fourier);
 }
 
 template <class Options>
 KspaceUse use_of(const Options& options) {
-  return {.is_centered = options.centered, .sets = static_cast<std::size_t>(options.sets)};
+  return {.is_centered = options.centered,
+          .sets = static_cast<std::size_t>(std::optional(options.sets).value_or(1))};
 }
 
 SenseModel model_for(const CLapp& app, const KData& kspace, const Process& method);

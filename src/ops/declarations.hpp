@@ -15,27 +15,21 @@ namespace ndcl {
 void declare_size(Parameters& parameters, Lengths<int>& size);
 void declare_border(Parameters& parameters, PerAxis<Border>& border, double& cval);
 void declare_nan(Parameters& parameters, NanPolicy& nan);
-void declare_axes(Parameters& parameters, Axes& axes);
-/// For a step whose other parameters have a value for each of those.
-Parameter& declare_window_axes(Parameters& parameters, Axes& axes);
+void declare_cval(Parameters& parameters, double& cval, bool has_constant_border);
+/// Its lists of values refer to these axes.
+Parameter& declare_axes(Parameters& parameters, Axes& axes, DefaultAxes usual = DefaultAxes::space);
+/// For distances and differences. A spacing without values gets the array's as the step is planned.
+void declare_spacing(Parameters& parameters, PerAxis<double>& spacing, bool& physical);
+/// For each axis. It is 1 unless the array's is known.
+std::vector<double> spacing_for(const PerAxis<double>& spacing, const Shape& shape,
+                                const Axes& axes);
 
-/// For a step that by default works in space.
-void declare_space_axes(Parameters& parameters, Axes& axes);
-/// Those that are listed, or else those in space, or else all. None has the length 1.
+/// Those that are listed, or else those in space. None has the length 1.
 std::vector<std::size_t> space_axes(const Axes& listed, const ArrayInfo& array);
-/// That which is given, or else time, or else the last.
-std::size_t frame_axis(const std::optional<AxisName>& given, const ArrayInfo& array);
+/// That which is given, or else that of time.
+std::size_t frame_axis(std::string_view step, const std::optional<AxisName>& given,
+                       const ArrayInfo& array);
 Axes as_axes(const std::vector<std::size_t>& numbers);
-
-/// For `Process::parts`: the same step with its `space_axes` listed, or null if it has them
-/// already.
-template <class StepType>
-std::shared_ptr<const Process> in_space(const StepType& step, const ArrayInfo& input) {
-  auto options = step.options();
-  if (!options.axes.empty()) return nullptr;
-  options.axes = as_axes(space_axes({}, input));
-  return std::make_shared<Pipeline>(StepType(std::move(options)));
-}
 
 void declare_gaussian(Parameters& parameters, Lengths<double>& sigma,
                       std::optional<Lengths<double>>& fwhm, double& truncate);

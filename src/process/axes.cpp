@@ -92,9 +92,7 @@ ParameterValue ParameterType<Axes>::to_value(const Axes& axes) {
 }
 
 bool ParameterType<Axes>::resolve(Axes& axes, detail::Resolver& resolver) {
-  resolver.takes_axes = true;
   if (axes.empty()) return false;
-  resolver.last_number = std::ranges::max(axes);
   resolver.axes.clear();
   for (const int name : axes)
     std::ranges::copy(numbers_of(name, resolver.input), std::back_inserter(resolver.axes));

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "data/axis_order.hpp"
 #include "ndcl/process/pipeline.hpp"
 
 namespace ndcl::detail {
@@ -28,6 +29,10 @@ struct Node {
   std::vector<Read> operands{};
   /// The further results that are used.
   std::map<std::string, ArrayId> results{};
+  /// Whether its input has been put in a `Arrangement`, so the order in memory matters.
+  bool is_arranged = false;
+  /// Set if it is the permutation into or out of that.
+  AxisOrder arranging{};
 
   [[nodiscard]] bool reads(ArrayId array) const;
   [[nodiscard]] bool writes(ArrayId array) const;

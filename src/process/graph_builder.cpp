@@ -1,13 +1,15 @@
 #include "process/graph_builder.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "core/axis_list.hpp"
 #include "core/text.hpp"
 #include "data/axes.hpp"
 #include "data/regrid.hpp"
+#include "data/step_axes.hpp"
+#include "process/operand_steps.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -18,17 +20,24 @@ constexpr std::size_t max_repeated_steps = 10'000;
 
 GraphBuilder::GraphBuilder(const Process& process, const ArraySpec& input,
                            const PlanOptions& options, bool has_geometry)
-    : has_geometry_(has_geometry) {
+    : has_geometry_(has_geometry), follows_numpy_(options.follows_numpy) {
   graph_.inputs.push_back({"", names_["in"] = add_array({input, options.geometry})});
   for (const auto& [name, info] : options.inputs) {
     if (name == "in") throw UsageError("@in is the input; give a further one another name");
     graph_.inputs.push_back({name, names_[name] = add_array(info)});
+    unread_.insert(name);
   }
   process.join(*this, {std::shared_ptr<void>(), &process});
 
   graph_.outputs.push_back({"", current_});
   for (const std::string& name : std::set(options.outputs.begin(), options.outputs.end()))
     graph_.outputs.push_back({name, find(name)});
+  if (!unread_.empty()) {
+    throw UsageError(
+        fmt::format("no step reads {0}; a parameter belongs with its step, as in STEP {0}=VALUE, "
+                    "and a step reads an array as @{0}",
+                    *unread_.begin()));
+  }
   for (const ArrayId table : graph_.tables) {
     if (std::ranges::count(graph_.outputs, table, &Graph::Port::array) > 1)
       throw UsageError("a table can be saved only once");
@@ -64,7 +73,8 @@ ArrayId GraphBuilder::add_constant(const Resolver::Bound& constant) {
   return array;
 }
 
-ArrayId GraphBuilder::find(const std::string& name) const {
+ArrayId GraphBuilder::find(const std::string& name) {
+  if (!outer_operands_) unread_.erase(name);
   if (ambiguous_.contains(name)) {
     throw UsageError(fmt::format(
         "@{0} is defined twice; follow the step that is meant with: keep as=A use from=@{0} keep "
@@ -89,48 +99,124 @@ ArrayId GraphBuilder::source_of(ArrayId array) const {
   return array;
 }
 
-ArrayId GraphBuilder::on_current_grid(ArrayId operand, GridOrigin origin) {
+ArrayId GraphBuilder::apply(const std::string& steps, ArrayId array) {
+  if (steps.empty()) return array;
+  const auto outer = std::pair(std::exchange(current_, array), std::exchange(is_literal_, true));
+  const Pipeline pipeline = Pipeline::parse(steps);
+  static_cast<const Process&>(pipeline).join(*this, nullptr);
+  is_literal_ = outer.second;
+  return std::exchange(current_, outer.first);
+}
+
+void GraphBuilder::arrange(const AxisOrder& order) {
+  if (std::ranges::is_sorted(order)) return;
+  current_ = apply(permuting(order), current_);
+  graph_.nodes.back().arranging = order;
+}
+
+ArrayId GraphBuilder::meet(ArrayId operand, ArrayId given, const AxisOrder& arrangement,
+                           const Resolver& resolver) {
+  const Pairing pairing = resolver.pairing;
+  const ArrayInfo own = graph_.arrays[operand];
+  if (pairing == Pairing::window || pairing == Pairing::psf) {
+    std::vector<std::size_t> along =
+        place_window(own, graph_.arrays[current_], listed_axes(resolver.axes), follows_numpy_);
+    while (along.size() < own.spec.shape.rank()) along.push_back(along.size());
+    return with_data_spacing(operand, along, pairing);
+  }
+
+  const bool is_per_element = pairing == Pairing::per_element;
   // Whoever flips or crops an array and combines it with itself means just that.
-  if (!graph_.arrays[operand].geometry.orientation || source_of(operand) == source_of(current_))
-    return operand;
-  const std::string text = steps_onto_grid(graph_.arrays[operand], graph_.arrays[current_], origin);
-  if (text.empty()) return operand;
-  const ArrayId data = std::exchange(current_, operand);
-  const Pipeline steps = Pipeline::parse(text);
-  static_cast<const Process&>(steps).join(*this, nullptr);
-  const std::string note =
-      "an operand is stored in another orientation, and is brought into line by " + text;
-  if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
-  return std::exchange(current_, data);
+  const GridMatch grid = pairing == Pairing::own_grid || source_of(operand) == source_of(current_)
+                             ? GridMatch::nothing
+                         : is_per_element ? GridMatch::same_place
+                                          : GridMatch::same_steps;
+  const ArrayInfo data = graph_.arrays[is_per_element ? given : current_];
+  if (pairing == Pairing::frame)
+    operand = with_data_spacing(operand, place_operand(own, data, {}).along, pairing);
+  AxisPlacement placement =
+      place_operand(graph_.arrays[operand], data, {grid, is_per_element, follows_numpy_});
+  for (std::size_t& axis : placement.along) {
+    const auto place = std::ranges::find(arrangement, axis);
+    if (is_per_element && place != arrangement.end())
+      axis = static_cast<std::size_t>(place - arrangement.begin());
+  }
+  // Moving only axes of length 1 would be a copy for nothing.
+  const Shape shape = graph_.spec(operand).shape;
+  const auto stays = [&](std::size_t axis) { return placement.along[axis] == axis; };
+  if (placement.flipped.empty() && std::ranges::all_of(long_axes(shape), stays)) return operand;
+  const std::string steps = placing(placement, shape.rank());
+  if (!placement.flipped.empty())
+    add_note("an operand is stored in another orientation, and is brought into line by " + steps);
+  return apply(steps, operand);
+}
+
+ArrayId GraphBuilder::with_data_spacing(ArrayId operand, const std::vector<std::size_t>& along,
+                                        Pairing pairing) {
+  const Respacing wanted =
+      respacing(graph_.arrays[operand], graph_.arrays[current_], along, pairing);
+  const ArrayId result = apply(wanted.steps, operand);
+  if (result != operand) graph_.arrays[result].geometry.spacing = wanted.spacing;
+  return result;
 }
 
 void GraphBuilder::add(const std::shared_ptr<const Process>& step) {
-  const ArrayInfo input = graph_.arrays[current_];
-  Node node{step, current_, 0};
-  const auto bind = [&](const std::string& name, const Resolver::Bound& own, Pairing pairing) {
+  const ArrayId given = current_;
+  ArrayInfo input = graph_.arrays[given];
+  Node node{step, given, 0};
+  Resolver resolver{step, input, {}};
+  Arrangement arrangement = Arrangement::as_given;
+  AxisOrder order;
+  const auto rearrange = [&](Arrangement wanted, const AxisOrder& permutation) {
+    arrangement = wanted;
+    arrange(order = permutation);
+    input = graph_.arrays[node.input = current_];
+    node.is_arranged = true;
+  };
+  if (!is_literal_)
+    resolver.setting.emplace(
+        Resolver::Setting{graph_, given, rearrange, follows_numpy_, has_geometry_});
+  resolver.binder = [&](const std::string& name, const Resolver::Bound& own, Pairing pairing) {
     const bool is_per_element = pairing == Pairing::per_element;
-    const bool may_turn = pairing == Pairing::by_orientation && own.geometry.orientation;
-    if (name.empty() && !is_per_element && !may_turn && !is_stand_in(own.array))
-      return Resolver::Bound{};
-    ArrayId array = name.empty() ? add_constant(own) : find(name);
-    if (pairing != Pairing::none && !is_stand_in(own.array) && !outer_operands_)
-      array = on_current_grid(array, is_per_element ? GridOrigin::same : GridOrigin::any);
+    const bool meets = pairing != Pairing::none && !is_literal_ && !is_stand_in(own.array);
+    // Some steps are faster with values that they know as they plan.
+    const bool may_stay = name.empty() && !is_per_element && !is_stand_in(own.array);
+    if (may_stay && !meets) return Resolver::Bound{};
+    const ArrayId own_array = name.empty() ? add_constant(own) : find(name);
+    const ArrayId array = meets ? meet(own_array, given, order, resolver) : own_array;
+    if (may_stay && array == own_array) return Resolver::Bound{};
     node.operands.push_back({array, is_per_element, make_stand_in(graph_.spec(array))});
     return Resolver::Bound{node.operands.back().stand_in, graph_.arrays[array].geometry};
   };
-  Resolver resolver{step, input, bind};
   if (auto resolved = step->resolved(resolver)) node.step = std::move(resolved);
+  add_node(std::move(node));
 
+  if (arrangement != Arrangement::as_given && arrangement != Arrangement::image) {
+    const std::size_t rank = graph_.spec(current_).shape.rank();
+    arrange(arrangement == Arrangement::counted
+                ? order_for(arrangement, graph_.arrays[current_], true).value()
+                : AxisPlacement{order}.order(rank));
+  }
+  last_ = step;
+}
+
+void GraphBuilder::add_node(Node node) {
+  const ArrayInfo input = graph_.arrays[node.input];
   check_readable(node);
-
   ArrayInfo output{node.step->output(input.spec)};
   if (!outer_operands_ && (has_geometry_ || input.geometry != Geometry{}))
     output.geometry = node.step->geometry(input.spec, input.geometry);
   drop_untrue(input, output);
   const std::map<std::string, ArrayInfo> results = node.step->further_results(input);
-  if (!outer_operands_) add_notes(*node.step, resolver);
+  if (const std::string advice = is_literal_ ? "" : node.step->advice(input.spec);
+      !advice.empty()) {
+    const std::string text = node.step->text();
+    add_note(fmt::format("{}: {}", text.substr(0, text.find(' ')), advice));
+  }
   if (const auto parts = node.step->parts(input)) {
+    const std::size_t first = graph_.nodes.size();
     node.results = add_parts(*parts, node, output, results);
+    for (Node& part : std::span(graph_.nodes).subspan(first)) part.is_arranged = node.is_arranged;
   } else {
     current_ = node.output = add_array(std::move(output));
     for (const auto& [name, info] : results) {
@@ -144,7 +230,6 @@ void GraphBuilder::add(const std::shared_ptr<const Process>& step) {
     if (!names_.emplace(name, array).second) ambiguous_.insert(name);
     defined_.push_back(name);
   }
-  last_ = step;
 }
 
 std::map<std::string, ArrayId> GraphBuilder::add_parts(
@@ -152,13 +237,14 @@ std::map<std::string, ArrayId> GraphBuilder::add_parts(
     const std::map<std::string, ArrayInfo>& results) {
   auto outer =
       std::tuple(std::exchange(names_, {{"in", current_}}), std::exchange(defined_, {}),
-                 std::exchange(ambiguous_, {}), std::exchange(outer_operands_, node.operands));
+                 std::exchange(ambiguous_, {}), std::exchange(outer_operands_, node.operands),
+                 std::exchange(is_literal_, true));
   const ArrayId first_new = graph_.arrays.size();
   parts.join(*this, nullptr);
   if (current_ >= first_new) graph_.arrays[current_] = output;
   std::map<std::string, ArrayId> arrays;
   for (const auto& [name, info] : results) graph_.arrays[arrays[name] = find(name)] = info;
-  std::tie(names_, defined_, ambiguous_, outer_operands_) = std::move(outer);
+  std::tie(names_, defined_, ambiguous_, outer_operands_, is_literal_) = std::move(outer);
   return arrays;
 }
 
@@ -170,32 +256,8 @@ void GraphBuilder::check_readable(const Node& node) const {
                   node.step->text()));
 }
 
-void GraphBuilder::add_notes(const Process& step, const Resolver& resolver) {
-  const auto& [spec, geometry] = resolver.input;
-  const auto add_note = [&](const std::string& words) {
-    const std::string text = step.text();
-    const std::string note = text.substr(0, text.find(' ')) + words;
-    if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
-  };
-  if (const std::string advice = step.advice(spec); !advice.empty()) add_note(": " + advice);
-  // An axis beyond the last is valid, with the length 1, but is more often one counted from 1.
-  if (std::cmp_greater_equal(resolver.last_number, spec.shape.significant_rank())) {
-    add_note(fmt::format(" axes={}: axes count from 0, so axis {} of {} has the length 1",
-                         fmt::join(resolver.axes, ","), resolver.last_number,
-                         to_string(spec.shape)));
-  }
-  if (!resolver.takes_axes || !resolver.axes.empty()) return;
-  std::vector<std::string_view> mixed;
-  for (const Axis role : {Axis::time, Axis::channel}) {
-    const std::optional<std::size_t> axis = find_axis(geometry.axes, role);
-    if (!axis || spec.shape[*axis] < 2) continue;
-    const Reach reach = step.reach(spec, *axis);
-    if (!reach.whole && reach.before + reach.after > 0) mixed.push_back(name_of(role));
-  }
-  if (mixed.empty()) return;
-  add_note(fmt::format(" also filters along {}; give axes={} if that is not meant",
-                       fmt::join(mixed, " and "),
-                       std::ranges::any_of(geometry.axes, is_spatial) ? "space" : "N"));
+void GraphBuilder::add_note(const std::string& note) {
+  if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
 }
 
 void GraphBuilder::keep(const std::string& name) {

@@ -8,7 +8,6 @@
 
 #include "process/graph.hpp"
 #include "process/resolver.hpp"
-#include "process/same_grid.hpp"
 
 namespace ndcl::detail {
 
@@ -32,22 +31,37 @@ class GraphBuilder {
  private:
   ArrayId add_array(ArrayInfo info);
   ArrayId add_constant(const Resolver::Bound& constant);
-  [[nodiscard]] ArrayId find(const std::string& name) const;
+  ArrayId find(const std::string& name);
   /// The input or constant that it was made from.
   [[nodiscard]] ArrayId source_of(ArrayId array) const;
-  ArrayId on_current_grid(ArrayId operand, GridOrigin origin);
+  /// What steps, given as text, make of an array. They go by the numbers of axes alone.
+  ArrayId apply(const std::string& steps, ArrayId array);
+  /// Permutes the current array.
+  void arrange(const AxisOrder& order);
+  /// An operand, brought into line with the current array. That is `given` in the step's
+  /// arrangement.
+  ArrayId meet(ArrayId operand, ArrayId given, const AxisOrder& arrangement,
+               const Resolver& resolver);
+  ArrayId with_data_spacing(ArrayId operand, const std::vector<std::size_t>& along,
+                            Pairing pairing);
+  void add_node(Node node);
   /// Adds them in place of a node, and gives its results.
   std::map<std::string, ArrayId> add_parts(const Process& parts, const Node& node,
                                            const ArrayInfo& output,
                                            const std::map<std::string, ArrayInfo>& results);
   void check_readable(const Node& node) const;
-  void add_notes(const Process& step, const Resolver& resolver);
+  void add_note(const std::string& note);
 
   Graph graph_;
   bool has_geometry_;
+  bool follows_numpy_;
+  /// Whether the steps at hand are ndcl's own doing, and mean just what they say.
+  bool is_literal_ = false;
   ArrayId current_ = 0;
   std::map<std::string, ArrayId> names_;
   std::vector<std::string> defined_;
+  /// The further inputs that nothing has read yet.
+  std::set<std::string> unread_;
   /// Results that more than one step gives.
   std::set<std::string> ambiguous_;
   /// As it was given; null if the last step cannot be repeated.

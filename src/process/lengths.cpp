@@ -27,12 +27,13 @@ double in_elements(const Length& length, std::size_t axis, const Geometry& geome
   if (name != Axis::unknown && !measures(unit, name))
     throw UsageError(fmt::format("{} does not measure the axis {}", length.unit, name_of(name)));
   const std::optional<Unit> own = spacing_unit(geometry, unit.is_time);
-  if (!own || axis >= geometry.spacing.size()) {
+  const std::optional<double> spacing = known_spacing(geometry, axis);
+  if (!own || !spacing) {
     throw UsageError(fmt::format(
         "the spacing of axis {} {}; count elements without a unit, or give the array's spacing",
-        axis, axis < geometry.spacing.size() ? "has no known unit" : "is not known"));
+        axis, spacing ? "has no known unit" : "is not known"));
   }
-  return std::min(most_elements, length.value * (unit.size / own->size) / geometry.spacing[axis]);
+  return std::min(most_elements, length.value * (unit.size / own->size) / *spacing);
 }
 
 /// Those that a single length with a unit is for, if no axes are listed.

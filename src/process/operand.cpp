@@ -36,7 +36,7 @@ Operand Operand::named(std::string name) {
   return operand;
 }
 
-const std::shared_ptr<const NDArray>& Operand::array() const {
+const ArrayPointer& Operand::array() const {
   if (array_ || name_.empty()) return array_;
   throw UsageError(fmt::format(
       "@{} is not known to a step on its own; use outline, plan or run, which can be given it",

@@ -73,11 +73,12 @@ Results run_plan(const CLapp& app, Plan& plan, const Outline& outline, const NDA
 
 Results run_once(const Process& process, const CLapp& app, const NDArray& input,
                  const std::optional<Geometry>& geometry, const RunOptions& options) {
-  detail::PlanRequest request{input.spec(),
-                              {geometry.value_or(Geometry{}), {}, options.outputs},
-                              geometry.has_value(),
-                              options.row_major_inputs,
-                              options.has_row_major_results};
+  detail::PlanRequest request{
+      input.spec(),
+      {geometry.value_or(Geometry{}), {}, options.outputs, options.follows_numpy},
+      geometry.has_value(),
+      options.row_major_inputs,
+      options.has_row_major_results};
   for (const NamedInput& one : options.inputs) {
     if (!request.options.inputs.emplace(one.name, ArrayInfo{one.array.spec(), one.geometry}).second)
       throw UsageError(fmt::format("two inputs are named {}", one.name));

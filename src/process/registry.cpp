@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "core/words.hpp"
+#include "data/host_cast.hpp"
 #include "ndcl/core/error.hpp"
 #include "process/builtin.hpp"
 #include "process/operand_file.hpp"
@@ -40,6 +41,17 @@ void check_no_rivals(std::string_view step, const Parameters& parameters,
           fmt::format("{}: give {} or {}, not both", step, parameter.replaces, parameter.name));
     }
   }
+}
+
+/// An array of one element serves as a number.
+ParameterValue as_declared(const Parameter* declared, const ParameterValue& value) {
+  const auto* const data = value.get_if<ParameterValue::Array>();
+  if (declared == nullptr || declared->kind == ParameterKind::array ||
+      declared->kind == ParameterKind::choice || data == nullptr || !*data)
+    return value;
+  const NDArray& array = (*data)->array();
+  if (array.count() != 1 || is_complex(array.dtype())) return value;
+  return cast_on_host(array, DType::float64).to_vector<double>().front();
 }
 
 /// The name of the further input that a file is.
@@ -146,7 +158,7 @@ Pipeline Registry::make(std::string_view name,
     for (const auto& [key, value] : values) {
       if (!value.is_set()) continue;
       check_not_reduction(name, parameters, key);
-      parameters.assign(key, value);
+      parameters.assign(key, as_declared(parameters.find(key), value));
       given.insert(key);
     }
     check_no_rivals(name, parameters, given);

@@ -1,13 +1,11 @@
 #include "process/row_major.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "ndcl/core/error.hpp"
 #include "ndcl/core/parameters.hpp"
+#include "process/operand_steps.hpp"
 #include "process/resolver.hpp"
 
 namespace ndcl {
@@ -69,16 +67,20 @@ bool Parameters::reverse_axes(const detail::Reversal& reversal) const {
 namespace detail {
 
 Graph RowMajorGraph::of(const Graph& graph, const std::set<std::string>& inputs, bool has_results) {
-  RowMajorGraph rewriter(graph);
+  RowMajorGraph rewriter(graph, has_results);
   for (auto& [name, array] : rewriter.graph_.inputs) {
     if (inputs.contains(name.empty() ? "in" : name)) {
       array = rewriter.add_reversed(array);
     } else {
-      rewriter.plain_.insert(array);
+      rewriter.plain_[array] = array;
     }
   }
   for (const Node& node : graph.nodes) {
-    if (!rewriter.add_reversed_node(node)) rewriter.add_node(node);
+    if (!node.arranging.empty()) {
+      rewriter.arrangings_[node.output] = &node;
+    } else if (!rewriter.add_reversed_node(node)) {
+      rewriter.add_node(node);
+    }
   }
   for (auto& [name, array] : rewriter.graph_.outputs) {
     if (!graph.tables.contains(array)) array = rewriter.in_order(array, has_results);
@@ -86,10 +88,12 @@ Graph RowMajorGraph::of(const Graph& graph, const std::set<std::string>& inputs,
   return std::move(rewriter.graph_);
 }
 
-RowMajorGraph::RowMajorGraph(const Graph& original) : original_(original), graph_(original) {
+RowMajorGraph::RowMajorGraph(const Graph& original, bool has_row_major_results)
+    : original_(original), graph_(original), has_row_major_results_(has_row_major_results) {
   graph_.nodes.clear();
   for (const ArrayInfo& array : original.arrays) rank_ = std::max(rank_, array.spec.shape.rank());
-  for (const auto& [array, values] : original.constants) plain_.insert(array);
+  for (const Node& node : original.nodes) rank_ = std::max(rank_, node.arranging.size());
+  for (const auto& [array, values] : original.constants) plain_[array] = array;
 }
 
 ArrayId RowMajorGraph::add_reversed(ArrayId array) {
@@ -97,16 +101,37 @@ ArrayId RowMajorGraph::add_reversed(ArrayId array) {
   return reversed_[array] = graph_.arrays.size() - 1;
 }
 
-ArrayId RowMajorGraph::in_order(ArrayId array, bool is_reversed) {
-  if (is_reversed ? !reversed_.contains(array) : plain_.insert(array).second) {
-    std::vector<std::size_t> order(rank_);
-    std::iota(order.rbegin(), order.rend(), 0);
-    graph_.splice(graph_.nodes.size(), 0,
-                  Pipeline::parse(fmt::format("permute order={}", fmt::join(order, ","))),
-                  is_reversed ? array : reversed_.at(array),
-                  is_reversed ? add_reversed(array) : array);
+std::pair<ArrayId, AxisOrder> RowMajorGraph::source_for(ArrayId array, bool is_reversed) const {
+  AxisOrder order(rank_);
+  std::iota(order.begin(), order.end(), 0);
+  if (is_reversed) std::ranges::reverse(order);
+  while (!plain_.contains(array) && !reversed_.contains(array)) {
+    const Node& node = *arrangings_.at(array);
+    for (std::size_t& axis : order)
+      axis = axis < node.arranging.size() ? node.arranging[axis] : axis;
+    array = node.input;
   }
-  return is_reversed ? reversed_.at(array) : array;
+  AxisOrder turned = order;
+  for (std::size_t& axis : turned) axis = rank_ - 1 - axis;
+  if (reversed_.contains(array) && (!plain_.contains(array) || std::ranges::is_sorted(turned)))
+    return {reversed_.at(array), turned};
+  return {plain_.at(array), order};
+}
+
+std::optional<ArrayId> RowMajorGraph::found_in_order(ArrayId array, bool is_reversed) const {
+  const auto [source, order] = source_for(array, is_reversed);
+  return std::ranges::is_sorted(order) ? std::optional(source) : std::nullopt;
+}
+
+ArrayId RowMajorGraph::in_order(ArrayId array, bool is_reversed) {
+  std::map<ArrayId, ArrayId>& known = is_reversed ? reversed_ : plain_;
+  if (const std::optional<ArrayId> found = found_in_order(array, is_reversed)) {
+    if (!is_reversed) graph_.arrays[*found].geometry = original_.arrays[array].geometry;
+    return known[array] = *found;
+  }
+  const auto [source, order] = source_for(array, is_reversed);
+  return known[array] = graph_.splice(graph_.nodes.size(), 0, Pipeline::parse(permuting(order)),
+                                      source, is_reversed ? add_reversed(array) : array);
 }
 
 std::shared_ptr<const Process> RowMajorGraph::reversed_step(const Node& node) const {
@@ -119,11 +144,14 @@ std::shared_ptr<const Process> RowMajorGraph::reversed_step(const Node& node) co
 }
 
 bool RowMajorGraph::add_reversed_node(const Node& node) {
-  if (!reversed_.contains(node.input) || !node.results.empty()) return false;
+  const bool is_to_come =
+      !plain_.contains(node.input) && has_row_major_results_ && !found_in_order(node.input, false);
+  if ((!reversed_.contains(node.input) && !is_to_come) || !node.results.empty() || node.is_arranged)
+    return false;
   Node turned = node;
   turned.step = reversed_step(node);
   if (!turned.step) return false;
-  turned.input = reversed_.at(node.input);
+  turned.input = in_order(node.input, true);
   for (Node::Read& operand : turned.operands)
     operand.array = in_order(operand.array, operand.is_per_element);
   try {
@@ -138,12 +166,12 @@ bool RowMajorGraph::add_reversed_node(const Node& node) {
   return true;
 }
 
-void RowMajorGraph::add_node(const Node& node) {
-  in_order(node.input, false);
-  for (const Node::Read& operand : node.operands) in_order(operand.array, false);
-  graph_.nodes.push_back(node);
-  plain_.insert(node.output);
-  for (const auto& [name, array] : node.results) plain_.insert(array);
+void RowMajorGraph::add_node(Node node) {
+  node.input = in_order(node.input, false);
+  for (Node::Read& operand : node.operands) operand.array = in_order(operand.array, false);
+  plain_[node.output] = node.output;
+  for (const auto& [name, array] : node.results) plain_[array] = array;
+  graph_.nodes.push_back(std::move(node));
 }
 
 }  // namespace detail

@@ -59,11 +59,13 @@ auto checker(const nb::callable& check) {
 
 nb::tuple run(const Pipeline& steps, const std::string& device, nb::handle array,
               const Geometry& geometry, const nb::dict& named, const Names& outputs,
-              bool is_row_major, const std::optional<nb::callable>& allocate,
+              bool is_row_major, bool follows_numpy, const std::optional<nb::callable>& allocate,
               const nb::callable& check) {
   check_not_forked();
-  RunOptions options{
-      .outputs = outputs, .has_row_major_results = is_row_major, .progress = checker(check)};
+  RunOptions options{.outputs = outputs,
+                     .has_row_major_results = is_row_major,
+                     .progress = checker(check),
+                     .follows_numpy = follows_numpy};
   std::map<std::string, Data> given{{"in", data_of(array, geometry, is_row_major)}};
   for (const auto& [key, value] : named) {
     const auto name = nb::cast<std::string>(key);
@@ -86,7 +88,9 @@ nb::tuple run(const Pipeline& steps, const std::string& device, nb::handle array
     const nb::gil_scoped_release unlocked;
     // The arrays that are borrowed wait for the device as they go.
     const std::map<std::string, Data> inputs = std::move(given);
-    Results results = steps.run_with(app_for(device), *inputs.at("in").values, options);
+    Results results = on_device(device, [&](const CLapp& app) {
+      return steps.run_with(app, *inputs.at("in").values, options);
+    });
     notes = std::move(results.notes);
     results.named[""] = std::move(results.output);
     for (auto& [name, result] : results.named) {
@@ -104,7 +108,7 @@ ArraySpec spec_from(nb::handle pair) {
 
 nb::tuple outline(const Pipeline& steps, nb::handle input, const Geometry& geometry,
                   const nb::dict& named) {
-  PlanOptions options{geometry};
+  PlanOptions options{.geometry = geometry, .follows_numpy = true};
   for (const auto& [name, pair] : named)
     options.inputs[nb::cast<std::string>(name)] = {spec_from(pair)};
   const Outline result = steps.outline(spec_from(input), options);
@@ -133,12 +137,14 @@ nb::tuple reconstruct(const Pipeline& method, const std::string& device, nb::han
   XData image;
   {
     const nb::gil_scoped_release unlocked;
-    KspaceFile scan =
-        samples != nullptr
-            ? KspaceFile(XData((*samples)->array().clone(), (*samples)->geometry()), options)
-            : KspaceFile(to_string(source), options);
-    notes = scan.notes(method[0]);
-    image = std::move(scan).reconstruct({app_for(device)}, method[0], {}, monitor);
+    image = on_device(device, [&](const CLapp& app) {
+      KspaceFile scan =
+          samples != nullptr
+              ? KspaceFile(XData((*samples)->array().clone(), (*samples)->geometry()), options)
+              : KspaceFile(to_string(source), options);
+      notes = scan.notes();
+      return std::move(scan).reconstruct({app}, method[0], {}, monitor);
+    });
     if (!last.advice.empty()) notes.push_back(last.advice);
   }
   image.set_geometry(
@@ -190,7 +196,7 @@ void bind_steps(nb::module_& module) {
       .def("__len__", &Pipeline::size)
       .def("text", &Pipeline::text)
       .def("outline", outline)
-      .def("run", run, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+      .def("run", run, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg().none(), nb::arg())
       .def("reconstruct", reconstruct);
   module.def("parameters_of", parameters_of);

@@ -174,6 +174,7 @@ KernelStep::KernelStep(KernelCall call)
 std::shared_ptr<const Process> KernelStep::resolved(detail::Resolver& resolver) const {
   if (named_.empty()) return nullptr;
   const auto copy = std::make_shared<KernelStep>(*this);
+  resolver.pairing = detail::Pairing::own_grid;
   for (auto& named : copy->named_)
     blaming("kernel " + named.first, [&] { return resolver.bind(named.second); });
   return copy;

@@ -31,10 +31,10 @@ XData as_scanned(const CLapp& app, XData image, const ScanDetails& details) {
   for (std::size_t axis = 0; axis < geometry.axes.size(); ++axis) {
     const Axis name = geometry.axes[axis];
     const auto length = static_cast<double>(shape[axis]);
-    const double spacing =
-        spacing_at(stated, find_axis(stated.axes, name).value_or(Shape::max_rank)) /
-        (is_spatial(name) ? length : 1);
-    if (!stated.spacing.empty()) geometry.spacing.push_back(spacing);
+    const std::size_t own = find_axis(stated.axes, name).value_or(Shape::max_rank);
+    const double spacing = spacing_at(stated, own) / (is_spatial(name) ? length : 1);
+    if (!stated.spacing.empty())
+      geometry.spacing.push_back(known_spacing(stated, own) ? spacing : 0);
     if (!is_spatial(name)) continue;
     for (std::size_t i = 0; geometry.orientation && i < 3; ++i) {
       geometry.orientation->origin.at(i) -=

@@ -19,28 +19,14 @@
 namespace ndcl {
 namespace {
 
-/// Among the first samples, so that it costs nothing for a large scan.
-Position strongest_sample(const NDArray& samples) {
-  constexpr std::size_t most = std::size_t{1} << 20;
-  const auto find = [&]<class T>(const HostView<T>& values) {
-    const std::span first(values.data(), std::min(values.size(), most));
-    return std::ranges::max_element(first, {},
-                                    [](T z) { return z.real() * z.real() + z.imag() * z.imag(); }) -
-           first.begin();
-  };
-  return samples.shape().position_of(samples.dtype() == DType::complex64
-                                         ? find(samples.read<std::complex<float>>())
-                                         : find(samples.read<std::complex<double>>()));
-}
-
-bool peaks_in_a_corner(const KData& kspace) {
-  const Shape& shape = kspace.array().shape();
-  const Position peak = strongest_sample(kspace.array());
-  return std::ranges::all_of(std::array{Axis::x, Axis::y}, [&](Axis name) {
-    if (kspace.length(name) < 16) return false;
-    const std::size_t axis = find_axis(kspace.axes(), name).value();
-    return std::min(peak[axis], shape[axis] - peak[axis]) <= shape[axis] / 16;
-  });
+/// No scanner has that many coils for so small an image.
+void check_coil_axis(const KData& kspace) {
+  const std::size_t x = kspace.length(Axis::x);
+  const std::size_t y = kspace.length(Axis::y);
+  const std::size_t coils = kspace.length(Axis::coil);
+  if (kspace.trajectory() || std::min(x, y) <= 1 || coils <= 4 * std::min(x, y)) return;
+  throw UsageError(
+      fmt::format("that is {} coils of {}x{} samples; check the axes' names", coils, x, y));
 }
 
 /// Only its shape and its axes count.
@@ -104,6 +90,7 @@ void KspaceFile::State::add_sampling() {
                          : "units, a size, a density and spokes are for samples that are not "
                            "Cartesian; give the trajectory");
   }
+  if (!options.load.axes.empty()) check_coil_axis(kspace);
   add_mask(kspace, options);
   if (options.spokes == 0) return;
   if (const std::size_t left = kspace.length(Axis::y) % options.spokes; left > 0)
@@ -157,25 +144,8 @@ KspaceFile::KspaceFile(XData samples, const KspaceOptions& options) {
   state_->add_sampling();
 }
 
-std::vector<std::string> KspaceFile::notes(const Process& method) const {
-  const KData& kspace = state_->kspace;
-  std::vector<std::string> notes = state_->notes;
-  if (kspace.trajectory()) return notes;
-  const std::size_t x = kspace.length(Axis::x);
-  const std::size_t y = kspace.length(Axis::y);
-  if (const std::size_t coils = kspace.length(Axis::coil);
-      coils > std::min(x, y) && std::min(x, y) > 1)
-    notes.push_back(
-        fmt::format("that is {} coils of {}x{} samples; check the axes' names", coils, x, y));
-
-  const bool expects_centre = method.kspace_use().value_or(KspaceUse{false}).is_centered;
-  if (expects_centre && !state_->samples && kspace.array().count() > 0 &&
-      peaks_in_a_corner(kspace)) {
-    notes.emplace_back(
-        "the k-space is strongest in a corner; if frequency 0 comes first, as from fft2, add "
-        "centered=false");
-  }
-  return notes;
+std::vector<std::string> KspaceFile::notes() const {
+  return state_->notes;
 }
 
 KData KspaceFile::load(const CLapp& app) && {

@@ -25,7 +25,7 @@ void TvOptions::declare(Parameters& parameters) {
                  "The number of steps. Each reaches one element further, and many turn smooth "
                  "slopes into stairs.",
                  {1, 100'000});
-  declare_space_axes(parameters, axes);
+  declare_axes(parameters, axes);
 }
 
 ArraySpec Tv::output(const ArraySpec& input) const {
@@ -33,14 +33,14 @@ ArraySpec Tv::output(const ArraySpec& input) const {
 }
 
 std::map<std::string, ArrayInfo> Tv::further_results(const ArrayInfo& input) const {
-  return noise_result(input.spec);
+  return noise_result(input, options().axes);
 }
 
 Pipeline Tv::steps_for(const ArrayInfo& input) const {
   const std::vector<std::size_t> axes = space_axes(options().axes, input);
   if (axes.size() > 4) throw UsageError("tv works along up to four axes; give axes=");
   if (axes.empty() || input.spec.shape.count() == 0)
-    return in_units_of_noise(input.spec, axes, options().noise, {});
+    return in_units_of_noise(input, axes, options().noise, {});
   const auto steps = static_cast<std::size_t>(options().iterations);
   const double weight = options().strength.value_or(1);
   const auto build = [=](PlanBuilder& builder, const detail::Operands& /*operands*/) {
@@ -59,7 +59,7 @@ Pipeline Tv::steps_for(const ArrayInfo& input) const {
     return std::ranges::count(axes, axis) > 0 ? Reach{steps, steps} : Reach{};
   };
   const detail::Passes flatten({Options::step, build, {}, reach});
-  if (options().strength) return in_units_of_noise(input.spec, axes, options().noise, flatten);
+  if (options().strength) return in_units_of_noise(input, axes, options().noise, flatten);
   // This is fitted to the best strengths for MRI and microscopy, over a tenfold range of noise.
   const DType dtype = averaging_type(input.spec.dtype);
   const Pointwise strength{"",
@@ -67,8 +67,8 @@ Pipeline Tv::steps_for(const ArrayInfo& input) const {
                            "3 / (axes * (0.9f + 2.2f * sqrt(x)))",
                            {{"axes", real_of(dtype), static_cast<double>(axes.size())}}};
   return in_units_of_noise(
-      input.spec, axes, options().noise,
-      measuring_detail(dtype, axes) | detail::formula(strength) | Keep({"strength"}) |
+      input, axes, options().noise,
+      measuring_detail(input, axes) | detail::formula(strength) | Keep({"strength"}) |
           Use({Operand::named("scaled")}) |
           detail::formula({"", dtype, "x / strength"}, detail::kept({"strength"})) | flatten |
           detail::formula({"", dtype, "x * strength"}, detail::kept({"strength"})));

@@ -56,13 +56,16 @@ def test_a_peak_off_the_centre_is_found(recon):
     assert fitted_error(recon(np.roll(kspace, 17, 1), "sense"), image)[0] < 0.02
 
 
-def test_a_real_head_that_folds_over_is_pointed_out(ndcl, real_data):
-    def said(*words):
-        return ndcl("recon", *words[:1], "out.npy", "sense", *words[1:]).stderr
+def test_a_real_head_that_folds_over_is_unfolded(ndcl, real_data):
+    def sense(*words):
+        said = ndcl("recon", *words[:1], "out.npy", "sense", *words[1:]).stderr
+        return np.load("out.npy"), said
 
     head = scipy.io.loadmat(real_data / "kspace/mripy/brain_alias_8ch.mat")["DATA"]
     np.save("k.npy", (head * lines(256, 2, 24)[:, None]).astype("c8"))
-    assert "add sets=2" in said("k.npy", "--axes", "x,y,coil")
-    assert "sets=2" not in said("k.npy", "--axes", "x,y,coil", "sets=2")
-    clean = said(real_data / "kspace/espirit/und2x2.cfl")
-    assert "sets=2" not in clean and "tikhonov=" in clean
+    joined, said = sense("k.npy", "--axes", "x,y,coil")
+    one, quiet = sense("k.npy", "--axes", "x,y,coil", "sets=1")
+    assert "two sets of maps" in said and "two sets" not in quiet
+    assert fitted_error(joined, rss(head))[0] < 0.5 * fitted_error(one, rss(head))[0]
+    clean = sense(real_data / "kspace/espirit/und2x2.cfl")[1]
+    assert "two sets" not in clean and "tikhonov=" in clean

@@ -167,15 +167,11 @@ def test_the_manuals_commands_run(documented):
     assert documented("mri.md", {}) == 4
 
 
-def test_likely_slips_are_pointed_out(ndcl, recon):
-    def said(kspace, *words, axes="x,y,coil"):
-        np.save("k.npy", kspace)
-        return ndcl("recon", "k.npy", "out.npy", "--axes", axes, *words).stderr
-
+def test_likely_slips_are_refused(ndcl, recon):
     corner = np.fft.ifftshift(KSPACE, (0, 1))
-    assert "add centered=false" in said(corner, "rss")
-    assert "note" not in said(KSPACE, "rss") + said(corner, "rss", "centered=false")
-    assert "30 coils of 6x35" in said(KSPACE, "rss", axes="coil,y,x")
+    assert "add centered=false" in recon(corner, "rss", status=2)
+    assert error(np.fft.fftshift(recon(corner, "rss", "centered=false")), rss(KSPACE)) < 1e-5
+    assert "30 coils of 6x35" in recon(KSPACE, "rss", axes="coil,y,x", status=2)
     assert "uses no maps" in recon(KSPACE, "rss", maps=MAPS, status=2)
     assert "write --maps FILE" in recon(KSPACE, "sense", "maps=maps.npy", status=2)
     for option in ("maps", "mask"):

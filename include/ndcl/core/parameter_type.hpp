@@ -193,6 +193,8 @@ struct ParameterType<std::vector<T>> {
 
 template <class T>
 struct ParameterType<PerAxis<T>> : ParameterType<std::vector<T>> {
+  static constexpr bool is_per_axis = true;
+
   static std::string format(const PerAxis<T>& value) {
     return ParameterType<std::vector<T>>::format(value.values());
   }

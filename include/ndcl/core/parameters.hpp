@@ -13,6 +13,26 @@
 namespace ndcl::detail {
 struct Resolver;
 struct Reversal;
+
+/// How an operand goes with the data.
+enum class Pairing {
+  none,
+  per_element,  ///< See `Parameter::is_per_element`.
+  same_scene,   ///< See `Parameter::follows_orientation`.
+  frame,        ///< As `same_scene`, and it is resampled to the spacing of the data's frames.
+  own_grid,     ///< An image that keeps its grid, and only has its axes put in the data's order.
+  window,       ///< Its axes lie along those of the step's `axes`, as those of weights do.
+  psf           ///< A window that is resampled to the data's spacing.
+};
+
+/// The order of axes in which a step gets an array that names them. Its output is put back.
+enum class Arrangement {
+  as_given,
+  frames,     ///< Space first and time last.
+  canonical,  ///< As `frames` with space as x, y, z, for a result that depends on the order.
+  image,      ///< As `canonical`, for a result with other axes, which stays as it comes.
+  counted     ///< Named or not, the axis that the caller's language counts fastest comes first.
+};
 }  // namespace ndcl::detail
 
 #pragma GCC visibility push(default)
@@ -40,6 +60,15 @@ bool resolve(std::optional<T>& field, Resolver& resolver) {
 }
 }  // namespace detail
 
+/// What a step's `axes` are if none is listed and the array names its own.
+enum class DefaultAxes {
+  space,
+  space_from_x,  ///< The same, in the order x, y, z.
+  space_and_time,
+  one_channel,  ///< All but channels, coils, echoes and maps.
+  all
+};
+
 /// One declared parameter, tied to the field that holds its value.
 struct Parameter {
   std::string name;
@@ -65,9 +94,16 @@ struct Parameter {
   bool is_all_about_axes = false;
   /// Set it to the name of a parameter that must not be given beside this one.
   std::string replaces{};
+  /// Set it, if the present value would have no effect, to what that takes: "border=constant".
+  std::string unread_without{};
+  /// For the parameter named `axes`.
+  DefaultAxes default_axes = DefaultAxes::space;
+  /// For a PerAxis: the value that leaves an axis alone.
+  std::optional<double> neutral{};
 
   ParameterKind kind = ParameterKind::text;
   bool is_list = false;
+  bool is_per_axis = false;
   Limits limits{};
   std::vector<std::string> choices{};
   /// `get` and `set` with typed values.
@@ -76,6 +112,7 @@ struct Parameter {
 
   /// For ndcl's own use.
   std::function<bool(detail::Resolver&)> resolve{};
+  detail::Pairing pairing = detail::Pairing::none;
 };
 
 /// The parameters of a step. Its options declare them once, and validation, parsing and help all
@@ -129,13 +166,17 @@ class Parameters {
   /// The declaration that takes a name, which may be a family's. Null if there is none.
   [[nodiscard]] const Parameter* find(std::string_view name) const;
 
-  /// Throws UsageError if a field is out of its limits or a required one is unset.
+  /// Throws UsageError if a field is out of its limits or without effect, or a required one is
+  /// unset.
   void validate() const;
 
   /// The step as `Pipeline::parse` reads it: "mean size=3 border=shrink".
   [[nodiscard]] std::string text() const;
 
   [[nodiscard]] const std::vector<Parameter>& list() const { return list_; }
+
+  /// For ndcl's own use.
+  void set_arrangement(detail::Arrangement arrangement) { arrangement_ = arrangement; }
 
  private:
   template <class Options, class Self>
@@ -155,6 +196,9 @@ class Parameters {
     constexpr bool is_list = requires {
       Type::is_list;
     };
+    constexpr bool is_per_axis = requires {
+      Type::is_per_axis;
+    };
     return {.name = std::string(name),
             .help = std::string(help),
             .accepts = Type::describe(limits),
@@ -163,6 +207,7 @@ class Parameters {
             .round_trips = !detail::HasNoText<Type>,
             .kind = detail::kind_of<T>(),
             .is_list = is_list,
+            .is_per_axis = is_per_axis,
             .limits = limits,
             .choices = detail::choices_of<T>(),
             .value = [&field] { return detail::to_value(field); },
@@ -186,6 +231,7 @@ class Parameters {
   std::string step_;
   std::vector<Parameter> list_;
   std::vector<Family> families_;
+  detail::Arrangement arrangement_ = detail::Arrangement::as_given;
 };
 
 }  // namespace ndcl

@@ -99,7 +99,7 @@ struct SenseOptions {
 
   std::optional<double> tikhonov{};
   int iterations = 30;
-  int sets = 1;
+  std::optional<int> sets{};
   bool centered = true;
   PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
 
@@ -130,7 +130,7 @@ struct CsOptions {
   std::optional<double> tv{};
   std::optional<double> time_tv{};
   std::optional<int> iterations{};
-  int sets = 1;
+  std::optional<int> sets{};
   bool centered = true;
   PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
   std::optional<double> low_rank{};

@@ -42,6 +42,7 @@ struct ParameterType<Lengths<T>> {
   using Elements = ParameterType<PerAxis<T>>;
   static constexpr auto kind = ParameterKind::length;
   static constexpr bool is_list = true;
+  static constexpr bool is_per_axis = true;
 
   static Lengths<T> parse(std::string_view text, Limits limits) {
     std::vector<Length> measured = detail::parse_lengths(text);

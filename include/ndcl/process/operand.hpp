@@ -8,6 +8,7 @@
 
 #include "ndcl/core/parameters.hpp"
 #include "ndcl/data/xdata.hpp"
+#include "ndcl/process/array_pointer.hpp"
 
 #pragma GCC visibility push(default)
 namespace ndcl {
@@ -36,7 +37,7 @@ class Operand {
   /// Empty if it is an array.
   [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
   /// Null if it is numbers. Throws UsageError for a name that planning has not looked up.
-  [[nodiscard]] const std::shared_ptr<const NDArray>& array() const;
+  [[nodiscard]] const ArrayPointer& array() const;
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
 
   /// Whether the array has its values only while a pass of the plan runs. Before that it has just
@@ -48,7 +49,7 @@ class Operand {
   friend struct detail::Resolver;
 
   std::vector<double> numbers_;
-  std::shared_ptr<const NDArray> array_;
+  ArrayPointer array_;
   Geometry geometry_;
   std::string name_;
   std::string location_;

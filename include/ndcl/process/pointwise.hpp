@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "ndcl/data/ndarray.hpp"
+#include "ndcl/process/array_pointer.hpp"
 
 #pragma GCC visibility push(default)
 namespace ndcl {
@@ -24,7 +23,7 @@ struct Pointwise {
   /// as the data's, or 1 to hold for all of it.
   struct Array {
     std::string name;
-    std::shared_ptr<const NDArray> values;
+    ArrayPointer values;
   };
 
   std::string description;

@@ -51,7 +51,7 @@ struct Iteration {
   double residual = 0;
   /// The weights that the method has chosen, as its parameters: "tikhonov=0.01".
   std::string weights{};
-  /// A line for the user, if other parameters would serve the data better.
+  /// A line for the user, if the data have made the method work in another way than usual.
   std::string advice{};
 };
 
@@ -66,6 +66,9 @@ struct PlanOptions {
   std::map<std::string, ArrayInfo> inputs{};
   /// The named arrays that each run writes: those of `keep`, and steps' further results.
   std::vector<std::string> outputs{};
+  /// Whether `reshape`, `argmin` and `argmax` count with the last axis varying fastest, and an
+  /// unnamed operand with fewer axes may match the data's last ones.
+  bool follows_numpy = false;
 
   bool operator==(const PlanOptions&) const = default;
 };
@@ -75,7 +78,7 @@ struct Outline {
   ArrayInfo output;
   /// Those that `PlanOptions::outputs` may name.
   std::map<std::string, ArrayInfo> named;
-  /// A line for each thing that is valid but may not be meant, such as smoothing along time.
+  /// A line for each thing that a user may want to know, such as a faster method.
   std::vector<std::string> notes;
   /// Of `named`, those that the steps define, in their order.
   std::vector<std::string> defined{};
@@ -101,6 +104,8 @@ struct RunOptions {
   /// Is called between passes, of which at most two are then unfinished, and within those that
   /// iterate, where it counts their rounds. It may throw to stop.
   std::function<void(const Progress&)> progress{};
+  /// See `PlanOptions`.
+  bool follows_numpy = false;
 };
 
 struct Results {
@@ -168,7 +173,7 @@ class Process {
     return geometry;
   }
 
-  /// A line for `Outline::notes` if the process is valid but may not be what is wanted.
+  /// A line for `Outline::notes` that a user may want to know.
   [[nodiscard]] virtual std::string advice(const ArraySpec& /*input*/) const { return {}; }
 
   /// What it can give besides its output, by name. See `PlanBuilder::add_result`. Where they are as

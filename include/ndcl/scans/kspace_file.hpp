@@ -48,8 +48,8 @@ class KspaceFile {
   explicit KspaceFile(const std::string& location, const KspaceOptions& options = {});
   explicit KspaceFile(XData samples, const KspaceOptions& options = {});
 
-  /// A line for each sign that the axes or the method's options are not what the data need.
-  [[nodiscard]] std::vector<std::string> notes(const Process& method) const;
+  /// A line for each thing that was done to the samples or left out of them.
+  [[nodiscard]] std::vector<std::string> notes() const;
 
   /// A stack of stars or spirals comes cut into slices.
   [[nodiscard]] KData load(const CLapp& app) &&;

@@ -21,8 +21,8 @@ struct TvOptions {
 };
 
 /// It approaches the u that minimises |u - x|^2 / 2 + strength * noise * TV(u), along up to four
-/// axes. The result has the type of a mean. The further result `noise` is the one number that it
-/// went by.
+/// axes. The result has the type of a mean. The further result `noise` has what it went by in
+/// each channel.
 class Tv final : public detail::CompoundStep<TvOptions, Tv> {
  public:
   using CompoundStep::CompoundStep;

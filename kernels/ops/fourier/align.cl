@@ -231,13 +231,18 @@ INLINE REAL taper_at(REAL position, REAL length) {
 }
 
 // Work groups take the three axes of each frame in turn. They add where its peak lies to its shift,
-// or without a `correlation` start that at 0, and write its tables. A frame with NaN has no peak.
+// or without a `correlation` start that at 0 or at what is `given` for each run of `sharing`
+// frames, and write its tables. A frame with NaN has no peak.
 kernel void locate_peaks(Frame frame, int rank, global const REAL* correlation,
-                         global const Survey* surveys, global Pair* tables, global REAL* shifts) {
+                         global const REAL* given, long sharing, global const Survey* surveys,
+                         global Pair* tables, global REAL* shifts) {
   local Survey shared[GROUP];
   const long number = get_group_id(0) / 3;
   const int axis = get_group_id(0) % 3;
-  const REAL earlier = correlation && axis < rank ? shifts[number * rank + axis] : 0;
+  const REAL earlier = axis >= rank  ? 0
+                       : correlation ? shifts[number * rank + axis]
+                       : given       ? given[number / sharing * rank + axis]
+                                     : 0;
   const long peak =
       of_frame(surveys + number * frame.parts, correlation ? frame.parts : 0, shared).place;
   barrier(CLK_GLOBAL_MEM_FENCE);
@@ -250,7 +255,7 @@ kernel void locate_peaks(Frame frame, int rank, global const REAL* correlation,
   const long length = frame.length[axis];
   // The taper along the first axis has a factor for each part of a Pair.
   const bool in_pairs = IS_PACKED && axis == 0;
-  const REAL shift = !correlation       ? 0
+  const REAL shift = !correlation       ? earlier
                      : peak == LONG_MAX ? NAN
                                         : earlier + shift_at(correlation + 2 * number * frame.count,
                                                              peak, stride, length);

@@ -28,7 +28,7 @@ void BilateralOptions::declare(Parameters& parameters) {
       .required = true;
   declare_border(parameters, border, cval);
   declare_nan(parameters, nan);
-  declare_window_axes(parameters, axes);
+  declare_axes(parameters, axes);
 }
 
 ArraySpec Bilateral::output(const ArraySpec& input) const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <complex>
 
+#include "data/axes.hpp"
 #include "data/views.hpp"
 #include "engines/separable.hpp"
 #include "engines/stencil.hpp"
@@ -115,7 +116,9 @@ std::vector<double> weights_of(const Operand& operand, bool mirrors) {
 /// The same on the device, at each run.
 Pipeline preparing(const Operand& operand, bool mirrors, DType result) {
   const Pipeline cast = Use({operand}) | Cast({is_complex(operand) ? result : real_of(result)});
-  return mirrors ? cast | Flip() : is_complex(operand) ? cast | Conj() : cast;
+  return mirrors               ? cast | Flip({as_axes(long_axes(operand.array()->shape()))})
+         : is_complex(operand) ? cast | Conj()
+                               : cast;
 }
 
 }  // namespace
@@ -144,13 +147,16 @@ std::string Weighting<Kind>::advice(const ArraySpec& input) const {
 
 template <WeightingKind Kind>
 void WeightingOptions<Kind>::declare(Parameters& parameters) {
-  parameters.add("weights", weights, "The window, whose centre on an axis of length n is at n/2.")
-      .required = true;
+  Parameter& window = parameters.add("weights", weights,
+                                     "The window, whose centre on an axis of length n is at n/2.");
+  window.required = true;
+  window.pairing = detail::Pairing::window;
   parameters.add("axis", axis, "The axis along which a list of weights runs.").is_all_about_axes =
       true;
   declare_border(parameters, border, cval);
-  parameters.add("axes", axes, "The axis of the data along which each axis of the weights runs.")
-      .is_all_about_axes = true;
+  declare_axes(parameters, axes, DefaultAxes::all).help =
+      "The axis of the data along which each axis of the weights runs; by default that of its "
+      "name.";
   parameters.add(
       "method", method,
       "fft is faster for large windows; only direct keeps a NaN or a huge value within its own.");

@@ -9,29 +9,19 @@ namespace {
 
 const Builtin<Gradient, Laplace> derivative_steps(Subject::filter);
 
-/// A list that is long enough for all axes is for all of them, whatever `axes` says.
-template <class T>
-Axes axes_of_list(const PerAxis<T>& list, const Axes& axes, const Shape& shape) {
-  const std::size_t count = list.values().size();
-  return count > 1 && count >= shape.significant_rank() ? Axes() : axes;
-}
-
 template <DerivativeKind Kind>
 StencilKernel stencil_for(const DerivativeOptions<Kind>& options, const ArraySpec& input) {
   constexpr bool is_gradient = Kind == DerivativeKind::gradient;
   const DType dtype = averaging_type(input.dtype);
-  StencilKernel stencil{
-      .name = DerivativeOptions<Kind>::step,
-      .kernel = is_gradient ? "ops/filter/gradient.cl" : "ops/filter/laplace.cl",
-      .windows = box_windows(input.shape, 1, options.border,
-                             axes_of_list(options.border, options.axes, input.shape)),
-      .output = is_gradient ? real_of(dtype) : dtype,
-      .cval = options.cval,
-      .taps = std::vector<Position>(),
-      .is_unrolled = true};
+  StencilKernel stencil{.name = DerivativeOptions<Kind>::step,
+                        .kernel = is_gradient ? "ops/filter/gradient.cl" : "ops/filter/laplace.cl",
+                        .windows = box_windows(input.shape, 1, options.border, options.axes),
+                        .output = is_gradient ? real_of(dtype) : dtype,
+                        .cval = options.cval,
+                        .taps = std::vector<Position>(),
+                        .is_unrolled = true};
   const std::vector<std::size_t> axes = chosen_axes(options.axes, input.shape);
-  const std::vector<double> spacing = options.spacing.resolve(
-      input.shape, 1, "spacing", axes_of_list(options.spacing, options.axes, input.shape));
+  const std::vector<double> spacing = spacing_for(options.spacing, input.shape, options.axes);
   stencil.defines = {{"AXES", std::to_string(axes.size())}};
   Position centre(Shape::max_rank);
   for (const std::size_t axis : axes)
@@ -49,7 +39,7 @@ StencilKernel stencil_for(const DerivativeOptions<Kind>& options, const ArraySpe
 template <DerivativeKind Kind>
 void DerivativeOptions<Kind>::declare(Parameters& parameters) {
   declare_axes(parameters, axes);
-  parameters.add("spacing", spacing, "The distance between neighbours.", {.min = 1e-15});
+  declare_spacing(parameters, spacing, physical);
   declare_border(parameters, border, cval);
 }
 
@@ -60,16 +50,7 @@ ArraySpec Derivative<Kind>::output(const ArraySpec& input) const {
 
 template <DerivativeKind Kind>
 Reach Derivative<Kind>::reach(const ArraySpec& input, std::size_t axis) const {
-  const DerivativeOptions<Kind>& own = this->options();
-  const AxisWindow window = stencil_for(own, input).windows.at(axis);
-  // A slab of length 1 has fewer axes, which would give a short list its other meaning.
-  const auto is_short = [&](const auto& list) {
-    return list.values().size() > 1 && !axes_of_list(list, own.axes, input.shape).empty();
-  };
-  const bool needs_length = is_short(own.border) || is_short(own.spacing);
-  return needs_length && !window.filters() && axis + 1 == input.shape.significant_rank()
-             ? Reach{0, 1}
-             : reach_of(window);
+  return reach_of(stencil_for(this->options(), input).windows.at(axis));
 }
 
 template <DerivativeKind Kind>

@@ -51,10 +51,10 @@ Separable filter_for(const GaussianOptions& options, const Shape& shape) {
 
 void GaussianOptions::declare(Parameters& parameters) {
   declare_gaussian(parameters, sigma, fwhm, truncate);
-  parameters.add("order", order, "How often to differentiate.", {0, 8});
+  parameters.add("order", order, "How often to differentiate.", {0, 8}).neutral = 0;
   declare_border(parameters, border, cval);
   declare_nan(parameters, nan);
-  declare_window_axes(parameters, axes);
+  declare_axes(parameters, axes);
 }
 
 ArraySpec Gaussian::output(const ArraySpec& input) const {

@@ -19,7 +19,7 @@ void MeanOptions::declare(Parameters& parameters) {
   declare_size(parameters, size);
   declare_border(parameters, border, cval);
   declare_nan(parameters, nan);
-  declare_window_axes(parameters, axes);
+  declare_axes(parameters, axes, DefaultAxes::space_and_time);
 }
 
 ArraySpec Mean::output(const ArraySpec& input) const {

@@ -26,8 +26,9 @@ void declare_order(Parameters& parameters, auto& options) {
   declare_size(parameters, options.size);
   declare_border(parameters, options.border, options.cval);
   declare_nan(parameters, options.nan);
-  declare_window_axes(parameters, options.axes);
-  parameters.add("footprint", options.footprint, "The places of the window that count.");
+  declare_axes(parameters, options.axes);
+  parameters.add("footprint", options.footprint, "The places of the window that count.").pairing =
+      detail::Pairing::window;
 }
 
 }  // namespace ndcl

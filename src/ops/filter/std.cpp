@@ -22,7 +22,7 @@ void StdOptions::declare(Parameters& parameters) {
   declare_size(parameters, size);
   declare_border(parameters, border, cval);
   declare_nan(parameters, nan);
-  declare_window_axes(parameters, axes);
+  declare_axes(parameters, axes);
 }
 
 ArraySpec Std::output(const ArraySpec& input) const {

@@ -40,7 +40,7 @@ void StencilOptions::declare(Parameters& parameters) {
   parameters.add("file", file, "A file with that code.");
   declare_border(parameters, border, cval);
   // The numbers of taps follow the order of the axes.
-  declare_window_axes(parameters, axes).is_all_about_axes = code.find("tap") == std::string::npos;
+  declare_axes(parameters, axes).is_all_about_axes = code.find("tap") == std::string::npos;
   parameters.add_family("", numbers, "A variable of the code.");
 }
 

@@ -24,7 +24,8 @@ const Builtin<Detrend, Bandpass> temporal_steps(Subject::filter);
 
 void declare_series(Parameters& parameters, bool& keep_mean, std::optional<AxisName>& axis) {
   parameters.add("keep_mean", keep_mean, "Whether the mean stays.");
-  parameters.add("axis", axis, "The axis to work along; by default time, or else the last.");
+  parameters.add("axis", axis,
+                 "The axis to work along; by default time, or the last if none is named.");
 }
 
 Operand along_axis(const std::vector<double>& numbers, std::size_t axis, DType dtype) {
@@ -67,7 +68,7 @@ double seconds_between_frames(const Geometry& geometry, std::size_t axis) {
   const Axis name = name_at(geometry, axis);
   if (name != Axis::time && name != Axis::unknown)
     throw UsageError(fmt::format("bandpass: Hz do not measure the axis {}", name_of(name)));
-  if (!unit || axis >= geometry.spacing.size())
+  if (!unit || !known_spacing(geometry, axis))
     throw UsageError("bandpass: the time between frames is not known; give the array's spacing");
   return geometry.spacing[axis] * unit->size;
 }
@@ -102,7 +103,7 @@ ArraySpec Detrend::output(const ArraySpec& input) const {
 }
 
 Pipeline Detrend::steps_for(const ArrayInfo& input) const {
-  const std::size_t axis = frame_axis(options().axis, input);
+  const std::size_t axis = frame_axis(Options::step, options().axis, input);
   const std::size_t length = input.spec.shape[axis];
   const DType dtype = averaging_type(input.spec.dtype);
   if (input.spec.shape.count() == 0)
@@ -154,7 +155,7 @@ ArraySpec Bandpass::output(const ArraySpec& input) const {
 }
 
 Pipeline Bandpass::steps_for(const ArrayInfo& input) const {
-  const std::size_t axis = frame_axis(options().axis, input);
+  const std::size_t axis = frame_axis(Options::step, options().axis, input);
   const std::size_t length = input.spec.shape[axis];
   const DType dtype = averaging_type(input.spec.dtype);
   if (input.spec.shape.count() == 0)

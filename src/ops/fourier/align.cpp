@@ -9,11 +9,15 @@
 #include <bit>
 #include <cmath>
 
+#include "data/axes.hpp"
 #include "data/host_cast.hpp"
+#include "data/step_axes.hpp"
+#include "fft/passes.hpp"
 #include "fft/tables.hpp"
 #include "fft/transform.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/layout/moves.hpp"
+#include "ndcl/ops/measure/reduce.hpp"
 #include "ndcl/ops/pointwise/cast.hpp"
 #include "ndcl/ops/pointwise/elementary.hpp"
 #include "ndcl/process/names.hpp"
@@ -21,6 +25,7 @@
 #include "ops/declarations.hpp"
 #include "process/conversion.hpp"
 #include "process/machine.hpp"
+#include "process/resolver.hpp"
 
 namespace ndcl {
 namespace {
@@ -59,7 +64,6 @@ class Aligner {
         frames_(shifts_->shape()[1]),
         group_(is_cpu(app_) ? 1 : 256),
         program_(app_.compile("#include <ndcl/ops/fourier/align.cl>",
-#include "fft/passes.hpp"
                               {{"REAL", opencl_type(real_of(dtype_))},
                                {"PART", opencl_type(real_of(dtype_))},
                                {"INDEX", index_type(app_, frame.count())},
@@ -86,9 +90,14 @@ class Aligner {
            transform_.scratch_bytes();
   }
 
+  /// Takes another's shifts, each for an equal run of its own frames.
+  void follow(const Stream& stream, const Aligner& leader) {
+    locate(stream, none_, *leader.shifts_, frames_ / leader.frames_);
+  }
+
   /// Sets the shifts to 0.
   void start(const Stream& stream, const NDArray& frames) {
-    locate(stream, NDArray(Shape{0}, dtype_));
+    locate(stream, none_, none_, 1);
     survey(stream, Task::taper, frames, {frames});
   }
 
@@ -109,7 +118,7 @@ class Aligner {
     weigh(stream, Task::whiten, spectra, reference);
     transform_.inverse(stream, *work_, spectra);
     survey(stream, Task::unshift, spectra, reference);
-    locate(stream, spectra);
+    locate(stream, spectra, none_, 1);
   }
 
   /// Moves the frames back by their shifts.
@@ -135,9 +144,7 @@ class Aligner {
     return in_groups(groups_a_frame * frames_ * items, items);
   }
 
-  NDArray& surveys(Task task) {
-    return surveys_.at(static_cast<std::size_t>(task));
-  }
+  NDArray& surveys(Task task) { return surveys_.at(static_cast<std::size_t>(task)); }
 
   void survey(const Stream& stream, Task task, const NDArray& input, Reference reference) {
     survey_.launch(stream, grid(survey_, frame_.parts), static_cast<int>(task), frame_, input,
@@ -152,9 +159,10 @@ class Aligner {
                   overwrite(*work_));
   }
 
-  void locate(const Stream& stream, const NDArray& correlation) {
+  void locate(const Stream& stream, const NDArray& correlation, const NDArray& given,
+              std::size_t sharing) {
     locate_.launch(stream, grid(locate_, max_frame_rank), frame_, shifts_->shape()[0], correlation,
-                   surveys(Task::unshift), overwrite(tables_), *shifts_);
+                   given, sharing, surveys(Task::unshift), overwrite(tables_), *shifts_);
   }
 
   CLapp app_;
@@ -180,9 +188,19 @@ class Aligner {
   /// One for each task.
   std::array<NDArray, 3> surveys_;
   NDArray tables_;
+  NDArray none_{Shape{0}, real_of(dtype_)};
 };
 
+/// The channels of a frame move together, and their sum tells how.
+Pipeline joining_channels(const std::vector<std::size_t>& channels, DType given, DType dtype) {
+  Pipeline steps;
+  if (!channels.empty())
+    steps.append(Reduce({is_complex(given) ? Reduction::rss : Reduction::mean, as_axes(channels)}));
+  return steps.append(Cast({dtype}));
+}
+
 void add_rounds(PlanBuilder& builder, const Operand& reference, const Shape& frame,
+                const std::vector<std::size_t>& channels, DType given_dtype,
                 const std::shared_ptr<NDArray>& shifts) {
   const ArraySpec stack = builder.spec();
   const auto aligner = std::make_shared<Aligner>(builder, frame, shifts);
@@ -191,12 +209,25 @@ void add_rounds(PlanBuilder& builder, const Operand& reference, const Shape& fra
   std::shared_ptr<const NDArray> given;
   std::shared_ptr<NDArray> spectrum;
   std::shared_ptr<Aligner> single;
-  if (reference.array()) {
-    given = builder.branch(Use({reference}) | Cast({stack.dtype}));
+  if (const auto& image = reference.array()) {
+    given =
+        builder.branch(Use({narrowed(reference, channels.empty() ? stack.dtype : image->dtype())}) |
+                       joining_channels(channels, image->dtype(), stack.dtype));
     spectrum = builder.scratch({frame, stack.dtype});
     single = std::make_shared<Aligner>(
         builder, frame, std::make_shared<NDArray>(Shape{frame.rank()}, shifts->dtype()));
     bytes += single->scratch_bytes();
+  }
+  std::shared_ptr<const NDArray> joined;
+  std::shared_ptr<NDArray> joined_spectra;
+  std::shared_ptr<Aligner> mover = aligner;
+  if (!channels.empty()) {
+    joined = builder.branch(joining_channels(channels, given_dtype, stack.dtype));
+    joined_spectra = builder.scratch(joined->spec());
+    const Shape all{frame.rank(), stack.shape.count() / frame.count()};
+    mover =
+        std::make_shared<Aligner>(builder, frame, std::make_shared<NDArray>(all, shifts->dtype()));
+    bytes += mover->scratch_bytes();
   }
   const auto number = static_cast<std::size_t>(given ? 0 : reference.numbers().front());
   const auto run = [=](const Stream& stream, const NDArray& input, NDArray& output) {
@@ -204,18 +235,54 @@ void add_rounds(PlanBuilder& builder, const Operand& reference, const Shape& fra
       single->start(stream, *given);
       single->find_spectra(stream, *given, *spectrum);
     }
-    aligner->start(stream, input);
+    const NDArray& frames = joined ? *joined : input;
+    NDArray& spectra = joined ? *joined_spectra : output;
+    aligner->start(stream, frames);
     for (const bool is_first : {true, false}) {
-      aligner->find_spectra(stream, input, output);
-      aligner->find_shifts(stream, output, {given ? *spectrum : output, number}, is_first);
+      aligner->find_spectra(stream, frames, spectra);
+      aligner->find_shifts(stream, spectra, {given ? *spectrum : spectra, number}, is_first);
     }
-    aligner->unshift(stream, input, output);
+    if (joined) mover->follow(stream, *aligner);
+    mover->unshift(stream, input, output);
   };
   builder.add_pass(AlignOptions::step, stack, run, bytes);
 }
 
-std::size_t count_frames(const Shape& stack, const Shape& frame) {
-  return frame.count() == 0 ? 0 : stack.count() / frame.count();
+std::size_t count_frames(const ArrayInfo& stack, const Shape& frame) {
+  const Shape shape = without_lengths(stack.spec.shape, channel_axes(stack, frame.rank()));
+  return frame.count() == 0 ? 0 : shape.count() / frame.count();
+}
+
+void check_reference(const Operand& reference, const ArrayInfo& stack, const Shape& frame) {
+  const std::size_t frames = count_frames(stack, frame);
+  const auto is_frame = [frames](double number) {
+    return number == std::floor(number) && number >= 0 && number < static_cast<double>(frames);
+  };
+  const bool fits =
+      reference.array()
+          ? without_lengths(reference.array()->shape(), channel_axes(stack, frame.rank())) == frame
+          : reference.numbers().size() == 1 && is_frame(reference.numbers().front());
+  if (!fits && frames > 0) {
+    throw UsageError(
+        fmt::format("align: the reference must be a frame's number from 0 up to {}, or a {} array",
+                    frames - 1, to_string(frame)));
+  }
+}
+
+/// A frame is the axes in space, if the array names them.
+bool resolve_frame_rank(AlignOptions& options, const detail::Resolver& resolver) {
+  const ArrayInfo& array = resolver.input;
+  const std::optional<std::size_t> rank = named_frame_rank(array.geometry);
+  if (options.frame_rank || !rank || !resolver.setting) return false;
+  if (!options.reference.array()) {
+    const std::size_t time = time_axis(AlignOptions::step, array, "give frame_rank=");
+    if (without_lengths(array.spec.shape, channel_axes(array, *rank)).stride(time) >
+        array.spec.shape.stride(*rank))
+      throw UsageError(
+          "the frames lie along several axes; slice one, or give an array as the reference");
+  }
+  options.frame_rank = static_cast<int>(*rank);
+  return true;
 }
 
 }  // namespace
@@ -223,34 +290,26 @@ std::size_t count_frames(const Shape& stack, const Shape& frame) {
 void AlignOptions::declare(Parameters& parameters) {
   parameters
       .add("reference", reference, "The number of a frame, from 0, or an array of a frame's shape.")
-      .follows_orientation = true;
-  parameters.add("frame_rank", frame_rank,
-                 "How many axes, from the first, a frame has; by default all but the last.",
-                 {1, max_frame_rank});
+      .pairing = detail::Pairing::frame;
+  parameters
+      .add("frame_rank", frame_rank,
+           "How many axes a frame has; by default those in space, or all but the last if none is "
+           "named.",
+           {1, max_frame_rank})
+      .resolve = [this](detail::Resolver& resolver) { return resolve_frame_rank(*this, resolver); };
+  parameters.set_arrangement(detail::Arrangement::frames);
 }
 
 ArraySpec Align::output(const ArraySpec& input) const {
-  const Shape frame = frame_of(options(), input.shape);
-  const std::size_t frames = count_frames(input.shape, frame);
-  const Operand& reference = options().reference;
-  const auto is_frame = [frames](double number) {
-    return number == std::floor(number) && number >= 0 && number < static_cast<double>(frames);
-  };
-  const bool fits = reference.array()
-                        ? reference.array()->shape() == frame
-                        : reference.numbers().size() == 1 && is_frame(reference.numbers().front());
-  if (!fits && frames > 0) {
-    throw UsageError(
-        fmt::format("align: the reference must be a frame's number from 0 up to {}, or a {} array",
-                    frames - 1, to_string(frame)));
-  }
+  frame_of(options(), input.shape);
   return {input.shape, averaging_type(input.dtype)};
 }
 
 std::map<std::string, ArrayInfo> Align::further_results(const ArrayInfo& input) const {
   const Shape frame = frame_of(options(), input.spec.shape);
-  ArrayInfo shifts{{{count_frames(input.spec.shape, frame), frame.rank()},
-                    real_of(averaging_type(input.spec.dtype))}};
+  check_reference(options().reference, input, frame);
+  ArrayInfo shifts{
+      {{count_frames(input, frame), frame.rank()}, real_of(averaging_type(input.spec.dtype))}};
   for (std::size_t axis = 0; axis < frame.rank(); ++axis) {
     const Axis name = name_at(input.geometry, axis);
     shifts.geometry.columns.push_back(name == Axis::unknown ? fmt::format("axis{}", axis)
@@ -262,15 +321,18 @@ std::map<std::string, ArrayInfo> Align::further_results(const ArrayInfo& input) 
 void Align::build(PlanBuilder& builder) const {
   const ArraySpec result = output(builder.spec());
   const Shape frame = frame_of(options(), result.shape);
-  const auto shifts = std::make_shared<NDArray>(
-      Shape{frame.rank(), count_frames(result.shape, frame)}, real_of(result.dtype));
+  const ArrayInfo input{builder.spec(), builder.geometry()};
+  const auto shifts = std::make_shared<NDArray>(Shape{frame.rank(), count_frames(input, frame)},
+                                                real_of(result.dtype));
   const bool can_move = result.shape.count() > 0 && frame.count() > 1;
 
   const auto& reference = options().reference.array();
   const bool packs = detail::can_pack(frame, 0) && !(reference && is_complex(reference->dtype()));
   const DType dtype = can_move && !packs ? complex_type(result.dtype) : result.dtype;
   convert(builder, dtype);
-  if (can_move) add_rounds(builder, narrowed(options().reference, dtype), frame, shifts);
+  if (can_move)
+    add_rounds(builder, options().reference, frame, channel_axes(input, frame.rank()),
+               input.spec.dtype, shifts);
   if (builder.wants("shifts")) {
     builder.add_result(
         "shifts", [shifts, turn = Permute({{1, 0}}).plan(builder.app(), shifts->spec())](

@@ -108,6 +108,7 @@ void NufftOptions::declare(Parameters& parameters) {
   parameters.add("shape", shape, "The lengths of that image.", {.min = 1});
   parameters.add("tolerance", tolerance,
                  "The most relative l2 error; single precision reaches about 1e-6.", {1e-13, 0.1});
+  if (!adjoint) parameters.set_arrangement(detail::Arrangement::image);
 }
 
 ArraySpec Nufft::output(const ArraySpec& input) const {
@@ -129,11 +130,12 @@ Geometry Nufft::geometry(const ArraySpec& input, Geometry geometry) const {
   if (geometry.axes.empty()) return result;
   result.axes = {Axis::x, Axis::y, Axis::z};
   result.axes.resize(setting.own_output_axes);
-  result.spacing.resize(geometry.spacing.empty() ? 0 : result.axes.size(), 1);
+  result.spacing.resize(geometry.spacing.empty() ? 0 : result.axes.size());
   for (std::size_t axis = setting.own_input_axes; axis < input.shape.rank(); ++axis) {
     const Axis name = name_at(geometry, axis);
     result.axes.push_back(is_spatial(name) && find_axis(result.axes, name) ? Axis::unknown : name);
-    if (!geometry.spacing.empty()) result.spacing.push_back(spacing_at(geometry, axis));
+    if (!geometry.spacing.empty())
+      result.spacing.push_back(known_spacing(geometry, axis).value_or(0));
   }
   return result;
 }

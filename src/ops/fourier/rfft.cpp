@@ -1,8 +1,11 @@
 #include "ndcl/ops/fourier/rfft.hpp"
 
+#include <set>
+
 #include "ops/declarations.hpp"
 #include "ops/fourier/norm.hpp"
 #include "process/conversion.hpp"
+#include "process/resolver.hpp"
 
 namespace ndcl {
 namespace {
@@ -10,17 +13,32 @@ namespace {
 const Builtin<Rfft, Irfft> real_fourier_steps(Subject::fourier);
 
 void declare_halved_axes(Parameters& parameters, Axes& axes) {
-  parameters
-      .add("axes", axes,
-           "The axes to transform, of which the first is halved; by default all that are "
-           "longer than 1.")
-      .is_all_about_axes = true;
+  declare_axes(parameters, axes, DefaultAxes::space_from_x).help =
+      "The axes to transform, of which the first is halved; by default x, y and z, or all if none "
+      "is named.";
 }
 
 std::size_t halved_axis(const Axes& axes, const Shape& shape) {
   const std::vector<std::size_t> order =
       axes.empty() ? chosen_axes(axes, shape) : listed_axes(axes);
   return order.empty() ? 0 : order.front();
+}
+
+/// The length that the latest rfft before an array has halved to so many frequencies.
+std::optional<int> length_before_rfft(const detail::Graph& graph, detail::ArrayId array,
+                                      std::size_t frequencies) {
+  std::set<detail::ArrayId> sources{array};
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    if (!sources.contains(node->output)) continue;
+    if (const auto* const rfft = dynamic_cast<const Rfft*>(node->step.get())) {
+      const Shape& shape = graph.spec(node->input).shape;
+      const std::size_t length = shape[halved_axis(rfft->options().axes, shape)];
+      if (length / 2 + 1 == frequencies) return static_cast<int>(length);
+    }
+    sources.insert(node->input);
+    for (const detail::Node::Read& operand : node->operands) sources.insert(operand.array);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -51,9 +69,18 @@ void Rfft::build(PlanBuilder& builder) const {
 void IrfftOptions::declare(Parameters& parameters) {
   declare_halved_axes(parameters, axes);
   declare_norm(parameters, norm);
-  parameters.add("length", length,
-                 "What the halved axis had before rfft. By default it is taken to have been even.",
-                 {.min = 1});
+  parameters
+      .add("length", length,
+           "What the halved axis had before rfft; by default what it had in this pipeline, or else "
+           "an even length.",
+           {.min = 1})
+      .resolve = [this](detail::Resolver& resolver) {
+    if (length || !resolver.setting) return false;
+    const Shape& shape = resolver.input.spec.shape;
+    length = length_before_rfft(resolver.setting->graph, resolver.setting->array,
+                                shape[halved_axis(axes, shape)]);
+    return length.has_value();
+  };
 }
 
 ArraySpec Irfft::output(const ArraySpec& input) const {

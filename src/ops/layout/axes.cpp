@@ -44,10 +44,15 @@ GatherAxis sliced_axis(const SliceOptions& options, const Shape& shape) {
   return {axis, span > 0 ? divide_up(span, std::abs(options.by)) : 0, start, options.by};
 }
 
-std::size_t stacking_axis(const StackOptions& options) {
+/// By default that which only the other array lacks, or else a new one.
+std::size_t stacking_axis(const StackOptions& options, const Shape& input) {
   if (!options.with.array()) throw UsageError("stack: with= must be an array");
-  return options.axis ? listed_axes(Axes(*options.axis)).front()
-                      : options.with.array()->shape().significant_rank();
+  if (options.axis) return listed_axes(Axes(*options.axis)).front();
+  const Shape& other = options.with.array()->shape();
+  for (const std::size_t axis : long_axes(input)) {
+    if (other[axis] == 1) return axis;
+  }
+  return other.significant_rank();
 }
 
 }  // namespace
@@ -56,6 +61,7 @@ void ReshapeOptions::declare(Parameters& parameters) {
   parameters
       .add("shape", shape, "The new lengths, of which one may be -1 for the rest.", {.min = -1})
       .required = true;
+  parameters.set_arrangement(detail::Arrangement::counted);
 }
 
 ArraySpec Reshape::output(const ArraySpec& input) const {
@@ -81,7 +87,7 @@ Geometry Reshape::geometry(const ArraySpec& input, Geometry geometry) const {
                   .time_unit = geometry.time_unit,
                   .channels = geometry.channels};
   result.axes.resize(geometry.axes.empty() ? 0 : shape.rank());
-  result.spacing.resize(geometry.spacing.empty() ? 0 : shape.rank(), 1);
+  result.spacing.resize(geometry.spacing.empty() ? 0 : shape.rank());
   // An axis stays what it is if its length and its stride do.
   for (std::size_t old = 0, axis = 0; old < input.shape.rank() && axis < shape.rank(); ++old) {
     while (axis < shape.rank() && (shape.stride(axis) < input.shape.stride(old) ||
@@ -91,7 +97,7 @@ Geometry Reshape::geometry(const ArraySpec& input, Geometry geometry) const {
         shape[axis] != input.shape[old])
       continue;
     if (!result.axes.empty()) result.axes[axis] = name_at(geometry, old);
-    if (!result.spacing.empty()) result.spacing[axis] = spacing_at(geometry, old);
+    if (!result.spacing.empty()) result.spacing[axis] = known_spacing(geometry, old).value_or(0);
     ++axis;
   }
   if (std::ranges::count_if(result.axes, is_spatial) ==
@@ -103,7 +109,7 @@ Geometry Reshape::geometry(const ArraySpec& input, Geometry geometry) const {
 bool Reshape::run_in_batches(detail::Batches& batches) const {
   const Shape& old = batches.input().spec.shape;
   const Shape shape = output(batches.input().spec).shape;
-  const std::size_t axis = frame_axis({}, {batches.input().spec});
+  const std::size_t axis = last_axis(old);
   batches.for_each({}, {axis}, [&](const detail::Batch& batch) {
     const NDArray values = std::move(batch.run().at(""));
     // A run of elements is a few boxes of the new shape, each as large as can begin there.
@@ -172,12 +178,13 @@ void Slice::build(PlanBuilder& builder) const {
 void StackOptions::declare(Parameters& parameters) {
   Parameter& other = parameters.add("with", with, "The other array, whose other axes are as long.");
   other.required = other.follows_orientation = true;
-  parameters.add("axis", axis, "The axis to append along; by default that after the other's last.");
+  parameters.add("axis", axis,
+                 "The axis to append along; by default that which the other lacks, or a new one.");
   parameters.add("as", as, "The role that this axis gets.");
 }
 
 ArraySpec Stack::output(const ArraySpec& input) const {
-  const std::size_t axis = stacking_axis(options());
+  const std::size_t axis = stacking_axis(options(), input.shape);
   const auto& [shape, dtype] = options().with.array()->spec();
   if (shape.with(axis, 1) != input.shape.with(axis, 1)) {
     throw UsageError(fmt::format("stack: {} and {} may differ only along axis {}",
@@ -187,8 +194,8 @@ ArraySpec Stack::output(const ArraySpec& input) const {
           dtype == input.dtype ? dtype : common_type(dtype, input.dtype)};
 }
 
-Geometry Stack::geometry(const ArraySpec& /*input*/, Geometry geometry) const {
-  const std::size_t axis = stacking_axis(options());
+Geometry Stack::geometry(const ArraySpec& input, Geometry geometry) const {
+  const std::size_t axis = stacking_axis(options(), input.shape);
   const Geometry& other = options().with.geometry();
   if (options().as) {
     geometry.axes.resize(std::max(geometry.axes.size(), axis + 1));
@@ -204,7 +211,7 @@ Geometry Stack::geometry(const ArraySpec& /*input*/, Geometry geometry) const {
 }
 
 Pipeline Stack::steps_for(const ArrayInfo& input) const {
-  const std::size_t axis = stacking_axis(options());
+  const std::size_t axis = stacking_axis(options(), input.spec.shape);
   const auto [shape, dtype] = output(input.spec);
   const std::size_t own = input.spec.shape[axis];
   const auto placed = [axis, length = shape[axis]](std::size_t first) {

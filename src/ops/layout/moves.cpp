@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "data/axes.hpp"
 #include "data/regrid.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/engines/gather.hpp"
 #include "ops/declarations.hpp"
+#include "process/batches.hpp"
 #include "process/row_major.hpp"
 
 namespace ndcl {
@@ -108,9 +110,11 @@ std::vector<T> permuted(std::vector<T> values, const std::vector<int>& order, T 
 }  // namespace
 
 void CropOptions::declare(Parameters& parameters) {
-  parameters.add("start", start, "The first position to keep, counted from 0.", {.min = 0});
-  parameters.add("shape", shape, "The lengths to keep; 0 keeps the rest of an axis.", {.min = 0});
-  declare_window_axes(parameters, axes);
+  parameters.add("start", start, "The first position to keep, counted from 0.", {.min = 0})
+      .neutral = 0;
+  parameters.add("shape", shape, "The lengths to keep; 0 keeps the rest of an axis.", {.min = 0})
+      .neutral = 0;
+  declare_axes(parameters, axes);
 }
 
 ArraySpec Crop::output(const ArraySpec& input) const {
@@ -130,10 +134,11 @@ void Crop::build(PlanBuilder& builder) const {
 }
 
 void PadOptions::declare(Parameters& parameters) {
-  parameters.add("before", before, "Elements to add at the start of an axis.", {.min = 0});
-  parameters.add("after", after, "Elements to add at its end.", {.min = 0});
+  parameters.add("before", before, "Elements to add at the start of an axis.", {.min = 0}).neutral =
+      0;
+  parameters.add("after", after, "Elements to add at its end.", {.min = 0}).neutral = 0;
   declare_border(parameters, border, cval);
-  declare_window_axes(parameters, axes);
+  declare_axes(parameters, axes);
 }
 
 ArraySpec Pad::output(const ArraySpec& input) const {
@@ -167,7 +172,7 @@ Reach Permute::reach(const ArraySpec& input, std::size_t axis) const {
 Geometry Permute::geometry(const ArraySpec& input, Geometry geometry) const {
   const std::vector<int> order = full_order(options(), input.shape);
   geometry.axes = permuted(geometry.axes, order, Axis::unknown);
-  geometry.spacing = permuted(geometry.spacing, order, 1.0);
+  geometry.spacing = permuted(geometry.spacing, order, 0.0);
   if (order[1] != 1) geometry.columns.clear();
   return geometry;
 }
@@ -178,6 +183,18 @@ std::shared_ptr<const Process> Permute::reversed(const detail::Reversal& reversa
   order.resize(reversal.rank);
   for (int& axis : order) axis = reversal.of(axis);
   return std::make_shared<Permute>(PermuteOptions{Axes(order.rbegin(), order.rend())});
+}
+
+bool Permute::run_in_batches(detail::Batches& batches) const {
+  const Shape& shape = batches.input().spec.shape;
+  const std::vector<int> order = full_order(options(), shape);
+  const std::size_t axis = last_axis(shape);
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(order, static_cast<int>(axis)) - order.begin());
+  batches.for_each(*this, {axis}, [&](const detail::Batch& batch) {
+    batches.write("", place, batch.first, batch.run().at(""));
+  });
+  return true;
 }
 
 void Permute::build(PlanBuilder& builder) const {

@@ -88,18 +88,21 @@ void add_resampling(PlanBuilder& builder, const Shape& wanted, std::vector<std::
 }  // namespace
 
 void ResizeOptions::declare(Parameters& parameters) {
-  parameters.add("shape", shape, "The new lengths; 0 leaves an axis to by.", {0, max_length});
-  parameters.add("by", by, "The factor on a length, which is then rounded.", {.min = 1e-9});
+  parameters.add("shape", shape, "The new lengths; 0 leaves an axis to by.", {0, max_length})
+      .neutral = 0;
+  parameters.add("by", by, "The factor on a length, which is then rounded.", {.min = 1e-9})
+      .neutral = 1;
   parameters.add("method", method, "How values between the old elements are found.");
-  declare_window_axes(parameters, axes);
+  declare_axes(parameters, axes);
   parameters.add("antialias", antialias,
-                 "Whether the method widens where an axis shrinks, so that all elements count.");
+                 "Whether the method widens where an axis shrinks, so that all elements count; "
+                 "by default all but nearest do.");
 }
 
 ArraySpec Resize::output(const ArraySpec& input) const {
   const auto lengths = options().shape.resolve(input.shape, 0, "shape", options().axes);
   const auto factors = options().by.resolve(input.shape, 1, "by", options().axes);
-  if (options().antialias && options().method == Interpolation::nearest)
+  if (options().antialias.value_or(false) && options().method == Interpolation::nearest)
     throw UsageError("resize: antialias averages, which method=nearest never does; take another");
   ArraySpec result{input.shape, detail::interpolated_type(options().method, input.dtype)};
   for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
@@ -148,7 +151,8 @@ void Resize::build(PlanBuilder& builder) const {
   // Up to two elements on each of three axes fit one pass. More take a pass for each axis.
   const Interpolation method = options().method;
   const auto widens = [&](std::size_t axis) {
-    return options().antialias && result.shape[axis] < old[axis];
+    return options().antialias.value_or(method != Interpolation::nearest) &&
+           result.shape[axis] < old[axis];
   };
   auto first = changed.begin();
   for (; first != changed.end() && (detail::taps_of(method) > 2 || widens(*first)); ++first)

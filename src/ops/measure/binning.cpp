@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "data/axes.hpp"
 #include "engines/count.hpp"
 #include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/measure/reduce.hpp"

@@ -88,27 +88,22 @@ void add_line_distances(PlanBuilder& builder, std::size_t axis, double square, b
 }  // namespace
 
 void DistanceOptions::declare(Parameters& parameters) {
-  parameters.add("physical", physical,
-                 "Whether it is in the units of the array's spacing, and not in elements.");
-  parameters.add("spacing", spacing, "Or the distance between neighbours.", {1e-15, 1e9});
-  declare_space_axes(parameters, axes);
+  declare_spacing(parameters, spacing, physical);
+  declare_axes(parameters, axes);
   parameters.add("to", to, "The type of the result, float32 or float64.");
 }
 
 ArraySpec Distance::output(const ArraySpec& input) const {
   if (options().to != DType::float32 && options().to != DType::float64)
     throw UsageError("distance: to= must be float32 or float64");
-  if (options().physical && options().spacing.values() != std::vector{1.0})
-    throw UsageError("distance takes physical=true or a spacing, not both");
   return {input.shape, options().to};
 }
 
 Pipeline Distance::steps_for(const ArrayInfo& input) const {
   const Shape& shape = input.spec.shape;
   const DType real = options().to;
-  const std::vector<std::size_t> axes = space_axes(options().axes, input);
-  const std::vector<double> spacings =
-      options().spacing.resolve(shape, 1, "spacing", options().axes);
+  const std::vector<std::size_t> axes = chosen_axes(options().axes, shape);
+  const std::vector<double> spacings = spacing_for(options().spacing, shape, options().axes);
   const bool starts_with_rows =
       shape.count() > 1 && !axes.empty() && shape.stride(axes.front()) == 1;
   Pipeline steps;
@@ -117,14 +112,9 @@ Pipeline Distance::steps_for(const ArrayInfo& input) const {
         {Options::step, real,
          is_complex(input.spec.dtype) ? "any(x != 0) ? INFINITY : 0" : "x != 0 ? INFINITY : 0"}));
   for (const std::size_t axis : axes) {
-    if (options().physical && axis >= input.geometry.spacing.size())
-      throw UsageError(fmt::format(
-          "distance physical=true: the spacing of axis {} is not known; give the array's spacing",
-          axis));
     if (shape[axis] > longest_line)
       throw UsageError(fmt::format("distance takes up to {} elements on an axis", longest_line));
-    const double square =
-        std::pow(options().physical ? input.geometry.spacing[axis] : spacings[axis], 2);
+    const double square = std::pow(spacings[axis], 2);
     const bool is_rows = starts_with_rows && axis == axes.front();
     const auto build = [=, is_last = axis == axes.back()](PlanBuilder& builder,
                                                           const detail::Operands& /*operands*/) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/axes.hpp"
 #include "engines/count.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/layout/moves.hpp"
@@ -32,8 +33,11 @@ void HistogramOptions::declare(Parameters& parameters) {
   parameters.add("bins", bins, "Their number.", {1, 1 << 20});
   parameters.add("min", min, "The first bin's lower edge; by default the least value.");
   parameters.add("max", max, "The last bin's upper edge; by default the greatest value.");
-  parameters.add("axes", axes,
-                 "The axes to count along, of which the first gets the bins; by default all.");
+  parameters
+      .add("axes", axes,
+           "The axes to count along, of which the first gets the bins; by default all but "
+           "channels, coils, echoes and maps.")
+      .default_axes = DefaultAxes::one_channel;
 }
 
 ArraySpec Histogram::output(const ArraySpec& input) const {
@@ -53,7 +57,7 @@ Geometry Histogram::geometry(const ArraySpec& /*input*/, Geometry geometry) cons
   const std::size_t axis = axis_of_bins(options().axes);
   if (options().axes.empty()) return {};
   if (axis < geometry.axes.size()) geometry.axes[axis] = Axis::unknown;
-  if (axis < geometry.spacing.size()) geometry.spacing[axis] = 1;
+  if (axis < geometry.spacing.size()) geometry.spacing[axis] = 0;
   return {.axes = geometry.axes,
           .spacing = geometry.spacing,
           .space_unit = geometry.space_unit,

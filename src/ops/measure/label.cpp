@@ -26,20 +26,16 @@ detail::Components components_for(const FillHolesOptions& options, const Shape& 
 
 void LabelOptions::declare(Parameters& parameters) {
   detail::Adjacency::declare(parameters, connectivity);
-  declare_space_axes(parameters, axes);
+  declare_axes(parameters, axes);
   parameters.add("to", to, "The integer type of the labels.");
+  parameters.set_arrangement(detail::Arrangement::canonical);
 }
 
 ArraySpec Label::output(const ArraySpec& input) const {
   if (!is_integer(options().to))
     throw UsageError(fmt::format("label: to={} is no integer type", name_of(options().to)));
-  if (!options().axes.empty())
-    detail::Adjacency::check(Options::step, chosen_axes(options().axes, input.shape));
+  detail::Adjacency::check(Options::step, chosen_axes(options().axes, input.shape));
   return {input.shape, options().to};
-}
-
-std::shared_ptr<const Process> Label::parts(const ArrayInfo& input) const {
-  return in_space(*this, input);
 }
 
 bool Label::run_in_batches(detail::Batches& batches) const {
@@ -53,21 +49,16 @@ void Label::build(PlanBuilder& builder) const {
 
 void FillHolesOptions::declare(Parameters& parameters) {
   detail::Adjacency::declare(parameters, connectivity);
-  declare_space_axes(parameters, axes);
+  declare_axes(parameters, axes);
 }
 
 ArraySpec FillHoles::output(const ArraySpec& input) const {
-  if (!options().axes.empty())
-    detail::Adjacency::check(Options::step, chosen_axes(options().axes, input.shape));
+  detail::Adjacency::check(Options::step, chosen_axes(options().axes, input.shape));
   return {input.shape, DType::boolean};
 }
 
 Reach FillHoles::reach(const ArraySpec& input, std::size_t axis) const {
   return {.whole = is_chosen(options().axes, input.shape, axis)};
-}
-
-std::shared_ptr<const Process> FillHoles::parts(const ArrayInfo& input) const {
-  return in_space(*this, input);
 }
 
 bool FillHoles::run_in_batches(detail::Batches& batches) const {

@@ -50,7 +50,7 @@ std::span<const std::string_view> names_of(Normalization /*unused*/) {
 void NormalizeOptions::declare(Parameters& parameters) {
   parameters.add("method", method,
                  "range: from 0 to 1. zscore: mean 0 and std 1. peak: a largest magnitude of 1.");
-  declare_axes(parameters, axes);
+  declare_axes(parameters, axes, DefaultAxes::one_channel);
   declare_nan(parameters, nan);
 }
 

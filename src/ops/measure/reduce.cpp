@@ -16,7 +16,9 @@ void ReduceOptions::declare(Parameters& parameters) {
            "the sum of squared magnitudes, and count "
            "counts what is not 0.")
       .required = true;
-  declare_axes(parameters, axes);
+  declare_axes(parameters, axes, DefaultAxes::all);
+  if (op >= Reduction::argmin && (axes.size() != 1 || axes.front() == Axes::space))
+    parameters.set_arrangement(detail::Arrangement::counted);
   declare_nan(parameters, nan);
   parameters.add("q", q, "For op=percentile: 0 gives the least value, and 100 the greatest.",
                  {0, 100});

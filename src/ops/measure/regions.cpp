@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "data/axes.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/pointwise/cast.hpp"
 #include "ndcl/process/names.hpp"
@@ -58,7 +59,7 @@ std::map<std::string, ArrayInfo> Regions::further_results(const ArrayInfo& input
 
 bool Regions::run_in_batches(detail::Batches& batches) const {
   const ArraySpec& spec = batches.input().spec;
-  const std::size_t axis = frame_axis({}, {spec});
+  const std::size_t axis = last_axis(spec.shape);
   detail::RegionTable table = region_table(batches.app(), options(), batches.input());
   Pipeline given = Cast({whole_type(spec.dtype)}) | Keep({"labels"});
   if (options().intensity.array()) given.append(Use({options().intensity}));

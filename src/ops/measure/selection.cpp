@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/promotion.hpp"
+#include "data/axes.hpp"
 #include "engines/count.hpp"
 #include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/measure/reduce.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "data/axes.hpp"
+#include "data/step_axes.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/filter/order.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
@@ -44,9 +46,11 @@ Pipeline flood_levels(const WatershedOptions& options, DType dtype) {
 
 void PeaksOptions::declare(Parameters& parameters) {
   declare_size(parameters, size);
-  parameters.add("level", level, "A peak is above it; by default it is the array's least value.");
-  declare_space_axes(parameters, axes);
-  parameters.add("footprint", footprint, "The places of the window that count.");
+  parameters.add("level", level,
+                 "A peak is above it; by default it is the least value of its channel.");
+  declare_axes(parameters, axes);
+  parameters.add("footprint", footprint, "The places of the window that count.").pairing =
+      detail::Pairing::window;
 }
 
 ArraySpec Peaks::output(const ArraySpec& input) const {
@@ -55,15 +59,14 @@ ArraySpec Peaks::output(const ArraySpec& input) const {
 }
 
 Pipeline Peaks::steps_for(const ArrayInfo& input) const {
-  const auto& [size, level, listed, footprint] = options();
-  const bool takes_space =
-      listed.empty() && size.values().size() == 1 && footprint.kind() != Footprint::drawn;
-  const Axes axes = takes_space ? as_axes(space_axes({}, input)) : listed;
+  const auto& [size, level, axes, footprint] = options();
   const Use in({Operand::named("in")});
   const Pipeline is_above =
       level || input.spec.shape.count() == 0
           ? Pipeline(Threshold({level.value_or(0)}))
-          : Reduce({Reduction::min, {}, NanPolicy::omit}) | Keep({"least"}) | in |
+          : Reduce(
+                {Reduction::min, as_axes(pooled_axes(input, listed_axes(axes))), NanPolicy::omit}) |
+                Keep({"least"}) | in |
                 detail::formula({"", DType::boolean, "x > least"}, detail::kept({"least"}));
   return is_above | Keep({"is_above"}) | in |
          Max({size, Border::shrink, 0, NanPolicy::omit, axes, footprint}) |
@@ -78,8 +81,8 @@ void WatershedOptions::declare(Parameters& parameters) {
   parameters.add("mask", mask, "Where they may go; by default everywhere.").is_per_element = true;
   detail::Adjacency::declare(parameters, connectivity);
   // Which of two equal neighbours comes first tells the axes apart.
-  parameters.add("axes", axes,
-                 "The axes to work along; by default those in space, or all if none is named so.");
+  declare_axes(parameters, axes).is_all_about_axes = false;
+  parameters.set_arrangement(detail::Arrangement::canonical);
 }
 
 ArraySpec Watershed::output(const ArraySpec& input) const {
@@ -93,8 +96,7 @@ ArraySpec Watershed::output(const ArraySpec& input) const {
     require_real("watershed: mask=", mask->dtype());
     check_broadcast("watershed mask", mask->shape(), input.shape);
   }
-  if (!options().axes.empty())
-    detail::Adjacency::check(Options::step, chosen_axes(options().axes, input.shape));
+  detail::Adjacency::check(Options::step, chosen_axes(options().axes, input.shape));
   return {input.shape, flood_types(options(), input.dtype).labels};
 }
 
@@ -102,14 +104,10 @@ Reach Watershed::reach(const ArraySpec& input, std::size_t axis) const {
   return {.whole = is_chosen(options().axes, input.shape, axis)};
 }
 
-std::shared_ptr<const Process> Watershed::parts(const ArrayInfo& input) const {
-  return in_space(*this, input);
-}
-
 /// A batch is flooded again whenever the faces of its neighbours have changed, until none does.
 bool Watershed::run_in_batches(detail::Batches& batches) const {
   const ArraySpec& spec = batches.input().spec;
-  const std::size_t axis = frame_axis({}, {spec});
+  const std::size_t axis = last_axis(spec.shape);
   const detail::Flood::Types types = flood_types(options(), spec.dtype);
   const Pipeline given =
       flood_levels(options(), spec.dtype) | Keep({"levels"}) | Use({options().markers});

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "data/axes.hpp"
 #include "engines/count.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/process/names.hpp"
@@ -82,7 +83,13 @@ void ThresholdOptions::declare(Parameters& parameters) {
   own.assign = [set = own.set](const ParameterValue& value) {
     set(detail::text_for_parsing(value));
   };
-  parameters.add("axes", axes, "For otsu: the axes along which one level holds; by default all.");
+  Parameter& pooled =
+      declare_axes(parameters, axes, otsu ? DefaultAxes::one_channel : DefaultAxes::all);
+  pooled.help =
+      "For otsu: the axes along which one level holds; by default all but channels, coils, echoes "
+      "and maps.";
+  pooled.is_all_about_axes = false;
+  pooled.unread_without = !otsu && !axes.empty() ? "level=otsu" : "";
 }
 
 Reach Threshold::reach(const ArraySpec& input, std::size_t axis) const {

@@ -28,6 +28,7 @@ Shape padded_for(Shape shape, const Windows& windows, const std::vector<std::siz
     // A row is transformed as half as many values, and at least two.
     const std::size_t unit = axis != axes.front() ? 1 : least > 256 ? 16 : 4;
     const bool is_fit = windows[axis].border == Border::wrap &&
+                        windows[axis].size() <= shape[axis] &&
                         shape[axis] % std::min<std::size_t>(unit, 4) == 0 &&
                         smooth_length(shape[axis]) == shape[axis];
     if (!is_fit) shape = shape.with(axis, unit * smooth_length(divide_up(least, unit)));

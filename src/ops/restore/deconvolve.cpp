@@ -40,11 +40,11 @@ Windows psf_windows(const DeconvolveOptions& options, const Shape& shape) {
   const Shape& psf = options.psf.array()->shape();
   Windows windows = box_windows(shape, 1, options.border, options.axes);
   for (std::size_t axis = 0; const int own : psf_order(options)) {
-    if ((psf[own] > shape[axis] && shape.count() > 0) || psf.count() == 0) {
+    if ((psf[own] > 1 && shape[axis] == 1) || psf.count() == 0) {
       throw UsageError(
-          fmt::format("deconvolve: the PSF is {}, which is empty or larger than the {} array along "
-                      "axis {}; crop it round its centre",
-                      to_string(psf), to_string(shape), axis));
+          fmt::format("deconvolve: the PSF is {}, which is empty or lies along axis {}, where the "
+                      "{} array has one element; slice it, or give axes=",
+                      to_string(psf), axis, to_string(shape)));
     }
     if (windows[axis].border == Border::shrink)
       throw UsageError("deconvolve takes any border but shrink");
@@ -57,14 +57,20 @@ Windows psf_windows(const DeconvolveOptions& options, const Shape& shape) {
 }  // namespace
 
 void DeconvolveOptions::declare(Parameters& parameters) {
-  parameters.add("psf", psf, "The image of a point, centred at n/2. It is scaled to sum to 1.")
-      .required = true;
+  Parameter& point =
+      parameters.add("psf", psf, "The image of a point, centred at n/2. It is scaled to sum to 1.");
+  point.required = true;
+  point.pairing = detail::Pairing::psf;
   parameters.add("iterations", iterations,
                  "The number of steps. More sharpen more, and raise the noise.", {0, 100'000});
   parameters.add("accelerated", accelerated,
                  "Whether steps have momentum, so that far fewer are needed.");
   parameters.add("border", border, "What lies outside the array. constant is 0.");
-  parameters.add("axes", axes, "The axes along which the PSF's lie; by default the first.");
+  parameters
+      .add(
+          "axes", axes,
+          "The axes along which the PSF's lie; by default those of their names, or those in space.")
+      .default_axes = DefaultAxes::all;
 }
 
 ArraySpec Deconvolve::output(const ArraySpec& input) const {

@@ -12,6 +12,7 @@
 #include "process/machine.hpp"
 #include "process/passes.hpp"
 #include "process/planner.hpp"
+#include "process/resolver.hpp"
 #include "process/vector.hpp"
 
 namespace ndcl {
@@ -217,6 +218,14 @@ void MppcaOptions::declare(Parameters& parameters) {
       "The patch's length; by default the least odd one with as many voxels as there are frames.",
       {1, max_window});
   parameters.add("mask", mask, "The voxels to denoise. The others become 0.").is_per_element = true;
+  Parameter& frames = parameters.add(
+      "axis", axis, "The axis of the frames; by default time, or the last if none is named.");
+  // The lengths of a patch are for the other axes.
+  frames.resolve = [resolve = frames.resolve](detail::Resolver& resolver) {
+    const bool has_changed = resolve(resolver);
+    resolver.axes.clear();
+    return has_changed;
+  };
 }
 
 ArraySpec Mppca::output(const ArraySpec& input) const {
@@ -224,7 +233,7 @@ ArraySpec Mppca::output(const ArraySpec& input) const {
 }
 
 std::map<std::string, ArrayInfo> Mppca::further_results(const ArrayInfo& input) const {
-  const std::size_t axis = frame_axis({}, input);
+  const std::size_t axis = frame_axis(Options::step, options().axis, input);
   std::vector<std::size_t> lengths(input.spec.shape.begin(), input.spec.shape.end());
   lengths.resize(std::max(lengths.size(), axis + 1), 1);
   lengths[axis] = 1;
@@ -235,7 +244,7 @@ std::map<std::string, ArrayInfo> Mppca::further_results(const ArrayInfo& input) 
 }
 
 Pipeline Mppca::steps_for(const ArrayInfo& input) const {
-  const std::size_t axis = frame_axis({}, input);
+  const std::size_t axis = frame_axis(Options::step, options().axis, input);
   const Shape patch = patch_for(options(), input, axis);
   if (!options().mask.numbers().empty()) throw UsageError("mppca: the mask must be an array");
   if (const auto& mask = options().mask.array())

@@ -74,14 +74,16 @@ void NlmOptions::declare(Parameters& parameters) {
   parameters.add("strength", strength,
                  "How far patches may differ, in units of the noise; by default 0.7.", {1e-3, 1e3});
   declare_noise(parameters, noise);
-  parameters.add(
-      "size", size,
-      "The odd length of the window that is averaged; by default 15, or 7 on three axes.",
-      {1, 101});
-  parameters.add("patch", patch,
-                 "That of the patches that are compared; by default 5, or 3 on three axes.",
-                 {1, 15});
-  declare_space_axes(parameters, axes);
+  parameters
+      .add("size", size,
+           "The odd length of the window that is averaged; by default 15, or 7 on three axes.",
+           {1, 101})
+      .neutral = 1;
+  parameters
+      .add("patch", patch,
+           "That of the patches that are compared; by default 5, or 3 on three axes.", {1, 15})
+      .neutral = 1;
+  declare_axes(parameters, axes);
 }
 
 ArraySpec Nlm::output(const ArraySpec& input) const {
@@ -89,7 +91,7 @@ ArraySpec Nlm::output(const ArraySpec& input) const {
 }
 
 std::map<std::string, ArrayInfo> Nlm::further_results(const ArrayInfo& input) const {
-  return noise_result(input.spec);
+  return noise_result(input, options().axes);
 }
 
 Pipeline Nlm::steps_for(const ArrayInfo& input) const {
@@ -121,7 +123,7 @@ Pipeline Nlm::steps_for(const ArrayInfo& input) const {
                          PlanBuilder& builder, const detail::Operands& /*operands*/) {
     add_nlm(builder, windows, patch, strength);
   };
-  return in_units_of_noise(input.spec, axes, options().noise,
+  return in_units_of_noise(input, axes, options().noise,
                            detail::Passes({Options::step, build, {}, [windows](std::size_t axis) {
                                              return reach_of(windows[axis]);
                                            }}));

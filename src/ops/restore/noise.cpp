@@ -1,9 +1,12 @@
 #include "ops/restore/noise.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "core/promotion.hpp"
+#include "data/axes.hpp"
+#include "data/step_axes.hpp"
 #include "ndcl/ops/filter/convolve.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
 #include "ndcl/process/names.hpp"
@@ -30,7 +33,8 @@ Correlate differences(std::vector<double> weights, std::size_t axis) {
 
 /// Second differences along each axis leave little but the noise, whose deviation follows from
 /// their median size (Donoho and Johnstone, 1994).
-Pipeline estimating_noise(const ArraySpec& input, const std::vector<std::size_t>& axes) {
+Pipeline estimating_noise(const ArraySpec& input, const std::vector<std::size_t>& axes,
+                          const Axes& pooled) {
   constexpr double median_deviations = 0.6744897501960817;
   const DType real = real_of(averaging_type(input.dtype));
   const double unit = 1 / std::sqrt(6);
@@ -39,9 +43,14 @@ Pipeline estimating_noise(const ArraySpec& input, const std::vector<std::size_t>
     if (input.shape[axis] > 2) steps.append(differences({unit, -2 * unit, unit}, axis));
   }
   return steps | detail::formula({"", real, "fabs(x)"}) |
-         Reduce({Reduction::median, {}, NanPolicy::omit}) |
+         Reduce({Reduction::median, pooled, NanPolicy::omit}) |
          detail::formula(
              {"", real, "x - x == 0 ? x * factor : 0", {{"factor", real, 1 / median_deviations}}});
+}
+
+Shape shape_of_estimates(const ArrayInfo& input, const std::vector<std::size_t>& axes) {
+  const Shape shape = without_lengths(input.spec.shape, pooled_axes(input, axes));
+  return shape.count() == 1 || input.spec.shape.count() == 0 ? Shape{1} : shape;
 }
 
 }  // namespace
@@ -53,11 +62,16 @@ void declare_noise(Parameters& parameters, std::optional<double>& noise) {
                  {.min = 0});
 }
 
-std::map<std::string, ArrayInfo> noise_result(const ArraySpec& input) {
-  return {{"noise", {{{1}, real_of(averaging_type(input.dtype))}}}};
+std::map<std::string, ArrayInfo> noise_result(const ArrayInfo& input, const Axes& listed) {
+  ArrayInfo noise{{shape_of_estimates(input, space_axes(listed, input)),
+                   real_of(averaging_type(input.spec.dtype))}};
+  if (noise.spec.shape.count() > 1)
+    noise.geometry = {.axes = input.geometry.axes, .channels = input.geometry.channels};
+  return {{"noise", noise}};
 }
 
-Pipeline measuring_detail(DType dtype, const std::vector<std::size_t>& axes) {
+Pipeline measuring_detail(const ArrayInfo& input, const std::vector<std::size_t>& axes) {
+  const DType dtype = averaging_type(input.spec.dtype);
   const DType real = real_of(dtype);
   Pipeline steps = Keep({"scaled"}) | Use({NDArray({1}, real)}) | Keep({"detail0"});
   for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -70,19 +84,23 @@ Pipeline measuring_detail(DType dtype, const std::vector<std::size_t>& axes) {
     steps.append(
         Use({Operand::named("scaled")}) | real_values(dtype) | differences({1, 0, -1}, axes[i]) |
         detail::formula({"", real, "x - x == 0 ? fabs(x) : NAN"}) |
-        Reduce({Reduction::mean, {}, NanPolicy::omit}) |
+        Reduce({Reduction::mean, as_axes(pooled_axes(input, axes)), NanPolicy::omit}) |
         detail::formula(excess, {{"earlier", Operand::named("detail" + std::to_string(i))}}) |
         Keep({"detail" + std::to_string(i + 1)}));
   }
   return steps;
 }
 
-Pipeline in_units_of_noise(const ArraySpec& input, const std::vector<std::size_t>& axes,
+Pipeline in_units_of_noise(const ArrayInfo& input, const std::vector<std::size_t>& axes,
                            std::optional<double> noise, Pipeline filter) {
-  const DType dtype = averaging_type(input.dtype);
-  const Pipeline level = noise || input.shape.count() == 0
-                             ? Use({table_of(std::vector{noise.value_or(0)}, dtype)})
-                             : estimating_noise(input, axes);
+  const DType dtype = averaging_type(input.spec.dtype);
+  const Shape estimates = shape_of_estimates(input, axes);
+  NDArray given = table_of(std::vector(estimates.count(), noise.value_or(0)), dtype);
+  given.reshape(estimates);
+  const Pipeline level =
+      noise || input.spec.shape.count() == 0
+          ? Use({std::move(given)})
+          : estimating_noise(input.spec, axes, as_axes(pooled_axes(input, axes)));
   return level | Keep({"noise"}) | Use({Operand::named("in")}) |
          detail::formula({"", dtype, "x * (noise > 0 ? 1 / noise : 0)", {}, {}, dtype},
                          detail::kept({"noise"})) |

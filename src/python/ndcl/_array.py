@@ -8,15 +8,15 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core, _host
+from . import _core, _host, _xarray
 from ._devices import Selector
 from ._errors import UsageError
 from ._waiting import interruptibly
 
 # Such as "x,y,z,time", or a name for each axis.
 AxisNames = str | Sequence[str] | None
-# In mm, or in s along time, unless a value has a unit as in "0.5um".
-Spacing = str | Sequence[float | str] | NDArray[Any] | None
+# In mm, or in s along time, unless a value has a unit as in "0.5um". None is unknown.
+Spacing = str | Sequence[float | str | None] | NDArray[Any] | None
 
 NO_GEOMETRY = _core.Geometry()
 
@@ -60,9 +60,10 @@ class Array(NDArrayOperatorsMixin):
         return (*self._data.geometry.axes, *["unknown"] * self.ndim)[: self.ndim]
 
     @property
-    def spacing(self) -> tuple[float, ...]:
-        """The distance between neighbours on each axis, in `space_unit` or `time_unit`."""
-        return (*self._data.geometry.spacing, *[1.0] * self.ndim)[: self.ndim]
+    def spacing(self) -> tuple[float | None, ...]:
+        """The distance between neighbours on each axis, in `space_unit` or `time_unit`, or None."""
+        steps = (*self._data.geometry.spacing, *[0.0] * self.ndim)[: self.ndim]
+        return tuple(step or None for step in steps)
 
     @property
     def space_unit(self) -> str:
@@ -91,7 +92,7 @@ class Array(NDArrayOperatorsMixin):
         origin, directions, _ = geometry.placement
         spacing = dict(zip(geometry.axes, geometry.spacing, strict=False))
         matrix = np.eye(4)
-        matrix[:3, :3] = np.transpose(directions) * [spacing.get(name, 1) for name in "xyz"]
+        matrix[:3, :3] = np.transpose(directions) * [spacing.get(name) or 1 for name in "xyz"]
         matrix[:3, 3] = origin
         return matrix
 
@@ -144,24 +145,44 @@ def _restore(values: NDArray[Any], geometry: _core.Geometry, name: str) -> Array
 
 
 def labels(axes: AxisNames, spacing: Spacing) -> dict[str, Any]:
-    return {
-        "axes": axes,
-        "spacing": spacing.tolist() if isinstance(spacing, np.ndarray) else spacing,
-    }
+    steps: Any = spacing.tolist() if isinstance(spacing, np.ndarray) else spacing
+    if isinstance(steps, list | tuple):
+        steps = [step or 0 for step in steps]
+    return {"axes": axes, "spacing": steps}
+
+
+def _check_like(values: Any, like: Array) -> None:
+    if not isinstance(like, Array):
+        raise TypeError(f"like= takes an ndcl.Array, as from ndcl.load, not {type(like).__name__}")
+    shape, own = np.shape(values), tuple(geometry_of(values).axes)
+    if like.shape[: len(shape)] != shape[: like.ndim]:
+        raise UsageError(f"like= has the shape {like.shape}, which does not fit {shape}")
+    if any(a != b and "unknown" not in (a, b) for a, b in zip(own, like.axes, strict=False)):
+        raise UsageError(f"like= has the axes {like.axes}, and the array has {own}")
 
 
 def geometry_of(
-    shape: tuple[int, ...], like: object, axes: AxisNames, spacing: Spacing
+    values: Any, axes: AxisNames = None, spacing: Spacing = None, like: Array | None = None
 ) -> _core.Geometry:
-    """That of `like` if it is an Array, with these axes and this spacing."""
-    geometry = NO_GEOMETRY
-    if isinstance(like, Array):
-        if like.shape[: len(shape)] != shape[: like.ndim]:
-            raise UsageError(f"like= has the shape {like.shape}, which does not fit {shape}")
-        geometry = like._data.geometry
+    """That of `like`, of an Array or of xarray's labels, with these axes and this spacing."""
+    if like is not None:
+        _check_like(values, like)
+    source = values if like is None else like
+    geometry = source._data.geometry if isinstance(source, Array) else NO_GEOMETRY
+    if axes is None and (axes := _xarray.roles(source)) and spacing is None:
+        spacing = _xarray.spacing(source)
     if axes is None and spacing is None:
         return geometry
-    return geometry.relabelled(shape, labels(axes, spacing))
+    return geometry.relabelled(np.shape(values), labels(axes, spacing))
+
+
+def operand_for(data: Any, operand: Any) -> Any:
+    """The operand, as an Array if it is a DataArray whose names matter."""
+    own, wanted = _xarray.dimensions(operand), _xarray.dimensions(data)
+    # Any names serve between two of xarray's.
+    if own and set(own) <= set(wanted) and "unknown" in (_xarray.roles(operand) or ["unknown"]):
+        return _xarray.along(np.asarray(operand), own, wanted)
+    return asarray(operand) if _xarray.roles(operand) else operand
 
 
 def values_of(array: ArrayLike) -> NDArray[Any] | _core.Data:
@@ -196,5 +217,5 @@ def asarray(
         if axes is None and spacing is None and like is None:
             return Array(own._data, device)
     given = values_of(values)
-    geometry = geometry_of(given.shape, own if like is None else like, axes, spacing)
+    geometry = geometry_of(values, axes, spacing, like)
     return Array(_core.Data(given, geometry, "" if own is None else own._data.name), device)

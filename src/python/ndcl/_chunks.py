@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
+from . import _core, _xarray
 from ._array import AxisNames, Spacing, geometry_of
 from ._devices import Selector
 from ._errors import UsageError, warn_of
@@ -19,14 +19,49 @@ def _run_chunk(
     chunk: Any,
     *operands: Any,
     text: str,
-    names: list[str],
+    ranks: dict[str, int],
     geometry: _core.Geometry,
     device: Selector,
     rank: int,
 ) -> Any:
-    named = dict(zip(names, operands, strict=True))
-    result, _ = execute(steps_of(text), chunk, named, device=device, geometry=geometry)
+    named = {
+        name: one.reshape(one.shape[:own])
+        for (name, own), one in zip(ranks.items(), operands, strict=True)
+    }
+    result, _ = execute(
+        steps_of(text), chunk, named, device=device, geometry=geometry, follows_numpy=True
+    )
     return result.reshape((*result.shape, *[1] * rank)[:rank])
+
+
+def _chunked(values: Any) -> Any:
+    da = import_module("dask.array")
+    if _xarray.dimensions(values):
+        values = values.data
+    if isinstance(values, da.Array):
+        return values
+    return da.from_array(values if hasattr(values, "shape") else np.asarray(values))
+
+
+def _by_name(operand: Any, data: Any, geometry: _core.Geometry) -> Any:
+    """Chunked, and with the data's axes if both name them."""
+    pairs: list[tuple[Any, Any]] = [
+        (_xarray.dimensions(operand), _xarray.dimensions(data)),
+        (geometry_of(operand).axes, geometry.axes),
+    ]
+    for own, wanted in pairs:
+        if own and "unknown" not in own and set(own) <= set(wanted):
+            return _xarray.along(_chunked(operand), own, wanted)
+    return _chunked(operand)
+
+
+def _with_all_axes(operand: Any, shape: Shape) -> Any:
+    """A chunk may fit an operand in more ways than the array does, so the array's way is fixed."""
+    more = [None] * (len(shape) - operand.ndim)
+    for full in operand[(..., *more)], operand[(*more, ...)]:
+        if all(n in (1, length) for n, length in zip(full.shape, shape, strict=False)):
+            return full
+    return operand
 
 
 class _Cut:
@@ -78,16 +113,13 @@ def run_in_chunks(
     A named array that is as long as the data along an axis is cut alike.
     """
     da = import_module("dask.array")
-
-    def chunked(values: Any) -> Any:
-        return values if isinstance(values, da.Array) else da.from_array(values)
-
-    array = chunked(array)
-    geometry = geometry_of(array.shape, None, axes, spacing)
-    operands = {
-        name: chunked(one if hasattr(one, "shape") else np.asarray(one))
-        for name, one in named.items()
-    }
+    geometry = geometry_of(array, axes, spacing)
+    operands = {name: _by_name(one, array, geometry) for name, one in named.items()}
+    array = _chunked(array)
+    # This refuses an operand that fits in two ways.
+    specs = {name: (one.shape, one.dtype.name) for name, one in operands.items()}
+    steps_of(steps).outline((array.shape, array.dtype.name), geometry, specs)
+    operands = {name: _with_all_axes(one, array.shape) for name, one in operands.items()}
     cut = _Cut(steps_of(steps), array, geometry, operands)
     warn_of(cut.notes, 1)
     rank = max(array.ndim, len(cut.shape), *(one.ndim for one in operands.values()))
@@ -113,7 +145,7 @@ def run_in_chunks(
         chunks=[padded.chunks[i] if i in cut.depths else (shape[i],) for i in range(rank)],
         meta=np.empty((0,) * rank, cut.dtype),
         text=str(steps),
-        names=list(operands),
+        ranks={name: one.ndim for name, one in operands.items()},
         geometry=geometry,
         device=device,
         rank=rank,

@@ -22,6 +22,9 @@ class Geometry:
     columns: list[str]
     channels: list[str]
     def relabelled(self, shape: _Shape, labels: dict[str, Any], /) -> Geometry: ...
+    def regridded(
+        self, spacing: list[float], start: list[float] | None, keeps_channels: bool, /
+    ) -> Geometry: ...
 
 class Data:
     shape: _Shape
@@ -30,6 +33,7 @@ class Data:
     name: str
     is_row_major: bool
     def __init__(self, copied: _Values, geometry: Geometry, name: str, /) -> None: ...
+    def with_geometry(self, geometry: Geometry, /) -> Data: ...
     def host_view(self) -> NDArray[Any]: ...
 
 class Steps:
@@ -52,6 +56,7 @@ class Steps:
         named: dict[str, _Values],
         outputs: Sequence[str],
         is_row_major: bool,
+        follows_numpy: bool,
         allocate: Callable[[str, _Shape, str], NDArray[Any]] | None,
         check: Callable[[], None],
         /,

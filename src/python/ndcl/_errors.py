@@ -47,7 +47,7 @@ class OutOfMemoryError(Error, MemoryError):
 
 
 class Note(UserWarning):
-    """Something is valid but may not be meant, such as smoothing along time."""
+    """Something that a caller may want to know, such as a faster method."""
 
     __module__ = "ndcl"
 
@@ -59,6 +59,7 @@ _HINTS = {
     "give the trajectory's units": ', as in units="pixel", size=256',
     "name the array's axes": _LABELS,
     "give the array's spacing": _LABELS,
+    "force its replacement": " with force=True",
     "there is no array": " or keyword for",
 }
 

@@ -67,6 +67,6 @@ def save(
     if isinstance(array, Array):
         array = asarray(array, axes=axes, spacing=spacing, like=like)
     values = column_major(array)
-    geometry = geometry_of(values.shape, like, axes, spacing)
     options = {"compress": compress, "mat_version": mat_version, "force": force}
+    geometry = geometry_of(array, axes, spacing, like)
     _core.save(os.fspath(location), values, geometry, options)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
-from ._array import Array, column_major
+from . import _core, _xarray
+from ._array import Array, column_major, operand_for
 
 _declarations = functools.cache(_core.parameters_of)
 _SIMPLE = (int, float, str, bool)
@@ -18,6 +18,8 @@ _SIMPLE = (int, float, str, bool)
 def _simplified(value: Any) -> Any:
     """Python's own numbers, text and flat tuples, or else an array."""
     if type(value) in _SIMPLE or isinstance(value, Array):
+        return value
+    if _xarray.dimensions(value):
         return value
     if isinstance(value, os.PathLike):
         return os.fspath(value)
@@ -29,6 +31,10 @@ def _simplified(value: Any) -> Any:
             return items
     array = np.asanyarray(value)
     return array.item() if array.ndim == 0 and array.dtype.kind in "biufU" else array
+
+
+def _is_number(array: Any) -> bool:
+    return bool(array.size == 1 and array.dtype.kind in "iuf")
 
 
 def _from_the_end(axis: Any, rank: int) -> Any:
@@ -65,17 +71,19 @@ def make_step(
         value = _simplified(given)
         if isinstance(value, tuple) and is_per_element:
             value = np.asarray(value)
-        if isinstance(value, np.ndarray | Array):
-            if kind == "choice" and value.dtype.kind != "U":
-                value, is_lasting = column_major(np.asarray(value)), False
-            elif kind in ("array", "text"):
-                # A step reads such an array in the library's own order.
-                is_turned = isinstance(value, np.ndarray) and not is_per_element
-                alias = "_in" if name == "in" else name
-                named[alias] = np.asarray(value, order="F") if is_turned else value
-                value = f"@{alias}"
-            else:
-                value = tuple(np.asarray(value).tolist())
+        is_array = isinstance(value, np.ndarray | Array) or bool(_xarray.dimensions(value))
+        if is_array and kind == "array" and not is_per_element and _is_number(value):
+            value = np.asarray(value).item()
+        elif is_array and kind in ("array", "text"):
+            # A step reads such an array in the library's own order.
+            is_turned = isinstance(value, np.ndarray) and not is_per_element
+            alias = "_in" if name == "in" else name
+            named[alias] = np.asarray(value, order="F") if is_turned else value
+            value = f"@{alias}"
+        elif is_array and value.ndim == 1 and (kind != "choice" or value.dtype.kind == "U"):
+            value = tuple(np.asarray(value).tolist())
+        elif is_array:
+            value, is_lasting = column_major(operand_for(None, value)), False
         values[name] = _from_the_end(value, rank) if kind == "axis" else value
         is_lasting = is_lasting and not _may_name_a_file(name, value)
     if not is_lasting:

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._array import Array, AxisNames, Spacing, asarray, geometry_of
+from ._array import Array, AxisNames, Spacing, asarray
 from ._devices import Selector
 from ._errors import UsageError, warn_of
 from ._parameters import make_step
-from ._running import Names, execute
+from ._running import Names, execute_as_called
 
 
 class Pipeline:
@@ -76,8 +76,9 @@ def run(
     """
     if isinstance(array, Array):
         array, axes, spacing = asarray(array, axes=axes, spacing=spacing), None, None
-    geometry = geometry_of(np.shape(array), None, axes, spacing)
-    result, notes = execute(steps_of(steps), array, named, results, out, device, geometry)
+    result, notes = execute_as_called(
+        steps_of(steps), array, named, results, out, device, axes, spacing
+    )
     warn_of(notes, 1)
     return result
 
@@ -91,6 +92,6 @@ def apply(
     device: Selector,
 ) -> Any:
     steps, named = make_step(step, parameters, np.ndim(array))
-    result, notes = execute(steps, array, named, results, out, device)
+    result, notes = execute_as_called(steps, array, named, results, out, device)
     warn_of(notes, 2)
     return result

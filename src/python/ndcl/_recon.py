@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
-from ._array import Array, AxisNames, Spacing, column_major, labels
+from . import _core, _xarray
+from ._array import Array, AxisNames, Spacing, column_major, labels, operand_for
 from ._devices import Selector, text_of
 from ._errors import warn_of
 from ._files import Location
 from ._parameters import make_step
 from ._pipeline import Pipeline, steps_of
-from ._running import Names, Values, execute
+from ._running import Names, Values, execute_as_called
 from ._waiting import LEAST_ELEMENTS, interruptibly
 
 Source = ArrayLike | Location
@@ -73,16 +73,17 @@ def _reconstruct(steps: _core.Steps, kspace: Source, options: Mapping[str, Any])
     if isinstance(kspace, Array) and device is None:
         device = kspace._device
     companions = {
-        name: None if options[name] is None else _prepared(options[name]) for name in _ARRAYS
+        name: None if options[name] is None else _prepared(operand_for(None, options[name]))
+        for name in _ARRAYS
     } | {name: options[name] for name in _VALUES}
-    given = labels(options["axes"], options["spacing"])
+    given = labels(options["axes"] or _xarray.roles(kspace), options["spacing"])
     data, rest, notes = interruptibly(
         lambda check: steps.reconstruct(text_of(device), samples, given, companions, check),
         LEAST_ELEMENTS,
     )
     image: Any = Array(data, device)
-    if len(rest) > 0 or options.get("results"):
-        image, more = execute(rest, image, options["named"], options["results"])
+    if len(rest) > 0 or options.get("results") or options.get("named"):
+        image, more = execute_as_called(rest, image, options["named"], options["results"])
         notes += more
     warn_of(notes, 2)
     if not isinstance(samples, np.ndarray):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _host
-from ._array import NO_GEOMETRY, Array, values_of
+from ._array import NO_GEOMETRY, Array, AxisNames, Spacing, geometry_of, operand_for, values_of
 from ._devices import Selector, text_of
 from ._errors import UsageError
 from ._waiting import interruptibly
@@ -45,6 +45,7 @@ def execute(
     out: NDArray[Any] | None = None,
     device: Selector = None,
     geometry: _core.Geometry = NO_GEOMETRY,
+    follows_numpy: bool = False,
 ) -> tuple[Any, list[str]]:
     """Gives the output, or a tuple of it and the `results`; and the library's notes."""
     values = values_of(array)
@@ -73,7 +74,15 @@ def execute(
     allocator = None if isinstance(array, Array) and out is None else allocate
     kept, notes = interruptibly(
         lambda check: steps.run(
-            text_of(device), values, geometry, operands, names, has_rows, allocator, check
+            text_of(device),
+            values,
+            geometry,
+            operands,
+            names,
+            has_rows,
+            follows_numpy,
+            allocator,
+            check,
         ),
         math.prod(values.shape),
         may_outlive=not is_in_place,
@@ -84,3 +93,19 @@ def execute(
         out[...] = made[""]
     output = made[""] if out is None else out
     return ((output, *(made[name] for name in names)) if names else output), notes
+
+
+def execute_as_called(
+    steps: _core.Steps,
+    array: ArrayLike,
+    named: Mapping[str, ArrayLike],
+    results: Names = (),
+    out: NDArray[Any] | None = None,
+    device: Selector = None,
+    axes: AxisNames = None,
+    spacing: Spacing = None,
+) -> tuple[Any, list[str]]:
+    """`execute` for a user's own steps, which follow NumPy's habits and xarray's names."""
+    operands = {name: operand_for(array, operand) for name, operand in named.items()}
+    geometry = NO_GEOMETRY if isinstance(array, Array) else geometry_of(array, axes, spacing)
+    return execute(steps, array, operands, results, out, device, geometry, follows_numpy=True)

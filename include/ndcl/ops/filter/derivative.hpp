@@ -18,9 +18,11 @@ struct DerivativeOptions {
                  "The sum of the second differences."}[static_cast<int>(Kind)];
 
   Axes axes{};
-  PerAxis<double> spacing = 1.0;
+  /// Without values, it follows the array's.
+  PerAxis<double> spacing = std::vector<double>();
   PerAxis<Border> border = Border::reflect;
   double cval = 0;
+  bool physical = false;
 
   void declare(Parameters& parameters);
 };

@@ -20,17 +20,20 @@ class Footprint {
 
   /// The elements that are not zero. Its shape is the window's, and its axes run along the data's
   /// as those of weights do. Throws UsageError if it has none.
-  Footprint(const NDArray& places);
+  Footprint(const NDArray& places, std::vector<Axis> axes = {});
+  Footprint(const XData& places) : Footprint(places.array(), places.geometry().axes) {}
 
   [[nodiscard]] Kind kind() const { return kind_; }
   /// Of one that is drawn.
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] const std::vector<bool>& places() const { return places_; }
+  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
 
  private:
   Kind kind_;
   Shape shape_;
   std::vector<bool> places_;
+  std::vector<Axis> axes_;
 };
 
 template <>
@@ -47,6 +50,7 @@ struct ParameterType<Footprint> {
   static std::vector<std::string> choices() { return {"box", "ball", "cross"}; }
   static Footprint from_value(const ParameterValue& value, Limits limits);
   static ParameterValue to_value(const Footprint& footprint);
+  static bool resolve(Footprint& footprint, detail::Resolver& resolver);
 };
 
 }  // namespace ndcl

@@ -11,7 +11,8 @@ namespace ndcl {
 struct ReshapeOptions {
   static constexpr auto step = "reshape";
   static constexpr auto summary =
-      "Gives the elements another shape, with the first axis varying fastest.";
+      "Gives the elements another shape, with the first axis varying fastest, or from Python the "
+      "last.";
 
   std::vector<std::int64_t> shape{};
 

@@ -77,6 +77,7 @@ class Permute final : public Step<PermuteOptions, Permute> {
  private:
   [[nodiscard]] std::shared_ptr<const Process> reversed(
       const detail::Reversal& reversal) const override;
+  bool run_in_batches(detail::Batches& batches) const override;
   void build(PlanBuilder& builder) const override;
 };
 

@@ -16,7 +16,7 @@ struct ResizeOptions {
   PerAxis<double> by = 1.0;
   Interpolation method = Interpolation::linear;
   Axes axes{};
-  bool antialias = false;
+  std::optional<bool> antialias{};
 
   void declare(Parameters& parameters);
 };

@@ -10,7 +10,8 @@ struct DistanceOptions {
   static constexpr auto summary = "The exact Euclidean distance of each element to the nearest 0.";
 
   bool physical = false;
-  PerAxis<double> spacing = 1.0;
+  /// Without values, it follows the array's.
+  PerAxis<double> spacing = std::vector<double>();
   Axes axes{};
   DType to = DType::float32;
 

@@ -16,8 +16,9 @@ struct LabelOptions {
   void declare(Parameters& parameters);
 };
 
-/// They count from 1, in the order of their first elements in memory, and 0 is the background. Up
-/// to six axes connect. A run throws Error if `to` cannot hold the numbers.
+/// They count from 1, in the order of their first elements, with x varying fastest or, without
+/// names, in memory. 0 is the background. Up to six axes connect. A run throws Error if `to` cannot
+/// hold the numbers.
 class Label final : public Step<LabelOptions, Label> {
  public:
   using Step::Step;
@@ -25,7 +26,6 @@ class Label final : public Step<LabelOptions, Label> {
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
 
  private:
-  [[nodiscard]] std::shared_ptr<const Process> parts(const ArrayInfo& input) const override;
   bool run_in_batches(detail::Batches& batches) const override;
   void build(PlanBuilder& builder) const override;
 };
@@ -49,7 +49,6 @@ class FillHoles final : public Step<FillHolesOptions, FillHoles> {
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
 
  private:
-  [[nodiscard]] std::shared_ptr<const Process> parts(const ArrayInfo& input) const override;
   bool run_in_batches(detail::Batches& batches) const override;
   void build(PlanBuilder& builder) const override;
 };

@@ -56,7 +56,6 @@ class Watershed final : public Step<WatershedOptions, Watershed> {
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
 
  private:
-  [[nodiscard]] std::shared_ptr<const Process> parts(const ArrayInfo& input) const override;
   bool run_in_batches(detail::Batches& batches) const override;
   void build(PlanBuilder& builder) const override;
 };

@@ -14,6 +14,7 @@ struct MppcaOptions {
 
   std::optional<Lengths<int>> size{};
   Operand mask{};
+  std::optional<AxisName> axis{};
 
   void declare(Parameters& parameters);
 };

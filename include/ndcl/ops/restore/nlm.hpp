@@ -21,7 +21,8 @@ struct NlmOptions {
   void declare(Parameters& parameters);
 };
 
-/// The result has the type of a mean. The further result `noise` is the one number that it went by.
+/// The result has the type of a mean. The further result `noise` has what it went by in each
+/// channel.
 class Nlm final : public detail::CompoundStep<NlmOptions, Nlm> {
  public:
   using CompoundStep::CompoundStep;
