@@ -111,7 +111,7 @@ TEST_CASE("a vector must have the lanes that the kernel declares") {
 TEST_CASE("a pass may assign its output, and an option need not be declared") {
   const NDArray input = vector_of<float>({1, 2});
   for (const float offset : {0.0F, 100.0F}) {
-    const Pipeline steps = AssignedLine({{2, offset}}) | Negate();
+    const Pipeline steps = AssignedLine(LineOptions{{2, offset}}) | Negate();
     CHECK(steps.run(test_app(), input).to_vector<float>() == Floats{-2 - offset, -4 - offset});
   }
 }
