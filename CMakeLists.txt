@@ -23,6 +23,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                     $<$<BOOL:${NDCL_WERROR}>:-Werror>)
+# Newer Clangs find a deprecated call in the stable_sort of GCC 12's library.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
 
 # The first folder under `root` is the module. So the names that are private to a file must differ
 # within that.

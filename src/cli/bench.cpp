@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include "command.hpp"
 #include "device.hpp"
 #include "explain.hpp"

@@ -1,5 +1,6 @@
 #include <sys/utsname.h>
 
+#include <fmt/format.h>
 #include "device.hpp"
 #include "json.hpp"
 #include "ndcl/core/text.hpp"

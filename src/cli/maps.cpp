@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include "device.hpp"
 #include "file_options.hpp"
 #include "kspace.hpp"

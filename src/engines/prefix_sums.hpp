@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ndcl/data/ndarray.hpp"
 #include "process/kernel_set.hpp"
 
 namespace ndcl::detail {

@@ -1,6 +1,6 @@
 #include "ndcl/process/pipeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ndcl/core/error.hpp"
 #include "ndcl/process/plan_builder.hpp"

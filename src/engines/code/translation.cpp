@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include <algorithm>
 #include "core/promotion.hpp"
 #include "core/text.hpp"
 #include "engines/code/division.hpp"

@@ -2,6 +2,7 @@
 
 #include "fft/transform.hpp"
 #include "ndcl/engines/window.hpp"
+#include "ndcl/process/pipeline.hpp"
 #include "process/kernel_set.hpp"
 #include "process/routine.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ndcl/core/parameters.hpp"
 #include "ndcl/process/axes.hpp"
 #include "ndcl/process/pipeline.hpp"
 
