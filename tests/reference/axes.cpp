@@ -233,7 +233,8 @@ Expected definition(const NDArray& input, const ResizeOptions& options) {
     const Exact centre = (i + 0.5L) * old / length(axis, old);
     if (options.method == Interpolation::nearest) return Terms{{static_cast<long>(centre), 1}};
     if (length(axis, old) == old) return Terms{{i, 1}};
-    const Exact width = options.antialias ? std::max<Exact>(1, Exact(old) / length(axis, old)) : 1;
+    const Exact width =
+        options.antialias.value_or(true) ? std::max<Exact>(1, Exact(old) / length(axis, old)) : 1;
     Terms& terms = known[{axis, i}];
     if (terms.empty()) terms = interpolated(options.method, centre - 0.5L, width, old);
     return terms;

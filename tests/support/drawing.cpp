@@ -41,6 +41,10 @@ Shape any_shape(Random& random, std::size_t rank, std::size_t most, std::size_t 
   return Shape(lengths);
 }
 
+bool is_per_axis(const StepInfo::Parameter& parameter) {
+  return parameter.is_list && parameter.kind != ParameterKind::axis;
+}
+
 }  // namespace
 
 Random random_for(std::string_view name) {
@@ -86,19 +90,20 @@ DrawnCase::DrawnCase(Random& random, const StepInfo& step, Scope scope)
   spec.dtype = pick(random, 0, 1) == 0 ? DType::float32
                                        : all_types()[pick(random, 0, all_types().size() - 1)];
 
-  lists_no_axes = std::ranges::any_of(step.parameters, [](const StepInfo::Parameter& parameter) {
-    return parameter.help.find("to which lists of values refer") != std::string::npos;
-  });
+  const auto has = [&](const std::string& name) {
+    return std::ranges::count(step.parameters, name, &StepInfo::Parameter::name) > 0;
+  };
+  lists_no_axes =
+      has("axes") && !has("weights") && std::ranges::any_of(step.parameters, is_per_axis);
   for (const StepInfo::Parameter& parameter : step.parameters) {
     // These say in another way what the others say, or are the code's own.
     const std::string& name = parameter.name;
-    if (name == "fwhm" || name == "file" || name == "<name>" ||
+    if (name == "fwhm" || name == "physical" || name == "file" || name == "<name>" ||
         (name == "axes" && (lists_no_axes || words.contains("weights"))))
       continue;
     // With fft, the errors are of another kind, which tests/ops/fft_test.cpp allows for.
     if (name == "method" && words.contains("weights")) continue;
-    const bool is_per_axis = parameter.is_list && parameter.kind != ParameterKind::axis;
-    std::vector<std::string> values(is_per_axis ? spec.shape.rank() : 1);
+    std::vector<std::string> values(is_per_axis(parameter) ? spec.shape.rank() : 1);
     for (std::size_t axis = 0; axis < values.size(); ++axis) values[axis] = value(parameter, axis);
     if (!values.front().empty()) words[parameter.name] = fmt::format("{}", fmt::join(values, ","));
   }
