@@ -45,7 +45,7 @@ fs::path find_source(const fs::path& own, const fs::path& named) {
   if (named == ".") return own;
   std::error_code absent;
   if (named.is_absolute() && exists(named, absent)) return named;
-  const fs::path name = named.is_absolute() ? named.filename() : named;
+  fs::path name = named.is_absolute() ? named.filename() : named;
   const std::string prefixes = environment("HDF5_VDS_PREFIX");
   for (const std::string_view prefix : split(prefixes, ':')) {
     if (!prefix.empty() && exists(prefix / name, absent)) return prefix / name;

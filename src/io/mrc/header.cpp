@@ -13,6 +13,7 @@
 #include "data/header_fields.hpp"
 #include "data/units.hpp"
 #include "io/elements.hpp"
+#include "io/mrc/extended.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -59,38 +60,6 @@ std::array<Orientation::Vector, 3> cell_directions(const std::array<float, 3>& a
   const double z = std::sqrt(1 - cosine(1) * cosine(1) - y * y);
   if (!(z > 0 && sine > 0)) return Orientation().directions;
   return {{{1, 0, 0}, {cosine(2), sine, 0}, {cosine(1), y, z}}};
-}
-
-/// 0 for a type that does not tell.
-std::size_t record_bytes_of(const MrcFields::Records& records) {
-  const auto [integers, reals] = records.layout;
-  if (records.type.starts_with("FEI") && records.bytes.size() >= 4)
-    return number_in(records.bytes.substr(0, 4), std::endian::little);
-  if (records.type == "SERI")
-    return integers > 0 ? integers : records.bytes.size() / records.sections;
-  return integers >= 0 && reals >= 0 ? 4 * (integers + reals) : 0;
-}
-
-void set_extended(MrcFields& fields, const MrcHeader& header, std::string bytes,
-                  std::endian order) {
-  const std::string type(header.exttyp.begin(), std::ranges::find(header.exttyp, '\0'));
-  const bool is_crystal =
-      fields.crystal.space_group > 1 && header.record_layout == decltype(header.record_layout){};
-  if (type == "CCP4" || type == "MRCO" || (type.empty() && is_crystal)) {
-    fields.crystal.symmetry = std::move(bytes);
-    fields.crystal.symmetry_type = type.empty() ? "CCP4" : type;
-    return;
-  }
-  if (bytes.empty()) return;
-  MrcFields::Records& records = fields.records;
-  records = {type, header.record_layout, std::move(bytes), 0,
-             static_cast<std::size_t>(header.n[2])};
-  const std::size_t size = record_bytes_of(records);
-  if (size <= records.bytes.size() / records.sections) records.record_bytes = size;
-  // FEI's are little-endian in any file.
-  if (records.record_bytes > 0 && !type.starts_with("FEI"))
-    to_native_order(std::as_writable_bytes(std::span(records.bytes)), type == "SERI" ? 2 : 4,
-                    order);
 }
 
 /// RELION and IMOD give volumes the space group 0 too, but with an MZ that counts their sections.
@@ -230,7 +199,7 @@ MrcLayout parse_mrc_header(
   if (header.nsymbt > max_extended_bytes)
     throw UsageError("its extended header is longer than 256 MiB");
   MrcFields fields = fields_in(header);
-  set_extended(fields, header, bytes(sizeof(header), header.nsymbt), order);
+  read_extended(fields, header, bytes(sizeof(header), header.nsymbt), order);
   const bool is_stack = is_image_stack(header, fields, names_stack);
   MrcLayout layout{{{header.n[0], header.n[1], header.n[2]}, mode->dtype},
                    mode->packing,
@@ -270,8 +239,6 @@ MrcStart make_mrc_header(const ArraySpec& stored, Geometry geometry, bool is_sta
   const auto sampling =
       is_stack || shape[3] > 1 ? std::nullopt : sampling_of(fields.crystal, voxel);
   if (sampling) header.m = *sampling;
-  // Symmetry is untrue of any other cell.
-  const bool has_own_cell = sampling || fields.crystal.space_group == 1;
   header.ispg = is_stack       ? 0
                 : sampling     ? fields.crystal.space_group
                 : shape[3] > 1 ? first_volume_stack
@@ -292,18 +259,7 @@ MrcStart make_mrc_header(const ArraySpec& stored, Geometry geometry, bool is_sta
   for (const std::string& label : fields.labels)
     std::ranges::copy(label, header.labels.at(header.nlabl++).begin());
 
-  std::string extended;
-  if (const MrcFields::Records& records = fields.records;
-      std::cmp_equal(records.sections, header.n[2]) &&
-      (records.axis == geometry.axes[2] || header.n[2] == 1)) {
-    extended = records.bytes;
-    std::ranges::copy(records.type, header.exttyp.begin());
-    header.record_layout = records.layout;
-  } else if (has_own_cell) {
-    extended = fields.crystal.symmetry;
-    std::ranges::copy(fields.crystal.symmetry_type, header.exttyp.begin());
-  }
-  header.nsymbt = static_cast<std::int32_t>(extended.size());
+  std::string extended = write_extended(header, fields, geometry.axes[2]);
   return {header, std::move(extended)};
 }
 

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -13,6 +11,7 @@
 #include "core/text.hpp"
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
+#include "io/plain/cells.hpp"
 #include "io/plain/rows.hpp"
 #include "ndcl/io/location.hpp"
 
@@ -21,7 +20,6 @@ namespace {
 
 constexpr std::size_t max_table_bytes = std::size_t{1} << 30;
 constexpr std::size_t max_title_lines = 1000;
-constexpr std::string_view minus_sign = "\u2212";
 
 bool is_utf8(std::string_view text) {
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte > 0 && byte < 128; }))
@@ -33,57 +31,10 @@ bool is_utf8(std::string_view text) {
   }
 }
 
-/// Without the marks between thousands, where they can be nothing else: spaces, or points and
-/// commas before the other one.
-std::string ungrouped(const std::string& field) {
-  constexpr const char* digits = "0123456789";
-  const std::size_t first = field.find_first_of(digits);
-  const std::size_t at = field.find_first_not_of(digits, first);
-  if (at == std::string::npos || at - first > 3 ||
-      field.find_first_not_of(digits, at + 1) == std::string::npos)
-    return field;
-  for (const std::string_view mark : {",", ".", " ", "\u00a0", "\u202f"}) {
-    std::string plain = field.substr(0, at);
-    std::size_t next = at;
-    while (field.compare(next, mark.size(), mark) == 0 &&
-           std::min(field.find_first_not_of(digits, next + mark.size()), field.size()) ==
-               next + mark.size() + 3) {
-      plain += field.substr(next + mark.size(), 3);
-      next += mark.size() + 3;
-    }
-    const bool is_space = mark != "," && mark != ".";
-    if (next > at && (is_space || field[next] == (mark == "," ? '.' : ',')))
-      return plain + field.substr(next);
-  }
-  return field;
-}
-
-/// With a decimal point or comma. What spreadsheets, R and BIDS write for a missing value is NaN.
-std::optional<double> number_of(std::string field) {
-  if (field.empty() || field == "NA" || field == "#N/A" || field == "n/a" || field == "N/A")
-    return NAN;
-  field = ungrouped(field);
-  if (field.starts_with(minus_sign)) field.replace(0, minus_sign.size(), "-");
-  std::ranges::replace(field, ',', '.');
-  double value = 0;
-  const char* const end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(&field[field.starts_with('+') ? 1 : 0], end, value);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return value;
-}
-
-/// Neither a number nor what is left of one, such as #DIV/0! or 1.2.3.
-bool is_name(const std::string& field) {
-  const auto is_letter = [](unsigned char byte) { return byte > 127 || std::isalpha(byte) != 0; };
-  const bool is_error = field.starts_with('#') && (field.ends_with('!') || field.ends_with('?'));
-  return !number_of(field) && !is_error && !field.starts_with(minus_sign) &&
-         std::ranges::any_of(field, is_letter);
-}
-
 /// Such as [mm] or (s), under the names.
 bool holds_units(const TextRow& row) {
   const auto is_unit = [](const std::string& field) {
-    return (field.starts_with('(') || field.starts_with('[')) && is_name(field);
+    return (field.starts_with('(') || field.starts_with('[')) && is_column_name(field);
   };
   return std::ranges::any_of(row.fields, is_unit) &&
          std::ranges::all_of(row.fields, [&](const std::string& field) {
@@ -93,20 +44,14 @@ bool holds_units(const TextRow& row) {
 
 /// Beside numbers, a word is more likely a mistake than a name.
 bool holds_text(const TextRow& row) {
-  return std::ranges::any_of(row.fields, is_name) &&
+  return std::ranges::any_of(row.fields, is_column_name) &&
          std::ranges::none_of(row.fields, [](const std::string& field) {
-           return !field.empty() && number_of(field);
+           return !field.empty() && cell_number(field);
          });
 }
 
 bool is_comment(const TextRow& row) {
   return !row.fields.empty() && (row.fields.front() == "#" || row.fields.front().starts_with("# "));
-}
-
-/// As 1,234 is.
-bool may_be_thousands(std::string_view field) {
-  field.remove_prefix(field.find_first_of("0123456789,"));
-  return field.size() - field.find(',') == 4 && field.size() <= 7 && field.find_first_of("0,") != 0;
 }
 
 /// Takes the rows of a file in turn. Throws UsageError with the cause.
@@ -115,7 +60,7 @@ class TableReader {
   TableReader(char separator, bool is_csv) : separator_(separator), is_csv_(is_csv) {}
 
   void take(const TextRow& row) {
-    const auto is_number = [](const std::string& field) { return number_of(field).has_value(); };
+    const auto is_number = [](const std::string& field) { return cell_number(field).has_value(); };
     if (std::ranges::all_of(row.fields, &std::string::empty) && row.fields.size() != 1) {
       // Between rows of values, that may be a row of missing ones.
       if (gap_ == 0 && rows_ > 0 && (!row.fields.empty() || width_ == 1)) gap_ = row.line;
@@ -161,7 +106,7 @@ class TableReader {
  private:
   [[noreturn]] static void refuse_values(const TextRow& row) {
     const auto found = std::ranges::find_if_not(
-        row.fields, [](const std::string& field) { return number_of(field).has_value(); });
+        row.fields, [](const std::string& field) { return cell_number(field).has_value(); });
     throw UsageError(fmt::format(
         "'{:.40}' in line {} is no real number; a table has only numbers under its names", *found,
         row.line));
@@ -196,7 +141,7 @@ class TableReader {
     }
     // Without names to end them, titles must not be rows that went wrong.
     for (const TextRow& row : above_) {
-      if (!is_comment(row) && !is_name(row.fields.front()) && !row.fields.front().empty())
+      if (!is_comment(row) && !is_column_name(row.fields.front()) && !row.fields.front().empty())
         refuse_values(row);
     }
     has_title_ = !is_commented;
@@ -207,7 +152,7 @@ class TableReader {
     if (above_.size() < 2) return false;
     const TextRow& row = above_[above_.size() - 2];
     return row.line + 1 == above_.back().line && row.fields.size() == width_ && !is_comment(row) &&
-           std::ranges::all_of(row.fields, is_name);
+           std::ranges::all_of(row.fields, is_column_name);
   }
 
   void add_values(const TextRow& row) {
@@ -222,7 +167,7 @@ class TableReader {
     }
     for (std::size_t column = 0; column < width_; ++column) {
       const std::string field = ungrouped(row.fields[column]);
-      const std::optional<double> number = number_of(field);
+      const std::optional<double> number = cell_number(field);
       if (!number) refuse_values(row);
       values_.push_back(*number);
       if (!field.empty()) is_used_[column] = true;
