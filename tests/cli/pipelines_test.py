@@ -158,13 +158,12 @@ def test_mistakes_are_named_before_a_device_is_opened(ndcl, words, parts):
     assert names_in() == ["in.npy"]
 
 
-def test_info_shows_the_orientation_and_smoothing_in_time_is_noted(ndcl, listed):
+def test_info_shows_the_orientation(ndcl, listed):
     affine = np.array([[0, -2, 0, 5], [0, 0, 3, 6], [-1, 0, 0, 7], [0, 0, 0, 1.0]])
     nibabel.save(nibabel.Nifti1Image(VALUES, affine), "in.nii")
     code = "".join(nibabel.aff2axcodes(affine))
     assert f"orientation {code}  origin 5,6,7" in ndcl("info", "in.nii").stdout
     assert listed("in.nii")[0]["orientation"] == code
-    assert ndcl("run", "in.nii", "out.nii", "max").stderr.count("filters along time") == 1
 
     np.save("in.npy", VALUES)
     ndcl("convert", "in.npy", "named.nii", "--axes", "x,y,z,time", "--spacing", "1,2,3,500ms")

@@ -35,9 +35,10 @@ def test_real_double_and_complex_scans_agree_with_scipy(ndcl, real_data, file, n
 
 @pytest.mark.parametrize("border", ["reflect", "mirror", "nearest", "wrap", "constant"])
 def test_borders_are_scipys(ndcl, phantom, border):
-    ndcl("run", phantom, "out.mat", "mean", "size=4,3,1,2", f"border={border}", "cval=50")
+    cval = 50 if border == "constant" else 0
+    ndcl("run", phantom, "out.mat", "mean", "size=4,3,1,2", f"border={border}", f"cval={cval}")
     values = read(phantom, "phantom").astype(float)
-    expected = scipy.ndimage.uniform_filter(values, (4, 3, 1, 2), mode=border, cval=50)
+    expected = scipy.ndimage.uniform_filter(values, (4, 3, 1, 2), mode=border, cval=cval)
     assert_close(read("out.mat", "phantom"), expected)
 
 
@@ -134,11 +135,11 @@ def test_explain_shows_passes_and_writes_nothing(ndcl, phantom):
     assert not Path("out.mat").exists()
 
 
-def test_an_axis_counted_from_one_is_pointed_out(ndcl, phantom):
+def test_an_axis_counted_from_one_is_refused(ndcl, phantom):
     words = ("run", phantom, "out.mat", "flip")
-    assert "axis 4 of 48x48x12x10 has the length 1" in ndcl(*words, "axes=4").stderr
-    assert "note" not in ndcl(*words, "axes=3").stderr
-    assert "has one slice" in ndcl("show", phantom, "a.png", "--montage", 4).stderr
+    assert "48x48x12x10 array has no axis 4" in ndcl(*words, "axes=4", status=2).stderr
+    ndcl(*words, "axes=3")
+    assert "count from 0" in ndcl("show", phantom, "a.png", "--montage", 4, status=2).stderr
 
 
 def test_an_array_in_a_struct_is_not_passed_over_for_a_smaller_one(ndcl):

@@ -25,7 +25,7 @@ TEST_CASE("XData finds axes by name") {
   CHECK(image.length(Axis::z) == 1);
   CHECK_REFUSED(image.set_geometry({.axes = {Axis::x, Axis::x}}), UsageError,
                 "two axes are named x");
-  CHECK_REFUSED(image.set_geometry({.spacing = {1, 0}}), UsageError, "positive");
+  CHECK_REFUSED(image.set_geometry({.spacing = {1, -1}}), UsageError, "positive");
   CHECK(image.length(Axis::time) == 3);
 }
 

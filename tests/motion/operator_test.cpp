@@ -30,5 +30,5 @@ TEST_CASE("the same for a matrix on volumes, and what is not linear is refused")
   WarpOperator warp(test_app(), volumes, options);
   CHECK(adjoint_error(warp) < 1e-5);
   options.cval = 1;
-  CHECK_REFUSED(WarpOperator(test_app(), volumes, options), UsageError, "neither cval nor fill");
+  CHECK_REFUSED(WarpOperator(test_app(), volumes, options), UsageError, "no cval, fill or like");
 }

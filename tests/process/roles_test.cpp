@@ -40,7 +40,7 @@ TEST_CASE("roles and units give what numbers and elements do") {
   check(Correlate({.weights = {1, 2, 4}, .axis = Axis::time}),
         Correlate({.weights = {1, 2, 4}, .axis = 0}));
   check(Laplace({.axes = {Axis::x, Axis::y}, .spacing = {0.5, 2}}),
-        Laplace({.axes = {1, 2}, .spacing = {1, 2, 0.5, 1}}));
+        Laplace({.axes = {1, 2}, .spacing = {2, 0.5}}));
 }
 
 TEST_CASE("roles and spacing follow the steps before") {
@@ -66,10 +66,26 @@ TEST_CASE("a role or a unit without a meaning says what to do") {
   CHECK_REFUSED(Mean({.size = Length{1, "mm"}}).output({{4}}), UsageError, "geometry");
 }
 
-TEST_CASE("a filter without axes says once that it mixes time and channels") {
-  CHECK(outline_of("mean repeat times=2").notes ==
-        std::vector<std::string>{
-            "mean also filters along time and channel; give axes=space if that is not meant"});
-  for (const char* text : {"mean size=1,3,3,1", "mean axes=time", "gaussian sigma=2mm", "flip"})
-    CHECK(outline_of(text).notes.empty());
+TEST_CASE("a step without axes reaches only along those that the names allow") {
+  const auto reached = [](const char* text) {
+    std::string axes;
+    for (const Reach& reach : outline_of(text).reach) axes += reach == Reach{} ? '-' : '+';
+    return axes;
+  };
+  CHECK(reached("gaussian repeat times=2") == "-++-");
+  CHECK(reached("mean") == "+++-");
+  CHECK(reached("mean size=1,3,1,3") == "-+-+");
+  CHECK(reached("normalize") == "+++-");
+  CHECK(reached("reduce op=max") == "++++");
+}
+
+TEST_CASE("an operand that is numbers has no array to read") {
+  const Operand numbers{1, 2};
+  CHECK_FALSE(numbers.array());
+  CHECK_REFUSED(numbers.array()->shape(), UsageError, "must be an array");
+}
+
+TEST_CASE("an array of one element serves as a number") {
+  const auto level = std::make_shared<const XData>(NDArray({1, 1}, std::vector{2.5F}));
+  CHECK(Registry::builtin().make("threshold", {{"level", level}}).text() == "threshold level=2.5");
 }
