@@ -200,3 +200,5 @@ def test_rgb_voxels_are_channels(ndcl, loaded, listed, colours, shape):
     for name in ("b.nii", "b.nii.gz"):
         ndcl("convert", "a.nii.gz", name)
         assert np.array_equal(nibabel.load(name).dataobj, voxels)
+    ndcl("run", "a.nii.gz", "b.nii", "--memory", "300", "flip", "axes=x")
+    assert np.array_equal(nibabel.load("b.nii").dataobj, voxels[::-1])

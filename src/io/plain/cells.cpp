@@ -43,7 +43,8 @@ std::optional<double> cell_number(std::string field) {
   std::ranges::replace(field, ',', '.');
   double value = 0;
   const char* const end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(&field[field.starts_with('+') ? 1 : 0], end, value);
+  const auto [stop, error] =
+      std::from_chars(&field[field.starts_with('+') && field[1] != '-' ? 1 : 0], end, value);
   if (error != std::errc{} || stop != end) return std::nullopt;
   return value;
 }

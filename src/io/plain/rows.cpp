@@ -21,12 +21,21 @@ std::string_view first_line(std::string_view text) {
   return text.substr(0, end + 1);
 }
 
+/// The last that is neither blank nor a comment.
+std::string_view last_line(std::string_view text) {
+  while (true) {
+    const std::size_t end = std::min(text.find_last_not_of(" \t\r\n"), text.size());
+    const std::size_t start = text.find_last_of("\r\n", end) + 1;
+    const std::string_view line = text.substr(start, text.find_first_of("\r\n", end) - start);
+    if (!line.starts_with("# ")) return line;
+    text = text.substr(0, start);
+  }
+}
+
 }  // namespace
 
 char separator_in(std::string_view text, char usual) {
-  const std::size_t end = std::min(text.find_last_not_of(" \t\r\n"), text.size());
-  const std::size_t start = text.find_last_of("\r\n", end) + 1;
-  const std::string_view last = text.substr(start, text.find_first_of("\r\n", end) - start);
+  const std::string_view last = last_line(text);
   const auto has = [&](auto part) { return last.find(part) != std::string_view::npos; };
   // A tab may also pad a field.
   if (has(",\t")) return ',';
