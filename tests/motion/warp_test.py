@@ -38,7 +38,11 @@ def test_matrices_with_each_border(warp, method, shape, dtype):
     transforms = matrices(len(shape), 3)
     for border, mode in MODES.items():
         result = warp(
-            frames, f"method={method}", f"border={border}", f"cval={7 * (border == 'constant')}", transforms=transforms
+            frames,
+            f"method={method}",
+            f"border={border}",
+            f"cval={7 * (border == 'constant')}",
+            transforms=transforms,
         )
         assert result.dtype == frames.dtype
         for frame in range(3):

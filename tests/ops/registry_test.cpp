@@ -38,8 +38,10 @@ class Note final : public Step<NoteOptions> {
 }  // namespace
 
 TEST_CASE("text and C++ describe the same pipeline") {
-  const Pipeline built = Mean{{.size = {3, 5}, .border = Border::wrap}} | Mean{{.border = Border::constant, .cval = -0.1}};
-  CHECK(Pipeline::parse(" mean size=3,+5\tborder=WRAP\n mean border=constant cval=-1e-1").text() == built.text());
+  const Pipeline built = Mean{{.size = {3, 5}, .border = Border::wrap}} |
+                         Mean{{.border = Border::constant, .cval = -0.1}};
+  CHECK(Pipeline::parse(" mean size=3,+5\tborder=WRAP\n mean border=constant cval=-1e-1").text() ==
+        built.text());
   CHECK(Pipeline::parse(built.text()).text() == built.text());
 }
 

@@ -38,7 +38,9 @@ TEST_CASE("slabs give the bits of the whole run, for every border") {
   Random random(1);
   const NDArray input = random_array(random, {64, 23, 19, 29}, DType::float32);
   for (const char* border : {"wrap,shrink,reflect,wrap", "wrap,mirror,nearest,constant"}) {
-    const auto once = Pipeline::parse(fmt::format("mean size=1,4,3,2 border={}{}", border, std::string_view(border).ends_with("constant") ? " cval=5" : ""));
+    const auto once = Pipeline::parse(
+        fmt::format("mean size=1,4,3,2 border={}{}", border,
+                    std::string_view(border).ends_with("constant") ? " cval=5" : ""));
     const Pipeline steps = once | once;
     const NDArray whole = steps.run(test_app(treat), input);
     for (const std::size_t share : {2, 9}) {
