@@ -14,6 +14,7 @@
 #include "ndcl/ops/measure/reduce.hpp"
 #include "ndcl/ops/pointwise/expr.hpp"
 #include "ndcl/process/names.hpp"
+#include "ndcl/process/pipeline.hpp"
 #include "ndcl/solve/solver.hpp"
 
 namespace ndcl {

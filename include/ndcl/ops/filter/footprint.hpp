@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ndcl/core/parameter_type.hpp"
-#include "ndcl/data/ndarray.hpp"
+#include "ndcl/core/parameters.hpp"
+#include "ndcl/data/xdata.hpp"
 
 #pragma GCC visibility push(default)
 namespace ndcl {
