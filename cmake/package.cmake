@@ -17,7 +17,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   install(FILES ${PROJECT_BINARY_DIR}/ndcl.bash RENAME ndcl
           DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 # The manual links to the examples, and its guides run on the data.
 install(DIRECTORY docs examples data TYPE DOC REGEX "data/v[0-9]|__pycache__" EXCLUDE)
 
