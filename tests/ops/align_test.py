@@ -43,3 +43,18 @@ def test_real_volumes_align(ndcl, real_data):
     shifts = np.array([[0, 0, 0], [2.4, -1.3, 0.35], [-0.15, 4.5, -1.2]])
     found, _ = align(ndcl, [shifted(brain, shift) for shift in shifts])
     assert np.abs(found - shifts).max() < 0.1
+
+
+def test_a_long_drift_is_followed(ndcl):
+    random = np.random.default_rng(3)
+    scene = scipy.ndimage.gaussian_filter(random.random((256, 256)) ** 8, 1.5, mode="wrap")
+    shifts = np.cumsum(random.uniform([4, -9], [11, -3], (14, 2)), 0)
+    frames = [shifted(scene, shift)[:96, :80] for shift in shifts]
+    for reference in 0, 9:
+        found, _ = align(ndcl, frames, f"reference={reference}")
+        assert np.abs(found - (shifts - shifts[reference])).max() < 0.3
+    frames[10] = random.random((96, 80))
+    np.save("lost.npy", np.stack(frames, -1))
+    assert (
+        "frame 10 resembles neither" in ndcl("run", "lost.npy", "x.npy", "align", status=1).stderr
+    )

@@ -114,6 +114,11 @@ INLINE Halves correlated(Halves own, Halves other) {
 #define IS_LEFT_TO_OPPOSITE (IS_PACKED && segment.opposite < segment.start)
 #define SERVES_OPPOSITE (IS_PACKED && segment.opposite > segment.start)
 
+// One below 0 stands for the frame before each.
+INLINE long start_of_reference(long start, Frame frame) {
+  return start >= 0 ? start : max((long)FRAME - 1, 0L) * frame.count;
+}
+
 #define FREQUENCIES(spectrum) frequencies(spectrum, segment, x, frame.width, roots)
 
 kernel void survey(int task, Frame frame, global const Pair* restrict src,
@@ -121,7 +126,7 @@ kernel void survey(int task, Frame frame, global const Pair* restrict src,
                    global const Pair* restrict roots, global Survey* restrict surveys) {
   local Survey shared[GROUP];
   src += FRAME * frame.count;
-  reference += reference_start;
+  reference += start_of_reference(reference_start, frame);
   const REAL weight = 1 / (REAL)frame.count / (IS_PACKED ? 2 : 1);
   const Pair origin = IS_PACKED ? src[0].xx : src[0];
   Survey own = NOTHING;
@@ -173,7 +178,7 @@ kernel void weigh(int task, Frame frame, global const Pair* restrict src,
   const REAL size = whole.size == 0 ? 1 : whole.size;
   src += FRAME * frame.count;
   dst += FRAME * frame.count;
-  reference += reference_start;
+  reference += start_of_reference(reference_start, frame);
   global const Pair* const table = table_of((global Pair*)tables, frame, FRAME, task);
   const Pair origin = IS_PACKED ? src[0].xx : src[0];
 
@@ -235,7 +240,7 @@ INLINE REAL taper_at(REAL position, REAL length) {
 // frames, and write its tables. A frame with NaN has no peak.
 kernel void locate_peaks(Frame frame, int rank, global const REAL* correlation,
                          global const REAL* given, long sharing, global const Survey* surveys,
-                         global Pair* tables, global REAL* shifts) {
+                         global Pair* tables, global REAL* shifts, global REAL* heights) {
   local Survey shared[GROUP];
   const long number = get_group_id(0) / 3;
   const int axis = get_group_id(0) % 3;
@@ -243,8 +248,9 @@ kernel void locate_peaks(Frame frame, int rank, global const REAL* correlation,
                        : correlation ? shifts[number * rank + axis]
                        : given       ? given[number / sharing * rank + axis]
                                      : 0;
-  const long peak =
-      of_frame(surveys + number * frame.parts, correlation ? frame.parts : 0, shared).place;
+  const Survey whole =
+      of_frame(surveys + number * frame.parts, correlation ? frame.parts : 0, shared);
+  const long peak = whole.place;
   barrier(CLK_GLOBAL_MEM_FENCE);
   long stride = 1;
   ROLLED for (int before = 0; before < axis; ++before) {
@@ -273,4 +279,5 @@ kernel void locate_peaks(Frame frame, int rank, global const REAL* correlation,
     table_of(tables, frame, number, UNSHIFT)[i] = ramp;
   }
   if (get_local_id(0) == 0 && axis < rank) shifts[number * rank + axis] = shift;
+  if (get_local_id(0) == 0 && axis == 0) heights[number] = whole.top;
 }

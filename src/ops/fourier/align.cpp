@@ -23,6 +23,7 @@
 #include "ndcl/process/names.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "ops/declarations.hpp"
+#include "ops/fourier/drift.hpp"
 #include "process/conversion.hpp"
 #include "process/machine.hpp"
 #include "process/resolver.hpp"
@@ -75,7 +76,8 @@ class Aligner {
         work_(builder.scratch({{pairs_[0], pairs_[1], pairs_[2], frames_}, dtype_})),
         transform_(app_, work_->spec(), chosen_axes({}, pairs_)),
         roots_(packing_roots()),
-        tables_({frame[0] + frame[1] + frame[2], surveys_.size(), frames_}, dtype_) {
+        tables_({frame[0] + frame[1] + frame[2], surveys_.size(), frames_}, dtype_),
+        peaks_({frames_}, real_of(dtype_)) {
     for (NDArray& surveys : surveys_) {
       surveys = NDArray({4 * size_of(real_of(dtype_)) + sizeof(cl_long), frame_.parts, frames_},
                         DType::uint8);
@@ -109,7 +111,8 @@ class Aligner {
   /// The spectrum that frames are compared with, as a frame of an array.
   struct Reference {
     const NDArray& spectra;
-    std::size_t frame = 0;
+    /// Without one, each frame has that before it.
+    std::optional<std::size_t> frame = 0;
   };
 
   /// Adds to the shifts. `spectra` is used up. Their sizes hardly change after the first round.
@@ -119,6 +122,31 @@ class Aligner {
     transform_.inverse(stream, *work_, spectra);
     survey(stream, Task::unshift, spectra, reference);
     locate(stream, spectra, none_, 1);
+  }
+
+  /// Corrects the shifts if some are large; see drift.hpp. It waits for the device.
+  void follow_drift(const Stream& stream, const NDArray& frames, NDArray& spectra,
+                    const Shape& frame) {
+    if (frames_ < 2 || !detail::has_drifted(on_host(*shifts_), frame)) return;
+    const detail::MeasuredShifts direct{on_host(*shifts_), on_host(peaks_)};
+    const auto measure_steps = [&](const std::vector<double>& from, bool is_first) {
+      set_shifts(stream, from);
+      find_spectra(stream, frames, spectra);
+      find_shifts(stream, spectra, {spectra, std::nullopt}, is_first);
+      return detail::MeasuredShifts{on_host(*shifts_), on_host(peaks_)};
+    };
+    detail::MeasuredShifts steps = measure_steps(std::vector<double>(direct.shifts.size()), true);
+    // A frame's taper must stay while it is the reference, so every other one is refined at a time.
+    for (const std::size_t parity : {0U, 1U}) {
+      const auto is_refined = [&](std::size_t i) { return i / frame.rank() % 2 == parity; };
+      std::vector<double> from = steps.shifts;
+      for (std::size_t i = 0; i < from.size(); ++i) from[i] = is_refined(i) ? from[i] : 0;
+      const std::vector<double> refined = measure_steps(from, false).shifts;
+      for (std::size_t i = 0; i < from.size(); ++i) {
+        if (is_refined(i)) steps.shifts[i] = refined[i];
+      }
+    }
+    set_shifts(stream, detail::follow_drift(direct, steps, frame));
   }
 
   /// Moves the frames back by their shifts.
@@ -131,6 +159,21 @@ class Aligner {
 
  private:
   enum class Task { taper, whiten, unshift };
+
+  static std::vector<double> on_host(const NDArray& array) {
+    const NDArray wide = cast_on_host(array, DType::float64);
+    const auto values = wide.read<double>();
+    return {values.begin(), values.end()};
+  }
+
+  void set_shifts(const Stream& stream, const std::vector<double>& shifts) {
+    locate(stream, none_, cast_on_host({shifts_->shape(), std::vector(shifts)}, shifts_->dtype()),
+           1);
+  }
+
+  [[nodiscard]] cl_long start_of(Reference reference) const {
+    return reference.frame ? as_long(*reference.frame * frame_.count) : -1;
+  }
 
   [[nodiscard]] NDArray packing_roots() const {
     detail::Roots roots(is_packed_ ? frame_.width : 1);
@@ -148,21 +191,21 @@ class Aligner {
 
   void survey(const Stream& stream, Task task, const NDArray& input, Reference reference) {
     survey_.launch(stream, grid(survey_, frame_.parts), static_cast<int>(task), frame_, input,
-                   reference.spectra, reference.frame * frame_.count, roots_,
-                   overwrite(surveys(task)));
+                   reference.spectra, start_of(reference), roots_, overwrite(surveys(task)));
   }
 
   /// Writes `work_`.
   void weigh(const Stream& stream, Task task, const NDArray& input, Reference reference) {
     weigh_.launch(stream, grid(weigh_, frame_.parts), static_cast<int>(task), frame_, input,
-                  reference.spectra, reference.frame * frame_.count, roots_, surveys(task), tables_,
+                  reference.spectra, start_of(reference), roots_, surveys(task), tables_,
                   overwrite(*work_));
   }
 
   void locate(const Stream& stream, const NDArray& correlation, const NDArray& given,
               std::size_t sharing) {
     locate_.launch(stream, grid(locate_, max_frame_rank), frame_, shifts_->shape()[0], correlation,
-                   given, sharing, surveys(Task::unshift), overwrite(tables_), *shifts_);
+                   given, sharing, surveys(Task::unshift), overwrite(tables_), *shifts_,
+                   overwrite(peaks_));
   }
 
   CLapp app_;
@@ -188,6 +231,7 @@ class Aligner {
   /// One for each task.
   std::array<NDArray, 3> surveys_;
   NDArray tables_;
+  NDArray peaks_;
   NDArray none_{Shape{0}, real_of(dtype_)};
 };
 
@@ -242,6 +286,7 @@ void add_rounds(PlanBuilder& builder, const Operand& reference, const Shape& fra
       aligner->find_spectra(stream, frames, spectra);
       aligner->find_shifts(stream, spectra, {given ? *spectrum : spectra, number}, is_first);
     }
+    aligner->follow_drift(stream, frames, spectra, frame);
     if (joined) mover->follow(stream, *aligner);
     mover->unshift(stream, input, output);
   };
