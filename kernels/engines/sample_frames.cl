@@ -41,7 +41,7 @@ OUTLINED REAL brought_near(REAL place, int length, int border) {
   return fmod(place, (REAL)(border == WRAP ? length : max(1, 2 * length - 2 * (border == MIRROR))));
 }
 
-// `constants` are the border's value, and the fill or else the value at a point that is no number.
+// `constants` are the border's value, the fill, and the value at a point that is no number.
 OUTLINED void sample_row(global const VALUE* restrict values, global VALUE* restrict result,
                          global const PLACE* restrict motion,
                          global const VALUE* restrict constants, sampling_t layout, index_t row,
@@ -75,8 +75,13 @@ OUTLINED void sample_row(global const VALUE* restrict values, global VALUE* rest
     }
 #endif
     UNROLL for (int axis = 0; axis < RANK; ++axis) point[axis] += layout.margin;
+    // A fill without a margin takes every such point, as SciPy's does.
     result[x] =
-        is_sampled ? value_at(values, layout.from, point, layout.border, cval) : constants[1];
+        is_sampled
+            ? value_at(values, layout.from, point, layout.border, cval)
+            : constants[HAS_FILL && (FILL_MARGIN == 0 || !isnan(point[0] + point[1] + point[2]))
+                            ? 1
+                            : 2];
   }
 }
 

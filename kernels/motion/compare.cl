@@ -1,13 +1,13 @@
 // Compares moved frames with a reference. Both are read as the coefficients of a spline, which
 // smooths them a little and equally wherever the point lies. Macros: those of sample.cl and
-// group.cl, and MOST_BINS.
+// group.cl.
 #include <ndcl/core/group.cl>
 #include <ndcl/motion/mask.cl>
 
 // Each has `parts` work groups.
 typedef struct {
   frame_t from, to;
-  int parts, bins;
+  int parts;
 } comparing_t;
 
 // A frame that is still being fitted. Its values are (value - low) * gain, from 0 to 1.
@@ -18,7 +18,7 @@ typedef struct {
 } trial_t;
 
 // What `sum_forces` multiplies with the reference's columns.
-enum { RESIDUAL, TABLE, COLUMN };
+enum { RESIDUAL, COLUMN };
 
 #define ADD(a, b) ((a) + (b))
 GROUP_REDUCTION(group_sum, float16, ADD)
@@ -102,55 +102,12 @@ kernel void average_frames(global const float* frames, global const trial_t* tri
 #define FOR_ELEMENTS \
   ROLLED for (int x = get_local_id(0) % ROW_ITEMS; x < layout.to.length[0]; x += ROW_ITEMS)
 
-// The first of the four bins round a pair of values, and their shares.
-INLINE int find_bins(float4* shares, float reference, float value, int bins) {
-  const float2 place = clamp((float2)(reference, value), 0.0f, 0.99999f) * (bins - 1);
-  const int a = place.x, b = place.y;
-  const float s = place.x - a, t = place.y - b;
-  *shares = (float4)((1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t);
-  return a + b * bins;
-}
-
-// Joint histograms, in integers so that their order does not matter.
-kernel void count_pairs(global const float* frames, global const float4* described,
-                        global const float* weights, global const trial_t* trials,
-                        comparing_t layout, global uint* histograms) {
-  local uint counts[MOST_BINS * MOST_BINS];
-  const int cells = layout.bins * layout.bins;
-  for (int i = get_local_id(0); i < cells; i += ITEMS) counts[i] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_ROWS {
-    const int y = row % layout.to.length[1], z = row / layout.to.length[1];
-    FOR_ELEMENTS {
-      const index_t i = row * layout.to.length[0] + x;
-      if (weights[i] == 0) continue;
-      const float2 moved =
-          moved_value(frames, layout, trials + get_group_id(0) / layout.parts, x, y, z);
-      float4 shares;
-      local uint* const first = counts + find_bins(&shares, described[i].w, moved.x, layout.bins);
-      shares = shares * (256 * weights[i] * moved.y) + 0.5f;
-#if GROUP == 1
-#define COUNT(place, share) first[place] += (uint)share
-#else
-#define COUNT(place, share) atomic_add(first + place, (uint)share)
-#endif
-      COUNT(0, shares.x), COUNT(1, shares.y);
-      COUNT(layout.bins, shares.z), COUNT(layout.bins + 1, shares.w);
-    }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < cells; i += ITEMS)
-    histograms[get_group_id(0) * cells + i] = counts[i];
-}
-
 // The columns say how the reference changes with each entry of an affine map, its scale and its
-// offset. The force is the residual, or what a table gives for the pair of values. For the
-// curvature, it is the column that the trial's number names. The last two sums are those of the
-// force's square and of the weights.
+// offset. The force is the residual. For the curvature, it is the column that the trial's number
+// names. The last two sums are those of the force's square and of the weights.
 kernel void sum_forces(global const float* frames, global const float4* described,
                        global const float* weights, global const trial_t* trials,
-                       comparing_t layout, int force_kind, global const float* tables,
-                       global float16* sums) {
+                       comparing_t layout, int force_kind, global float16* sums) {
   local float16 shared[GROUP];
   const int number = get_group_id(0) / layout.parts;
   global const trial_t* const trial = trials + (force_kind == COLUMN ? 0 : number);
@@ -174,13 +131,6 @@ kernel void sum_forces(global const float* frames, global const float4* describe
       } else {
         moved = moved_value(frames, layout, trial, x, y, z);
         force = moved.x - trial->scale * own.w - trial->offset;
-      }
-      if (force_kind == TABLE) {
-        float4 shares;
-        global const float* const first = tables + number * layout.bins * layout.bins +
-                                          find_bins(&shares, own.w, moved.x, layout.bins);
-        force = shares.x * first[0] + shares.y * first[1] + shares.z * first[layout.bins] +
-                shares.w * first[layout.bins + 1];
       }
       columns *= force;
       columns.sef = (float2)(force * force, 1);

@@ -6,9 +6,10 @@
 
 // See DeformableFit.
 typedef struct {
-  frame_t from, to, knots;
-  // `runs` items share a row.
-  int frames, runs;
+  // There are no blocks unless each has a contrast of its own.
+  frame_t from, to, knots, blocks;
+  // `runs` items share a row, and a block's side is 2 to the power `block_bits`.
+  int frames, runs, block_bits;
   // The four knots of element i begin at the whole part of first + i * step.
   float first[3], step[3];
   // Elements for a displacement of 1.
@@ -129,9 +130,53 @@ kernel void make_target(global const float* moved, global const float* mask, glo
   target[i] = count > 0 ? sum / count : NAN;
 }
 
+// Gives each block of each frame the gain and the offset that make it most like the target, a
+// weight that falls steeply with their correlation, and the target's variance. An edge that has
+// only grown brighter then pulls at nothing.
+kernel void match_contrasts(global const float* moved, global const float* target,
+                            global float4* contrasts, deforming_t layout) {
+  index_t frame = get_global_id(0);
+  int3 low;
+  low.x = next_digit(&frame, layout.blocks.length[0]);
+  low.y = next_digit(&frame, layout.blocks.length[1]);
+  low.z = next_digit(&frame, layout.blocks.length[2]);
+  if (frame >= layout.frames) return;
+  moved += frame * elements_in(layout.to);
+  // A block that an end cuts short looks further back.
+  const int3 high = min((low + 1) << layout.block_bits, vload3(0, layout.to.length));
+  low = max(high - (1 << layout.block_bits), 0);
+  float8 sum = 0;
+  ROLLED for (int z = low.z; z < high.z; ++z) {
+    ROLLED for (int y = low.y; y < high.y; ++y) {
+      const index_t row = layout.to.length[0] * (y + (index_t)layout.to.length[1] * z);
+      ROLLED for (int x = low.x; x < high.x; ++x) {
+        const float a = moved[row + x], b = target[row + x];
+        if (a + b == a + b) sum += (float8)(a, b, a * a, b * b, a * b, 1, 0, 0);
+      }
+    }
+  }
+  sum /= fmax(sum.s5, 1);
+  const float2 variances = fmax(sum.s23 - sum.s01 * sum.s01, 0.0f) + 1e-5f;
+  const float correlation = (sum.s4 - sum.s0 * sum.s1) * rsqrt(variances.x * variances.y),
+              gain = copysign(sqrt(variances.y / variances.x), correlation);
+  // Where the frame's own brightness will do, a difference of the means tells of motion too.
+  const bool is_same = correlation > 0.5f && fabs(gain - 1) < 0.2f &&
+                       fabs(sum.s0 - sum.s1) < 0.5f * sqrt(variances.y);
+  contrasts[get_global_id(0)] =
+      (float4)(is_same ? (float2)(1, 0) : (float2)(gain, sum.s1 - gain * sum.s0),
+               correlation * correlation, variances.y);
+}
+
+INLINE float4 contrast_at(global const float4* contrasts, const deforming_t* layout, index_t frame,
+                          int x, int y, int z) {
+  const int3 blocks = vload3(0, layout->blocks.length), at = (int3)(x, y, z) >> layout->block_bits;
+  if (blocks.x == 0) return (float4)(1, 0, 1, 0);
+  return contrasts[at.x + blocks.x * (at.y + blocks.y * (at.z + blocks.z * frame))];
+}
+
 // The mean of two images' gradients, for each unit of displacement, and their difference. Then half
 // the first's second differences, by which its slopes on either side differ from the central one.
-INLINE float8 compare_at(global const float* moved, global const float* target,
+INLINE float8 compare_at(global const float* moved, global const float* target, float4 contrast,
                          const deforming_t* layout, int x, int y, int z) {
   const int own[] = {x, y, z};
   const index_t strides[] = {1, layout->to.length[0],
@@ -141,32 +186,39 @@ INLINE float8 compare_at(global const float* moved, global const float* target,
   UNROLL for (int axis = 0; axis < RANK; ++axis) {
     const index_t low = own[axis] > 0 ? i - strides[axis] : i,
                   high = own[axis] + 1 < layout->to.length[axis] ? i + strides[axis] : i;
-    slopes[axis] =
-        (moved[high] - moved[low] + target[high] - target[low]) * (layout->unit[axis] / 4);
-    bends[axis] = (moved[high] + moved[low] - 2 * moved[i]) * (layout->unit[axis] / 2);
+    slopes[axis] = ((moved[high] - moved[low]) * contrast.x + target[high] - target[low]) *
+                   (layout->unit[axis] / 4);
+    bends[axis] = (moved[high] + moved[low] - 2 * moved[i]) * (layout->unit[axis] / 2) * contrast.x;
   }
-  return (float8)(slopes[0], slopes[1], slopes[2], moved[i] - target[i], bends[0], bends[1],
-                  bends[2], 0);
+  return (float8)(slopes[0], slopes[1], slopes[2], moved[i] * contrast.x + contrast.y - target[i],
+                  bends[0], bends[1], bends[2], 0) *
+         contrast.z;
 }
 
 #define ADD(a, b) ((a) + (b))
-GROUP_REDUCTION(group_sum, float8, ADD)
+GROUP_REDUCTION(group_sum, float16, ADD)
 
 // Each group sums a part of a frame: 1, the value, the target, their squares, and the squares of
-// their difference and of the gradient.
+// their difference and of the gradient. Then the blocks' variance that is explained, and all of it.
 kernel void measure_frames(global const float* moved, global const float* target,
-                           global float8* sums, deforming_t layout, int parts) {
-  local float8 shared[GROUP];
+                           global const float4* contrasts, global float16* sums, deforming_t layout,
+                           int parts) {
+  local float16 shared[GROUP];
   const long size = elements_in(layout.to), part = get_group_id(0) % parts;
   moved += get_group_id(0) / parts * size;
-  float8 sum = 0;
+  float16 sum = 0;
   for (index_t i = size * part / parts + get_local_id(0), end = size * (part + 1) / parts; i < end;
        i += ITEMS) {
     index_t z = i;
     const int x = next_digit(&z, layout.to.length[0]), y = next_digit(&z, layout.to.length[1]);
-    const float4 own = compare_at(moved, target, &layout, x, y, z).lo, squares = own * own;
+    const float4 contrast = contrast_at(contrasts, &layout, get_group_id(0) / parts, x, y, z);
+    const float4 own = compare_at(moved, target, contrast, &layout, x, y, z).lo,
+                 squares = own * own;
     const float slope = squares.x + squares.y + squares.z, a = moved[i], b = target[i];
-    if (slope + squares.w >= 0) sum += (float8)(1, a, b, a * a, b * b, squares.w, slope, 0);
+    if (slope + squares.w >= 0) {
+      sum.lo += (float8)(1, a, b, a * a, b * b, (a - b) * (a - b), slope, contrast.z * contrast.w);
+      sum.s8 += contrast.w;
+    }
   }
   sum = group_sum(sum, shared);
   if (get_local_id(0) == 0) sums[get_group_id(0)] = sum;
@@ -184,8 +236,8 @@ INLINE float share_of(int knot, const deforming_t* layout, int axis, int i) {
 
 // For each knot along a row: the gradient of the squared differences, and a bound on their
 // curvature. A large difference adds to that, which keeps a step within an element.
-kernel void sum_rows(global const float* moved, global const float* target, global float8* sums,
-                     deforming_t layout) {
+kernel void sum_rows(global const float* moved, global const float* target,
+                     global const float4* contrasts, global float8* sums, deforming_t layout) {
   index_t frame = get_global_id(0);
   const int knot = next_digit(&frame, layout.knots.length[0]),
             y = next_digit(&frame, layout.to.length[1]),
@@ -196,7 +248,8 @@ kernel void sum_rows(global const float* moved, global const float* target, glob
   float8 sum = 0;
   for (int x = span.x; x < span.y; ++x) {
     const float8 both =
-        compare_at(moved + frame * elements_in(layout.to), target, &layout, x, y, z);
+        compare_at(moved + frame * elements_in(layout.to), target,
+                   contrast_at(contrasts, &layout, frame, x, y, z), &layout, x, y, z);
     const float4 own = both.lo, sizes = fabs(own);
     const float total = sizes.x + sizes.y + sizes.z;
     if (total + sizes.w >= 0)

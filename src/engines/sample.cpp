@@ -174,7 +174,7 @@ Sampler::Sampler(PlanBuilder& builder, const Sampling& work, DType real, std::op
              as_long(work.result.count() / std::max<std::size_t>(1, work.result[0]))};
   const double no_number = averaging_type(dtype) == dtype ? std::nan("") : work.cval;
   constants_ =
-      cast_on_host({Shape{2}, std::vector{work.cval, work.fill.value_or(no_number)}}, dtype);
+      cast_on_host({Shape{3}, std::vector{work.cval, work.fill.value_or(0), no_number}}, dtype);
   constants_.upload(builder.app());
 }
 

@@ -1,6 +1,5 @@
 #include "motion/comparison.hpp"
 
-#include <cmath>
 #include <cstring>
 
 #include "process/machine.hpp"
@@ -9,45 +8,14 @@ namespace ndcl::detail {
 namespace {
 
 constexpr std::size_t sum_count = Comparison::Sums::RowsAtCompileTime;
-constexpr int most_bins = 48;
-constexpr int least_bins = 12;
 
 Program comparing_program(const CLapp& app, std::size_t rank, const Shape& reference) {
   Defines defines =
       sampling_defines(app, rank, Interpolation::cubic, DType::float32, DType::float32);
   // The frames may be larger than the reference, but only one is indexed at a time.
   defines["INDEX"] = index_type(app, 64 * reference.count());
-  add_numbers(defines, {{"GROUP", reducing_group(app)}, {"MOST_BINS", most_bins}});
+  add_numbers(defines, {{"GROUP", reducing_group(app)}});
   return app.compile("#include <ndcl/motion/compare.cl>", defines);
-}
-
-/// Spreads each bin over its neighbours, as Parzen's window does.
-Eigen::MatrixXd blurred(const Eigen::MatrixXd& bins) {
-  Eigen::MatrixXd result = bins;
-  const Eigen::Index inner = bins.rows() - 1;
-  for (int axis = 0; axis < 2; ++axis) {
-    const Eigen::MatrixXd flow = (result.bottomRows(inner) - result.topRows(inner)) / 4;
-    result.topRows(inner) += flow;
-    result.bottomRows(inner) -= flow;
-    result.transposeInPlace();
-  }
-  return result;
-}
-
-/// How the log likelihood of the frame's value grows with the reference's, which has the rows. That
-/// is the gradient of the mutual information (Hermosillo et al., 2002).
-Eigen::MatrixXd force_table(const Eigen::MatrixXd& counts) {
-  Eigen::ArrayXXd joint = blurred(counts).array() + 1e-5 * counts.mean() + 1e-9;
-  joint.colwise() /= joint.rowwise().sum().eval();
-  const Eigen::MatrixXd logs = blurred(joint.log().matrix());
-  const Eigen::Index last = logs.rows() - 1;
-  Eigen::MatrixXd forces(logs.rows(), logs.cols());
-  for (Eigen::Index row = 0; row <= last; ++row) {
-    const Eigen::Index before = std::max<Eigen::Index>(row - 1, 0);
-    const Eigen::Index after = std::min(row + 1, last);
-    forces.row(row) = (logs.row(after) - logs.row(before)) * last / (after - before);
-  }
-  return forces;
 }
 
 }  // namespace
@@ -62,16 +30,13 @@ Comparison::Comparison(const CLapp& app, std::size_t rank, const Shape& referenc
       reference_(reference),
       average_(program.kernel("average_frames")),
       describe_(program.kernel("describe_reference")),
-      count_pairs_(program.kernel("count_pairs")),
       sum_forces_(program.kernel("sum_forces")),
       described_({4, reference.count()}, DType::float32),
       weights_({reference.count()}, DType::float32) {}
 
 Comparison::Layout Comparison::layout_for(const NDArray& frames, std::size_t count) const {
-  const auto bins = static_cast<int>(std::sqrt(reference_.count() / 40));
   return {lengths_of(frames.shape(), rank_), lengths_of(reference_, rank_),
-          as_int(parts_for(app_, count, reference_.count())),
-          std::clamp(bins, least_bins, most_bins)};
+          as_int(parts_for(app_, count, reference_.count()))};
 }
 
 NDArray Comparison::on_device(const std::vector<Trial>& trials) const {
@@ -101,7 +66,7 @@ void Comparison::average(const Stream& stream, const NDArray& frames,
                          const std::vector<Trial>& trials, NDArray& mean) {
   const FrameLengths lengths = lengths_of(mean.shape(), rank_);
   average_.launch(stream, in_groups(mean.count(), 64, average_), frames, on_device(trials),
-                  trials.size(), Layout{lengths, lengths, 0, 0}, overwrite(mean));
+                  trials.size(), Layout{lengths, lengths, 0}, overwrite(mean));
 }
 
 std::vector<Comparison::Sums> Comparison::set_reference(const Stream& stream,
@@ -114,17 +79,17 @@ std::vector<Comparison::Sums> Comparison::set_reference(const Stream& stream,
                    mask != nullptr ? *mask : reference, overwrite(described_), overwrite(weights_),
                    lengths_of(reference_, rank_),
                    mask != nullptr ? lengths_of(mask->shape(), rank_) : FrameLengths{}, trial);
-  return sums(stream, reference, trial, columns, Force::column, weights_);
+  return sums(stream, reference, trial, columns, Force::column);
 }
 
 std::vector<Comparison::Sums> Comparison::sums(const Stream& stream, const NDArray& frames,
                                                const NDArray& trials, std::size_t count,
-                                               Force force, const NDArray& tables) {
+                                               Force force) {
   const Layout layout = layout_for(frames, count);
   const std::size_t groups = count * layout.parts;
   NDArray parts({sum_count, groups}, DType::float32);
   sum_forces_.launch(stream, in_whole_groups(app_, sum_forces_, groups), frames, described_,
-                     weights_, trials, layout, static_cast<int>(force), tables, overwrite(parts));
+                     weights_, trials, layout, static_cast<int>(force), overwrite(parts));
   std::vector<Sums> totals(count, Sums::Zero());
   for (std::size_t i = 0; const float part : parts.read<float>()) {
     totals[i / sum_count / layout.parts](as_int(i % sum_count)) += part;
@@ -135,32 +100,7 @@ std::vector<Comparison::Sums> Comparison::sums(const Stream& stream, const NDArr
 
 std::vector<Comparison::Sums> Comparison::residual_sums(const Stream& stream, const NDArray& frames,
                                                         const std::vector<Trial>& trials) {
-  return sums(stream, frames, on_device(trials), trials.size(), Force::residual, weights_);
-}
-
-std::vector<Comparison::Sums> Comparison::information_sums(const Stream& stream,
-                                                           const NDArray& frames,
-                                                           const std::vector<Trial>& trials) {
-  const NDArray listed = on_device(trials);
-  const Layout layout = layout_for(frames, trials.size());
-  const std::size_t cells = std::size_t(layout.bins) * layout.bins;
-  const std::size_t groups = trials.size() * layout.parts;
-  NDArray histograms({cells, groups}, DType::uint32);
-  count_pairs_.launch(stream, in_whole_groups(app_, count_pairs_, groups), frames, described_,
-                      weights_, listed, layout, overwrite(histograms));
-  const auto counts = histograms.read<std::uint32_t>();
-  std::vector<float> tables;
-  tables.reserve(cells * trials.size());
-  for (std::size_t trial = 0; trial < trials.size(); ++trial) {
-    Eigen::MatrixXd joint = Eigen::MatrixXd::Zero(layout.bins, layout.bins);
-    for (std::size_t part = trial * layout.parts; part < (trial + 1) * layout.parts; ++part) {
-      for (std::size_t i = 0; i < cells; ++i) joint(as_int(i)) += counts[part * cells + i];
-    }
-    const Eigen::MatrixXf forces = force_table(joint).cast<float>();
-    tables.insert(tables.end(), forces.data(), forces.data() + cells);
-  }
-  const Shape shape{tables.size()};
-  return sums(stream, frames, listed, trials.size(), Force::table, {shape, std::move(tables)});
+  return sums(stream, frames, on_device(trials), trials.size(), Force::residual);
 }
 
 }  // namespace ndcl::detail

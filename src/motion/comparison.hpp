@@ -44,15 +44,11 @@ class Comparison {
   [[nodiscard]] std::vector<Sums> residual_sums(const Stream& stream, const NDArray& frames,
                                                 const std::vector<Trial>& trials);
 
-  /// With the force that raises the mutual information.
-  [[nodiscard]] std::vector<Sums> information_sums(const Stream& stream, const NDArray& frames,
-                                                   const std::vector<Trial>& trials);
-
  private:
-  enum class Force { residual, table, column };
+  enum class Force { residual, column };
   struct Layout {
     FrameLengths from, to;
-    cl_int parts, bins;
+    cl_int parts;
   };
 
   Comparison(const CLapp& app, std::size_t rank, const Shape& reference, const Program& program);
@@ -60,14 +56,13 @@ class Comparison {
   [[nodiscard]] Layout layout_for(const NDArray& frames, std::size_t count) const;
   [[nodiscard]] NDArray on_device(const std::vector<Trial>& trials) const;
   std::vector<Sums> sums(const Stream& stream, const NDArray& frames, const NDArray& trials,
-                         std::size_t count, Force force, const NDArray& tables);
+                         std::size_t count, Force force);
 
   CLapp app_;
   std::size_t rank_;
   Shape reference_;
   Kernel average_;
   Kernel describe_;
-  Kernel count_pairs_;
   Kernel sum_forces_;
   NDArray described_;
   NDArray weights_;

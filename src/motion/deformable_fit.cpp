@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <cmath>
 
+#include "data/axes.hpp"
 #include "process/machine.hpp"
 
 namespace ndcl::detail {
@@ -49,6 +50,8 @@ DeformableFit::DeformableFit(const CLapp& app, const Deformation& model, const S
   const Layout finest = layout_at(0);
   knots_ = NDArray({4, as_shape(finest.knots, count_).count()}, DType::float32);
   ahead_ = NDArray::like(knots_);
+  contrasts_ = NDArray({4, std::max<std::size_t>(1, as_shape(finest.blocks, count_).count())},
+                       DType::float32);
   Shape summed = as_shape(finest.to, count_);
   sums_.reserve(reference.rank);
   for (std::size_t axis = 0; axis < reference.rank; ++axis) {
@@ -59,7 +62,7 @@ DeformableFit::DeformableFit(const CLapp& app, const Deformation& model, const S
 
 std::size_t DeformableFit::scratch_bytes() const {
   std::size_t bytes = frames_.scratch_bytes() + reference_.scratch_bytes() + 2 * knots_.bytes() +
-                      moved_.bytes() + target_.bytes();
+                      moved_.bytes() + target_.bytes() + contrasts_.bytes();
   for (const NDArray& sums : sums_) bytes += sums.bytes();
   return bytes;
 }
@@ -71,8 +74,10 @@ DeformableFit::Layout DeformableFit::layout_at(std::size_t level) const {
   Layout layout{lengths_of(frames_.shape_at(level), grid.rank),
                 lengths_of(shape, grid.rank),
                 {1, 1, 1},
+                {},
                 as_int(count_),
                 is_cpu(app_) ? 1 : as_int(divide_up(shape[0], 4)),
+                long_axes(grid.shape).size() == 3 ? 2 : 3,
                 {},
                 {},
                 {},
@@ -88,6 +93,8 @@ DeformableFit::Layout DeformableFit::layout_at(std::size_t level) const {
     layout.unit.at(axis) = static_cast<float>(
         grid.finest_spacing() / spacing_at(grid.geometry, axis) / to_finest(axis, axis));
   }
+  for (int axis = 0; model_.is_local && axis < 3; ++axis)
+    layout.blocks.at(axis) = ((layout.to.at(axis) - 1) >> layout.block_bits) + 1;
   const Affine matrix = frames_.to_finest(level).inverse() * to_frame_ * to_finest;
   std::ranges::copy(as_transforms({matrix}, grid.rank, DType::float32).read<float>(),
                     layout.matrix.begin());
@@ -113,9 +120,9 @@ void DeformableFit::make_target(const Stream& stream, std::size_t level, const L
 std::vector<double> DeformableFit::match_brightness(const Stream& stream, const Layout& layout) {
   const std::size_t size = as_shape(layout.to).count();
   const std::size_t parts = divide_up(size, 4096);
-  NDArray sums({8, parts, count_}, DType::float32);
+  NDArray sums({16, parts, count_}, DType::float32);
   Kernel& kernel = kernels_["measure_frames"];
-  kernel.launch(stream, in_whole_groups(app_, kernel, parts * count_), moved_, target_,
+  kernel.launch(stream, in_whole_groups(app_, kernel, parts * count_), moved_, target_, contrasts_,
                 overwrite(sums), layout, parts);
   // The share of a knot in the elements.
   const double share = static_cast<double>(layout.step[0]) * layout.step[1] *
@@ -123,10 +130,12 @@ std::vector<double> DeformableFit::match_brightness(const Stream& stream, const 
   const auto values = sums.read<float>();
   std::vector<double> differences(count_, NAN);
   for (std::size_t frame = 0; frame < count_; ++frame) {
-    std::array<double, 8> means{};
-    for (std::size_t i = 0; i < 8 * parts; ++i) means.at(i % 8) += values[8 * parts * frame + i];
+    std::array<double, 9> means{};
+    for (std::size_t i = 0; i < 9 * parts; ++i)
+      means.at(i % 9) += values[16 * (parts * frame + i / 9) + i % 9];
     for (double& mean : std::span(means).subspan(1)) mean /= means[0];
-    const auto [count, own, target, own_square, target_square, difference, slope, unused] = means;
+    const auto [count, own, target, own_square, target_square, difference, slope, matched, detail] =
+        means;
     const double own_variance = own_square - own * own;
     const double variance = target_square - target * target;
     Brightness& level = levels_[frame];
@@ -137,6 +146,8 @@ std::vector<double> DeformableFit::match_brightness(const Stream& stream, const 
     const double covariance =
         (own_variance + variance - difference + std::pow(own - target, 2)) / 2;
     differences[frame] = 1 - std::pow(std::max(covariance, 0.0), 2) / own_variance / variance;
+    // Noise hides the likeness of blocks, and another contrast that of whole frames.
+    if (model_.is_local) differences[frame] = std::min(differences[frame], 1 - matched / detail);
     level = {static_cast<float>(level.offset + (own - target / factor) / level.gain),
              static_cast<float>(level.gain * factor), static_cast<float>(share / slope)};
   }
@@ -146,7 +157,8 @@ std::vector<double> DeformableFit::match_brightness(const Stream& stream, const 
 void DeformableFit::take_step(const Stream& stream, const Layout& layout, const NDArray& levels,
                               std::size_t step, bool is_group) {
   Shape summed = as_shape(layout.to, count_).with(0, layout.knots[0]);
-  kernels_.launch(stream, "sum_rows", summed.count(), moved_, target_, overwrite(sums_[0]), layout);
+  kernels_.launch(stream, "sum_rows", summed.count(), moved_, target_, contrasts_,
+                  overwrite(sums_[0]), layout);
   for (std::size_t axis = 1; axis < sums_.size(); ++axis) {
     summed = summed.with(axis, layout.knots.at(axis));
     kernels_.launch(stream, "sum_further", summed.count(), sums_[axis - 1], overwrite(sums_[axis]),
@@ -185,6 +197,10 @@ std::vector<DeformableFit::Course> DeformableFit::fit_level(
     kernels_.launch(stream, "move_frames", runs * count_, frames_.at(level), ahead_, levels,
                     overwrite(moved_), layout);
     if (!reference) make_target(stream, level, layout, mask);
+    if (model_.is_local) {
+      kernels_.launch(stream, "match_contrasts", as_shape(layout.blocks, count_).count(), moved_,
+                      target_, overwrite(contrasts_), layout);
+    }
   };
   // Coarse steps cost little, and go further.
   const std::size_t steps = model_.iterations * (level == 0 ? 1 : 2);
@@ -239,6 +255,10 @@ std::vector<std::string_view> DeformableFit::run(const Stream& stream, const NDA
   kernels_.launch(stream, "find_folds", moved_.count(), field, folds, layout_at(0),
                   to_frame_.determinant() < 0 ? -1.0 : 1.0);
 
+  // Fewer steps than a round's gain less, however much is left to do.
+  const double rounds_share =
+      static_cast<double>(round_steps) /
+      static_cast<double>(std::clamp<std::size_t>(model_.iterations, 1, round_steps));
   const auto folded = folds.read<cl_int>();
   for (std::size_t frame = 0; frame < count_; ++frame) {
     const auto [first, before, left] = courses[frame];
@@ -249,7 +269,7 @@ std::vector<std::string_view> DeformableFit::run(const Stream& stream, const NDA
       failures[frame] = "does not resemble the reference";
     } else if (folded[frame] != 0) {
       failures[frame] = "folds, which more smoothness prevents";
-    } else if (std::max(before - left, left - first) >
+    } else if (std::max((before - left) * rounds_share, left - first) >
                std::max(most_last_gain * left, negligible_difference)) {
       failures[frame] = "does not converge in these iterations";
     }

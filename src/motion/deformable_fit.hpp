@@ -19,6 +19,8 @@ struct Deformation {
   bool is_cyclic;
   /// On each level.
   std::size_t iterations;
+  /// Whether each small block of a frame has a brightness and a contrast of its own.
+  bool is_local = false;
 };
 
 /// Fits a cubic B-spline deformation to each frame, from coarse to fine (Rueckert et al., 1999), or
@@ -32,6 +34,9 @@ class DeformableFit {
 
   [[nodiscard]] std::size_t scratch_bytes() const;
 
+  /// The matrix from the reference's indices to a frame's, in place of what their grids say.
+  void start_from(const Affine& transform) { to_frame_ = transform; }
+
   /// All are float32 but the field, and the mask may be null. Without a reference, the frames are a
   /// group. Gives what went wrong with each frame, as `FrameMotion::failure`.
   std::vector<std::string_view> run(const Stream& stream, const NDArray& frames,
@@ -43,8 +48,8 @@ class DeformableFit {
 
  private:
   struct Layout {
-    FrameLengths from, to, knots;
-    cl_int frames, runs;
+    FrameLengths from, to, knots, blocks;
+    cl_int frames, runs, block_bits;
     std::array<float, 3> first, step, unit;
     std::array<float, 16> matrix;
   };
@@ -83,6 +88,7 @@ class DeformableFit {
   NDArray ahead_;
   NDArray moved_;
   NDArray target_;
+  NDArray contrasts_;
   /// After each axis.
   std::vector<NDArray> sums_;
   NDArray into_mask_;

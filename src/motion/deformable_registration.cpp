@@ -38,18 +38,22 @@ void add_deformable_registration(PlanBuilder& builder, const Registration& work)
   const RegisterOptions& own = work.options;
   const std::size_t rank = work.grid.rank;
   const DType real = real_of(averaging_type(work.input.dtype));
-  const Deformation model{knot_spacing_for(work), own.smoothness, time_smoothness_of(own),
-                          own.cyclic, static_cast<std::size_t>(own.iterations)};
+  const Deformation model{knot_spacing_for(work),
+                          own.smoothness,
+                          time_smoothness_of(own),
+                          own.cyclic,
+                          static_cast<std::size_t>(own.iterations),
+                          own.metric != Metric::squares};
   DeformableFit fit(builder.app(), model, work.fitted, work.frame, work.grid, work.mask_grid, real);
-  Sampler sampler(builder, {rank, work.result.shape, own.method, own.border, own.cval, {}, true},
-                  real);
+  Sampler sampler(builder, work.sampling(), real);
   const auto field = builder.scratch({field_shape(work.fitted_result, rank), real});
   const std::size_t bytes = fit.scratch_bytes();
   builder.add_pass(
       RegisterOptions::step, work.result,
       [field, fit = std::move(fit), sampler = std::move(sampler), on_failure = own.on_failure,
-       frames = work.frames, reference = work.reference,
+       frames = work.frames, reference = work.reference, start = work.start,
        mask = work.mask](const Stream& stream, const NDArray& from, NDArray& to) mutable {
+        if (start) fit.start_from(as_matrices(*start).front());
         const Failures failures = fit.run(stream, *frames, reference.get(), mask.get(), *field);
         if (on_failure == FailurePolicy::error) FailedFrames::check(failures);
         if (on_failure == FailurePolicy::nan) fit.void_failures(stream, failures, *field);

@@ -9,28 +9,6 @@
 #include "process/machine.hpp"
 
 namespace ndcl::detail {
-namespace {
-
-/// Unset unless the frame's axes are known to lie in the world. One that it lacks has unit steps.
-std::optional<Affine> to_world(const FrameGrid& grid) {
-  const auto& orientation = grid.geometry.orientation;
-  if (!orientation) return std::nullopt;
-  std::vector<Axis> left{Axis::x, Axis::y, Axis::z};
-  Affine matrix = Affine::Identity();
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool is_own = std::cmp_less(axis, grid.rank);
-    const Axis name = is_own ? name_at(grid.geometry, axis) : left.front();
-    if (std::erase(left, name) == 0) return std::nullopt;
-    for (int row = 0; row < 3; ++row) {
-      matrix(row, axis) = orientation->directions.at(index_in_space(name)).at(row) *
-                          (is_own ? spacing_at(grid.geometry, axis) : 1);
-      matrix(row, 3) = orientation->origin.at(row);
-    }
-  }
-  return matrix;
-}
-
-}  // namespace
 
 FrameGrid::FrameGrid(const Shape& array, Geometry own, std::size_t axes)
     : rank(axes), shape(with_frame(Shape(), array, axes)), geometry(std::move(own)) {
@@ -53,10 +31,36 @@ Affine FrameGrid::centred() const {
   return matrix;
 }
 
+std::optional<Affine> FrameGrid::to_world() const {
+  const auto& orientation = geometry.orientation;
+  if (!orientation) return std::nullopt;
+  std::vector<Axis> left{Axis::x, Axis::y, Axis::z};
+  Affine matrix = Affine::Identity();
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_own = std::cmp_less(axis, rank);
+    const Axis name = is_own ? name_at(geometry, axis) : left.front();
+    if (std::erase(left, name) == 0) return std::nullopt;
+    for (int row = 0; row < 3; ++row) {
+      matrix(row, axis) = orientation->directions.at(index_in_space(name)).at(row) *
+                          (is_own ? spacing_at(geometry, axis) : 1);
+      matrix(row, 3) = orientation->origin.at(row);
+    }
+  }
+  return matrix;
+}
+
 Affine FrameGrid::to_index_in(const FrameGrid& other) const {
-  const auto here = to_world(*this);
-  const auto there = to_world(other);
-  if (here && there) return there->inverse() * *here;
+  const auto here = to_world();
+  const auto there = other.to_world();
+  if (here && there) {
+    Affine matrix = there->inverse() * *here;
+    // Planes are taken to lie in each other.
+    for (int axis = as_int(rank); axis < 3; ++axis) {
+      matrix.row(axis) = Affine::Identity().row(axis);
+      matrix.col(axis) = Affine::Identity().col(axis);
+    }
+    return matrix;
+  }
   FrameGrid own = *this;
   FrameGrid theirs = other;
   // One that has no spacing is taken to have the other's.
@@ -72,6 +76,13 @@ Affine FrameGrid::from_resized(const Shape& resized) const {
     matrix(axis, 3) = (matrix(axis, axis) - 1) / 2;
   }
   return matrix;
+}
+
+Eigen::Vector3d FrameGrid::half_lengths() const {
+  Eigen::Vector3d lengths = Eigen::Vector3d::Constant(finest_spacing());
+  for (const std::size_t axis : long_axes(shape))
+    lengths(as_int(axis)) = spacing_at(geometry, axis) * static_cast<double>(shape[axis]);
+  return lengths / 2;
 }
 
 double FrameGrid::finest_spacing() const {
@@ -130,6 +141,18 @@ NDArray as_transforms(const std::vector<Affine>& matrices, std::size_t rank, DTy
     ++i;
   }
   return cast_on_host(array, dtype);
+}
+
+std::vector<Affine> as_matrices(const NDArray& transforms) {
+  const std::size_t side = transforms.shape()[0];
+  std::vector<Affine> matrices(transforms.count() / (side * side), Affine::Identity());
+  const auto place = [&](std::size_t i) { return i % side + 1 < side ? as_int(i % side) : 3; };
+  const NDArray entries = cast_on_host(transforms, DType::float64);
+  for (std::size_t i = 0; const double value : entries.read<double>()) {
+    matrices[i / (side * side)](place(i), place(i / side)) = value;
+    ++i;
+  }
+  return matrices;
 }
 
 }  // namespace ndcl::detail

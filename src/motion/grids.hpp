@@ -22,12 +22,18 @@ struct FrameGrid {
   /// From an index to a distance from the frame's centre along its axes, in mm if there is a unit.
   [[nodiscard]] Affine centred() const;
 
+  /// Unset unless its axes are known to lie in the world. One that it lacks has unit steps.
+  [[nodiscard]] std::optional<Affine> to_world() const;
+
   /// From an index here to that of the same place there. Without two orientations, their axes and
   /// centres are taken to coincide.
   [[nodiscard]] Affine to_index_in(const FrameGrid& other) const;
 
   /// From an index in a copy that was resized to that shape.
   [[nodiscard]] Affine from_resized(const Shape& resized) const;
+
+  /// Of the field of view, in the unit of `centred`. An axis that it lacks has the finest spacing.
+  [[nodiscard]] Eigen::Vector3d half_lengths() const;
 
   /// Of the axes that are longer than 1.
   [[nodiscard]] double finest_spacing() const;
@@ -51,5 +57,6 @@ Eigen::Matrix3d nearest_rotation(const Affine& matrix);
 
 /// (rank + 1) x (rank + 1) x their number.
 NDArray as_transforms(const std::vector<Affine>& matrices, std::size_t rank, DType dtype);
+std::vector<Affine> as_matrices(const NDArray& transforms);
 
 }  // namespace ndcl::detail

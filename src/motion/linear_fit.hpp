@@ -1,56 +1,54 @@
 #pragma once
 
-#include <string_view>
+#include <optional>
+#include <vector>
 
-#include "motion/comparison.hpp"
-#include "motion/pyramid.hpp"
-#include "ndcl/motion/register.hpp"
+#include "motion/block_fit.hpp"
+#include "motion/registration.hpp"
+#include "motion/squares_fit.hpp"
 
 namespace ndcl::detail {
 
-struct FrameMotion {
-  /// From a place in the reference to where it has moved, both as `FrameGrid::centred` gives them.
-  Affine movement = Affine::Identity();
-  /// What went wrong, to follow the frame's name; empty if nothing did.
-  std::string_view failure{};
-};
-
-/// Fits a matrix for each frame, from coarse to fine, by the inverse compositional method (Baker
-/// and Matthews, 2004). The device sums over the elements, and the host solves for the few
-/// unknowns.
+/// Fits a matrix for each frame. Without a metric, squared differences are tried where the frames
+/// have the reference's grid, since they are quickest and make most of noisy frames. A frame that
+/// they do not explain is fitted in blocks.
 class LinearFit {
  public:
-  LinearFit(const CLapp& app, MotionModel model, Metric metric, const Shape& frames,
-            const FrameGrid& frame, const FrameGrid& reference, std::optional<FrameGrid> mask);
+  LinearFit(const CLapp& app, const Registration& work);
 
   [[nodiscard]] std::size_t scratch_bytes() const;
 
-  /// All are float32, and the mask may be null. Throws SolverError for a useless reference.
+  /// All are float32. The mask and the start may be null, and without a reference the frames are a
+  /// group, whose mean movement is none. Throws SolverError for a useless reference.
   std::vector<FrameMotion> run(const Stream& stream, const NDArray& frames,
-                               const NDArray& reference, const NDArray* mask);
-
-  /// To the mean of the registered frames, so that their mean movement is none.
-  std::vector<FrameMotion> run_as_group(const Stream& stream, const NDArray& frames,
-                                        const NDArray* mask);
+                               const NDArray* reference, const NDArray* mask, const NDArray* start);
 
   /// From the reference's indices to those of a frame that has moved so.
   [[nodiscard]] Affine transform_of(const Affine& movement) const;
 
+  /// Whether a frame of the last run held NaN or Inf.
+  [[nodiscard]] bool has_met_gaps() const;
+
  private:
-  struct Course;
-  class Level;
+  [[nodiscard]] Affine first_movement(const NDArray* start) const;
+  std::vector<FrameMotion> run_to(const Stream& stream, const NDArray& frames,
+                                  const NDArray& reference, const NDArray* mask,
+                                  const Affine& start);
+  std::vector<FrameMotion> run_as_group(const Stream& stream, const NDArray& frames,
+                                        const NDArray* mask);
 
-  void converge(const Stream& stream, std::size_t level, const Level& steps,
-                std::vector<Course>& courses, std::vector<FrameMotion>& motions);
-
+  CLapp app_;
   MotionModel model_;
-  Metric metric_;
-  Pyramid frames_;
-  Pyramid reference_;
+  std::optional<Metric> metric_;
+  FrameGrid frame_;
+  FrameGrid grid_;
   std::optional<FrameGrid> mask_;
   Affine to_frame_;
   FrameRanges ranges_;
-  Comparison comparison_;
+  std::vector<ValueRange> frame_ranges_;
+  std::optional<SquaresFit> squares_;
+  /// Most series never need it, so it is made when one does.
+  std::optional<BlockFit> blocks_;
 };
 
 }  // namespace ndcl::detail

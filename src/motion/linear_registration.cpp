@@ -5,6 +5,7 @@
 #include "data/host_cast.hpp"
 #include "motion/linear_fit.hpp"
 #include "motion/registration.hpp"
+#include "ndcl/ops/pointwise/cast.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -37,6 +38,19 @@ NDArray table_of(const std::vector<FrameMotion>& motions, const FrameGrid& grid,
   return cast_on_host(table, spec.dtype);
 }
 
+/// Brings the NaN that resampling has spread back to where the frames had them.
+void mend_gaps(const CLapp& app, const Stream& stream, const NDArray& frames,
+               const NDArray& matrices, NDArray& result) {
+  const std::size_t rank = matrices.shape()[0] - 1;
+  Defines defines =
+      sampling_defines(app, rank, Interpolation::linear, frames.dtype(), matrices.dtype());
+  defines["INDEX"] = index_type(app, std::max(frames.count(), result.count()));
+  KernelSet(app, "motion/mend.cl", defines)
+      .launch(stream, "mend_frames", result.count(), frames, result, matrices,
+              lengths_of(frames.shape(), rank), lengths_of(result.shape(), rank),
+              result.count() / result.shape().stride(rank) / matrices.shape()[2], result.count());
+}
+
 /// What a run has found, for the passes after the fit.
 struct Findings {
   std::vector<FrameMotion> motions;
@@ -49,26 +63,29 @@ void add_linear_registration(PlanBuilder& builder, const Registration& work) {
   const RegisterOptions& own = work.options;
   const std::size_t rank = work.grid.rank;
   const DType real = coordinate_type(builder.app(), own.method, work.input.dtype);
-  LinearFit fit(builder.app(), own.model, own.metric, work.fitted, work.frame, work.grid,
-                work.mask_grid);
-  Sampler sampler(builder, {rank, work.result.shape, own.method, own.border, own.cval}, real);
+  LinearFit fit(builder.app(), work);
+  std::shared_ptr<const NDArray> given;
+  if (taps_of(own.method) > 1 && averaging_type(work.input.dtype) == work.input.dtype)
+    given = builder.branch(Cast({work.input.dtype}));
+  Sampler sampler(builder, work.sampling(), real);
   const auto found = std::make_shared<Findings>();
   const std::size_t bytes = fit.scratch_bytes();
   builder.add_pass(
       RegisterOptions::step, work.result,
-      [=, fit = std::move(fit), sampler = std::move(sampler), on_failure = own.on_failure,
-       frames = work.frames, reference = work.reference,
+      [=, app = builder.app(), fit = std::move(fit), sampler = std::move(sampler),
+       on_failure = own.on_failure, frames = work.frames, reference = work.reference,
+       start = work.start,
        mask = work.mask](const Stream& stream, const NDArray& from, NDArray& to) mutable {
-        *found = {reference ? fit.run(stream, *frames, *reference, mask.get())
-                            : fit.run_as_group(stream, *frames, mask.get()),
-                  {}};
+        *found = {fit.run(stream, *frames, reference.get(), mask.get(), start.get()), {}};
         Failures failures;
         for (FrameMotion& motion : found->motions) {
           if (!failures.emplace_back(motion.failure).empty()) motion.movement.fill(std::nan(""));
           found->transforms.push_back(fit.transform_of(motion.movement));
         }
         if (on_failure == FailurePolicy::error) FailedFrames::check(failures);
-        sampler.run(stream, from, as_transforms(found->transforms, rank, real), to);
+        const NDArray matrices = as_transforms(found->transforms, rank, real);
+        sampler.run(stream, from, matrices, to);
+        if (given && fit.has_met_gaps()) mend_gaps(app, stream, *given, matrices, to);
       },
       bytes);
   builder.add_result("transforms", [=](const Stream&, const NDArray&, NDArray& matrices) {

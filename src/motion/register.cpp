@@ -67,11 +67,13 @@ void RegisterOptions::declare(Parameters& parameters) {
            "A frame's number from 0, their mean, an image, or group: the mean once they are "
            "registered.")
       .pairing = detail::Pairing::own_grid;
-  parameters.add("metric", metric, "How they are compared; the second is for other contrasts.");
+  parameters.add("metric", metric, "How they are compared; by default as suits each frame.");
   parameters.add("mask", mask, "Where the reference counts; by default everywhere.").pairing =
       detail::Pairing::own_grid;
+  parameters.add("start", start,
+                 "A matrix as in transforms to start from, in place of the orientations.");
   parameters.add("method", method, "How the frames are resampled at the end.");
-  parameters.add("border", border, "How a frame goes on beyond its ends then.");
+  parameters.add("border", border, "How a frame goes on beyond its field of view then.");
   declare_cval(parameters, cval, border == Border::constant);
   parameters.add("on_failure", on_failure,
                  "Whether a frame that fails ends the run, or becomes NaN.");
@@ -102,8 +104,6 @@ void RegisterOptions::declare(Parameters& parameters) {
 
 ArraySpec Register::output(const ArraySpec& input) const {
   const RegisterOptions& own = options();
-  if (own.model == MotionModel::bspline && own.metric != Metric::squares)
-    throw UsageError("register: model=bspline takes only metric=squares");
   const auto& image = own.reference.image.array();
   return {image ? detail::with_frame(input.shape, image->shape(),
                                      detail::image_rank(own.reference.image))

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <Eigen/LU>
 #include <cmath>
 
 #include "data/axes.hpp"
 #include "data/step_axes.hpp"
+#include "motion/warp_setting.hpp"
 #include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
 #include "ndcl/ops/pointwise/cast.hpp"
@@ -161,6 +163,20 @@ Registration::Registration(PlanBuilder& builder, const RegisterOptions& own,
   }
   frames = builder.branch(as_fitted({}, {input, builder.geometry()}, frame.rank));
   reference = reference_for(builder, own.reference, grid.rank);
+  if (const auto matrix = transforms_in("register: start", own.start)) {
+    if (!reference) throw UsageError("register: a group takes no start");
+    if (matrix->shape() != Shape{grid.rank + 1, grid.rank + 1})
+      throw UsageError(fmt::format("register: start must be one {0}x{0} matrix", grid.rank + 1));
+    const bool is_later = own.start.is_given_at_run();
+    if (!is_later && !(std::abs(as_matrices(*matrix).front().determinant()) > 0))
+      throw UsageError("register: start holds NaN, or has no inverse");
+    start = is_later ? builder.branch(use_as(own.start, DType::float32)) : matrix;
+  }
+}
+
+Sampling Registration::sampling() const {
+  return within_field_of_view({grid.rank, result.shape, options.method, options.border,
+                               options.cval, std::nullopt, options.model == MotionModel::bspline});
 }
 
 }  // namespace ndcl::detail

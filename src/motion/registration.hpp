@@ -5,6 +5,7 @@
 
 #include "motion/grids.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/engines/sample.hpp"
 #include "ndcl/motion/register.hpp"
 #include "ndcl/process/pipeline.hpp"
 
@@ -55,6 +56,9 @@ struct Registration {
   /// Adds the passes for the arrays.
   Registration(PlanBuilder& builder, const RegisterOptions& own, const ArrayInfo& output);
 
+  /// How the frames are resampled at the end.
+  [[nodiscard]] Sampling sampling() const;
+
   const RegisterOptions& options;
   ArraySpec input;
   ArraySpec result;
@@ -64,10 +68,11 @@ struct Registration {
   Shape fitted;
   Shape fitted_result;
   std::optional<FrameGrid> mask_grid;
-  /// All are float32. A group has no reference, and there need be no mask.
+  /// All are float32. A group has no reference, and there need be no mask or start.
   std::shared_ptr<const NDArray> frames;
   std::shared_ptr<const NDArray> reference;
   std::shared_ptr<const NDArray> mask;
+  std::shared_ptr<const NDArray> start;
 };
 
 void add_linear_registration(PlanBuilder& builder, const Registration& work);

@@ -5,6 +5,7 @@
 #include "data/axes.hpp"
 #include "engines/sample.hpp"
 #include "motion/grids.hpp"
+#include "motion/warp_chain.hpp"
 #include "motion/warp_setting.hpp"
 #include "ops/declarations.hpp"
 #include "process/batches.hpp"
@@ -25,6 +26,7 @@ void check_names(const WarpOptions& options, const ArrayInfo& input, std::size_t
           fmt::format("warp: a frame has {} axes here, and the {} array has fewer in space", rank,
                       describe_axes(input)));
     }
+    if (detail::is_world_field(options.field)) continue;
     // A format that reorders a field's axes leaves its displacements as they were.
     if (const Axis own = name_at(options.field.geometry(), axis); is_spatial(own) && own != name) {
       throw UsageError(fmt::format(
@@ -41,7 +43,9 @@ void check_names(const WarpOptions& options, const ArrayInfo& input, std::size_t
 void WarpOptions::declare(Parameters& parameters) {
   parameters.add("transforms", transforms,
                  "Matrices from the result's indices to the frame's; as numbers, row by row.");
-  parameters.add("field", field, "Or what to add to each index: a frame x its axes x frames.");
+  parameters.add(
+      "field", field,
+      "What to add to each index, as a frame x its axes x frames; or a field of ITK or ANTs.");
   parameters.add("like", like, "An image whose grid the result gets. Alone, it says all.").pairing =
       detail::Pairing::own_grid;
   parameters.add("shape", shape, "Or the lengths of the result's frames.", {.min = 1});
@@ -49,6 +53,8 @@ void WarpOptions::declare(Parameters& parameters) {
   parameters.add("border", border, "How a frame goes on beyond its ends; shrink is as nearest.");
   declare_cval(parameters, cval, border == Border::constant || fill);
   parameters.add("fill", fill, "If given, the value of each point beyond the outermost elements.");
+  parameters.add("then", then, "Matrices of further warps, between the transforms and the field.");
+  parameters.add("invert", invert, "Whether to go back the way that the matrices go.");
   parameters.set_arrangement(detail::Arrangement::frames);
 }
 
@@ -66,15 +72,23 @@ Reach Warp::reach(const ArraySpec& input, std::size_t axis) const {
 Geometry Warp::geometry(const ArraySpec& input, Geometry geometry) const {
   const std::size_t rank = WarpSetting(options(), input.shape).rank;
   check_names(options(), {input, geometry}, rank);
+  if (detail::is_world_field(options().field))
+    return detail::with_frame(std::move(geometry), options().field.geometry(), rank);
   return detail::with_frame(std::move(geometry), options().like.geometry(), rank);
 }
 
 bool Warp::run_in_batches(detail::Batches& batches) const {
   const Shape& shape = batches.input().spec.shape;
-  if (WarpSetting(options(), shape).motions == 1) return false;
+  const WarpSetting setting(options(), shape);
   Options own = options();
+  const auto& field = own.field.array();
+  const bool has_fields =
+      field && field->count() > setting.result.stride(setting.rank) * setting.rank;
+  const bool has_matrices =
+      setting.transforms && setting.transforms->shape().significant_rank() > 2;
+  if (has_fields == has_matrices) return false;
   const Operand motion =
-      std::exchange(own.field.array() ? own.field : own.transforms, Operand::named("cut"));
+      std::exchange(has_fields ? own.field : own.transforms, Operand::named("cut"));
   const std::size_t axis = shape.significant_rank() - 1;
   batches.for_each(Warp(own), {.axis = axis, .operand = &motion}, [&](const detail::Batch& batch) {
     batches.write("", axis, batch.first, batch.run().at(""));
@@ -84,6 +98,7 @@ bool Warp::run_in_batches(detail::Batches& batches) const {
 
 void Warp::build(PlanBuilder& builder) const {
   const WarpSetting setting(options(), builder.spec().shape);
+  if (setting.is_chained) return detail::add_chained_warp(builder, options(), setting);
   add_sampling(builder, Options::step, setting.sampling(options()),
                setting.motion(options(), {builder.spec(), builder.geometry()}));
 }

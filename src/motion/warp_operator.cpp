@@ -14,6 +14,9 @@ WarpOperator::WarpOperator(const CLapp& app, const ArraySpec& frames, const Warp
   if (options.cval != 0 || options.fill || options.like.array() || output().shape.count() == 0)
     throw UsageError("a WarpOperator takes no cval, fill or like, and no empty frames");
   const detail::WarpSetting setting(options, frames.shape);
+  if (setting.is_chained)
+    throw UsageError(
+        "a WarpOperator takes either transforms or a field, in elements and as they are");
   adjoint_ = std::make_shared<detail::SamplingAdjoint>(app, frames, setting.sampling(options),
                                                        *setting.motion(options, {frames}).array());
 }

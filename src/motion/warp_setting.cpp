@@ -6,6 +6,7 @@
 
 #include "data/host_cast.hpp"
 #include "motion/grids.hpp"
+#include "motion/warp_chain.hpp"
 #include "ndcl/core/error.hpp"
 #include "process/conversion.hpp"
 
@@ -13,24 +14,24 @@ namespace ndcl::detail {
 namespace {
 
 /// Numbers are a matrix row by row, as it is written.
-NDArray matrix_of(const std::vector<double>& numbers) {
+NDArray matrix_of(const std::string& what, const std::vector<double>& numbers) {
   const auto side = static_cast<std::size_t>(std::sqrt(numbers.size()));
   if (side * side != numbers.size())
-    throw UsageError("warp: as numbers, transforms are the 9 or 16 of one matrix, row by row");
+    throw UsageError(what + " must, as numbers, be the 9 or 16 of one matrix, row by row");
   NDArray matrix({side, side}, DType::float64);
   for (std::size_t i = 0; i < numbers.size(); ++i)
     matrix.update<double>()(i / side, i % side) = numbers[i];
   return matrix;
 }
 
-void check_last_rows(const NDArray& transforms) {
+void check_last_rows(const std::string& what, const NDArray& transforms) {
   const std::size_t side = transforms.shape()[0];
   const auto values = cast_on_host(transforms, DType::float64).read<double>();
   for (std::size_t column = 0; column < values.size() / side; ++column) {
     if (std::abs(values[column * side + side - 1] - (column % side == side - 1 ? 1 : 0)) > 1e-5) {
-      throw UsageError(fmt::format(
-          "warp: the last row of matrix {} is not zeros and then 1; it may be transposed",
-          column / side));
+      throw UsageError(
+          fmt::format("{}: the last row of matrix {} is not zeros and then 1; it may be transposed",
+                      what, column / side));
     }
   }
 }
@@ -48,35 +49,82 @@ std::size_t rank_of_field(const Shape& field, const Shape& input) {
       "warp: the field is {}; after a frame's D axes, it needs one of length D", to_string(field)));
 }
 
+/// NIfTI keeps them on the fifth axis.
+std::size_t rank_of_vectors(const Shape& field) {
+  const std::size_t rank = field[4];
+  if ((rank == 2 || rank == 3) && field.count() == field.stride(rank) * rank) return rank;
+  throw UsageError(
+      fmt::format("warp: the field is {}; ITK's are XxYxZx1x3, or XxYx1x1x2", to_string(field)));
+}
+
+void check_parts(const WarpOptions& options, bool has_transforms, bool has_later) {
+  const bool has_field = options.field.array() != nullptr;
+  const bool has_like = options.like.array() != nullptr;
+  if (has_field || has_like ? !options.shape.empty() : !has_transforms)
+    throw UsageError("warp takes a field, or transforms and perhaps a shape, or like=ARRAY");
+  if (options.invert && has_field)
+    throw UsageError("warp: a field cannot be inverted; register the other way round");
+  if ((has_later || options.invert) && !has_transforms)
+    throw UsageError("warp: then and invert need transforms");
+  if (has_transforms && is_world_field(options.field))
+    throw UsageError(
+        "warp: a field in millimetres does not say which grid the transforms lead from, so it must "
+        "stand alone");
+}
+
+std::size_t count_motions(const NDArray& transforms, const NDArray* later, std::size_t rank,
+                          std::size_t fields) {
+  const std::size_t side = transforms.shape()[0];
+  const std::size_t count = transforms.count() / (side * side);
+  if (side != rank + 1 || (later != nullptr && later->shape()[0] != side))
+    throw UsageError("warp: transforms, then and field must be for the same number of axes");
+  if (fields != 1 && count != 1 && count != fields)
+    throw UsageError(fmt::format("warp: there are {} matrices, and {} fields", count, fields));
+  return count == 1 ? fields : count;
+}
+
 }  // namespace
+
+std::shared_ptr<const NDArray> transforms_in(const std::string& what, const Operand& operand) {
+  std::shared_ptr<const NDArray> matrices = operand.array();
+  if (!operand.numbers().empty())
+    matrices = std::make_shared<NDArray>(matrix_of(what, operand.numbers()));
+  if (!matrices) return nullptr;
+  require_real(what, matrices->dtype());
+  const Shape& own = matrices->shape();
+  if (own[0] != own[1] || own[0] < 2 || own[0] > 4 || own.count() == 0)
+    throw UsageError(fmt::format("{} is {}; give 3x3 or 4x4 matrices, with the frames last", what,
+                                 to_string(own)));
+  if (!operand.is_given_at_run()) check_last_rows(what, *matrices);
+  return matrices;
+}
+
+Sampling within_field_of_view(Sampling work) {
+  if (work.border != Border::constant || work.fill) return work;
+  work.border = Border::nearest;
+  work.fill = work.cval;
+  work.fill_margin = 0.5;
+  return work;
+}
 
 WarpSetting::WarpSetting(const WarpOptions& options, const Shape& input) {
   const auto& field = options.field.array();
   const auto& like = options.like.array();
-  transforms = options.transforms.numbers().empty()
-                   ? options.transforms.array()
-                   : std::make_shared<NDArray>(matrix_of(options.transforms.numbers()));
-  if (field ? transforms || !options.shape.empty()
-            : (!transforms && !like) || (like && !options.shape.empty()))
-    throw UsageError("warp takes a field, or transforms and perhaps a shape, or like=ARRAY");
+  transforms = transforms_in("warp: transforms", options.transforms);
+  later = transforms_in("warp: then", options.then);
+  const bool is_in_world = is_world_field(options.field);
+  check_parts(options, transforms != nullptr, later != nullptr);
+  is_chained = later || options.invert || is_in_world || (field && transforms);
 
-  Shape frame = like ? like->shape() : input;
+  Shape frame = field ? field->shape() : like ? like->shape() : input;
   if (field) {
     require_real("warp: the field", field->dtype());
-    rank = rank_of_field(frame = field->shape(), input);
-    motions = frame.count() / std::max<std::size_t>(1, frame.stride(rank + 1));
-  } else if (transforms) {
-    require_real("warp: a matrix", transforms->dtype());
-    const Shape& own = transforms->shape();
-    if (own[0] != own[1] || own[0] < 2 || own[0] > 4)
-      throw UsageError(
-          fmt::format("warp: the transforms are {}; give 3x3 or 4x4 matrices, with the frames last",
-                      to_string(own)));
-    rank = own[0] - 1;
-    motions = own.count() / own.stride(2);
+    rank = is_in_world ? rank_of_vectors(frame) : rank_of_field(frame, input);
+    motions = frame.count() / std::max<std::size_t>(1, frame.stride(rank) * rank);
   } else {
-    rank = spatial_rank(frame, options.like.geometry());
+    rank = transforms ? transforms->shape()[0] - 1 : spatial_rank(frame, options.like.geometry());
   }
+  if (transforms) motions = count_motions(*transforms, later.get(), rank, motions);
   if (!options.shape.empty() && options.shape.size() != rank)
     throw UsageError(fmt::format("warp: these transforms need a shape of {} lengths", rank));
   for (std::size_t axis = 0; axis < options.shape.size(); ++axis)
@@ -97,29 +145,20 @@ WarpSetting::WarpSetting(const WarpOptions& options, const Shape& input) {
 }
 
 Sampling WarpSetting::sampling(const WarpOptions& options) const {
-  Sampling work{rank,
-                result,
-                options.method,
-                options.border,
-                options.cval,
-                options.fill,
-                options.field.array() != nullptr};
-  // Another grid sees all of the field of view, which ends half an element beyond the outermost.
-  if (options.like.array() && work.border == Border::constant && !work.fill) {
-    work.border = Border::nearest;
-    work.fill = work.cval;
-    work.fill_margin = 0.5;
-  }
-  return work;
+  const Sampling work{rank,
+                      result,
+                      options.method,
+                      options.border,
+                      options.cval,
+                      options.fill,
+                      options.field.array() != nullptr};
+  return options.like.array() || is_world_field(options.field) ? within_field_of_view(work) : work;
 }
 
 Operand WarpSetting::motion(const WarpOptions& options, const ArrayInfo& input) const {
   if (options.field.array()) return options.field;
   if (options.transforms.is_given_at_run()) return options.transforms;
-  if (transforms) {
-    check_last_rows(*transforms);
-    return transforms->clone();
-  }
+  if (transforms) return transforms->clone();
   const FrameGrid to(result, options.like.geometry(), rank);
   const FrameGrid from(input.spec.shape, input.geometry, rank);
   if ((!to.has_spacing() || !from.has_spacing()) && to.shape != from.shape) {

@@ -41,7 +41,7 @@ def test_the_field_leads_into_a_frame_of_another_brightness(ndcl, bspline):
     np.save("reference.npy", deformed(image, true))
     result, field = bspline([image, 50 + 9 * image], "reference=reference.npy")
     assert np.sqrt(np.mean((field - true[..., None])[6:-6, 6:-6] ** 2)) < 0.06
-    ndcl("run", "in.npy", "again.npy", "warp", "field=field.npy", "method=cubic", "border=nearest")
+    ndcl("run", "in.npy", "again.npy", "warp", "field=field.npy", "method=cubic", "like=in.npy")
     assert (np.load("again.npy") == result).all()
     _, in_batches = bspline([image, 50 + 9 * image], "reference=reference.npy", "--memory", "400k")
     assert abs(in_batches - field).max() < 1e-3
@@ -85,4 +85,24 @@ def test_frames_that_fail_are_named(bspline):
     assert abs(result[..., ::2] - image[..., None]).max() < 1e-3
     far = [image, deformed(image, waves(image.shape, 1, 6)[0])]
     assert "frame 1 does not converge" in bspline(far, "iterations=1", status=1)
-    assert "only metric=squares" in bspline(far, "metric=mutual_information", status=2)
+
+
+def test_a_lesion_that_takes_up_contrast_keeps_its_size(bspline):
+    x, y = np.indices((70, 64))
+    body = 100 * (np.hypot(x - 35, y - 32) < 28) + 40 * texture(x.shape, 2)
+    lesion = scipy.ndimage.gaussian_filter(1.0 * (np.hypot(x - 30, y - 37) < 6), 1)
+    for reference, limit in ("0", 0.12), ("group", 0.15):
+        frames = [body + uptake * lesion for uptake in (20, 70, 150)]
+        result, _ = bspline(frames, f"reference={reference}")
+        area = (result[..., 2] - body > 75)[15:-15, 15:-15].sum()
+        assert abs(area / (lesion > 0.5).sum() - 1) < limit
+
+
+def test_another_contrast_from_a_start(bspline):
+    image, true = texture((75, 62), 2.5), waves((75, 62), 1, 3)[0]
+    np.save("reference.npy", deformed(image, true))
+    turned = np.cos(2.5 * image + 1).T
+    _, field = bspline([turned, turned], "reference=reference.npy", "start=0,1,0,1,0,0,0,0,1")
+    own = np.moveaxis(np.indices(image.shape), 0, -1)
+    apart = (own + field[..., 0])[..., ::-1] - (own + true)
+    assert np.sqrt(np.mean(apart[6:-6, 6:-6] ** 2)) < 0.2

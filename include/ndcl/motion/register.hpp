@@ -16,7 +16,7 @@ std::span<const std::string_view> names_of(MotionModel);
 
 enum class Metric {
   squares,            ///< Squared differences, with a free scale and offset of the intensity.
-  mutual_information  ///< For frames whose contrast is not the reference's.
+  mutual_information  ///< That within small blocks, for another contrast or shading.
 };
 std::span<const std::string_view> names_of(Metric);
 
@@ -58,10 +58,11 @@ struct RegisterOptions {
 
   MotionModel model = MotionModel::rigid;
   RegistrationReference reference{};
-  Metric metric = Metric::squares;
+  /// By default it is chosen for each frame.
+  std::optional<Metric> metric{};
   Operand mask{};
   Interpolation method = Interpolation::cubic;
-  Border border = Border::nearest;
+  Border border = Border::constant;
   double cval = 0;
   FailurePolicy on_failure = FailurePolicy::error;
   /// These are for `bspline`.
@@ -70,6 +71,8 @@ struct RegisterOptions {
   std::optional<double> time_smoothness{};
   bool cyclic = false;
   int iterations = 30;
+  /// One matrix, as in `transforms`, that the fit of any model starts from.
+  Operand start{};
 
   void declare(Parameters& parameters);
 };

@@ -22,6 +22,8 @@ struct WarpOptions {
   Border border = Border::constant;
   double cval = 0;
   std::optional<double> fill{};
+  Operand then{};
+  bool invert = false;
 
   void declare(Parameters& parameters);
 };
@@ -29,7 +31,8 @@ struct WarpOptions {
 /// A frame is the first D axes, for D from 1 to 3. `transforms` is (D+1) x (D+1) x frames, and each
 /// takes an element's index in the result to its index in the frame. `field` is the result's frame
 /// x D x frames, with what to add to that index. Their frames are the array's last axes, or one for
-/// all. A point that is not finite gives NaN, or `cval` in an integer type.
+/// all. A point that is not finite gives NaN, or `cval` in an integer type. What `transforms`,
+/// `then` and `field` would do one after the other takes one resampling.
 class Warp final : public Step<WarpOptions, Warp> {
  public:
   using Step::Step;
