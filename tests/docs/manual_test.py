@@ -72,7 +72,10 @@ def test_no_sample_is_left_out():
 def test_motion(ndcl, documented):
     ndcl("run", "data/bold.nii.gz", "t1.nii", "slice", "axis=time", "at=0")
     ndcl("run", "data/bold.nii.gz", "t2.nii", "slice", "axis=time", "at=9", "negate")
+    shutil.copy("t2.nii", "epi.nii")
+    shutil.copy("t1.nii", "mni.nii")
     ndcl("run", "t1.nii", "labels.nii", "threshold", "level=300", "cast", "to=uint8")
+    shutil.copy("labels.nii", "atlas.nii")
     ndcl("run", "data/bold.nii.gz", "bold.nii.gz", "slice", "axis=time", "stop=4")
     ndcl("run", "bold.nii.gz", "cine.mat", "slice", "axis=z", "at=10")
     assert documented("motion.md", {}, "text") > 0
