@@ -16,7 +16,7 @@ ExitStatus compare_files(const Arguments& arguments) {
   try {
     a = laid_out_like(first, {b.spec(), second.geometry()});
   } catch (const UsageError& cause) {
-    fmt::print("differ: with B as the data, A does not fit: {}\n", cause.what());
+    fmt::print("differ: taking B as the data and A as its operand, {}\n", cause.what());
     return failed;
   }
   if (a.shape() != b.shape()) {

@@ -27,6 +27,12 @@ bool is_foreign_list(std::string_view text) {
 }
 
 [[noreturn]] void refuse_number(std::string_view text, Limits limits, bool whole) {
+  if (text.starts_with('@')) {
+    throw UsageError(fmt::format(
+        "planning needs a number, and {0} has its value only in a run; give the number or its "
+        "file, or use the step expr with a={0}",
+        text));
+  }
   throw UsageError(fmt::format("'{}' is not a {}{}", text, detail::describe_number(limits, whole),
                                is_foreign_list(text) || text.empty() ? "; " + list_advice() : ""));
 }

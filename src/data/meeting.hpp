@@ -21,8 +21,9 @@ struct AxisPlacement {
   [[nodiscard]] AxisOrder order(std::size_t rank) const;
 };
 
-/// What two orientations must have in common.
-enum class GridMatch { nothing, same_steps, same_place };
+/// What two orientations must have in common. With `nothing`, only names place the axes, and with
+/// `nearest_axes` the orientations do, however much they differ.
+enum class GridMatch { nothing, nearest_axes, same_steps, same_place };
 
 struct MeetingRules {
   GridMatch grid = GridMatch::nothing;

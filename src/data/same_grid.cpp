@@ -98,8 +98,10 @@ void place_in_world(const ArrayInfo& operand, const ArrayInfo& data, GridMatch m
     const auto along = static_cast<std::size_t>(
         std::ranges::max_element(step, {}, [](double part) { return std::abs(part); }) -
         step.begin());
-    require(own.lengths[i] == grid.lengths[along] && !std::exchange(is_matched[along], true));
+    require(!std::exchange(is_matched[along], true) && grid.axes[along] != no_axis);
     placement.along[own.axes[i]] = grid.axes[along];
+    if (match == GridMatch::nearest_axes) continue;
+    require(own.lengths[i] == grid.lengths[along]);
     const auto last = static_cast<double>(own.lengths[i] - 1);
     if (step[along] < 0) {
       placement.flipped.push_back(own.axes[i]);

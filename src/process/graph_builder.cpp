@@ -133,7 +133,8 @@ ArrayId GraphBuilder::meet(ArrayId operand, ArrayId given, const AxisOrder& arra
                                           : GridMatch::same_steps;
   const ArrayInfo data = graph_.arrays[is_per_element ? given : current_];
   if (pairing == Pairing::frame)
-    operand = with_data_spacing(operand, place_operand(own, data, {}).along, pairing);
+    operand = with_data_spacing(operand, place_operand(own, data, {GridMatch::nearest_axes}).along,
+                                pairing);
   AxisPlacement placement =
       place_operand(graph_.arrays[operand], data, {grid, is_per_element, follows_numpy_});
   for (std::size_t& axis : placement.along) {

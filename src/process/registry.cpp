@@ -43,6 +43,11 @@ void check_no_rivals(std::string_view step, const Parameters& parameters,
   }
 }
 
+bool takes_number(const Parameter* declared) {
+  return declared != nullptr &&
+         (declared->kind == ParameterKind::number || declared->kind == ParameterKind::whole_number);
+}
+
 /// An array of one element serves as a number.
 ParameterValue as_declared(const Parameter* declared, const ParameterValue& value) {
   const auto* const data = value.get_if<ParameterValue::Array>();
@@ -76,6 +81,11 @@ void assign(std::string_view step, const Parameters& parameters, std::span<const
     check_not_reduction(step, parameters, name);
     const std::string_view text = word.substr(name.size() + 1);
     const Parameter* const declared = parameters.find(name);
+    if (takes_number(declared) && detail::names_a_file(text)) {
+      const auto data = std::make_shared<const XData>(detail::load_operand(std::string(text)));
+      parameters.assign(name, as_declared(declared, data));
+      continue;
+    }
     const bool stays_in_file = files != nullptr && declared != nullptr &&
                                declared->is_per_element && detail::names_a_file(text);
     parameters.set(name, stays_in_file ? "@" + input_for(text, *files) : std::string(text));

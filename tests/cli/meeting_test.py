@@ -47,6 +47,13 @@ def test_compare_minds_the_spacing(ndcl):
     assert "2 times the other's" in ndcl("compare", "a.tif", "b.tif", status=1).stdout
 
 
+def test_a_file_of_one_element_is_a_number(steps):
+    level = np.float32([[0.5]])
+    assert np.array_equal(steps(VOLUME, "threshold level=a.npy", a=level), VOLUME > 0.5)
+    assert "takes no array" in steps(VOLUME, "threshold level=a.npy", a=VOLUME, status=2)
+    assert "use the step expr" in steps(VOLUME, "threshold level=@in", status=2)
+
+
 def test_a_large_picture_is_numbered_by_rows(ndcl):
     mask = np.random.default_rng(2).random((600, 500)) > 0.6
     tifffile.imwrite("mask.tif", mask.astype("u1"))

@@ -48,8 +48,8 @@ def test_a_qform_alone_gives_the_orientation(ndcl):
         "flip axes=0,2",
         "permute order=2,0,1,3",
         "permute order=3,1,2,0",
-        "resize shape=3,4,5,3",
-        "flip axes=1 permute order=1,0,2,3 resize by=0.5,1,1,1 crop start=1,1,0,0",
+        "resize shape=3,4,5,3 antialias=false",
+        "flip axes=1 permute order=1,0,2,3 resize by=0.5,1,1,1 antialias=false crop start=1,1,0,0",
     ],
 )
 def test_each_voxel_keeps_its_place_in_the_world(ndcl, steps):

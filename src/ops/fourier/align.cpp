@@ -320,7 +320,7 @@ bool resolve_frame_rank(AlignOptions& options, const detail::Resolver& resolver)
   const std::optional<std::size_t> rank = named_frame_rank(array.geometry);
   if (options.frame_rank || !rank || !resolver.setting) return false;
   if (!options.reference.array()) {
-    const std::size_t time = time_axis(AlignOptions::step, array, "give frame_rank=");
+    const std::size_t time = time_axis("it", array, "give frame_rank=");
     if (without_lengths(array.spec.shape, channel_axes(array, *rank)).stride(time) >
         array.spec.shape.stride(*rank))
       throw UsageError(

@@ -50,7 +50,8 @@ void Components::add_to(PlanBuilder& builder) const {
       rows.length,
       rows.words,
       rows.all_words(),
-      std::bit_width(std::max<std::size_t>(1, joins ? divide_up(in_word, 2) : in_word) - 1),
+      static_cast<unsigned>(
+          std::bit_width(std::max<std::size_t>(1, joins ? divide_up(in_word, 2) : in_word) - 1)),
       static_cast<std::size_t>(connectivity),
       joins ? UINT32_MAX : 0,
       0,
