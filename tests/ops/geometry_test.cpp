@@ -36,7 +36,7 @@ TEST_CASE("every value stays at its place in the world") {
 
   for (const char* steps :
        {"crop start=1,2,3 shape=5,0,2", "flip axes=0,2", "permute order=2,0,1",
-        "resize shape=4,6,3",
+        "resize shape=4,6,3 antialias=false",
         "pad before=2,0,1 after=1 flip permute order=1,2,0 crop start=1,1,1 shape=9,6,12"}) {
     INFO(steps);
     const XData result = Pipeline::parse(steps).run(test_app(), ramp);
@@ -48,9 +48,9 @@ TEST_CASE("every value stays at its place in the world") {
   }
 }
 
-TEST_CASE("axes without names or spacing keep theirs") {
+TEST_CASE("no step makes up a name or a spacing") {
   const Geometry moved =
       Permute({{2, 0, 1}}).geometry({{4, 4, 4}}, {.axes = {Axis::time}, .spacing = {2}});
-  CHECK(moved == Geometry{.axes = {Axis::unknown, Axis::time}, .spacing = {1, 2}});
-  CHECK(Resize({.by = {1, 0.5}}).geometry({{4, 4}}, {}).spacing == std::vector<double>{1, 2});
+  CHECK(moved == Geometry{.axes = {Axis::unknown, Axis::time}, .spacing = {0, 2}});
+  CHECK(Resize({.by = {1, 0.5}}).geometry({{4, 4}}, {}).spacing.empty());
 }

@@ -177,7 +177,7 @@ def test_deconvolve_along_listed_axes_and_what_it_refuses(steps):
     data[1, 2, 3] = np.nan
     result = steps(data, "deconvolve psf=p.npy axes=2,1")
     assert np.argwhere(np.isnan(result)).tolist() == [[1, 2, 3]]
-    assert "larger than" in steps(data, "deconvolve psf=p.npy", status=2)
+    assert "has one element" in steps(data[:1], "deconvolve psf=p.npy", status=2)
     assert "positive" in steps(data, "deconvolve psf=p.npy axes=2,1", p=0 * psf, status=2)
 
 

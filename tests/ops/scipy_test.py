@@ -32,7 +32,7 @@ PEERS = {
     "laplace": ndimage.laplace,
     "gradient border=shrink": lambda x: np.linalg.norm(np.gradient(x), axis=0),
     "reduce op=std axes=3": lambda x: x.std(3, ddof=1),
-    "resize by=1.5,0.75,1,1": lambda x: ndimage.zoom(
+    "resize by=1.5,0.75,1,1 antialias=false": lambda x: ndimage.zoom(
         x, (1.5, 0.75, 1, 1), order=1, mode="nearest", grid_mode=True
     ),
     "fft axes=0,1 fftshift axes=1,2": lambda x: np.fft.fftshift(

@@ -120,11 +120,15 @@ TEST_CASE("a drawn pipeline of several arrays follows its steps, whole and in sl
   INFO(drawn.text << " on " << input.shape() << " with the mask "
                   << drawn.named.at("mask").shape());
   const Pipeline steps = Pipeline::parse(drawn.text);
-  const std::vector<NamedInput> inputs{{"other", drawn.named.at("other")},
-                                       {"mask", drawn.named.at("mask")}};
+  std::vector<NamedInput> inputs;
+  for (const std::string name : {"other", "mask"}) {
+    if (drawn.text.find("@" + name) != std::string::npos)
+      inputs.push_back({name, drawn.named.at(name)});
+  }
   std::vector<std::string> saved;
   for (const auto& [name, array] : drawn.named) {
-    if (pick(random, 0, 2) == 0) saved.push_back(name);
+    const bool is_there = name.starts_with('a') || drawn.text.find("@" + name) != std::string::npos;
+    if (pick(random, 0, 2) == 0 && (is_there || name == "in")) saved.push_back(name);
   }
 
   const CLapp& app = test_app(round % 2 == 0 ? Treat::as_cpu : Treat::as_gpu);

@@ -40,7 +40,7 @@ TEST_CASE("roles and units give what numbers and elements do") {
   check(Correlate({.weights = {1, 2, 4}, .axis = Axis::time}),
         Correlate({.weights = {1, 2, 4}, .axis = 0}));
   check(Laplace({.axes = {Axis::x, Axis::y}, .spacing = {0.5, 2}}),
-        Laplace({.axes = {1, 2}, .spacing = {2, 0.5}}));
+        Laplace({.axes = {1, 2}, .spacing = {1, 2, 0.5, 1}}));
 }
 
 TEST_CASE("roles and spacing follow the steps before") {

@@ -55,15 +55,22 @@ TEST_CASE("steps give the same for row-major arrays, and most rearrange nothing"
   std::vector<std::string> outputs;
   if (text.find("kept") != std::string::npos) outputs.emplace_back("kept");
 
-  const Results plain =
-      steps.run(app, input, {{"mask", mask}, {"weights", weights}, {"other", mask}}, outputs);
+  const auto inputs_with = [&, &words = text](const NDArray& own_mask) {
+    std::vector<NamedInput> inputs;
+    for (const NamedInput& one :
+         {NamedInput{"mask", own_mask}, {"weights", weights}, {"other", mask}}) {
+      if (words.find("@" + one.name) != std::string::npos) inputs.push_back(one);
+    }
+    return inputs;
+  };
+
+  const Results plain = steps.run(app, input, inputs_with(mask), outputs);
   const std::size_t launches = app.take_profile().size();
-  const Results turned =
-      steps.run_with(app, as_row_major(input.array()),
-                     {.inputs = {{"mask", turned_mask}, {"weights", weights}, {"other", mask}},
-                      .outputs = outputs,
-                      .row_major_inputs = {"in", "mask"},
-                      .has_row_major_results = true});
+  const Results turned = steps.run_with(app, as_row_major(input.array()),
+                                        {.inputs = inputs_with(turned_mask),
+                                         .outputs = outputs,
+                                         .row_major_inputs = {"in", "mask"},
+                                         .has_row_major_results = true});
   if (app.device().shares_host_memory) CHECK((app.take_profile().size() > launches) == rearranges);
   check_nearly(turned.output.array(), as_row_major(plain.output.array()));
   for (const auto& [name, data] : plain.named)

@@ -18,18 +18,18 @@ SPACING = {"x": 1.0, "y": 1.5, "z": 2.5, "time": 2.0}
 scene = scipy.ndimage.gaussian_filter(RNG.random((24, 20, 14)), 1.5, mode="wrap")
 scene = (scene - scene.min()) / np.ptp(scene)
 frames = np.stack([scipy.ndimage.shift(scene, 0.2 * t, mode="grid-wrap") for t in range(5)], -1)
-frames = (frames + 0.01 * RNG.random(frames.shape)).astype("f4")
+frames = (frames + 0.1 + 0.01 * RNG.random(frames.shape)).astype("f4")
 kspace = (simulated((30, 35), 6)[2] * lines(35, 2, 14)[:, None]).astype("c8")
 
 ARRAYS = {
     "series": named(frames, SERIES, SPACING),
     "levels": named(np.floor(8 * frames).astype("u1"), SERIES, SPACING),
-    "blobs": named((frames > 0.55).astype("u1"), SERIES, SPACING),
+    "blobs": named((frames > 0.65).astype("u1"), SERIES, SPACING),
     "kspace": named(kspace, "x,y,coil"),
     "plane": named(1 + RNG.random((24, 14), "f4"), "x,z", SPACING),
     "volume": named(scene.astype("f4"), "x,y,z", SPACING),
     "window": named(RNG.random((3, 2, 4), "f4"), "x,y,z", SPACING),
-    "seeds": named(RNG.integers(1, 9, frames.shape, "i4") * (frames > 0.8), SERIES, SPACING),
+    "seeds": named(RNG.integers(1, 9, frames.shape, "i4") * (frames > 0.9), SERIES, SPACING),
     "grid": named(np.zeros((16, 30, 9), "f4"), "x,y,z", {"x": 1.5, "y": 1.0, "z": 3.0}),
     "points": RNG.uniform(-6, 6, (3, 20, 2)).astype("f4"),
 }
@@ -58,7 +58,7 @@ CASES = {
     "clip": "max=0.5",
     "threshold": "level=otsu",
     "reduce": "op=mean axes=y,time",
-    "regions": "blobs: intensity=@volume",
+    "regions": "blobs: intensity=@series",
     "watershed": "levels: markers=@seeds",
     "deconvolve": "psf=@window iterations=2",
     "nlm": "size=3",

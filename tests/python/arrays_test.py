@@ -88,11 +88,13 @@ def test_operands_are_arrays_in_either_order():
     weights = random_values((3, 2), "float32")
     assert_same(ndcl.multiply(VALUES, mask), VALUES * mask[..., None])
     assert_close(ndcl.expr(VALUES, "x * k + a", k=2, a=VALUES), 3 * VALUES)
-    assert_close(ndcl.convolve(VALUES, weights), ndimage.convolve(VALUES, weights[..., None]))
+    assert_close(
+        ndcl.convolve(VALUES, weights, axes=(0, 1)), ndimage.convolve(VALUES, weights[..., None])
+    )
     assert_close(ndcl.correlate(VALUES, [1, 2], axis=-1), ndimage.correlate1d(VALUES, [1, 2]))
     footprint = weights > 0.3
     expected = ndimage.maximum_filter(VALUES, footprint=footprint[..., None])
-    assert_same(ndcl.max(VALUES, footprint=footprint), expected)
+    assert_same(ndcl.max(VALUES, footprint=footprint, axes=(0, 1)), expected)
     assert_same(ndcl.cast(VALUES, np.uint8), VALUES.round().astype(np.uint8))
 
 
@@ -143,8 +145,13 @@ def test_an_array_keeps_its_geometry_and_speaks_the_protocols():
     assert not np.asarray(smooth).flags.writeable and np.array(smooth).flags.writeable
     with pytest.raises(TypeError, match="never changes"):
         smooth += 1
-    with pytest.warns(ndcl.Note, match="also filters along time") as caught:
-        ndcl.mean(scan, size=(3, 1, 2))
+
+
+def test_a_note_is_a_warning_at_the_call():
+    nibabel.save(nibabel.Nifti1Image(VALUES, np.eye(4)), "a.nii")
+    nibabel.save(nibabel.load("a.nii").as_reoriented([(0, -1), (1, 1), (2, 1)]), "b.nii")
+    with pytest.warns(ndcl.Note, match="another orientation") as caught:
+        assert not np.any(ndcl.subtract(ndcl.load("a.nii"), ndcl.load("b.nii")))
     assert caught[0].filename == __file__
 
 

@@ -19,7 +19,8 @@ from support.peers import assert_same, random_values
 )
 def test_chunks_give_the_whole_run(steps, blocks):
     values = random_values((21, 18, 4), "int16")
-    given = {"mask": values[..., 0] > 0, "axes": "x,y,time", "spacing": (1, 2, 3)}
+    given = {"axes": "x,y,time", "spacing": (1, 2, 3)}
+    given |= {"mask": values[..., 0] > 0} if "@mask" in steps else {}
     result = ndcl.run_in_chunks(da.from_array(values, (5, 6, 2)), steps, **given)
     assert result.numblocks == blocks
     assert_same(result.compute(), ndcl.run(values, steps, **given))

@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* labels_attribute = "DIMENSION_LABELS";
 constexpr const char* sizes_attribute = "element_size_um";
+constexpr const char* interval_attribute = "time_spacing_s";
 
 std::string member_name(hid_t type, unsigned index) {
   char* const name = H5Tget_member_name(type, index);
@@ -122,6 +123,29 @@ bool write_sizes(hid_t dataset, std::size_t rank, Geometry geometry) {
          write_attribute(dataset, sizes_attribute, H5T_NATIVE_DOUBLE, sizes.size(), sizes.data());
 }
 
+/// The time between frames in seconds, if it is known.
+std::optional<double> frame_interval(const Geometry& geometry) {
+  const auto spacing =
+      known_spacing(geometry, find_axis(geometry.axes, Axis::time).value_or(Shape::max_rank));
+  const std::optional<Unit> unit = spacing_unit(geometry, true);
+  return spacing && unit ? std::optional(*spacing * unit->size) : std::nullopt;
+}
+
+bool write_interval(hid_t dataset, const Geometry& geometry) {
+  const std::optional<double> seconds = frame_interval(geometry);
+  return !seconds || write_attribute(dataset, interval_attribute, H5T_NATIVE_DOUBLE, 1, &*seconds);
+}
+
+Geometry with_interval(Geometry geometry, hid_t dataset, std::size_t rank) {
+  const std::vector<double> seconds = numbers_in(dataset, interval_attribute);
+  const std::optional<std::size_t> time = find_axis(geometry.axes, Axis::time);
+  if (!time || seconds.size() != 1 || !is_size(seconds.front())) return geometry;
+  geometry.spacing.resize(rank);
+  geometry.spacing[*time] = seconds.front();
+  geometry.time_unit = TimeUnit::s;
+  return geometry;
+}
+
 }  // namespace
 
 std::optional<DType> dtype_in(hid_t stored) {
@@ -181,25 +205,28 @@ Geometry read_geometry(hid_t dataset, std::size_t rank) {
   // Fiji gives a depth to a single plane too.
   if (sizes.size() == 3 && !find_axis(axes, Axis::z)) sizes.erase(sizes.begin());
   if (sizes.empty() || sizes.size() != measured.size() || !std::ranges::all_of(sizes, is_size))
-    return geometry;
+    return with_interval(std::move(geometry), dataset, rank);
   geometry = {.axes = axes, .spacing = std::vector(rank, 0.0), .space_unit = SpaceUnit::um};
   for (std::size_t i = 0; i < sizes.size(); ++i) geometry.spacing[measured[i]] = sizes[i];
-  return geometry;
+  return with_interval(std::move(geometry), dataset, rank);
 }
 
 void carry_attributes(hid_t dataset, Geometry& geometry, std::vector<std::string> used) {
   used.emplace_back(labels_attribute);
-  if (!geometry.spacing.empty()) used.emplace_back(sizes_attribute);
+  const bool has_sizes = geometry.space_unit != SpaceUnit::unknown;
+  if (has_sizes) used.emplace_back(sizes_attribute);
+  used.emplace_back(interval_attribute);
   detail::Fields fields{.hdf5 = read_attributes(dataset, used)};
   fields.hdf5.labels = texts_in(dataset, labels_attribute, geometry.axes.size());
   const std::vector<double> sizes = numbers_in(dataset, sizes_attribute);
-  if (geometry.spacing.empty() && sizes.size() == 3 && std::ranges::all_of(sizes, is_size))
+  if (!has_sizes && sizes.size() == 3 && std::ranges::all_of(sizes, is_size))
     fields.hdf5.unplaced_sizes = sizes;
   fields.put_into(geometry);
 }
 
 bool write_geometry(hid_t dataset, std::size_t rank, const Geometry& geometry) {
   return write_labels(dataset, rank, geometry) && write_sizes(dataset, rank, geometry) &&
+         write_interval(dataset, geometry) &&
          write_attributes(dataset, detail::Fields::of(geometry).hdf5);
 }
 

@@ -80,8 +80,9 @@ def make_step(
             alias = "_in" if name == "in" else name
             named[alias] = np.asarray(value, order="F") if is_turned else value
             value = f"@{alias}"
-        elif is_array and value.ndim == 1 and (kind != "choice" or value.dtype.kind == "U"):
-            value = tuple(np.asarray(value).tolist())
+        elif is_array and (value.dtype.kind in "OU" or (value.ndim == 1 and kind != "choice")):
+            value = tuple(np.asarray(value).ravel().tolist())
+            is_lasting = is_lasting and all(type(item) in _SIMPLE for item in value)
         elif is_array:
             value, is_lasting = column_major(operand_for(None, value)), False
         values[name] = _from_the_end(value, rank) if kind == "axis" else value
