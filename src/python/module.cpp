@@ -39,7 +39,14 @@ Pipeline make_steps(bool may_compile, const auto& make) {
 
 Pipeline make_step(const std::string& name, const nb::dict& keywords) {
   std::map<std::string, ParameterValue> values;
-  for (const auto& [key, value] : keywords) values[nb::cast<std::string>(key)] = value_of(value);
+  for (const auto& [key, value] : keywords) {
+    const auto parameter = nb::cast<std::string>(key);
+    try {
+      values[parameter] = value_of(value);
+    } catch (const UsageError& error) {
+      throw UsageError(name + " " + parameter + ": " + error.what());
+    }
+  }
   return make_steps(name == KernelCall::step, [&] { return registry().make(name, values); });
 }
 
