@@ -64,6 +64,8 @@ find_package(Eigen3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio>=1.5.23)
 find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(GIF 5 REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(pugixml REQUIRED)
@@ -107,12 +109,13 @@ target_link_libraries(ndcl_core_objects PUBLIC ndcl_headers fmt::fmt nlohmann_js
                                                Threads::Threads PRIVATE Eigen3::Eigen)
 add_library(ndcl_file_objects OBJECT ${file_sources})
 target_include_directories(ndcl_file_objects PRIVATE src)
-target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR} ${NDCL_CSV_DIR})
+target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR} ${NDCL_CSV_DIR}
+                                                            ${NDCL_STB_DIR})
 target_link_libraries(
   ndcl_file_objects
   PRIVATE ndcl_headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG
-          TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} ${NDCL_CSV_LIBRARY} cereal::cereal
-          Eigen3::Eigen PkgConfig::unpackers pugixml::pugixml ${CMAKE_DL_LIBS})
+          GIF::GIF JPEG::JPEG TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} ${NDCL_CSV_LIBRARY}
+          cereal::cereal Eigen3::Eigen PkgConfig::unpackers pugixml::pugixml ${CMAKE_DL_LIBS})
 foreach(part core file)
   set_target_properties(ndcl_${part}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -1,6 +1,6 @@
 // The proximal step of total variation, by projected gradients on its dual: a vector of at most
-// length 1 for each element. The dual is 0 at an axis's end, so that its divergence needs no
-// borders. Macros: AXES, and those of rows.cl.
+// length 1 for each element. Unless the axes are cyclic, the dual is 0 at their ends, so that its
+// divergence needs no borders. Macros: AXES, IS_CYCLIC, and those of rows.cl.
 #include <ndcl/solve/rows.cl>
 
 typedef union {
@@ -8,7 +8,8 @@ typedef union {
   long each[4];
 } PerAxis;
 
-// Bit k says that a number is at the end of the kth axis. `ends` has a vector to spare.
+// Bit k says that a number is at the end of the kth axis, and bit 4 + k that it is at the start.
+// `ends` has a vector to spare.
 kernel void mark_ends(long count, global uchar* ends, long4 strides, long4 lengths) {
   const PerAxis stride = {strides}, length = {lengths};
   FOR_EACH_VECTOR(count) {
@@ -17,7 +18,7 @@ kernel void mark_ends(long count, global uchar* ends, long4 strides, long4 lengt
       const long period = stride.each[k] * length.each[k];
       long place = at % period;
       for (int lane = 0; lane < LANES; ++lane) {
-        bits[lane] |= (place >= period - stride.each[k]) << k;
+        bits[lane] |= (place >= period - stride.each[k]) << k | (place < stride.each[k]) << (4 + k);
         if (++place == period) place = 0;
       }
     }
@@ -25,31 +26,41 @@ kernel void mark_ends(long count, global uchar* ends, long4 strides, long4 lengt
   }
 }
 
+INLINE vector_t bit_of(global const uchar* ends, int bit) {
+  return CONVERT(REAL, VLOAD(uchar, LANES, ends) >> (uchar)bit & (uchar)1);
+}
+
+// `spans` lead from each axis's first element to its last.
 kernel void primal(long count, global REAL* smooth, global const REAL* x, global const REAL* duals,
-                   long4 strides, REAL weight) {
-  const PerAxis stride = {strides};
+                   global const uchar* ends, long4 strides, long4 spans, REAL weight) {
+  const PerAxis stride = {strides}, span = {spans};
   FOR_EACH_VECTOR(count) {
     vector_t divergence = 0;
     UNROLL for (int k = 0; k < AXES; ++k) {
       global const REAL* dual = duals + k * count;
-      divergence += load(dual, at, count) - load(dual, at - stride.each[k], count);
+      vector_t before = load(dual, at - stride.each[k], count);
+      if (IS_CYCLIC)
+        before = bit_of(ends + at, 4 + k) != 0 ? load(dual, at + span.each[k], count) : before;
+      divergence += load(dual, at, count) - before;
     }
     store(load(x, at, end) + weight * divergence, smooth, at, end);
   }
 }
 
 kernel void dual(long count, global REAL* duals, global const REAL* smooth,
-                 global const uchar* ends, long4 strides, REAL weight) {
-  const PerAxis stride = {strides};
+                 global const uchar* ends, long4 strides, long4 spans, REAL weight) {
+  const PerAxis stride = {strides}, span = {spans};
   const REAL rate = 1 / (4 * AXES * weight);
   FOR_EACH_VECTOR(count) {
     const vector_t here = load(smooth, at, count);
-    const VECTOR_OF(uchar, LANES) bits = VLOAD(uchar, LANES, ends + at);
     vector_t next[AXES], is_inside[AXES];
     vector_t squares = 0;
     UNROLL for (int k = 0; k < AXES; ++k) {
-      is_inside[k] = CONVERT(REAL, ~bits >> (uchar)k & (uchar)1);
-      const vector_t slope = load(smooth, at + stride.each[k], count) - here;
+      const vector_t is_last = bit_of(ends + at, k);
+      is_inside[k] = IS_CYCLIC ? (vector_t)1 : 1 - is_last;
+      vector_t after = load(smooth, at + stride.each[k], count);
+      if (IS_CYCLIC) after = is_last != 0 ? load(smooth, at - span.each[k], count) : after;
+      const vector_t slope = after - here;
       // A product with 0 would bring a NaN from the start of the next row.
       next[k] = is_inside[k] != 0 ? load(duals + k * count, at, end) + rate * slope : (vector_t)0;
       squares += next[k] * next[k];

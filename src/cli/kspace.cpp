@@ -27,7 +27,9 @@ std::vector<Option> with_kspace_options(std::vector<Option> options) {
         "The image's lengths then, as in 256,256; by default as far as it reaches"},
        {"--density", Option::optional,
         "The weight of each such sample; by default it is estimated"},
-       {"--spokes", Option::optional, "Make a frame of each run of this many readouts"}});
+       {"--spokes", Option::optional, "Make a frame of each run of this many readouts"},
+       {"--delays", Option::optional,
+        "false leaves the gradient delays of radial spokes uncorrected"}});
   return with_save_options(with_raw_options(std::move(options)));
 }
 
@@ -37,7 +39,8 @@ void protect_kspace(const Arguments& arguments, const std::string& output) {
                                      {"--mask", "mask"},
                                      {"--maps", "maps"},
                                      {"--trajectory", "trajectory"},
-                                     {"--density", "density"}}) {
+                                     {"--density", "density"},
+                                     {"--noise", "noise"}}) {
     const Location in = parse_location(arguments.text(option));
     if (!arguments.has(option) || !share_a_file(in.path, out.path)) continue;
     const std::string read =
@@ -51,8 +54,8 @@ void protect_kspace(const Arguments& arguments, const std::string& output) {
 
 KspaceFile open_kspace(const Arguments& arguments) {
   KspaceOptions options{load_options(arguments, arguments.list("KSPACE"))};
-  for (const std::string name :
-       {"mask", "maps", "coils", "trajectory", "units", "size", "density", "spokes"}) {
+  for (const std::string name : {"mask", "maps", "coils", "trajectory", "units", "size", "density",
+                                 "spokes", "delays", "noise"}) {
     if (arguments.has("--" + name)) options.assign(name, arguments.text("--" + name));
   }
   return KspaceFile(arguments.text("KSPACE"), options);

@@ -18,6 +18,26 @@
 namespace ndcl::cli {
 namespace {
 
+bool saves_maps(const Outputs& outputs) {
+  return std::ranges::any_of(outputs.saved(), [](const auto& one) { return one.first == "maps"; });
+}
+
+/// The maps are the method's result, and none of the steps'.
+std::optional<ArrayWriter> take_maps_from(FileJob& job) {
+  std::optional<ArrayWriter> maps;
+  FileJob rest(job.input(), job.outputs().front().writer);
+  for (const auto& [name, reader] : job.named_inputs()) rest.add_input(name, reader);
+  for (const auto& [name, writer] : job.outputs()) {
+    if (name == "maps") {
+      maps = writer;
+    } else if (!name.empty()) {
+      rest.add_output(name, writer);
+    }
+  }
+  job = std::move(rest);
+  return maps;
+}
+
 Steps method_and_steps(const Arguments& arguments) {
   std::vector<std::string> methods;
   for (const Registry registry = Registry::builtin(); const StepInfo& step : registry.steps()) {
@@ -27,8 +47,9 @@ Steps method_and_steps(const Arguments& arguments) {
   const std::string first = words.substr(0, words.find(' '));
   if (std::ranges::count(methods, first) == 0)
     throw UsageError(fmt::format("there is no method '{}'; {}", first, suggest(first, methods)));
-  if ((first == RssOptions::step || first == GrappaOptions::step) && arguments.has("--maps"))
-    throw UsageError(first + " uses no maps; leave out --maps, or choose combine, sense or cs");
+  if ((first == RssOptions::step || first == GrappaOptions::step) &&
+      (arguments.has("--maps") || saves_maps(Outputs(arguments))))
+    throw UsageError(first + " uses no maps; leave them out, or choose combine, sense or cs");
   const std::vector<std::string>& all = arguments.list("METHOD");
   for (const char* const name : {"maps", "mask", "trajectory"}) {
     if (all.size() > 1 && all[1].starts_with(fmt::format("{}=", name)))
@@ -77,10 +98,13 @@ ExitStatus reconstruct(const Arguments& arguments) {
   };
   const std::string device = arguments.text("--device");
   std::vector<CLapp> apps;
+  XData maps;
   XData image = with_needed_precision(device, [&](const std::string& selector) {
     KspaceFile kspace = open_kspace(arguments);
     if (sharing.team.rank == 0 && apps.empty()) print_notes(kspace.notes());
     apps = open_devices(selector, sharing.team);
+    if (saves_maps(outputs) && sharing.team.rank == 0)
+      maps = open_kspace(arguments).maps(apps.front(), method[0]);
     return std::move(kspace).reconstruct(apps, method[0], sharing, monitor);
   });
   ProgressLine::show("");
@@ -92,7 +116,8 @@ ExitStatus reconstruct(const Arguments& arguments) {
                is_in_batches ? ", in the last batch of slices" : "");
   }
   apply_spacing(image, arguments);
-  const FileJob job = outputs.job(ArrayReader(std::move(image)), arguments.text("OUT"), steps);
+  FileJob job = outputs.job(ArrayReader(std::move(image)), arguments.text("OUT"), steps);
+  const std::optional<ArrayWriter> maps_writer = take_maps_from(job);
   const Outline outline = job.outline(steps.pipeline);
   print_notes(outline.notes);
   if (steps.pipeline.size() == 0 && job.outputs().size() == 1) {
@@ -104,6 +129,10 @@ ExitStatus reconstruct(const Arguments& arguments) {
     });
   }
   ProgressLine::show("");
+  if (maps_writer) {
+    maps_writer->save(maps);
+    fmt::print(stderr, "wrote {}\n", describe_file(maps_writer->location(), maps.array().spec()));
+  }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   if (const std::string files = Outputs::describe(job, outline); !files.empty()) {
     fmt::print(stderr, "wrote {} in {:.2f} s on {}\n", files, elapsed.count(),
@@ -115,15 +144,17 @@ ExitStatus reconstruct(const Arguments& arguments) {
 }  // namespace
 
 Command recon_command() {
-  return {"recon", "Reconstruct an image from k-space",
-          with_kspace_options(with_sharing_options(
-              {{"METHOD", Option::all_remaining,
-                "rss, grappa, combine, sense or cs, with its key=value parameters, and then any "
-                "steps; see "
-                "ndcl ops cs"},
-               {"--maps", Option::optional, "Coil maps; by default they are estimated"},
-               save_option()})),
-          reconstruct};
+  return {
+      "recon", "Reconstruct an image from k-space",
+      with_kspace_options(with_sharing_options(
+          {{"METHOD", Option::all_remaining,
+            "rss, grappa, combine, sense or cs, with its key=value parameters, and then any "
+            "steps; see "
+            "ndcl ops cs"},
+           {"--maps", Option::optional, "Coil maps; by default they are estimated"},
+           {"--noise", Option::optional, "Samples of each coil's noise, to whiten the coils with"},
+           save_option()})),
+      reconstruct};
 }
 
 }  // namespace ndcl::cli

@@ -86,6 +86,8 @@ class Panel {
   }
   [[nodiscard]] std::size_t width() const { return columns_ * (tile_[1] + gap) - gap; }
 
+  [[nodiscard]] std::size_t frames() const { return slices_.shape[3]; }
+
   [[nodiscard]] std::string describe() const {
     std::vector<std::string> words = slices_.captions;
     if (slices_.part != Part::real) words.emplace_back(name_of(slices_.part));
@@ -93,20 +95,21 @@ class Panel {
     return fmt::format("{}", fmt::join(words, "  "));
   }
 
-  void draw(Canvas& canvas, std::size_t top, std::size_t left) const {
+  void draw(Canvas& canvas, std::size_t top, std::size_t left, std::size_t frame) const {
     const Shape& shape = slices_.shape;
+    const std::size_t first = frame % frames() * shape[2];
     for (std::size_t slice = 0; slice < shape[2]; ++slice) {
       const std::size_t row = top + slice / columns_ * (label_height_ + tile_[0]);
       const std::size_t column = left + slice % columns_ * (tile_[1] + gap);
       if (label_height_ > 0) canvas.write(row, column, tile_[1], slices_.labels[slice]);
       for (std::size_t x = 0; x < tile_[1]; ++x) {
         const double* const values =
-            &slices_.values[(slice * shape[1] + x * shape[1] / tile_[1]) * shape[0]];
+            &slices_.values[((first + slice) * shape[1] + x * shape[1] / tile_[1]) * shape[0]];
         for (std::size_t y = 0; y < tile_[0]; ++y)
           canvas.set(row + label_height_ + y, column + x,
                      window.grey(values[y * shape[0] / tile_[0]]));
       }
-      if (overlay) overlay->draw(canvas, slice, row + label_height_, column, tile_);
+      if (overlay) overlay->draw(canvas, first + slice, row + label_height_, column, tile_);
     }
   }
 
@@ -122,18 +125,42 @@ class Panel {
 
 /// A slice on its own has no caption.
 NDArray draw(const std::vector<Panel>& panels, const std::vector<std::string>& inputs,
-             bool has_captions) {
+             bool has_captions, std::size_t frame) {
   const std::size_t top = has_captions ? 2 * Canvas::line_height : 0;
   const std::size_t pitch = panels.front().width() + 4 * gap;
   Canvas canvas(top + std::max(panels.front().height(), panels.back().height()),
                 pitch * (panels.size() - 1) + panels.back().width());
   for (std::size_t i = 0; i < panels.size(); ++i) {
-    panels[i].draw(canvas, top, i * pitch);
+    panels[i].draw(canvas, top, i * pitch, frame);
     if (!has_captions) continue;
     canvas.write(0, i * pitch, panels[i].width(), std::filesystem::path(inputs[i]).filename());
     canvas.write(Canvas::line_height, i * pitch, panels[i].width(), panels[i].describe());
   }
   return std::move(canvas).finish();
+}
+
+/// An input with one frame stands still beside the other.
+XData draw_movie(const std::vector<Panel>& panels, const std::vector<std::string>& inputs,
+                 bool has_captions) {
+  const std::size_t fewest = std::min(panels.front().frames(), panels.back().frames());
+  const std::size_t frames = std::max(panels.front().frames(), panels.back().frames());
+  if (frames == 1)
+    throw UsageError("a movie needs an axis of frames beside the plane; write a PNG");
+  if (fewest != 1 && fewest != frames)
+    throw UsageError(fmt::format("the inputs have {} and {} frames", panels.front().frames(),
+                                 panels.back().frames()));
+  const std::size_t channels = panels.back().overlay ? 3 : 1;
+  std::vector<std::uint8_t> pixels;
+  Shape shape;
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    // A frame without labels is grey.
+    const auto picture = draw(panels, inputs, has_captions, frame).read<std::uint8_t>();
+    shape = picture.shape();
+    for (std::size_t i = 0; i < channels / shape[2]; ++i)
+      pixels.insert(pixels.end(), picture.begin(), picture.end());
+  }
+  return {NDArray({shape[0], shape[1], channels, frames}, std::move(pixels)),
+          {.axes = {Axis::y, Axis::x, Axis::channel, Axis::time}}};
 }
 
 /// MRC's viewers draw x across and y up, also for a stack that has no place in the world.
@@ -150,9 +177,12 @@ ExitStatus show_arrays(const Arguments& arguments) {
   std::vector<std::string> inputs = arguments.list("FILE");
   const std::string output = inputs.back();
   inputs.pop_back();
-  if (inputs.empty() || inputs.size() > 2 || format_name(output) != "PNG")
+  if (inputs.empty() || inputs.size() > 2 || (format_name(output) != "PNG" && !is_movie(arguments)))
     throw UsageError(
-        "show takes one or two inputs and then the picture: ndcl show IN [IN2] OUT.png");
+        "show takes one or two inputs and then the picture: ndcl show IN [IN2] OUT.png, or OUT.gif "
+        "for a movie");
+  if (arguments.has("--movie") && !is_movie(arguments))
+    throw UsageError("a movie is a GIF; write OUT.gif");
   check_replaceable(output);
   const LoadOptions options = load_options(arguments, inputs);
 
@@ -172,7 +202,7 @@ ExitStatus show_arrays(const Arguments& arguments) {
   for (const std::string& input : inputs) {
     const XData data = load_upright(input, options);
     if (const std::size_t columns = data.geometry().columns.size();
-        columns > 0 && inputs.size() == 1 && !arguments.has("--plane")) {
+        columns > 0 && inputs.size() == 1 && !arguments.has("--plane") && !is_movie(arguments)) {
       save(output, draw_curves(data));
       fmt::print(stderr, "wrote {} (a curve for each of {} columns)\n", output, columns);
       return done;
@@ -182,7 +212,9 @@ ExitStatus show_arrays(const Arguments& arguments) {
       panels.back().overlay.emplace(load_upright(arguments.text("--labels"), {}), data, arguments);
   }
   share(panels.front().window, panels.back().window);
-  save(output, draw(panels, inputs, inputs.size() > 1 || arguments.has("--montage")));
+  const bool has_captions = inputs.size() > 1 || arguments.has("--montage");
+  is_movie(arguments) ? save(output, draw_movie(panels, inputs, has_captions))
+                      : save(output, draw(panels, inputs, has_captions, 0));
   fmt::print(stderr, "wrote {} ({})\n", output, panels.front().describe());
   return done;
 }
@@ -190,23 +222,25 @@ ExitStatus show_arrays(const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-  return {
-      "show", "Make a PNG of a slice, a montage, or the curves of a table",
-      Overwriting::with_options(with_load_options(
-          {{"FILE", Option::all_remaining, "IN OUT.png, or IN IN2 OUT.png for two side by side"},
-           {"--plane", Option::optional,
-            "The axes that run down and across, by number or name; by default the first two"},
-           {"--at", Option::optional,
-            "Where on the others, as in 2=7 or z=7,time=0; by default the middle"},
-           {"--montage", Option::optional, "Show all slices along this axis"},
-           {"--part", Option::optional,
-            "magnitude, phase, real or imag; by default magnitude if complex"},
-           {"--labels", Option::optional,
-            "An array of labels to draw in colour over the last input"},
-           {"--log", Option::flag, "Show log10 of the absolute values"},
-           {"--window", Option::optional,
-            "LOW,HIGH for black and white; by default from the values"}})),
-      show_arrays};
+  return {"show", "Make a picture or a movie of slices, or the curves of a table",
+          Overwriting::with_options(with_load_options(
+              {{"FILE", Option::all_remaining,
+                "IN OUT.png, or IN IN2 OUT.png for two side by side; OUT.gif is a movie"},
+               {"--plane", Option::optional,
+                "The axes that run down and across, by number or name; by default the first two"},
+               {"--at", Option::optional,
+                "Where on the others, as in 2=7 or z=7,time=0; by default the middle"},
+               {"--montage", Option::optional, "Show all slices along this axis"},
+               {"--movie", Option::optional,
+                "The axis that a GIF runs along; by default time, or else the last"},
+               {"--part", Option::optional,
+                "magnitude, phase, real or imag; by default magnitude if complex"},
+               {"--labels", Option::optional,
+                "An array of labels to draw in colour over the last input"},
+               {"--log", Option::flag, "Show log10 of the absolute values"},
+               {"--window", Option::optional,
+                "LOW,HIGH for black and white; by default from the values"}})),
+          show_arrays};
 }
 
 }  // namespace ndcl::cli

@@ -11,8 +11,11 @@ namespace ndcl::cli {
 enum class Part { magnitude, phase, real, imag };
 std::span<const std::string_view> names_of(Part);
 
-/// The values that `ndcl show` takes from an array, as its options --plane, --at, --montage, --part
-/// and --log say.
+/// Whether `ndcl show` is to write one.
+bool is_movie(const Arguments& arguments);
+
+/// The values that `ndcl show` takes from an array, as its options --plane, --at, --montage,
+/// --movie, --part and --log say.
 struct Slices {
   /// Throws UsageError for an axis or a position that the array lacks.
   Slices(const XData& data, const Arguments& arguments);
@@ -20,7 +23,7 @@ struct Slices {
   Slices(const XData& data, const Arguments& arguments, const NDArray& array,
          const std::vector<std::size_t>& strides);
 
-  /// Rows from the top, columns and slices.
+  /// Rows from the top, columns, slices and the frames of a movie.
   Shape shape;
   std::vector<double> values;
   /// An element's height over its width.

@@ -26,6 +26,10 @@ StoredArray open_by_header(const std::filesystem::path& path) {
   return is_nifti_header(InputFile(path).text(0, 4)) ? open_nifti_pair(path) : open_cfl(path);
 }
 
+Contents refuse_gif(const std::filesystem::path& path) {
+  refuse_read(path, "ndcl only writes GIF; convert it to PNG or TIFF");
+}
+
 constexpr auto formats = std::to_array<Format>(
     {{".mat", "MAT"},
      {".nii", "NIfTI", list_one<open_nifti>, begin_nifti},
@@ -50,6 +54,10 @@ constexpr auto formats = std::to_array<Format>(
      {".map.gz", "MRC", list_one<open_mrc>, nullptr, pack_mrc},
      {".mrc.gz", "MRC", list_one<open_mrc>, nullptr, pack_mrc},
      {.extension = ".png", .name = "PNG", .list = list_one<open_png>, .save = save_png},
+     {".jpg", "JPEG", list_one<open_jpeg>},
+     {".jpeg", "JPEG", list_one<open_jpeg>},
+     {".bmp", "BMP", list_one<open_bmp>},
+     {.extension = ".gif", .name = "GIF", .list = refuse_gif, .save = save_gif},
      {".tif", "TIFF", list_tiff, begin_tiff, pack_tiff},
      {".tiff", "TIFF", list_tiff, begin_tiff, pack_tiff},
      {".btf", "TIFF", list_tiff, begin_tiff, pack_tiff},
@@ -70,9 +78,9 @@ NDArray StoredArray::load() const {
   return array;
 }
 
-KData StoredArray::load_kdata(std::vector<Axis> axes) const {
+KData StoredArray::load_kdata(std::vector<Axis> axes, bool finds_units) const {
   KData kspace(as_complex(load()), std::move(axes));
-  if (scan) scan->complete(kspace);
+  if (scan) scan->complete(kspace, finds_units);
   return kspace;
 }
 

@@ -33,7 +33,8 @@ struct StoredArray {
   /// Allocates and reads.
   [[nodiscard]] NDArray load() const;
   [[nodiscard]] XData load_with_geometry() const { return {load(), geometry, name}; }
-  [[nodiscard]] KData load_kdata(std::vector<Axis> axes) const;
+  /// See `ScanDetails::complete`.
+  [[nodiscard]] KData load_kdata(std::vector<Axis> axes, bool finds_units = true) const;
 };
 
 /// The arrays of a file whose format can hold several.
@@ -65,9 +66,11 @@ struct SaveRequest {
   [[noreturn]] void refuse(std::string_view what_it_holds, std::string_view advice) const;
 };
 
+StoredArray open_bmp(const std::filesystem::path& path);
 StoredArray open_cfl(const std::filesystem::path& path);
 StoredArray open_ismrmrd(const std::filesystem::path& path, const std::string& group,
                          std::size_t encoding);
+StoredArray open_jpeg(const std::filesystem::path& path);
 StoredArray open_mrc(const std::filesystem::path& path);
 StoredArray open_nifti(const std::filesystem::path& path);
 StoredArray open_nifti_pair(const std::filesystem::path& path);
@@ -104,6 +107,7 @@ std::vector<std::filesystem::path> cfl_pair(const std::filesystem::path& path);
 /// Throws FileError if the header's name is taken by a file of another format.
 void check_cfl_writable(const std::filesystem::path& path);
 
+void save_gif(const SaveRequest& request);
 void save_png(const SaveRequest& request);
 void save_table(const SaveRequest& request);
 

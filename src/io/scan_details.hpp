@@ -10,9 +10,11 @@ namespace ndcl {
 
 /// What a file of raw MRI data says besides its samples.
 struct ScanDetails {
-  /// Gives k-space on the file's own axes its trajectory, its density or its calibration scan.
-  std::function<void(KData&)> complete{};
+  /// Gives k-space on the file's own axes what the file has for it, such as a trajectory. That
+  /// stays in the file's units unless it is to find them.
+  std::function<void(KData&, bool finds_units)> complete{};
   bool needs_trajectory = false;
+  bool is_whitened = false;
   /// Of the image, on the k-space's axes, as if it had one element along x, y and z: the spacing
   /// there is the field of view, and the origin is the first slice's centre.
   Geometry geometry{};

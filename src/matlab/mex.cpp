@@ -79,8 +79,9 @@ class Call {
 
  private:
   static constexpr std::array own_options{"--device", "--axes", "--spacing"};
-  static constexpr std::array kspace_options{"--mask",  "--maps", "--coils",   "--trajectory",
-                                             "--units", "--size", "--density", "--spokes"};
+  static constexpr std::array kspace_options{"--mask",  "--maps",  "--coils",   "--trajectory",
+                                             "--units", "--size",  "--density", "--spokes",
+                                             "--noise", "--delays"};
 
   [[noreturn]] static void refuse_options() {
     throw InputError("steps and options must be text, as in ndcl(A, 'mean size=3')");

@@ -25,7 +25,7 @@ double rate_for(WarpOperator& warp) {
 
 /// Axes between space and time share a field, and those after time each have their own.
 NDArray fields_of(const CLapp& app, const NDArray& estimate, std::size_t rank,
-                  std::size_t time_axis) {
+                  std::size_t time_axis, bool is_cyclic) {
   const Shape& shape = estimate.shape();
   const Shape frame = with_frame(Shape(), shape, rank);
   const std::size_t times = shape[time_axis];
@@ -37,7 +37,9 @@ NDArray fields_of(const CLapp& app, const NDArray& estimate, std::size_t rank,
 
   const FrameGrid grid(frame, {}, rank);
   const DType real = real_of(estimate.dtype());
-  DeformableFit fit(app, usual_motion, frame.with(rank, times), grid, grid, {}, real);
+  Deformation motion = usual_motion;
+  motion.is_cyclic = is_cyclic;
+  DeformableFit fit(app, motion, frame.with(rank, times), grid, grid, {}, real);
   NDArray fields(frame.with(rank, rank).with(rank + 1, times).with(rank + 2, series), real);
   for (std::size_t i = 0; i < series; ++i) {
     // A poor fit only makes a weaker prior, so none is refused.
@@ -51,11 +53,12 @@ NDArray fields_of(const CLapp& app, const NDArray& estimate, std::size_t rank,
 }  // namespace
 
 AlongMotion::AlongMotion(const CLapp& app, const NDArray& estimate, std::size_t rank,
-                         std::size_t time_axis, std::vector<std::shared_ptr<Prior>> priors)
+                         std::size_t time_axis, bool is_cyclic,
+                         std::vector<std::shared_ptr<Prior>> priors)
     : priors_(std::move(priors)),
       warp_(app, estimate.spec(),
-            {.field =
-                 fields_of(app, estimate, rank > 2 && estimate.shape()[2] > 1 ? 3 : 2, time_axis),
+            {.field = fields_of(app, estimate, rank > 2 && estimate.shape()[2] > 1 ? 3 : 2,
+                                time_axis, is_cyclic),
              .method = Interpolation::cubic,
              .border = Border::reflect}),
       rate_(rate_for(warp_)),

@@ -12,7 +12,7 @@ class AlongMotion final : public Prior {
  public:
   /// The motion is that of an estimate, whose first `rank` axes are space.
   AlongMotion(const CLapp& app, const NDArray& estimate, std::size_t rank, std::size_t time_axis,
-              std::vector<std::shared_ptr<Prior>> priors);
+              bool is_cyclic, std::vector<std::shared_ptr<Prior>> priors);
 
   /// Takes one step on the dual problem, from where the last call ended.
   void apply(NDArray& x, double step) override;

@@ -60,8 +60,15 @@ NDArray weights_from(const NDArray& image, const ImagingProblem& problem, double
 
 }  // namespace
 
+Monitor until_residual(double tolerance, const Monitor& monitor) {
+  if (tolerance == 0) return monitor;
+  return [=](const Iteration& iteration) {
+    return (!monitor || monitor(iteration)) && iteration.residual >= tolerance;
+  };
+}
+
 NDArray solve_by_brightness(const ImagingProblem& problem, double first_weight,
-                            std::size_t iterations, const Monitor& monitor) {
+                            std::size_t iterations, double tolerance, const Monitor& monitor) {
   const double power = problem.levels.gain * problem.levels.gain;
   const double at_signal = weight_at_signal * first_weight;
   std::size_t done = 0;
@@ -74,18 +81,19 @@ NDArray solve_by_brightness(const ImagingProblem& problem, double first_weight,
                              at_signal)});
     return goes_on;
   };
+  const Monitor watch = until_residual(tolerance, monitor ? counting : Monitor());
   const std::size_t first_steps = divide_up(iterations, 3);
   const NDArray first = [&] {
     ConjugateGradients solver(problem.encoding, problem.samples,
                               {first_weight * power, problem.problems, problem.start});
-    solver.run(first_steps, monitor ? counting : Monitor());
+    solver.run(first_steps, watch);
     return solver.solution().clone();
   }();
 
   const NDArray weights = weights_from(first, problem, at_signal);
   WeightedEncoding weighted(problem.encoding, weights);
   ConjugateGradients solver(weighted, problem.samples, {0, problem.problems, &first});
-  solver.run(goes_on ? iterations - first_steps : 0, monitor ? counting : Monitor());
+  solver.run(goes_on ? iterations - first_steps : 0, watch);
   // A weight that nobody asked for should not dim what is fully measured.
   return Expr({"x * (1 + w / power)", {{"w", Operand::named("w")}, {"power", power}}})
       .run(problem.encoding.app(), solver.solution(), {{"w", weights}});

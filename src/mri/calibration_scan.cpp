@@ -56,25 +56,29 @@ struct CentralSamples {
                   &to[i * size]);
   }
 
-  /// The side of the largest box in which nearly every cell has a sample.
-  [[nodiscard]] std::size_t covered_length() const {
+  /// The share of the cells in a box round the centre that have a sample.
+  [[nodiscard]] double coverage(std::size_t side) const {
     const std::size_t rank = scatter.image.rank();
     const auto points = scatter.coordinates.read<double>();
-    std::size_t side = trusted_length;
-    for (; side > least_trusted_length; side -= 2) {
-      std::vector<bool> is_covered(static_cast<std::size_t>(std::pow(side, rank)));
-      for (std::size_t first = 0; first < points.size(); first += rank) {
-        std::size_t cell = 0;
-        bool is_inside = true;
-        for (const double value : std::span(&points[first], rank)) {
-          const std::size_t place = std::lround(value) + side / 2;
-          is_inside = is_inside && place < side;
-          cell = cell * side + place;
-        }
-        if (is_inside) is_covered[cell] = true;
+    std::vector<bool> is_covered(static_cast<std::size_t>(std::pow(side, rank)));
+    for (std::size_t first = 0; first < points.size(); first += rank) {
+      std::size_t cell = 0;
+      bool is_inside = true;
+      for (const double value : std::span(&points[first], rank)) {
+        const std::size_t place = std::lround(value) + side / 2;
+        is_inside = is_inside && place < side;
+        cell = cell * side + place;
       }
-      if (std::ranges::count(is_covered, true) >= std::ssize(is_covered) * 17 / 20) break;
+      if (is_inside) is_covered[cell] = true;
     }
+    return static_cast<double>(std::ranges::count(is_covered, true)) /
+           static_cast<double>(is_covered.size());
+  }
+
+  /// The side of the largest box in which nearly every cell has a sample, or else the least.
+  [[nodiscard]] std::size_t covered_length() const {
+    std::size_t side = trusted_length;
+    while (side > least_trusted_length && coverage(side) < 0.85) side -= 2;
     return side;
   }
 
@@ -114,6 +118,7 @@ Samples gridded_middle(const CLapp& app, const Samples& samples) {
     CentralSamples central(samples, slice, grid);
     middle.values.frame(slice).copy_from(fitted_grid(app, central));
     const std::size_t side = central.covered_length();
+    middle.coverage = std::min(middle.coverage, central.coverage(side));
     const auto mask = middle.mask.frame(slice).overwrite<bool>();
     for (std::size_t i = 0; i < mask.size(); ++i) {
       mask[i] =
@@ -132,7 +137,7 @@ std::optional<Samples> calibration_scan(const CLapp& app, const KData& kspace,
   const auto& scan = kspace.calibration();
   if (!scan) return samples.scatter ? std::optional(gridded_middle(app, samples)) : std::nullopt;
   const NDArray acquired = cast_on_host(norms_over_coils(app, kspace, *scan), DType::boolean);
-  return Samples{samples.layout, samples.layout.inward(*scan),
+  return Samples{samples.layout, samples.layout.samples_inward(*scan),
                  samples.layout.inward(compact_mask(acquired)), samples.levels};
 }
 

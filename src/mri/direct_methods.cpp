@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "data/views.hpp"
+#include "mri/espirit.hpp"
 #include "mri/grappa.hpp"
 #include "mri/model_parts.hpp"
 #include "mri/options.hpp"
@@ -40,13 +41,12 @@ NDArray coil_images_of(const CLapp& app, const KData& kspace, const Samples& sam
   return steps.append(to_space()).run(app, samples.values);
 }
 
-XData joined_coils(const CLapp& app, NDArray images, const Samples& samples,
-                   PartialFourierMethod method) {
-  XData image = samples.layout.outward(
-      over_coils().run(app, detail::with_missing_side(app, std::move(images), samples, method)),
-      false);
-  image.set_name("image");
-  return image;
+/// The root sum of squares, with the phase of the images' combination by the maps.
+NDArray with_combined_phase(const CLapp& app, const NDArray& images, const NDArray& maps) {
+  const NDArray size = over_coils().run(app, images);
+  return (Expr({"x * conj(s)", {{"s", Operand::named("s")}}}) |
+          Reduce({Reduction::sum, {Encoding::coil_axis}}) | detail::resized_to("size"))
+      .run(app, images, {{"s", maps}, {"size", size}});
 }
 
 /// The coil images times their conjugate maps, summed.
@@ -78,8 +78,14 @@ std::optional<KspaceUse> Rss::kspace_use() const {
 
 XData Rss::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& /*monitor*/) const {
   const Samples samples = Samples::of(app, kspace, options().centered);
-  return joined_coils(app, coil_images_of(app, kspace, samples), samples,
-                      options().partial_fourier);
+  const NDArray images = detail::with_missing_side(app, coil_images_of(app, kspace, samples),
+                                                   samples, options().partial_fourier);
+  return samples.layout.image_outward(over_coils().run(app, images));
+}
+
+std::span<const std::string_view> names_of(GrappaImage /*unused*/) {
+  static constexpr std::array<std::string_view, 3> names{"rss", "combined", "coils"};
+  return names;
 }
 
 void GrappaOptions::declare(Parameters& parameters) {
@@ -87,17 +93,29 @@ void GrappaOptions::declare(Parameters& parameters) {
                  "The weight that trades noise for fold-over, relative to the calibration's power.",
                  {1e-6, 1});
   detail::declare_sampling(parameters, centered, partial_fourier);
+  parameters.add("image", image,
+                 "rss is real, combined adds the object's phase, and coils gives each coil's "
+                 "complex image.");
 }
 
 std::optional<KspaceUse> Grappa::kspace_use() const {
-  return KspaceUse{.is_centered = options().centered, .has_maps = false};
+  return KspaceUse{.is_centered = options().centered,
+                   .has_maps = options().image == GrappaImage::combined,
+                   .keeps_coils = options().image == GrappaImage::coils};
 }
 
 XData Grappa::run_on_kspace(const CLapp& app, const KData& kspace,
                             const Monitor& /*monitor*/) const {
   const Samples samples = Samples::of(app, kspace, options().centered);
   const NDArray filled = detail::grappa_filled(app, kspace, samples, options().tikhonov);
-  return joined_coils(app, to_space().run(app, filled), samples, options().partial_fourier);
+  NDArray images = detail::with_missing_side(app, to_space().run(app, filled), samples,
+                                             options().partial_fourier);
+  const detail::Layout& layout = samples.layout;
+  if (options().image == GrappaImage::coils) return layout.image_outward(std::move(images), true);
+  if (options().image == GrappaImage::rss)
+    return layout.image_outward(over_coils().run(app, images));
+  const NDArray maps = detail::espirit_maps(app, kspace, samples, {.crop = 0}).maps;
+  return layout.image_outward(with_combined_phase(app, images, maps));
 }
 
 std::span<const std::string_view> names_of(Convention /*unused*/) {

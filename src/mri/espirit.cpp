@@ -200,10 +200,12 @@ EspiritMaps espirit_maps(const CLapp& app, const KData& kspace, const Samples& s
       slices[slice] = calibrate(region.values(), region.shape());
     }
   });
+  // Holes in the calibration data lower the eigenvalues inside the object too.
+  const double crop = options.crop * (scan ? scan->coverage : 1);
   std::optional<Eigenmaps> eigenmaps;
   for (std::size_t slice = 0; slice < slices.size(); ++slice) {
     if (!eigenmaps || eigenmaps->terms() != slices[slice].shifts)
-      eigenmaps.emplace(app, maps.spec(), slices[slice].shifts, options.crop);
+      eigenmaps.emplace(app, maps.spec(), slices[slice].shifts, crop);
     eigenmaps->fill(maps, slice, slices[slice]);
   }
   return {std::move(maps), std::ranges::max(slices, {}, &Series::folded_share).folded_share};
@@ -213,8 +215,5 @@ EspiritMaps espirit_maps(const CLapp& app, const KData& kspace, const Samples& s
 
 ndcl::XData ndcl::estimate_maps(const CLapp& app, const KData& kspace, const MapOptions& options) {
   const detail::Samples samples = detail::Samples::of(app, kspace, options.centered);
-  XData maps =
-      samples.layout.outward(detail::espirit_maps(app, kspace, samples, options).maps, true);
-  maps.set_name("maps");
-  return maps;
+  return samples.layout.maps_outward(detail::espirit_maps(app, kspace, samples, options).maps);
 }

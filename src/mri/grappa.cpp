@@ -4,8 +4,12 @@
 #include "mri/grappa.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "data/host_cast.hpp"
 #include "mri/calibration.hpp"
@@ -22,18 +26,50 @@ constexpr std::size_t most_patterns = 1000;
 constexpr std::size_t most_unknowns = 4096;
 constexpr std::size_t longest_region = 48;
 
-/// The most samples that are missing between two acquired ones along an axis.
-std::size_t widest_gap(const HostView<const bool>& mask, std::size_t axis) {
+/// For each line along an axis, how many samples are missing after each acquired one but the last.
+std::set<std::vector<std::size_t>> gaps_along(const HostView<const bool>& mask, std::size_t axis) {
   const std::size_t stride = mask.shape().stride(axis);
   const std::size_t length = mask.shape()[axis];
-  std::size_t widest = 0;
+  std::set<std::vector<std::size_t>> lines;
   for (std::size_t line = 0; line < mask.size() / length; ++line) {
     const bool* const first = &mask[line % stride + line / stride * stride * length];
+    std::vector<std::size_t> gaps;
     for (std::size_t i = 0, last = SIZE_MAX; i < length; ++i) {
       if (!first[i * stride]) continue;
-      if (last != SIZE_MAX) widest = std::max(widest, i - last - 1);
+      if (last != SIZE_MAX) gaps.push_back(i - last - 1);
       last = i;
     }
+    lines.insert(std::move(gaps));
+  }
+  return lines;
+}
+
+/// Regular sampling has gaps of one width, or of two at a rate that is no whole number or that
+/// changes. A narrower one may lie on each side of the calibration region.
+void check_regular(std::vector<std::size_t> gaps) {
+  constexpr std::size_t least_run = 5;
+  const auto run = std::search_n(gaps.begin(), gaps.end(), least_run, 0U);
+  const auto after = std::find_if(run, gaps.end(), [](std::size_t gap) { return gap > 0; });
+  std::vector<std::size_t> beside;
+  if (run != gaps.begin() && run != gaps.end()) beside.push_back(std::exchange(run[-1], 0));
+  if (after != gaps.end()) beside.push_back(std::exchange(*after, 0));
+  std::set<std::size_t> widths(gaps.begin(), gaps.end());
+  widths.erase(0);
+  for (const std::size_t gap : beside) {
+    if (widths.empty() || gap > *widths.rbegin()) widths.insert(gap);
+  }
+  if (widths.size() <= 2) return;
+  throw UsageError(
+      fmt::format("grappa needs regular sampling, and this has gaps of {} samples; use sense or cs",
+                  fmt::join(widths, ", ")));
+}
+
+/// Throws UsageError unless the gaps are regular.
+std::size_t widest_gap(const HostView<const bool>& mask, std::size_t axis) {
+  std::size_t widest = 0;
+  for (const std::vector<std::size_t>& gaps : gaps_along(mask, axis)) {
+    check_regular(gaps);
+    for (const std::size_t gap : gaps) widest = std::max(widest, gap);
   }
   return widest;
 }

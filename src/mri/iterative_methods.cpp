@@ -7,9 +7,11 @@
 #include "data/axes.hpp"
 #include "mri/along_motion.hpp"
 #include "mri/brightness_weights.hpp"
+#include "mri/held_out.hpp"
 #include "mri/model_parts.hpp"
 #include "mri/options.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/data/statistics.hpp"
 #include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
 #include "ndcl/ops/pointwise/expr.hpp"
@@ -29,32 +31,29 @@ constexpr Limits iteration_limits{.min = 1, .max = 100'000};
 constexpr double tikhonov_per_noise_power = 5;
 constexpr double most_tikhonov = 0.02;
 constexpr CsOptions still_weights{.wavelet = 0.06, .tv = 0.08};
+/// A trajectory leaves streaks, which wavelets remove at less cost to the object.
+constexpr CsOptions scattered_weights{.wavelet = 0.08, .tv = 0.02};
 constexpr CsOptions cine_weights{.tv = 0.02, .time_tv = 0.5};
 constexpr int still_iterations = 40;
 constexpr int cine_iterations = 50;
+/// The step of total variation in time is inexact. With fewer steps on its dual, or more momentum,
+/// its errors grow into streaks wherever a short series has no samples.
+constexpr std::size_t time_tv_steps = 4;
+constexpr double cine_momentum = 0.85;
 /// The share of the iterations in which the priors fall to their weights.
 constexpr double easing_share = 0.6;
 
-/// Of the object.
-constexpr double most_folded_share = 0.08;
 /// Power iteration comes from below, and these few steps end this far short.
 constexpr std::size_t norm_steps = 10;
 constexpr double norm_shortfall = 1.1;
 
 /// Tells of each iteration with one more field set.
 Monitor telling(const Monitor& monitor, std::string Iteration::*field, const std::string& text) {
-  if (!monitor) return {};
+  if (!monitor || text.empty()) return monitor;
   return [=](Iteration iteration) {
     iteration.*field = text;
     return monitor(iteration);
   };
-}
-
-/// One set of maps then leaves a ghost.
-bool is_folded(const SenseModel& model) {
-  const auto mask = detail::ModelParts::samples(model).mask.read<bool>();
-  const bool is_undersampled = std::ranges::count(mask, true) < std::ssize(mask) * 3 / 4;
-  return is_undersampled && detail::ModelParts::folded_share(model) > most_folded_share;
 }
 
 /// The root sum of squares of the parts that two sets of maps give, with the phase of the first.
@@ -62,17 +61,16 @@ NDArray joined_sets(const CLapp& app, const NDArray& parts) {
   const Axes sets{static_cast<int>(Encoding::set_axis)};
   const Pipeline steps = Reduce({Reduction::rss, sets}) | Keep({"size"}) |
                          Use({Operand::named("in")}) | Crop({0, 1, sets}) |
-                         Expr({"abs(x) > 0 ? x * (size / abs(x)) : complex(size, 0)",
-                               {{"size", Operand::named("size")}}});
+                         detail::resized_to("size");
   return steps.run(app, parts);
 }
 
 template <class Method>
 XData solve_scan(const Method& method, const CLapp& app, const KData& kspace,
                  const Monitor& monitor) {
-  SenseModel model = detail::model_for(app, kspace, method);
-  const bool unfolds = !method.options().sets && is_folded(model);
-  if (unfolds) model = SenseModel(app, kspace, {.sets = 2, .centered = method.options().centered});
+  const SenseModel model = detail::model_for(app, kspace, method);
+  const bool unfolds =
+      !method.options().sets && !kspace.maps() && model.maps().shape()[Encoding::set_axis] > 1;
   const std::unique_ptr<Operator> encoding = model.any_encoding();
   const Shape& image = encoding->input().shape;
   ImagingProblem problem = model.problem(*encoding);
@@ -82,16 +80,12 @@ XData solve_scan(const Method& method, const CLapp& app, const KData& kspace,
   problem.problems = image.count() / image.stride(Encoding::first_frame_axis);
   const char* const advice =
       "the object is larger than the field of view, so two sets of maps unfold it; sets=2 gives "
-      "its "
-      "parts apart";
+      "its parts apart";
   const detail::Samples& samples = detail::ModelParts::samples(model);
   const NDArray solution = detail::with_missing_side(
       app, method.solve(problem, telling(monitor, &Iteration::advice, unfolds ? advice : "")),
       samples, method.options().partial_fourier);
-  if (!unfolds) return model.image(solution);
-  XData joined = samples.layout.outward(joined_sets(app, solution), false);
-  joined.set_name("image");
-  return joined;
+  return unfolds ? samples.layout.image_outward(joined_sets(app, solution)) : model.image(solution);
 }
 
 void check_levels(const KData::Levels& levels) {
@@ -105,6 +99,10 @@ std::optional<std::size_t> time_axis_of(const ImagingProblem& problem) {
   return axis && problem.encoding.input().shape[*axis] > 1 ? axis : std::nullopt;
 }
 
+bool has_weights(const CsOptions& options) {
+  return options.wavelet || options.tv || options.time_tv || options.low_rank;
+}
+
 CsOptions weights_for(const CsOptions& options, bool has_time) {
   if ((options.time_tv > 0 || options.low_rank > 0 || options.motion) && !has_time) {
     throw UsageError(
@@ -113,11 +111,17 @@ CsOptions weights_for(const CsOptions& options, bool has_time) {
                     : options.time_tv > 0 ? "time_tv"
                                           : "low_rank"));
   }
-  const bool has_weights = options.wavelet || options.tv || options.time_tv || options.low_rank;
-  if (has_weights && options.motion && !(options.time_tv > 0 || options.low_rank > 0))
+  if (options.rounds > 1 && !options.motion) throw UsageError("cs: rounds needs motion=true");
+  if (options.cyclic && !has_time)
+    throw UsageError("cs: cyclic needs an axis that is named time, with more than one frame");
+  if (has_weights(options) && options.motion && !(options.time_tv > 0 || options.low_rank > 0))
     throw UsageError("cs: motion=true serves time_tv or low_rank; give one of them, or no weight");
-  if (has_weights) return options;
-  return has_time ? cine_weights : still_weights;
+  if (options.cyclic && has_weights(options) && !(options.time_tv > 0) && !options.motion)
+    throw UsageError("cs: cyclic=true serves time_tv or motion; give one of them, or no weight");
+  if (has_weights(options)) return options;
+  CsOptions weights = has_time ? cine_weights : still_weights;
+  weights.cyclic = options.cyclic;
+  return weights;
 }
 
 std::string weights_as_text(const CsOptions& weights) {
@@ -169,14 +173,15 @@ std::vector<std::shared_ptr<Prior>> priors_for(const CsOptions& options,
   std::vector<std::shared_ptr<Prior>> priors;
   if (options.time_tv > 0)
     priors.push_back(std::make_shared<TotalVariation>(
-        app, image, std::vector{time_axis_of(problem).value()}, options.time_tv.value() * unit, 2));
+        app, image, std::vector{time_axis_of(problem).value()}, options.time_tv.value() * unit,
+        time_tv_steps, options.cyclic));
   if (options.low_rank > 0)
     priors.push_back(std::make_shared<LocalLowRank>(app, image, time_axis_of(problem).value(),
                                                     options.low_rank.value() * unit));
   if (estimate != nullptr) {
     if (rank < 2) throw UsageError("cs: motion=true needs two or three axes in space");
-    priors = {std::make_shared<detail::AlongMotion>(app, *estimate, rank,
-                                                    time_axis_of(problem).value(), priors)};
+    priors = {std::make_shared<detail::AlongMotion>(
+        app, *estimate, rank, time_axis_of(problem).value(), options.cyclic, priors)};
   }
   if (options.tv > 0 && !space.empty())
     priors.push_back(
@@ -187,6 +192,91 @@ std::vector<std::shared_ptr<Prior>> priors_for(const CsOptions& options,
   return priors;
 }
 
+/// Tells when an iteration has changed an image by less than a share of it.
+class Settling {
+ public:
+  Settling(const CLapp& app, const NDArray& image, double tolerance)
+      : vectors_(app, image.spec()), last_(image.clone()), tolerance_(tolerance) {}
+
+  bool has_settled(const NDArray& image) {
+    vectors_.add(last_, -1, image);
+    const double change = vectors_.norm(last_);
+    last_.copy_from(image);
+    return change <= tolerance_ * vectors_.norm(image);
+  }
+
+ private:
+  Vectors vectors_;
+  NDArray last_;
+  double tolerance_;
+};
+
+/// The solver's runs for one image, which a monitor sees as one.
+class CsRuns {
+ public:
+  CsRuns(const CsOptions& options, const ImagingProblem& problem, const Monitor& monitor)
+      : options_(options),
+        weights_(weights_for(options, time_axis_of(problem).has_value())),
+        monitor_(telling(monitor, &Iteration::weights, weights_as_text(weights_))) {
+    const int usual = time_axis_of(problem) ? cine_iterations : still_iterations;
+    iterations_ = static_cast<std::size_t>(options.iterations.value_or(usual));
+    // With a tolerance, the iterations are only a bound.
+    const int eased = options.tolerance > 0 ? std::min(usual, options.iterations.value_or(usual))
+                                            : options.iterations.value_or(usual);
+    easing_steps_ = static_cast<std::size_t>(eased * easing_share);
+    last_.total = iterations_ * (options.motion ? 2 * (1 + options.rounds) : 1);
+  }
+
+  NDArray plain(const ImagingProblem& problem) { return run(problem, nullptr); }
+
+  NDArray moving(const ImagingProblem& problem, const NDArray& start) {
+    NDArray estimate = start.clone();
+    for (int round = 0; round < options_.rounds && !is_stopped_; ++round)
+      estimate = run(problem, &estimate);
+    return estimate;
+  }
+
+  [[nodiscard]] bool is_stopped() const { return is_stopped_; }
+
+  void advise(std::string advice) {
+    last_.advice = std::move(advice);
+    if (monitor_) monitor_(last_);
+  }
+
+ private:
+  NDArray run(const ImagingProblem& problem, const NDArray* estimate) {
+    const double ratio = std::max(1.0, problem.levels.signal / problem.levels.noise);
+    // Strong priors at first would only blur a start that the caller gives.
+    Fista solver(problem.encoding, problem.samples,
+                 {.priors = priors_for(weights_, problem, estimate),
+                  .squared_norm = problem.squared_norm,
+                  .first_strength = problem.start != nullptr ? 1 : ratio,
+                  .easing_steps = easing_steps_,
+                  .start = estimate != nullptr ? estimate : problem.start,
+                  .most_momentum = weights_.time_tv > 0 ? cine_momentum : 1});
+    std::optional<Settling> settling;
+    if (options_.tolerance > 0)
+      settling.emplace(problem.encoding.app(), solver.solution(), options_.tolerance);
+    const Monitor watch = [&](const Iteration& iteration) {
+      ++last_.done;
+      last_.residual = iteration.residual;
+      is_stopped_ = monitor_ && !monitor_(last_);
+      const bool has_settled = settling && settling->has_settled(solver.solution());
+      return !is_stopped_ && !(has_settled && iteration.done > easing_steps_);
+    };
+    solver.run(iterations_, monitor_ || settling ? watch : Monitor());
+    return solver.solution().clone();
+  }
+
+  const CsOptions& options_;
+  CsOptions weights_;
+  Monitor monitor_;
+  std::size_t iterations_ = 0;
+  std::size_t easing_steps_ = 0;
+  Iteration last_;
+  bool is_stopped_ = false;
+};
+
 }  // namespace
 
 void SenseOptions::declare(Parameters& parameters) {
@@ -196,6 +286,8 @@ void SenseOptions::declare(Parameters& parameters) {
                  {.min = 0});
   parameters.add("iterations", iterations, "The number of steps.", iteration_limits);
   declare_model(parameters, *this);
+  parameters.add("tolerance", tolerance, "It takes no more steps once the residual is below this.",
+                 {0, 1});
 }
 
 std::optional<KspaceUse> Sense::kspace_use() const {
@@ -213,10 +305,10 @@ NDArray Sense::solve(const ImagingProblem& problem, const Monitor& monitor) cons
   const double tikhonov = options().tikhonov.value_or(
       std::min(most_tikhonov, tikhonov_per_noise_power * std::pow(noise / signal, 2)));
   if (!options().tikhonov)
-    return detail::solve_by_brightness(problem, tikhonov, iterations, monitor);
+    return detail::solve_by_brightness(problem, tikhonov, iterations, options().tolerance, monitor);
   ConjugateGradients solver(problem.encoding, problem.samples,
                             {tikhonov * gain * gain, problem.problems, problem.start});
-  solver.run(iterations, monitor);
+  solver.run(iterations, detail::until_residual(options().tolerance, monitor));
   return solver.solution().clone();
 }
 
@@ -233,6 +325,11 @@ void CsOptions::declare(Parameters& parameters) {
       "motion", motion,
       "Whether to register the frames, and solve again with the priors in time along the motion.");
   declare_model(parameters, *this);
+  parameters.add("rounds", rounds, "With motion: how often to register and solve again.", {1, 20});
+  parameters.add("cyclic", cyclic, "Whether the first frame follows the last, as in a heartbeat.");
+  parameters.add("tolerance", tolerance,
+                 "It takes no more steps once one changes the image by less than this share.",
+                 {0, 1});
 }
 
 std::optional<KspaceUse> Cs::kspace_use() const {
@@ -240,39 +337,30 @@ std::optional<KspaceUse> Cs::kspace_use() const {
 }
 
 XData Cs::run_on_kspace(const CLapp& app, const KData& kspace, const Monitor& monitor) const {
-  return solve_scan(*this, app, kspace, monitor);
+  CsOptions chosen = options();
+  if (kspace.trajectory() && kspace.length(Axis::time) == 1 && !has_weights(chosen)) {
+    chosen.wavelet = scattered_weights.wavelet;
+    chosen.tv = scattered_weights.tv;
+  }
+  return solve_scan(Cs(chosen), app, kspace, monitor);
 }
 
 NDArray Cs::solve(const ImagingProblem& problem, const Monitor& monitor) const {
   check_levels(problem.levels);
-  const bool has_time = time_axis_of(problem).has_value();
-  const auto iterations = static_cast<std::size_t>(
-      options().iterations.value_or(has_time ? cine_iterations : still_iterations));
-  const double ratio = std::max(1.0, problem.levels.signal / problem.levels.noise);
-  const CsOptions weights = weights_for(options(), has_time);
-  const Monitor tell = telling(monitor, &Iteration::weights, weights_as_text(weights));
-  const std::size_t rounds = options().motion ? 2 : 1;
-  NDArray solution;
-  bool goes_on = true;
-  for (std::size_t round = 0; round < rounds && goes_on; ++round) {
-    const NDArray* const estimate = round > 0 ? &solution : nullptr;
-    // Strong priors at first would only blur a start that the caller gives.
-    Fista solver(
-        problem.encoding, problem.samples,
-        {.priors = priors_for(weights, problem, estimate),
-         .squared_norm = problem.squared_norm,
-         .first_strength = problem.start != nullptr ? 1 : ratio,
-         .easing_steps = static_cast<std::size_t>(static_cast<double>(iterations) * easing_share),
-         .start = round > 0 ? estimate : problem.start});
-    const Monitor in_all = [&](Iteration iteration) {
-      iteration.done += round * iterations;
-      iteration.total *= rounds;
-      return goes_on = tell(iteration);
-    };
-    solver.run(iterations, tell ? in_all : Monitor());
-    solution = solver.solution().clone();
+  CsRuns runs(options(), problem, monitor);
+  NDArray plain = runs.plain(problem);
+  if (!options().motion || runs.is_stopped()) return plain;
+
+  detail::HeldOut trial(problem, time_axis_of(problem).value());
+  const NDArray trial_plain = runs.plain(trial.rest());
+  const NDArray shares = trial.best_shares(trial_plain, runs.moving(trial.rest(), trial_plain));
+  if (runs.is_stopped()) return plain;
+  if (Statistics(shares).max == 0) {
+    runs.advise("following the motion does not predict the samples better, so it is left out");
+    return plain;
   }
-  return solution;
+  return Expr({"p + s * (x - p)", {{"p", Operand::named("p")}, {"s", Operand::named("s")}}})
+      .run(problem.encoding.app(), runs.moving(problem, plain), {{"p", plain}, {"s", shares}});
 }
 
 }  // namespace ndcl

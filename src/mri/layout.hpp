@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "ndcl/data/kdata.hpp"
@@ -11,25 +12,46 @@ namespace ndcl::detail {
 /// The axes of a KData's maps: its own, and one for sets.
 std::vector<Axis> map_axes(std::vector<Axis> axes);
 
+/// How the samples follow from the image.
+enum class Origins {
+  /// By the unitary transform, with both origins at n/2.
+  centred,
+  /// The same with both at 0.
+  first,
+  /// By the plain sum with both at 0, of an object that lies in the middle of the image.
+  unshifted,
+  /// The same, but the image has a phase that moves frequency 0 to n/2.
+  modulated
+};
+
 /// Between a KData's axes and those of an Encoding.
 class Layout {
  public:
   /// `mask` has the length 1 along the axes on which the sampling does not vary.
-  Layout(CLapp app, const KData& kspace, const Shape& mask, bool centered);
+  Layout(CLapp app, const KData& kspace, const Shape& mask);
+
+  void set_origins(Origins origins) { origins_ = origins; }
 
   [[nodiscard]] const std::vector<Axis>& inner_axes() const { return inner_; }
 
-  /// For samples, a mask or maps.
+  /// For a mask, or the samples' norms.
   [[nodiscard]] NDArray inward(const NDArray& array) const;
+  [[nodiscard]] NDArray samples_inward(const NDArray& samples) const;
+  [[nodiscard]] NDArray maps_inward(const NDArray& maps) const;
 
-  /// For maps, or for an image, which loses the coil axis.
-  [[nodiscard]] XData outward(NDArray array, bool keeps_coil_axis) const;
+  [[nodiscard]] XData maps_outward(NDArray maps) const;
+  [[nodiscard]] XData image_outward(NDArray image, bool keeps_coil_axis = false) const;
 
  private:
+  [[nodiscard]] bool is_plain_sum() const {
+    return origins_ == Origins::unshifted || origins_ == Origins::modulated;
+  }
+  [[nodiscard]] XData outward(NDArray array, bool keeps_coil_axis, std::string name) const;
+
   CLapp app_;
   std::vector<Axis> outer_;
   std::vector<Axis> inner_;
-  bool centered_;
+  Origins origins_ = Origins::centred;
 };
 
 }  // namespace ndcl::detail

@@ -16,7 +16,7 @@ SenseModel::SenseModel(const CLapp& app, const KData& kspace, const MapOptions& 
           std::make_shared<detail::Samples>(detail::Samples::of(app, kspace, options.centered))) {
   NDArray maps;
   if (const auto& given = kspace.maps()) {
-    maps = samples_->layout.inward(*given);
+    maps = samples_->layout.maps_inward(*given);
     const DType dtype = samples_->values.dtype();
     if (maps.dtype() != dtype) maps = Cast({dtype}).run(app, maps);
     squared_norm_ =
@@ -72,9 +72,7 @@ XData SenseModel::image(const NDArray& solution) const {
   if (solution.shape() != expected)
     throw UsageError("a solution of this model is " + to_string(expected) + ", not " +
                      to_string(solution.shape()));
-  XData image = samples_->layout.outward(solution.clone(), false);
-  image.set_name("image");
-  return image;
+  return samples_->layout.image_outward(solution.clone());
 }
 
 }  // namespace ndcl

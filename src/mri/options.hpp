@@ -2,6 +2,7 @@
 
 #include "mri/partial_fourier.hpp"
 #include "ndcl/mri/methods.hpp"
+#include "ndcl/ops/pointwise/expr.hpp"
 
 // What the methods' parameters have in common.
 
@@ -22,10 +23,18 @@ void declare_model(Parameters& parameters, Options& options) {
 template <class Options>
 KspaceUse use_of(const Options& options) {
   return {.is_centered = options.centered,
-          .sets = static_cast<std::size_t>(std::optional(options.sets).value_or(1))};
+          .sets = static_cast<std::size_t>(std::optional(options.sets).value_or(1)),
+          .unfolds = !std::optional(options.sets)};
 }
 
+/// With two sets of maps if the method unfolds, and one would leave a ghost.
 SenseModel model_for(const CLapp& app, const KData& kspace, const Process& method);
+
+/// Keeps the phase, and takes the magnitude from a named array.
+inline Expr resized_to(const std::string& name) {
+  return Expr(
+      {"abs(x) > 0 ? x * (size / abs(x)) : complex(size, 0)", {{"size", Operand::named(name)}}});
+}
 
 /// Images on the axes of an Encoding, with what the method makes of a missing side.
 NDArray with_missing_side(const CLapp& app, NDArray images, const Samples& samples,

@@ -1,92 +1,152 @@
 #include "mri/partial_fourier.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
+#include "ndcl/mri/encoding.hpp"
+#include "ndcl/ops/filter/gaussian.hpp"
+#include "ndcl/ops/fourier/fft.hpp"
+#include "ndcl/ops/measure/reduce.hpp"
+#include "ndcl/ops/pointwise/arithmetic.hpp"
+#include "ndcl/ops/pointwise/elementary.hpp"
+#include "ndcl/ops/pointwise/expr.hpp"
+#include "ndcl/process/names.hpp"
 #include "ndcl/process/pipeline.hpp"
 
 namespace ndcl::detail {
 namespace {
 
-/// Of an axis. Scanners leave out an eighth or more, and random sampling seldom as much.
+/// Of an axis. Scanners leave out an eighth or more.
 constexpr double least_asymmetry = 0.1;
-constexpr std::size_t least_middle = 2;
+constexpr long least_middle = 2;
+/// Random sampling puts this many of its outermost lines on one side once in 8000 times.
+constexpr std::size_t least_random_lines = 14;
+constexpr std::size_t least_regular_lines = 4;
 /// Each halves what is missing.
 constexpr int pocs_rounds = 6;
+/// In pixels.
+constexpr double trust_sigma = 4;
 
-/// Of the places along an axis that have any sample.
-struct AcquiredRange {
-  std::size_t first = SIZE_MAX;
-  std::size_t last = 0;
-  std::size_t longest_step = 0;
-};
-
-AcquiredRange range_along(const HostView<const bool>& mask, std::size_t axis) {
+/// Those along an axis that have any sample, in rising order.
+std::vector<long> frequencies_along(const HostView<const bool>& mask, std::size_t axis) {
   const std::size_t stride = mask.shape().stride(axis);
   std::vector<bool> has_samples(mask.shape()[axis]);
   for (std::size_t i = 0; i < mask.size(); ++i) {
     if (mask[i]) has_samples[i / stride % has_samples.size()] = true;
   }
-  AcquiredRange range;
+  std::vector<long> frequencies;
   for (std::size_t place = 0; place < has_samples.size(); ++place) {
-    if (!has_samples[place]) continue;
-    if (range.first < place) range.longest_step = std::max(range.longest_step, place - range.last);
-    range.first = std::min(range.first, place);
-    range.last = place;
+    if (has_samples[place])
+      frequencies.push_back(static_cast<long>(place - has_samples.size() / 2));
   }
-  return range;
+  return frequencies;
+}
+
+/// Whether the lines without a mirror image are too many, or too even, to be chance.
+bool is_one_sided(std::vector<long> frequencies, long reach) {
+  std::erase_if(frequencies, [&](long one) { return std::abs(one) <= reach; });
+  if (frequencies.size() >= least_random_lines) return true;
+  if (frequencies.size() < least_regular_lines) return false;
+  std::adjacent_difference(frequencies.begin(), frequencies.end(), frequencies.begin());
+  return std::equal(frequencies.begin() + 2, frequencies.end(), frequencies.begin() + 1);
 }
 
 }  // namespace
 
 std::optional<PartialFourier> PartialFourier::of(const NDArray& mask) {
-  const Shape& shape = mask.shape();
-  std::array<AcquiredRange, 3> ranges;
-  Shape partial{1, 1, 1};
-  std::array<std::size_t, 3> reaches{};
+  PartialFourier partial;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (shape[axis] == 1) continue;
-    const auto [first, last, longest_step] = ranges.at(axis) = range_along(mask.read<bool>(), axis);
-    const std::size_t centre = shape[axis] / 2;
-    if (first == SIZE_MAX || first + least_middle > centre || last < centre + least_middle)
-      continue;
-    reaches.at(axis) = std::min(centre - first, last - centre);
-    const std::size_t excess = last - first - 2 * reaches.at(axis);
-    if (excess > longest_step &&
-        static_cast<double>(excess) >= least_asymmetry * static_cast<double>(shape[axis]))
-      partial = partial.with(axis, shape[axis]);
+    const std::size_t length = mask.shape()[axis];
+    const std::vector<long> frequencies = frequencies_along(mask.read<bool>(), axis);
+    if (frequencies.empty()) continue;
+    const Band band = partial.bands_.at(axis) = {frequencies.front(), frequencies.back()};
+    const auto excess = static_cast<double>(std::abs(band.high + band.low));
+    if (band.reach() >= least_middle && excess >= least_asymmetry * static_cast<double>(length) &&
+        is_one_sided(frequencies, band.reach()))
+      partial.shape_ = partial.shape_.with(axis, length);
   }
-  if (partial.count() == 1) return std::nullopt;
+  return partial.shape_.count() > 1 ? std::optional(partial) : std::nullopt;
+}
 
-  std::vector<bool> is_acquired(partial.count(), true);
-  std::vector<float> window(partial.count(), 1);
-  for (std::size_t i = 0; i < partial.count(); ++i) {
-    for (std::size_t axis = 0, rest = i; axis < 3; rest /= partial[axis++]) {
-      if (partial[axis] == 1) continue;
-      const std::size_t place = rest % partial[axis];
-      const auto distance = static_cast<float>(static_cast<long>(place - partial[axis] / 2)) /
-                            static_cast<float>(reaches.at(axis) + 1);
-      if (place < ranges.at(axis).first || place > ranges.at(axis).last) is_acquired[i] = false;
-      window[i] *=
-          std::abs(distance) < 1 ? (1 + std::cos(std::numbers::pi_v<float> * distance)) / 2 : 0;
+PartialFourier PartialFourier::narrowed() const {
+  PartialFourier narrow = *this;
+  for (Band& band : narrow.bands_) {
+    long& short_end = -band.low < band.high ? band.low : band.high;
+    short_end = short_end * 3 / 4;
+  }
+  return narrow;
+}
+
+NDArray PartialFourier::profile(float (*factor)(const Band&, long)) const {
+  std::vector<float> values(shape_.count(), 1);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t axis = 0, rest = i; axis < 3; rest /= shape_[axis++]) {
+      const auto frequency = static_cast<long>(rest % shape_[axis] - shape_[axis] / 2);
+      if (shape_[axis] > 1) values[i] *= factor(bands_.at(axis), frequency);
     }
   }
-  return PartialFourier{{partial, std::move(is_acquired)}, {partial, std::move(window)}};
+  return {shape_, std::move(values)};
+}
+
+NDArray PartialFourier::acquired() const {
+  return profile([](const Band& band, long frequency) {
+    return frequency >= band.low && frequency <= band.high ? 1.0F : 0.0F;
+  });
+}
+
+Axes PartialFourier::axes() const {
+  Axes partial;
+  for (const std::size_t axis : long_axes(shape_)) partial.push_back(static_cast<int>(axis));
+  return partial;
 }
 
 NDArray PartialFourier::completed(const CLapp& app, const NDArray& images) const {
-  std::string axes;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (window.shape()[axis] > 1) axes += (axes.empty() ? "axes=" : ",") + std::to_string(axis);
+  const NDArray window = profile([](const Band& band, long frequency) {
+    const float distance = static_cast<float>(frequency) / static_cast<float>(band.reach() + 1);
+    return std::abs(distance) < 1 ? (1 + std::cos(std::numbers::pi_v<float> * distance)) / 2 : 0;
+  });
+  const Fft there({axes(), true});
+  const Ifft back({axes(), true});
+  const auto named = Operand::named;
+  Pipeline steps = there | Keep({"spectrum"}) | Multiply({named("window")}) | back |
+                   Expr({"abs(x) > 0 ? x / abs(x) : 1"}) | Keep({"phase"}) | Use({named("in")});
+  for (int i = 0; i < pocs_rounds; ++i) {
+    steps = steps | Expr({"real(x * conj(p)) * p", {{"p", named("phase")}}}) | there |
+            Expr({"kept != 0 ? s : x", {{"kept", named("kept")}, {"s", named("spectrum")}}}) | back;
   }
-  const std::string there = " fft centered=true " + axes;
-  const std::string back = " ifft centered=true " + axes;
-  std::string text = there + " keep as=spectrum multiply value=@window" + back +
-                     " expr code='abs(x) > 0 ? x / abs(x) : 1' keep as=phase use from=@in";
-  const std::string round = " expr code='real(x * conj(p)) * p' p=@phase" + there +
-                            " expr code='kept != 0 ? s : x' kept=@kept s=@spectrum" + back;
-  for (int i = 0; i < pocs_rounds; ++i) text += round;
-  return Pipeline::parse(text).run(app, images, {{"window", window}, {"kept", is_acquired}});
+  const NDArray kept = acquired();
+  return steps.run(app, images, {{"window", window}, {"kept", kept}});
+}
+
+NDArray PartialFourier::completed_where_trusted(const CLapp& app, const NDArray& images) const {
+  const auto named = Operand::named;
+  const auto within = [&](const NDArray& band, const NDArray& whole) {
+    return (Fft({axes(), true}) | Multiply({named("band")}) | Ifft({axes(), true}))
+        .run(app, whole, {{"band", band}});
+  };
+  const PartialFourier narrow = narrowed();
+  const NDArray fewer = narrow.acquired();
+  const NDArray held = Subtract({named("fewer")}).run(app, acquired(), {{"fewer", fewer}});
+  const NDArray actual = within(held, images);
+  const NDArray predicted = within(held, narrow.completed(app, within(fewer, images)));
+
+  std::vector<double> sigma(images.shape().rank());
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    sigma[axis] = images.shape()[axis] > 1 ? trust_sigma : 0;
+  const Pipeline near_product =
+      Expr({"x * conj(p)", {{"p", named("p")}}}) | Real() |
+      Reduce({Reduction::sum, {Encoding::coil_axis, Encoding::set_axis}}) |
+      Gaussian({.sigma = sigma, .truncate = 2, .border = Border::wrap});
+  const NDArray agreement = near_product.run(app, actual, {{"p", predicted}});
+  const NDArray power = near_product.run(app, predicted, {{"p", predicted}});
+
+  // The factor that fits the prediction best is cubed, since the missing side lies further out.
+  const NDArray trust = Expr({"x > 0 ? pow(fmin(x / p, 1), 3) : 0", {{"p", named("p")}}})
+                            .run(app, agreement, {{"p", power}});
+  return Expr({"old + trust * (x - old)", {{"old", named("old")}, {"trust", named("trust")}}})
+      .run(app, completed(app, images), {{"old", images}, {"trust", trust}});
 }
 
 }  // namespace ndcl::detail

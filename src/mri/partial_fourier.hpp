@@ -1,21 +1,43 @@
 #pragma once
 
+#include <array>
+
 #include "mri/samples.hpp"
 
 namespace ndcl::detail {
 
-/// Cartesian k-space of which one side is missing along some axes.
-struct PartialFourier {
+/// Cartesian k-space of which one side is missing along some axes. It completes complex images on
+/// the axes of an Encoding.
+class PartialFourier {
+ public:
+  /// Unset for sampling that only happens to end sooner on one side.
   static std::optional<PartialFourier> of(const NDArray& mask);
 
-  /// Fills in that side of complex images on the axes of an Encoding. It alternates between their
-  /// acquired spectrum and the phase of its symmetric middle: Haacke, Lindskog and Lin, Journal of
-  /// Magnetic Resonance 92 (1991), 126.
+  /// POCS alternates between the acquired spectrum and the phase of its symmetric middle: Haacke,
+  /// Lindskog and Lin, Journal of Magnetic Resonance 92 (1991), 126.
   [[nodiscard]] NDArray completed(const CLapp& app, const NDArray& images) const;
 
-  /// Each has the length 1 on the axes that are whole.
-  NDArray is_acquired;
-  NDArray window;
+  /// The same where POCS can predict the outermost samples of the short side. It cannot where the
+  /// phase is rough, or where those are mostly noise.
+  [[nodiscard]] NDArray completed_where_trusted(const CLapp& app, const NDArray& images) const;
+
+ private:
+  /// The frequencies that were acquired along an axis.
+  struct Band {
+    long low = 0;
+    long high = 0;
+    [[nodiscard]] long reach() const { return std::min(-low, high); }
+  };
+
+  [[nodiscard]] PartialFourier narrowed() const;
+  /// The product over the partial axes of a function of the band and the frequency.
+  [[nodiscard]] NDArray profile(float (*factor)(const Band&, long)) const;
+  [[nodiscard]] NDArray acquired() const;
+  [[nodiscard]] Axes axes() const;
+
+  /// It has the length 1 on the axes that are whole.
+  Shape shape_{1, 1, 1};
+  std::array<Band, 3> bands_{};
 };
 
 }  // namespace ndcl::detail

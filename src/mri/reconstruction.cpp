@@ -21,16 +21,16 @@ class PlannedReconstruction final : public Process {
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const override {
     std::vector<std::size_t> lengths;
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-      if (axes_[axis] != Axis::coil) lengths.push_back(input.shape[axis]);
+      if (axes_[axis] != Axis::coil || use_.keeps_coils) lengths.push_back(input.shape[axis]);
     }
     if (has_sets()) lengths.push_back(use_.sets);
     const DType dtype = complex_type(input.dtype);
-    return {Shape(lengths), use_.has_maps ? dtype : real_of(dtype)};
+    return {Shape(lengths), use_.has_maps || use_.keeps_coils ? dtype : real_of(dtype)};
   }
 
   [[nodiscard]] Geometry geometry(const ArraySpec& /*input*/, Geometry /*old*/) const override {
     Geometry image{axes_};
-    std::erase(image.axes, Axis::coil);
+    if (!use_.keeps_coils) std::erase(image.axes, Axis::coil);
     std::ranges::replace(image.axes, Axis::map, Axis::unknown);
     if (has_sets()) image.axes.push_back(Axis::map);
     return image;

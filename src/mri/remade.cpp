@@ -16,6 +16,7 @@ KData remade(const KData& old, NDArray samples, std::vector<Axis> axes, const Re
   if (const auto& scan = old.calibration())
     data.set_calibration(remake(*scan, old.axes(), Companion::coils));
   data.set_image_size(old.image_size());
+  data.set_unshifted(old.is_unshifted());
   return data;
 }
 

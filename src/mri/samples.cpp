@@ -10,6 +10,7 @@
 #include "data/axes.hpp"
 #include "mri/levels.hpp"
 #include "mri/mask.hpp"
+#include "mri/origins.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/pointwise/arithmetic.hpp"
 
@@ -32,47 +33,15 @@ NDArray nonzero(const HostView<const Real>& norms) {
   return mask;
 }
 
-/// Within a sixteenth of the first three axes round their centre, or round their ends.
-template <class Real>
-double power_round(const HostView<const Real>& norms, bool is_centre) {
-  const Shape& shape = norms.shape();
-  std::vector<std::size_t> places{0};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::size_t length = shape[axis];
-    const std::size_t first = (is_centre ? length / 2 : length) - length / 16;
-    for (const std::size_t place : std::exchange(places, {})) {
-      for (std::size_t i = 0; i <= 2 * (length / 16); ++i)
-        places.push_back(place + (first + i) % length * shape.stride(axis));
-    }
-  }
-  double power = 0;
-  for (std::size_t frame = 0; frame < norms.size(); frame += shape.stride(3)) {
-    for (const std::size_t place : places) power += std::pow(norms[frame + place], 2);
-  }
-  return power;
-}
-
-void check_centred(const NDArray& norms) {
-  constexpr double clear_excess = 20;
-  const auto is_in_corner = [](const auto& values) {
-    return power_round(values, false) > clear_excess * power_round(values, true);
-  };
-  if (norms.shape()[0] < 16 || norms.shape()[1] < 16 || !with_values(norms, is_in_corner)) return;
-  throw UsageError(
-      "the k-space is strongest in its corners, so frequency 0 comes first, as from fft2; add "
-      "centered=false, or fftshift it if the image's origin is at its centre");
-}
-
 /// The sampling of some k-space, and what is measured where it was sampled.
 struct Survey {
   Survey(const CLapp& app, const KData& kspace, bool centered)
       : norms(norms_over_coils(app, kspace, kspace.array())),
         mask(mask_for(norms, kspace.mask())),
-        layout(app, kspace, mask.shape(), centered),
-        is_centered(centered) {
+        layout(app, kspace, mask.shape()) {
     if (kspace.mask()) norms = Multiply({mask.clone()}).run(app, norms);
+    layout.set_origins(origins_of(app, kspace, layout, norms, centered));
     if (!kspace.trajectory()) return;
-    if (!centered) throw UsageError("a trajectory says where frequency 0 is; leave out centered");
     scatter = Scatter::of(app, kspace, layout.inner_axes(), layout.inward(mask));
   }
 
@@ -83,7 +52,6 @@ struct Survey {
 
   [[nodiscard]] std::vector<KData::Levels> levels(const CLapp& app, const KData& kspace) const {
     const NDArray arranged = layout.inward(norms);
-    if (is_centered && !scatter) check_centred(arranged);
     std::vector<KData::Levels> slices =
         scatter ? scatter_levels(*scatter, arranged, kspace.length(Axis::coil))
                 : slice_levels(arranged, kspace.length(Axis::coil));
@@ -95,7 +63,6 @@ struct Survey {
   NDArray norms;
   NDArray mask;
   Layout layout;
-  bool is_centered;
   std::optional<Scatter> scatter;
 };
 
@@ -113,7 +80,8 @@ Samples Samples::of(const CLapp& app, const KData& kspace, bool centered) {
   check_reconstructable(kspace);
   Survey survey(app, kspace, centered);
   const auto& given = kspace.levels();
-  return {survey.layout, survey.layout.inward(kspace.array()), survey.layout.inward(survey.mask),
+  return {survey.layout, survey.layout.samples_inward(kspace.array()),
+          survey.layout.inward(survey.mask),
           given ? *given : overall_levels(survey.levels(app, kspace), kspace),
           std::move(survey.scatter)};
 }

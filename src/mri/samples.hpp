@@ -25,6 +25,8 @@ struct Samples {
   KData::Levels levels;
   /// Set for samples on a trajectory.
   std::optional<Scatter> scatter{};
+  /// Of a grid that is fitted to such samples: the share of the mask's cells that hold one.
+  double coverage = 1;
 };
 
 }  // namespace ndcl::detail

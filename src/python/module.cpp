@@ -128,7 +128,8 @@ nb::tuple outline(const Pipeline& steps, nb::handle input, const Geometry& geome
 }
 
 nb::tuple reconstruct(const Pipeline& method, const std::string& device, nb::handle kspace,
-                      const nb::dict& labels, const nb::dict& keywords, const nb::callable& check) {
+                      const nb::dict& labels, const nb::dict& keywords, bool gives_maps,
+                      const nb::callable& check) {
   check_not_forked();
   if (method.size() == 0 || !method[0].kspace_use())
     throw UsageError("a reconstruction starts with its method, such as rss, sense or cs");
@@ -142,13 +143,17 @@ nb::tuple reconstruct(const Pipeline& method, const std::string& device, nb::han
   const auto monitor = [&](const Iteration& iteration) { return checker(check)(last = iteration); };
   Names notes;
   XData image;
+  XData maps;
+  const auto open = [&] {
+    return samples != nullptr
+               ? KspaceFile(XData((*samples)->array().clone(), (*samples)->geometry()), options)
+               : KspaceFile(to_string(source), options);
+  };
   {
     const nb::gil_scoped_release unlocked;
     image = on_device(device, [&](const CLapp& app) {
-      KspaceFile scan =
-          samples != nullptr
-              ? KspaceFile(XData((*samples)->array().clone(), (*samples)->geometry()), options)
-              : KspaceFile(to_string(source), options);
+      if (gives_maps) maps = open().maps(app, method[0]);
+      KspaceFile scan = open();
       notes = scan.notes();
       return std::move(scan).reconstruct({app}, method[0], {}, monitor);
     });
@@ -156,7 +161,9 @@ nb::tuple reconstruct(const Pipeline& method, const std::string& device, nb::han
   }
   image.set_geometry(
       relabelled(image.geometry(), image.array().shape(), {.spacing = given.spacing}));
-  return nb::make_tuple(Data(std::move(image), false), method.after(1), notes);
+  return nb::make_tuple(Data(std::move(image), false),
+                        gives_maps ? nb::cast(Data(std::move(maps), false)) : nb::none(),
+                        method.after(1), notes);
 }
 
 Data load_data(const std::string& location, const nb::dict& keywords) {

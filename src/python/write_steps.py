@@ -51,6 +51,8 @@ RECON_OPTIONS = {
     "size": ("int | Sequence[int] | None", "None", "The image's lengths then."),
     "density": ("Source | None", "None", "Each such sample's weight; by default estimated."),
     "spokes": ("int | None", "None", "Each run of this many readouts becomes a frame."),
+    "delays": ("bool", "True", "Whether the gradient delays of radial spokes are corrected."),
+    "noise": ("Source | None", "None", "Samples of each coil's noise, to whiten the coils with."),
     "spacing": ("Spacing", "None", "The image's spacing."),
     "device": RUN_OPTIONS["device"],
 }

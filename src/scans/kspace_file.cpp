@@ -8,11 +8,15 @@
 #include "data/host_cast.hpp"
 #include "io/array_file.hpp"
 #include "mri/batches.hpp"
+#include "mri/coil_mixing.hpp"
 #include "mri/mask.hpp"
+#include "mri/model_parts.hpp"
+#include "mri/options.hpp"
 #include "mri/scatter.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/mri/coils.hpp"
 #include "scans/companions.hpp"
+#include "scans/delays.hpp"
 #include "scans/finishing.hpp"
 #include "scans/trajectories.hpp"
 
@@ -65,7 +69,7 @@ void add_mask(KData& kspace, const KspaceOptions& options) {
 struct KspaceFile::State {
   /// Adds what the options give but the maps, which need no device.
   void add_sampling();
-  /// Cuts a stack, adds the maps, and compresses the coils.
+  /// Cuts a stack, adds the maps, and whitens and compresses the coils.
   void prepare(const CLapp& app);
 
   KspaceOptions options;
@@ -78,8 +82,8 @@ struct KspaceFile::State {
 
 void KspaceFile::State::add_sampling() {
   if (details) notes = details->notes;
-  if (details && options.units && kspace.trajectory() && !options.trajectory)
-    throw UsageError("the file's own trajectory needs no units; leave them out");
+  if (details && details->is_whitened && options.noise)
+    throw UsageError("the file's own noise scans whiten its coils; leave out the noise");
   if (options.trajectory || kspace.trajectory()) {
     kspace = detail::with_trajectory(std::move(kspace), options);
   } else if ((details && details->needs_trajectory) || options.units || !options.size.empty() ||
@@ -92,6 +96,13 @@ void KspaceFile::State::add_sampling() {
   }
   if (!options.load.axes.empty()) check_coil_axis(kspace);
   add_mask(kspace, options);
+  if (const auto delays = options.delays ? detail::estimate_delays(kspace) : std::nullopt) {
+    detail::apply_delays(kspace, *delays);
+    notes.push_back(
+        fmt::format("gradient delays are corrected; they move the spokes by {:.2f} cycles per "
+                    "field of view along x, {:.2f} along y, and {:.2f} across",
+                    (*delays)[0], (*delays)[1], (*delays)[2]));
+  }
   if (options.spokes == 0) return;
   if (const std::size_t left = kspace.length(Axis::y) % options.spokes; left > 0)
     notes.push_back(fmt::format("the last {} spokes do not fill a frame, and are left out", left));
@@ -113,8 +124,10 @@ void KspaceFile::State::prepare(const CLapp& app) {
 
   // Maps that were estimated after the same compression have its coils already.
   const std::size_t coil_axis = find_axis(kspace.axes(), Axis::coil).value_or(0);
-  if (given && given->length(Axis::coil) != coils && given->array().shape()[coil_axis] != coils)
+  if (given && (coils == all ||
+                (given->length(Axis::coil) != coils && given->array().shape()[coil_axis] != coils)))
     add_maps();
+  if (options.noise) kspace = whiten_coils(app, kspace, options.noise->load());
   if (coils != all) kspace = compress_coils(app, kspace, coils);
   add_maps();
 }
@@ -124,14 +137,16 @@ KspaceFile::KspaceFile(const std::string& location, const KspaceOptions& options
   const std::vector<Axis>& given = options.load.axes;
   state_ = [&, &own_path = path, &own_name = name] {
     const ArrayFile file(own_path, {options.load.raw});
-    const StoredArray stored = file.open(own_name);
-    const std::vector<Axis> axes = axes_for(stored.spec, stored.geometry, options);
     if (file.is_laid_out(own_name))
       return std::make_shared<State>(State{options, file.load_kdata(own_name, given)});
+    const StoredArray stored = file.open(own_name);
+    const std::vector<Axis> axes = axes_for(stored.spec, stored.geometry, options);
+    const bool finds_units = !options.units && !options.trajectory;
     const bool has_slices = stored.spec.shape[find_axis(axes, Axis::slice).value_or(no_axis)] > 1;
     if (!stored.read_part || !has_slices || !is_complex(stored.spec.dtype) || options.coils > 0 ||
-        options.trajectory)
-      return std::make_shared<State>(State{options, stored.load_kdata(axes), {}, stored.scan});
+        options.trajectory || options.noise || stored.scan)
+      return std::make_shared<State>(
+          State{options, stored.load_kdata(axes, finds_units), {}, stored.scan});
     return std::make_shared<State>(State{options, {NDArray(stored.spec), axes}, stored.read_part});
   }();
   state_->add_sampling();
@@ -153,6 +168,17 @@ KData KspaceFile::load(const CLapp& app) && {
   if (state_->samples) array = read_part(state_->samples, {array.shape()}, array.dtype());
   state_->prepare(app);
   return std::move(state_->kspace);
+}
+
+XData KspaceFile::maps(const CLapp& app, const Process& method) && {
+  if (!method.kspace_use().value_or(KspaceUse{.has_maps = false}).has_maps)
+    throw UsageError("that method uses no maps; choose combine, sense or cs");
+  const KspaceOptions options = state_->options;
+  const std::size_t all = state_->kspace.length(Axis::coil);
+  const SenseModel model = detail::model_for(app, std::move(*this).load(app), method);
+  XData maps = detail::ModelParts::samples(model).layout.maps_outward(model.maps().clone());
+  if (!options.noise || maps.length(Axis::coil) != all) return maps;
+  return detail::before_whitening(app, maps, options.noise->load());
 }
 
 XData KspaceFile::reconstruct(const std::vector<CLapp>& apps, const Process& method,

@@ -15,8 +15,11 @@ ArrayReader reader_for(const ParameterValue& value) {
 
 void KspaceOptions::assign(const std::string& name, const ParameterValue& value) {
   if (!value.is_set()) return;
-  const std::map<std::string, std::optional<ArrayReader>*> arrays{
-      {"mask", &mask}, {"maps", &maps}, {"trajectory", &trajectory}, {"density", &density}};
+  const std::map<std::string, std::optional<ArrayReader>*> arrays{{"mask", &mask},
+                                                                  {"maps", &maps},
+                                                                  {"trajectory", &trajectory},
+                                                                  {"density", &density},
+                                                                  {"noise", &noise}};
   const auto set = [&]<class T>(T& field) { field = detail::from_value<T>(value, {.min = 1}); };
   blaming(name, [&] {
     if (arrays.contains(name)) {
@@ -25,6 +28,8 @@ void KspaceOptions::assign(const std::string& name, const ParameterValue& value)
       set(name == "coils" ? coils : spokes);
     } else if (name == "units") {
       set(units);
+    } else if (name == "delays") {
+      delays = detail::from_value<bool>(value, {});
     } else if (name == "size") {
       set(size);
     } else {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "ndcl/core/error.hpp"
@@ -143,7 +144,8 @@ void Fista::advance() {
     prior->apply(mapped_, step * std::pow(options_.first_strength, 1 - eased));
 
   const double last_pace = std::exchange(pace_, (1 + std::sqrt(1 + 4 * pace_ * pace_)) / 2);
-  kernels_->launch("fista_lead", overwrite(point_), mapped_, solution_, (last_pace - 1) / pace_);
+  kernels_->launch("fista_lead", overwrite(point_), mapped_, solution_,
+                   std::min((last_pace - 1) / pace_, options_.most_momentum));
   std::swap(solution_, mapped_);
 }
 

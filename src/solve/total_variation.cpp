@@ -8,12 +8,14 @@
 namespace ndcl {
 namespace {
 
-Program program_for(const CLapp& app, DType dtype, const std::vector<std::size_t>& axes) {
+Program program_for(const CLapp& app, DType dtype, const std::vector<std::size_t>& axes,
+                    bool is_cyclic) {
   detail::check_floating(app, dtype, "total variation");
   if (axes.empty() || axes.size() > 4 || std::ranges::max(axes) >= Shape::max_rank)
     throw UsageError("total variation takes one to four of the array's axes");
   Defines defines = detail::lane_defines(app, dtype);
   defines["AXES"] = std::to_string(axes.size());
+  defines["IS_CYCLIC"] = is_cyclic ? "1" : "0";
   return app.compile("#include <ndcl/solve/total_variation.cl>", defines);
 }
 
@@ -21,8 +23,9 @@ Program program_for(const CLapp& app, DType dtype, const std::vector<std::size_t
 
 TotalVariation::TotalVariation(const CLapp& app, const ArraySpec& spec,
                                const std::vector<std::size_t>& axes, double weight,
-                               std::size_t iterations)
-    : TotalVariation(app, program_for(app, spec.dtype, axes), spec, axes, weight, iterations) {}
+                               std::size_t iterations, bool is_cyclic)
+    : TotalVariation(app, program_for(app, spec.dtype, axes, is_cyclic), spec, axes, weight,
+                     iterations) {}
 
 TotalVariation::TotalVariation(const CLapp& app, const Program& program, const ArraySpec& spec,
                                const std::vector<std::size_t>& axes, double weight,
@@ -41,6 +44,7 @@ TotalVariation::TotalVariation(const CLapp& app, const Program& program, const A
     strides_.s[k] =
         static_cast<cl_long>(spec.shape.stride(axes[k]) * (is_complex(spec.dtype) ? 2 : 1));
     lengths.s[k] = static_cast<cl_long>(spec.shape[axes[k]]);
+    spans_.s[k] = (lengths.s[k] - 1) * strides_.s[k];
   }
   const std::size_t reals = detail::reals_in(spec);
   Kernel mark_ends = program.kernel("mark_ends");
@@ -62,11 +66,12 @@ void TotalVariation::apply_on(const Stream& stream, const NDArray& x, NDArray& r
   const Grid primal_grid = detail::lane_grid(app_, primal_, reals);
   const Grid dual_grid = detail::lane_grid(app_, dual_, reals);
   for (std::size_t i = 0; i < iterations_; ++i) {
-    primal_.launch(stream, primal_grid, reals, overwrite(smooth_), x, duals_, strides_, weight);
-    dual_.launch(stream, dual_grid, reals, duals_, smooth_, ends_, strides_, weight);
+    primal_.launch(stream, primal_grid, reals, overwrite(smooth_), x, duals_, ends_, strides_,
+                   spans_, weight);
+    dual_.launch(stream, dual_grid, reals, duals_, smooth_, ends_, strides_, spans_, weight);
   }
   primal_.launch(stream, primal_grid, reals, &result == &x ? Argument(result) : overwrite(result),
-                 x, duals_, strides_, weight);
+                 x, duals_, ends_, strides_, spans_, weight);
 }
 
 }  // namespace ndcl

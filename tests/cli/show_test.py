@@ -1,7 +1,7 @@
 import nibabel
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 from support.peers import random_values
 
 
@@ -27,6 +27,24 @@ def test_a_slice_is_the_middle_one_unless_told(shown):
     assert_shows(shown("a.npy"), middle, middle.min(), middle.max())
     chosen = shown("a.npy", "--plane", "2,0", "--at", "1=7,3=0", "--window", "-1,2")
     assert_shows(chosen, values[:, 7, :, 0].T, -1, 2)
+
+
+def test_a_movie_has_each_frame_in_one_window(ndcl):
+    def frames(*words):
+        ndcl("show", *words, "--window", "-1,2", "out.gif")
+        movie = ImageSequence.Iterator(Image.open("out.gif"))
+        return [np.asarray(one.convert("RGB")).astype(int) for one in movie]
+
+    values = random_values((6, 8, 5, 3), "float32")
+    np.save("a.npy", values)
+    for frame, expected in zip(frames("a.npy"), values[:, :, 2].transpose(2, 0, 1), strict=True):
+        assert_shows(frame[..., 0], expected, -1, 2)
+    assert_shows(frames("a.npy", "--movie", 2)[4][..., 0], values[:, :, 4, 1], -1, 2)
+    assert len(frames("a.npy", "--axes", "time,x,y,z")) == 6
+    np.save("labels.npy", np.ones((6, 8, 1, 1), "uint8") * np.uint8([0, 1, 0]))
+    assert [np.ptp(one, 2).any() for one in frames("a.npy", "--labels", "labels.npy")] == [0, 1, 0]
+    np.save("b.npy", values[:, :, 0, 0])
+    assert "axis of frames" in ndcl("show", "b.npy", "out.gif", status=2).stderr
 
 
 def test_outliers_and_nan_do_not_set_the_window(shown):

@@ -1,5 +1,7 @@
 """PNG and TIFF files."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import tifffile
@@ -24,6 +26,18 @@ def test_png_goes_both_ways(ndcl, loaded, channels, dtype):
     assert_same(loaded("a.png"), values)
     ndcl("convert", "loaded.npy", "b.png")
     assert np.array_equal(Image.open("b.png"), values)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [("a.jpg", "L"), ("a.JPEG", "RGB"), ("a.bmp", "L"), ("a.bmp", "RGB"), ("a.bmp", "P")],
+)
+def test_jpeg_and_bmp_are_read(ndcl, loaded, name, mode):
+    Image.fromarray(random_values((21, 35, 3), "uint8")).convert(mode).save(name)
+    expected = np.asarray(Image.open(name).convert("L" if mode == "L" else "RGB"))
+    assert_same(loaded(name), expected)
+    Path(name).write_bytes(Path(name).read_bytes()[:-40])
+    assert "save it again" in ndcl("convert", name, "b.npy", status=1).stderr
 
 
 def test_a_real_png_and_a_palette(loaded, real_data):

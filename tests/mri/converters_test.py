@@ -20,6 +20,13 @@ def test_any_group_and_extension(ndcl, loaded):
     assert error(np.load("out.npy"), np.stack([rss(KSPACE), 2 * rss(KSPACE)])) < 1e-5
 
 
+def test_a_plane_with_two_encoded_partitions(ndcl):
+    readouts = mrd.lines_of(KSPACE) + mrd.lines_of(2 * KSPACE, slice=1)
+    mrd.write("a.h5", readouts, ((30, 36, 2), SPACE[1]), SPACE)
+    ndcl("recon", "a.h5", "out.npy", "rss")
+    assert error(np.load("out.npy").squeeze(), rss(KSPACE)[..., None] * [1, 2]) < 1e-5
+
+
 def test_slices_lie_where_they_were_measured(ndcl):
     turned = {"read_dir": (0, 1, 0), "phase_dir": (-1, 0, 0), "slice_dir": (0, 0, 1)}
     readouts = []
@@ -79,13 +86,18 @@ def test_a_radial_scan_has_its_own_trajectory(ndcl):
     np.save("t.npy", points)
     ndcl("recon", "k.npy", "plain.npy", "--trajectory", "t.npy", "sense")
     square = ((32, 32, 1), (160, 160, 5))
-    for unit in (1, 32):
+    for unit in (1, 32, 16, 0.16, 160):
         spokes = [mrd.readout(samples[:, i], i, points=points[..., i].T / unit) for i in range(40)]
         mrd.write("a.h5", spokes, square, trajectory="radial")
         ndcl("recon", "a.h5", "out.nii", "sense")
         result = nib.load("out.nii")
         assert error(np.squeeze(result.dataobj), np.load("plain.npy")) < 1e-3
         assert result.header.get_zooms()[:2] == (5, 5)
+    spokes = [mrd.readout(samples[:, i], i, points=points[..., i].T / 2) for i in range(40)]
+    mrd.write("a.h5", spokes, square, trajectory="radial")
+    assert "reaches 8, " in ndcl("recon", "a.h5", "out.npy", "rss", status=2).stderr
+    ndcl("recon", "a.h5", "out.npy", "rss", "--units", "fov")
+    assert np.load("out.npy").squeeze().shape == (32, 32)
     mrd.write("a.h5", mrd.lines_of(samples), square, trajectory="radial")
     assert "--trajectory" in ndcl("recon", "a.h5", "out.npy", "sense", status=2).stderr
 

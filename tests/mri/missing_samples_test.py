@@ -17,6 +17,19 @@ def test_grappa_fills_regular_gaps(recon, step):
     assert error(series[1] * 1e3, image) < 1e-3
 
 
+def test_grappa_gives_complex_images(recon):
+    sparse = KSPACE * lines(35, 2, 14)[:, None]
+    coils, combined = (recon(sparse, "grappa", f"image={one}") for one in ("coils", "combined"))
+    assert error(coils, IMAGE[..., None] * MAPS) < 0.05
+    assert error(abs(combined), recon(sparse, "grappa")) < 1e-5
+    assert error(combined, recon(KSPACE, "combine")) < 0.1
+
+
+def test_grappa_refuses_irregular_lines(recon):
+    chosen = np.isin(np.arange(35), [0, 2, 7, 10, 26, 30, 32]) | lines(35, 99, 12)
+    assert "gaps of 1, 3, 4" in recon(KSPACE * chosen[:, None], "grappa", status=2)
+
+
 def test_grappa_in_a_volume_and_on_random_points(recon):
     _, _, kspace = simulated((12, 22, 20), 6)
     mask = lines(22, 2, 0)[:, None] & lines(20, 2, 0) | lines(22, 99, 10)[:, None] & lines(
@@ -34,11 +47,32 @@ def test_grappa_in_a_volume_and_on_random_points(recon):
 @pytest.mark.parametrize("method", ["rss", "combine", "grappa", "sense", "cs"])
 def test_pocs_restores_the_missing_side(recon, method):
     partial = KSPACE * (np.arange(35) >= 12)[:, None]
-    zeros, pocs = (
+    zeros, pocs, checked = (
         error(abs(recon(partial, method, f"partial_fourier={one}")), abs(IMAGE))
-        for one in ("zeros", "pocs")
+        for one in ("zeros", "pocs", "checked")
     )
     assert pocs < (0.9 if method == "cs" else 0.5) * zeros
+    assert checked < zeros
+
+
+def test_random_lines_are_no_partial_fourier(recon):
+    chosen = np.isin(np.arange(35), [0, 2, 5, 6, 9, 24]) | lines(35, 99, 10)
+    zeros, default = (
+        recon(KSPACE * chosen[:, None], "sense", *words)
+        for words in (["partial_fourier=zeros"], [])
+    )
+    assert np.array_equal(default, zeros)
+
+
+@pytest.mark.parametrize("eighths", [5, 6, 7])
+def test_on_a_real_head_the_default_does_not_lose_to_zeros(recon, real_data, eighths):
+    head = scipy.io.loadmat(real_data / "kspace/larson/se_t1_sag_data.mat")["data"][..., None]
+    partial = (head * (np.arange(256) < 32 * eighths)[:, None, None]).astype("c8")
+    zeros, default = (
+        error(abs(recon(partial, "sense", *words)), rss(head))
+        for words in (["partial_fourier=zeros"], [])
+    )
+    assert default < zeros
 
 
 def test_low_rank_ties_the_frames_together(recon):

@@ -1,8 +1,9 @@
 """cs motion=true, on an object that moves."""
 
 import numpy as np
+import scipy.io
 import scipy.ndimage
-from support.mri import centred, fitted_error, radial, sampled, simulated
+from support.mri import centred, error, fitted_error, radial, sampled, simulated
 
 IMAGE, MAPS, _ = simulated((32, 32), 4)
 DETAIL = scipy.ndimage.gaussian_filter(np.random.default_rng(1).normal(size=(32, 32)), 1)
@@ -22,6 +23,9 @@ def test_cartesian(recon):
         for one in ("false", "true")
     )
     assert moving < 0.8 * plain
+    words = ("cs", "motion=true", "rounds=2")
+    assert fitted_error(recon((kspace * lines).astype("c8"), *words, **given), FRAMES)[0] < moving
+    assert "needs motion" in recon(kspace, "cs", "rounds=2", status=2, **given)
     assert "named time" in recon(kspace[..., 0], "cs", "motion=true", status=2)
     assert "serves time_tv" in recon(kspace, "cs", "motion=true", "tv=1", status=2, **given)
 
@@ -36,3 +40,27 @@ def test_radial(recon):
         for one in ("false", "true")
     )
     assert moving < 0.8 * plain
+
+
+def test_a_real_cine_of_few_frames_does_not_lose(recon, real_data):
+    cine = scipy.io.loadmat(real_data / "volumes/opencliper/recon_fullySampled.mat")["XData"]
+    cine = abs(cine[48:112, 48:112, ::2])
+    distance = abs(np.arange(64) - 32)[:, None]
+    lines = (np.random.default_rng(1).random((64, 8)) < 0.5 * (1 - distance / 36) ** 2) | (
+        distance < 3
+    )
+    kspace = (centred(np.fft.fftn, cine) * lines).astype("c8")
+    plain, moving = (
+        fitted_error(recon(kspace, "cs", f"motion={one}", axes="x,y,time"), cine)[0]
+        for one in ("false", "true")
+    )
+    assert moving <= plain
+
+
+def test_cyclic_variation_has_no_first_frame(recon):
+    lines = np.random.default_rng(2).random((32, 8)) < 0.4
+    kspace = (centred(np.fft.fftn, FRAMES) * lines).astype("c8")
+    whole, turned = (
+        recon(np.roll(kspace, by, 2), "cs", "cyclic=true", axes="x,y,time") for by in (0, 3)
+    )
+    assert error(np.roll(whole, 3, 2), turned) < 1e-3

@@ -87,6 +87,43 @@ def test_maps_are_the_coils(ndcl, recon):
         assert error(abs(small), abs(IMAGE)) < 0.01
 
 
+def test_the_maps_are_a_further_result(ndcl, recon, loaded):
+    image = recon(KSPACE * MASK, "sense", "--save", "maps=m.npy")
+    assert error(recon(KSPACE * MASK, "sense", "--maps", "m.npy"), image) < 1e-4
+    words = ["--axes", "x,y,coil", "--save", "maps=both.mat", "sense", "abs"]
+    ndcl("recon", "k.npy", "both.mat", *words)
+    assert np.array_equal(loaded("both.mat:maps"), np.load("m.npy"))
+    assert error(loaded("both.mat:image"), abs(image)) < 1e-5
+    assert "uses no maps" in recon(KSPACE, "rss", "--save", "maps=m.npy", status=2)
+
+
+def test_noise_whitens_the_coils(recon):
+    random = np.random.default_rng(3)
+    mixing = (np.eye(6) + 0.3j * random.normal(size=(6, 6))) * [1, 1, 1, 1, 1, 10]
+    noise, added = (
+        (0.02 * random.normal(size=(*shape, 6, 2)) @ [1, 1j] @ mixing).astype("c8")
+        for shape in ((400,), (30, 35))
+    )
+    noisy = KSPACE + added
+    inverse = np.linalg.inv(noise.T @ noise.conj())
+    weighted = MAPS.conj() @ inverse
+    best = (weighted * centred(np.fft.ifftn, noisy)).sum(2) / (weighted * MAPS).sum(2)
+    assert error(recon(noisy, "combine", maps=MAPS, noise=noise), best) < 1e-3
+    assert error(best, IMAGE) < 0.6 * error(recon(noisy, "combine", maps=MAPS), IMAGE)
+    own = recon(noisy, "combine", "--save", "maps=m.npy", noise=noise.T)
+    assert error(recon(noisy, "combine", "--maps", "m.npy", noise=noise), own) < 1e-3
+    assert "one axis for the 6 coils" in recon(noisy, "rss", noise=noise[:, :5], status=2)
+
+
+@pytest.mark.parametrize("method", ["sense", "cs"])
+def test_a_tolerance_ends_the_iterations(ndcl, recon, method):
+    settled = recon(KSPACE * MASK, method, "iterations=200")
+    words = ("--axes", "x,y,coil", method, "iterations=200", "tolerance=3e-3")
+    said = ndcl("recon", "k.npy", "out.npy", *words).stderr
+    assert int(said.split(" iterations")[0].split()[-1]) < 100
+    assert error(np.load("out.npy"), settled) < 0.05
+
+
 def test_two_sets_hold_an_object_that_folds_over(ndcl, recon):
     image, maps, _ = simulated((30, 70), 6)
     image = image * np.random.default_rng(2).normal(size=image.shape)

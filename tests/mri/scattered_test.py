@@ -1,5 +1,7 @@
 """Reconstruction of samples that are not Cartesian."""
 
+import re
+
 import numpy as np
 import pytest
 import scipy.io
@@ -105,3 +107,17 @@ def test_the_real_spiral(ndcl, loaded, real_data):
     weighted = (scan["data"] * scan["w"][..., None]).reshape(-1, 8)
     expected = np.linalg.norm([x * coil @ y for coil in weighted.T], axis=0)
     assert fitted_error(loaded("out.mat")[::20, ::20], expected)[0] < 0.05
+
+
+@pytest.mark.parametrize("delays", [(0.5, 0.5, 0), (-1.2, 0.4, 0.2), (0, 0, 0)])
+def test_gradient_delays_are_found(ndcl, recon, delays):
+    xx, yy, xy = delays
+    shifts = np.array([[xx, xy], [xy, yy]]) @ (2 * (POINTS[:, 1] - POINTS[:, 0]))
+    late = sampled(IMAGE[..., None] * MAPS, POINTS + shifts[:, None])
+    plain = fitted_error(recon(late, "sense", "--delays", "false", trajectory=POINTS), IMAGE)[0]
+    said = ndcl("recon", "k.npy", "out.npy", "--trajectory", "trajectory.npy", "sense").stderr
+    assert fitted_error(np.load("out.npy"), IMAGE)[0] < 0.07
+    assert ("gradient delays" in said) == any(delays) == (plain > 0.07)
+    if any(delays):
+        found = [float(word) for word in re.findall(r"-?\d\.\d\d", said.splitlines()[0])]
+        assert np.allclose(found, delays, atol=0.02)

@@ -197,6 +197,8 @@ def test_samples_off_the_grid():
     samples = mri.sampled(image[..., None] * maps, points)
     assert mri.error(ndcl.nufft(image[..., None] * maps, trajectory=points), samples) < 1e-4
     result = ndcl.recon(samples, "sense", trajectory=points / 32, units="pixel", size=32)
+    same, maps = ndcl.recon(samples, "sense", trajectory=points, delays=False, results="maps")
+    assert np.allclose(same, result, atol=1e-3) and maps.shape[:2] == (32, 32)
     assert mri.fitted_error(result, image)[0] < 0.07
 
 

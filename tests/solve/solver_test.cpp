@@ -136,6 +136,23 @@ TEST_CASE("total variation moves the sides of a step together by a known amount"
   check_near(x, expected, 1e-4);
 }
 
+TEST_CASE("cyclic total variation pulls a step's sides together at both its edges") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  const std::size_t axis = GENERATE(0, 1);
+  const Shape shape = Shape{7, 7, 3}.with(axis, 5);
+  std::vector<std::complex<float>> values;
+  std::vector<Wide> expected;
+  for (std::size_t i = 0; i < shape.count(); ++i) {
+    const Position at = shape.position_of(i);
+    const auto level = static_cast<float>(at[2]);
+    values.emplace_back(level + (at[axis] < 2 ? 0.0F : 10.0F));
+    expected.emplace_back(level + (at[axis] < 2 ? 6.0F / 2 : 10 - 6.0F / 3));
+  }
+  NDArray x(shape, values);
+  TotalVariation(app, x.spec(), {axis}, 1.5, 400, true).apply(x, 2);
+  check_near(x, expected, 1e-4);
+}
+
 TEST_CASE("total variation reaches the minimum that another method finds") {
   const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
   const auto [spec, axes] = GENERATE(table<ArraySpec, std::vector<std::size_t>>(

@@ -74,6 +74,11 @@ class KData {
   [[nodiscard]] std::optional<NDArray> calibration() && { return std::move(calibration_); }
   void set_calibration(std::optional<NDArray> scan);
 
+  /// Whether the samples are the image's Fourier transform with no shifts and no scaling, as in
+  /// OpenCLIPER's files. Frequency 0 may then be first or at n/2.
+  [[nodiscard]] bool is_unshifted() const { return is_unshifted_; }
+  void set_unshifted(bool is_unshifted) { is_unshifted_ = is_unshifted; }
+
   /// Positive. Unless they are set, a reconstruction measures them; set those of a whole scan to
   /// reconstruct a part of it alike.
   [[nodiscard]] const std::optional<Levels>& levels() const& { return levels_; }
@@ -90,6 +95,7 @@ class KData {
   std::optional<NDArray> density_;
   std::optional<NDArray> calibration_;
   std::optional<Levels> levels_;
+  bool is_unshifted_ = false;
 };
 
 }  // namespace ndcl

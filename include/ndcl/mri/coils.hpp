@@ -28,5 +28,10 @@ XData estimate_maps(const CLapp& app, const KData& kspace, const MapOptions& opt
 /// samples always give the same components. Throws UsageError unless there are that many coils.
 KData compress_coils(const CLapp& app, const KData& kspace, std::size_t coils);
 
+/// Mixes the coils, in the maps too, so that their noise is independent and equally strong, with
+/// the mean power that it had. `noise` holds samples without signal, and has one axis of coils.
+/// Throws UsageError if it does not fit, or has too few samples.
+KData whiten_coils(const CLapp& app, const KData& kspace, const XData& noise);
+
 }  // namespace ndcl
 #pragma GCC visibility pop

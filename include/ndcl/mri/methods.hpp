@@ -13,8 +13,9 @@
 #pragma GCC visibility push(default)
 namespace ndcl {
 
-/// What becomes of a side of k-space that was not acquired.
-enum class PartialFourierMethod { zeros, pocs };
+/// What becomes of a side of k-space that was not acquired. `checked` is POCS as far as it predicts
+/// samples that are there.
+enum class PartialFourierMethod { zeros, pocs, checked };
 std::span<const std::string_view> names_of(PartialFourierMethod);
 
 struct RssOptions {
@@ -39,6 +40,10 @@ class Rss final : public Reconstruction<RssOptions> {
                                     const Monitor& monitor) const override;
 };
 
+/// The real root sum of squares, the complex image that maps combine, or each coil's complex image.
+enum class GrappaImage { rss, combined, coils };
+std::span<const std::string_view> names_of(GrappaImage);
+
 struct GrappaOptions {
   static constexpr auto step = "grappa";
   static constexpr auto summary =
@@ -46,13 +51,14 @@ struct GrappaOptions {
 
   double tikhonov = 1e-3;
   bool centered = true;
-  PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::checked;
+  GrappaImage image = GrappaImage::rss;
 
   void declare(Parameters& parameters);
 };
 
 /// For regular Cartesian sampling with a calibration region. It needs no maps, and is not misled by
-/// an object that folds over. The result is real.
+/// an object that folds over.
 class Grappa final : public Reconstruction<GrappaOptions> {
  public:
   using Reconstruction::Reconstruction;
@@ -101,7 +107,8 @@ struct SenseOptions {
   int iterations = 30;
   std::optional<int> sets{};
   bool centered = true;
-  PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::checked;
+  double tolerance = 0;
 
   void declare(Parameters& parameters);
 };
@@ -132,9 +139,12 @@ struct CsOptions {
   std::optional<int> iterations{};
   std::optional<int> sets{};
   bool centered = true;
-  PartialFourierMethod partial_fourier = PartialFourierMethod::pocs;
+  PartialFourierMethod partial_fourier = PartialFourierMethod::checked;
   std::optional<double> low_rank{};
   bool motion = false;
+  int rounds = 1;
+  bool cyclic = false;
+  double tolerance = 0;
 
   void declare(Parameters& parameters);
 };

@@ -123,6 +123,10 @@ struct KspaceUse {
   bool has_maps = true;
   /// The sets of maps that it estimates.
   std::size_t sets = 1;
+  /// Whether it takes two sets, and joins their images, if the object folds over.
+  bool unfolds = false;
+  /// Whether it gives each coil's complex image.
+  bool keeps_coils = false;
 };
 
 /// An operation on arrays. It is immutable and holds parameters, so threads may share it.

@@ -33,14 +33,18 @@ struct KspaceOptions {
   std::optional<ArrayReader> density{};
   /// If not 0, each run of this many readouts becomes a frame.
   std::size_t spokes = 0;
+  /// Whether radial spokes are moved by the gradient delays that their samples show.
+  bool delays = true;
+  /// See `whiten_coils`. Given maps are those of the coils before that.
+  std::optional<ArrayReader> noise{};
 
   /// Sets any of those after `load` by its name. An array may be a location. Throws UsageError, or
   /// FileError.
   void assign(const std::string& name, const ParameterValue& value);
 };
 
-/// K-space with its mask and maps, each from a file or from memory. It serves one call of `load` or
-/// `reconstruct`.
+/// K-space with its mask and maps, each from a file or from memory. It serves one call of `load`,
+/// `maps` or `reconstruct`.
 class KspaceFile {
  public:
   /// Opens no device. Throws FileError, or UsageError if the axes are unknown or the mask does not
@@ -53,6 +57,10 @@ class KspaceFile {
 
   /// A stack of stars or spirals comes cut into slices.
   [[nodiscard]] KData load(const CLapp& app) &&;
+
+  /// The coil maps that a method works with, in the form that the option `maps` takes. Throws
+  /// UsageError if it has none.
+  [[nodiscard]] XData maps(const CLapp& app, const Process& method) &&;
 
   /// As `reconstruct_in_batches`, but where the format allows, only the slices of a batch are read.
   [[nodiscard]] XData reconstruct(const std::vector<CLapp>& apps, const Process& method,

@@ -21,13 +21,14 @@ class Prior {
 };
 
 /// `weight` times the sum of the gradient's lengths along some axes. The gradient is the difference
-/// to the next element, and 0 at an axis's end.
+/// to the next element, and at an axis's end 0, or that to the first element if the axes are
+/// cyclic.
 class TotalVariation final : public Prior {
  public:
   /// Each call takes `iterations` steps on the dual problem, from where the last call ended. Throws
   /// UsageError for a type that is not floating, or unless there are one to four axes.
   TotalVariation(const CLapp& app, const ArraySpec& spec, const std::vector<std::size_t>& axes,
-                 double weight, std::size_t iterations = 2);
+                 double weight, std::size_t iterations = 2, bool is_cyclic = false);
 
   void apply(NDArray& x, double step) override;
 
@@ -42,6 +43,8 @@ class TotalVariation final : public Prior {
   double weight_;
   std::size_t iterations_;
   cl_long4 strides_{};
+  /// From each axis's first element to its last.
+  cl_long4 spans_{};
   Kernel primal_;
   Kernel dual_;
   NDArray ends_;

@@ -104,6 +104,8 @@ struct FistaOptions {
   std::size_t easing_steps = 0;
   /// An estimate to start from, in place of 0. It is copied.
   const NDArray* start = nullptr;
+  /// A bound on the momentum, which nears 1 and then piles up the errors of inexact priors.
+  double most_momentum = 1;
 };
 
 /// Minimises |Ax - y|^2 / 2 plus priors, by proximal gradient steps with momentum.

@@ -95,11 +95,12 @@ StoredArray open_ismrmrd(const std::filesystem::path& path, const std::string& g
     std::copy_n(header.reconstructed.field.begin(), 2, field.begin());
   }
   details.geometry = geometry_of(*scan, whole, field);
-  details.complete = [scan, readouts](KData& kspace) {
-    if (!scan->header.is_cartesian) return add_trajectory(*scan, *readouts, kspace);
+  details.complete = [scan, readouts](KData& kspace, bool finds_units) {
+    if (!scan->header.is_cartesian) return add_trajectory(*scan, *readouts, finds_units, kspace);
     if (const Readouts apart = place_calibration(*scan, *readouts); !apart.imaging.empty())
       kspace.set_calibration(assembled(apart));
   };
+  details.is_whitened = !scan->noise.empty();
   details.needs_trajectory = !header.is_cartesian;
 
   const Shape shape(std::span(whole.begin(), std::max<std::size_t>(4, whole.significant_rank())));

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 
+#include "io/ismrmrd/units.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -191,7 +191,7 @@ Readouts place_in_turn(const RawScan& scan) {
   return readouts;
 }
 
-void add_trajectory(const RawScan& scan, const Readouts& placed, KData& kspace) {
+void add_trajectory(const RawScan& scan, const Readouts& placed, bool finds_units, KData& kspace) {
   const std::size_t columns = scan.imaging.front().head.trajectory_dimensions;
   const auto lacks_one = [&](const RawReadout& one) {
     return one.trajectory.size() != columns * one.head.number_of_samples;
@@ -202,32 +202,29 @@ void add_trajectory(const RawScan& scan, const Readouts& placed, KData& kspace) 
   const Shape shape = placed.encoded.with(coil_place, 1);
   std::vector<float> points(rank * shape.count());
   std::vector<float> weights(shape.count());
-  float farthest = 0;
+  std::array<double, 2> reach{};
   for (std::size_t n = 0; n < scan.imaging.size(); ++n) {
     const RawReadout& readout = scan.imaging[n];
     const std::size_t first = shape.index_of(placed.imaging[n].position);
     for (std::size_t i = 0; i < placed.imaging[n].count; ++i) {
       const float* const row = &readout.trajectory[(readout.head.discard_pre + i) * columns];
       std::copy_n(row, rank, &points[(first + i) * rank]);
-      farthest = std::max({farthest, std::abs(row[0]), std::abs(row[1])});
+      reach = {std::max<double>(reach[0], std::abs(row[0])),
+               std::max<double>(reach[1], std::abs(row[1]))};
       if (columns > rank) weights[first + i] = row[rank];
     }
   }
 
-  // The format leaves the unit open. In the first two, the band is that of the wanted image.
-  const auto& wanted = scan.header.reconstructed.matrix;
-  constexpr float slack = 1.05F;
-  const float period = farthest <= slack / 2 ? 1
-                       : farthest <= slack * std::numbers::pi_v<float>
-                           ? 2 * std::numbers::pi_v<float>
-                           : 0;
-  for (std::size_t i = 0; period > 0 && i < points.size(); ++i)
-    points[i] *= static_cast<float>(wanted.at(i % rank)) / period;
+  if (finds_units) {
+    const std::array factors = factors_to_cycles(scan.header, reach);
+    for (std::size_t i = 0; i < points.size(); ++i)
+      points[i] *= static_cast<float>(factors.at(i % rank));
+  }
   std::vector<std::size_t> lengths{rank};
   lengths.insert(lengths.end(), shape.begin(), shape.end());
   kspace.set_trajectory(without_repeats(Shape(lengths), std::move(points), 3));
-  if (period > 0 || 2 * farthest <= static_cast<float>(std::min(wanted[0], wanted[1]) + 2))
-    kspace.set_image_size(Shape{wanted[0], wanted[1], rank == 3 ? wanted[2] : 1});
+  const auto& wanted = scan.header.reconstructed.matrix;
+  kspace.set_image_size(Shape{wanted[0], wanted[1], rank == 3 ? wanted[2] : 1});
   if (std::ranges::max(weights) > 0)
     kspace.set_density(without_repeats(shape, std::move(weights), 2));
 }

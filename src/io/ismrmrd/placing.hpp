@@ -19,7 +19,7 @@ Readouts place_calibration(const RawScan& scan, const Readouts& imaging);
 Readouts place_in_turn(const RawScan& scan);
 
 /// For readouts that were placed in turn: their trajectory and density, if the file has them.
-void add_trajectory(const RawScan& scan, const Readouts& placed, KData& kspace);
+void add_trajectory(const RawScan& scan, const Readouts& placed, bool finds_units, KData& kspace);
 
 /// The field of view that the readouts encode, in mm.
 std::array<double, 3> encoded_field(const RawScan& scan);

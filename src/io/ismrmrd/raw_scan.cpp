@@ -59,7 +59,17 @@ bool counts_partitions_as_slices(const RawScan& scan) {
   };
   const std::size_t last_slice = most(&RawReadout::Counters::slice);
   return scan.header.is_cartesian && most(&RawReadout::Counters::kspace_encode_step_2) == 0 &&
-         last_slice > 0 && last_slice < scan.header.encoded.matrix[2];
+         last_slice > 0 && last_slice < scan.header.encoded.matrix[2] &&
+         scan.header.reconstructed.matrix[2] > 1;
+}
+
+/// Some converters give a plane an encoded matrix of two or more partitions. A trajectory in three
+/// dimensions counts none either.
+bool has_one_partition(const RawScan& scan) {
+  const auto partition = [](const RawReadout& one) { return one.head.idx.kspace_encode_step_2; };
+  return (scan.header.is_cartesian || scan.header.reconstructed.matrix[2] == 1) &&
+         std::ranges::count(scan.imaging, partition(scan.imaging.front()), partition) ==
+             std::ssize(scan.imaging);
 }
 
 /// For each counter, its place among the slices. Empty unless they lie apart along one normal.
@@ -85,6 +95,8 @@ std::map<std::uint16_t, std::uint16_t> order_of_slices(const std::vector<RawRead
 void straighten(RawScan& scan) {
   const bool has_partitions = counts_partitions_as_slices(scan);
   if (has_partitions) scan.header.centres[2].reset();
+  const bool is_plane = !has_partitions && has_one_partition(scan);
+  if (is_plane) scan.header.encoded.matrix[2] = 1;
   const auto order =
       has_partitions ? decltype(order_of_slices({}))() : order_of_slices(scan.imaging);
   const auto is_unplaced = [&](const RawReadout& one) {
@@ -95,6 +107,7 @@ void straighten(RawScan& scan) {
     for (RawReadout& readout : *readouts) {
       RawReadout::Counters& at = readout.head.idx;
       if (has_partitions) at.kspace_encode_step_2 = std::exchange(at.slice, 0);
+      if (is_plane) at.kspace_encode_step_2 = 0;
       if (!order.empty()) at.slice = order.at(at.slice);
       if (scan.header.is_cartesian && readout.has(Flag::reversed)) turn_forwards(readout);
       const int turns = (scan.header.alternates[1] ? at.kspace_encode_step_1 : 0) +

@@ -26,7 +26,8 @@ struct Layout {
   /// Height, width and perhaps depth.
   Shape space;
   std::size_t coils;
-  std::size_t frames;
+  /// The lengths of the axes of time.
+  Shape times;
 };
 
 /// Empty unless the file has Dims, and an array that agrees with them.

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <iterator>
 
 #include "data/host_cast.hpp"
 #include "io/mat/opencliper.hpp"
@@ -14,21 +16,29 @@ const VariableInfo* find_array(const MatReader& file, const std::string& name) {
   return node != nullptr && node->info.dtype ? &node->info : nullptr;
 }
 
-/// Keeps the first `rank` lengths, and lets the coil axis of length 1 and one axis of frames
-/// follow.
-void add_coil_axis(NDArray& array, std::size_t rank, std::size_t coil_axis) {
-  Shape kept;
-  for (std::size_t axis = 0; axis < rank; ++axis) kept = kept.with(axis, array.shape()[axis]);
-  array.reshape(kept.with(coil_axis + 1, array.count() / std::max<std::size_t>(1, kept.count())));
+/// What k-space calls the axes of time. The last takes in any further ones.
+constexpr std::array time_names{Axis::time, Axis::echo, Axis::channel};
+
+Shape with_times(Shape shape, std::size_t coil_axis, const Shape& times) {
+  for (std::size_t i = 0; i < times.rank(); ++i) shape = shape.with(coil_axis + 1 + i, times[i]);
+  return shape;
 }
 
-NDArray mask_from(const NDArray& stored, std::size_t coil_axis) {
+/// Keeps the first `rank` lengths, and lets the coil axis of length 1 and those of time follow.
+void add_coil_axis(NDArray& array, std::size_t rank, std::size_t coil_axis, const Shape& times) {
+  Shape kept;
+  for (std::size_t axis = 0; axis < rank; ++axis) kept = kept.with(axis, array.shape()[axis]);
+  const std::size_t frames = array.count() / std::max<std::size_t>(1, kept.count());
+  array.reshape(with_times(kept, coil_axis, frames == times.count() ? times : Shape{frames}));
+}
+
+NDArray mask_from(const NDArray& stored, std::size_t coil_axis, const Shape& times) {
   NDArray mask = cast_on_host(stored, DType::boolean);
-  add_coil_axis(mask, stored.dtype() == DType::uint32 ? 1 : coil_axis, coil_axis);
+  add_coil_axis(mask, stored.dtype() == DType::uint32 ? 1 : coil_axis, coil_axis, times);
   return mask;
 }
 
-NDArray trajectory_from(NDArray stored, std::size_t coil_axis) {
+NDArray trajectory_from(NDArray stored, std::size_t coil_axis, const Shape& times) {
   if (is_complex(stored.dtype())) {
     std::vector<std::size_t> lengths{2};
     lengths.insert(lengths.end(), stored.shape().begin(), stored.shape().end());
@@ -36,7 +46,7 @@ NDArray trajectory_from(NDArray stored, std::size_t coil_axis) {
     std::ranges::copy(stored.read<std::byte>(), pairs.overwrite<std::byte>().begin());
     stored = std::move(pairs);
   }
-  add_coil_axis(stored, coil_axis + 1, coil_axis + 1);
+  add_coil_axis(stored, coil_axis + 1, coil_axis + 1, times);
   return stored;
 }
 
@@ -57,37 +67,45 @@ std::optional<Layout> recognise(const MatReader& file) {
     return std::nullopt;
 
   const Shape& shape = data->shape;
-  Layout layout{name, {Axis::y, Axis::x}, {shape[0], shape[1]}, std::max<std::size_t>(coils, 1), 1};
+  Layout layout{
+      name, {Axis::y, Axis::x}, {shape[0], shape[1]}, std::max<std::size_t>(coils, 1), {1}};
   if (rank == 3) {
     layout.axes.push_back(Axis::z);
     layout.space = layout.space.with(2, shape[2]);
   }
   if (coils > 0 && shape[rank] == coils) layout.axes.push_back(Axis::coil);
   layout.axes.push_back(Axis::time);
-  for (std::size_t i = 0; i < time_axes; ++i) layout.frames *= dims[fixed_dims + i];
+  std::array<std::size_t, time_names.size()> times{1, 1, 1};
+  for (std::size_t i = 0; i < time_axes; ++i)
+    times.at(std::min(i, times.size() - 1)) *= dims[fixed_dims + i];
 
   const std::uint32_t* const sides = &dims[fixed_dims + time_axes];
-  const bool agrees = sides[0] == shape[1] && sides[1] == shape[0] &&
-                      (rank == 2 || sides[2] == shape[2]) && (coils <= 1 || shape[rank] == coils) &&
-                      layout.space.count() * layout.coils * layout.frames == shape.count();
-  return agrees ? std::optional(layout) : std::nullopt;
+  const bool agrees =
+      sides[0] == shape[1] && sides[1] == shape[0] && (rank == 2 || sides[2] == shape[2]) &&
+      (coils <= 1 || shape[rank] == coils) &&
+      layout.space.count() * layout.coils * times[0] * times[1] * times[2] == shape.count();
+  if (!agrees) return std::nullopt;
+  layout.times = Shape(std::span(times).first(times[2] > 1 ? 3 : times[1] > 1 ? 2 : 1));
+  return layout;
 }
 
 KData read_kdata(const MatReader& file, const Layout& layout) {
   const std::size_t coil_axis = layout.space.rank();
   std::vector<Axis> axes = layout.axes;
   axes.resize(coil_axis);
-  axes.insert(axes.end(), {Axis::coil, Axis::time});
+  axes.push_back(Axis::coil);
+  std::copy_n(time_names.begin(), layout.times.rank(), std::back_inserter(axes));
   NDArray samples = as_complex(file.read(layout.name));
-  samples.reshape(layout.space.with(coil_axis, layout.coils).with(coil_axis + 1, layout.frames));
+  samples.reshape(with_times(layout.space.with(coil_axis, layout.coils), coil_axis, layout.times));
 
   KData data(std::move(samples), axes);
+  data.set_unshifted(true);
   for (const std::string& name : companions_in(file)) {
     NDArray array = file.read(name);
     if (name == trajectories_name)
-      data.set_trajectory(trajectory_from(std::move(array), coil_axis));
+      data.set_trajectory(trajectory_from(std::move(array), coil_axis, layout.times));
     else if (name == masks_name)
-      data.set_mask(mask_from(array, coil_axis));
+      data.set_mask(mask_from(array, coil_axis, layout.times));
     else
       data.set_maps(as_complex(std::move(array)));
   }

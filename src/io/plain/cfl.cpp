@@ -11,6 +11,7 @@
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
+#include "io/plain/side_files.hpp"
 #include "io/plain/text_headers.hpp"
 
 namespace ndcl {
@@ -72,9 +73,11 @@ StoredArray open_cfl(const fs::path& path) {
   const fs::path header_path = member(path, ".hdr", ".HDR");
   check_readable(header_path);
   const InputFile header(header_path);
-  const Shape shape = parse_cfl_header(header.text(0, std::min(header.size(), max_header_bytes)));
-
+  const std::string text = header.text(0, std::min(header.size(), max_header_bytes));
   const fs::path values_path = member(path, ".cfl", ".CFL");
+  if (opencliper::is_own_pair(values_path, text)) return opencliper::open_pair(values_path, text);
+
+  const Shape shape = parse_cfl_header(text);
   check_readable(values_path);
   const AxisOrder kept = kept_axes(shape);
   StoredArray stored = open_raw(values_path, {reordered(shape, kept), DType::complex64});

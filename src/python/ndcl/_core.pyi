@@ -69,9 +69,10 @@ class Steps:
         kspace: _Values | str,
         labels: dict[str, Any],
         options: dict[str, Any],
+        gives_maps: bool,
         check: Callable[[], None],
         /,
-    ) -> tuple[Data, Steps, list[str]]:
+    ) -> tuple[Data, Data | None, Steps, list[str]]:
         """The image of the first step, the other steps, and notes."""
 
 def parameters_of(step: str, /) -> dict[str, tuple[str, Any, bool]]:

@@ -19,8 +19,8 @@ from ._waiting import LEAST_ELEMENTS, interruptibly
 
 Source = ArrayLike | Location
 
-_ARRAYS = ("mask", "maps", "trajectory", "density")
-_VALUES = ("coils", "units", "size", "spokes")
+_ARRAYS = ("mask", "maps", "trajectory", "density", "noise")
+_VALUES = ("coils", "units", "size", "spokes", "delays")
 
 
 def _prepared(source: Source) -> Values | str:
@@ -41,6 +41,8 @@ def recon(
     size: int | Sequence[int] | None = None,
     density: Source | None = None,
     spokes: int | None = None,
+    delays: bool = True,
+    noise: Source | None = None,
     spacing: Spacing = None,
     results: Names = (),
     device: Selector = None,
@@ -50,11 +52,13 @@ def recon(
 
     The k-space, `mask` and `maps` are arrays or files. `axes` names the k-space's, as in
     "x,y,coil". By default the mask follows from the zeros, and the maps are estimated. `coils`
-    first compresses the coils to that many.
+    first compresses the coils to that many, and samples of their `noise` whiten them.
+    `results="maps"` gives the maps too.
 
     Samples that are not Cartesian need a `trajectory`, in the `units` "fov", "pixel" or "radian".
     The last two need the image's `size`. Their `density` is estimated unless it is given, and
-    `spokes` makes a frame of each run of that many readouts.
+    `spokes` makes a frame of each run of that many readouts. The gradient delays of radial
+    spokes are corrected unless `delays` is false.
 
     NumPy's k-space gives a NumPy array, and any other an
     `Array`. The rest is as for `run`.
@@ -77,14 +81,23 @@ def _reconstruct(steps: _core.Steps, kspace: Source, options: Mapping[str, Any])
         for name in _ARRAYS
     } | {name: options[name] for name in _VALUES}
     given = labels(options["axes"] or _xarray.roles(kspace), options["spacing"])
-    data, rest, notes = interruptibly(
-        lambda check: steps.reconstruct(text_of(device), samples, given, companions, check),
+    wanted = options.get("results") or ()
+    names = [wanted] if isinstance(wanted, str) else list(wanted)
+    others = [name for name in names if name != "maps"]
+    data, maps, rest, notes = interruptibly(
+        lambda check: steps.reconstruct(
+            text_of(device), samples, given, companions, "maps" in names, check
+        ),
         LEAST_ELEMENTS,
     )
     image: Any = Array(data, device)
-    if len(rest) > 0 or options.get("results") or options.get("named"):
-        image, more = execute_as_called(rest, image, options["named"], options["results"])
+    if len(rest) > 0 or others or options.get("named"):
+        image, more = execute_as_called(rest, image, options["named"], others)
         notes += more
+    if maps is not None:
+        found = list(image) if others else [image]
+        found.insert(1 + names.index("maps"), Array(maps, device))
+        image = tuple(found)
     warn_of(notes, 2)
     if not isinstance(samples, np.ndarray):
         return image
