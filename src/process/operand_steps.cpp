@@ -17,7 +17,7 @@ std::string permuting(const AxisOrder& order) {
 }
 
 std::string placing(const AxisPlacement& placement, std::size_t rank) {
-  const std::string turning = permuting(placement.order(rank));
+  std::string turning = permuting(placement.order(rank));
   if (placement.flipped.empty()) return turning;
   return fmt::format("flip axes={}{}{}", fmt::join(placement.flipped, ","),
                      turning.empty() ? "" : " ", turning);

@@ -44,7 +44,7 @@ Pipeline make_step(const std::string& name, const nb::dict& keywords) {
     try {
       values[parameter] = value_of(value);
     } catch (const UsageError& error) {
-      throw UsageError(name + " " + parameter + ": " + error.what());
+      throw UsageError(std::string(name).append(" ").append(parameter).append(": ") + error.what());
     }
   }
   return make_steps(name == KernelCall::step, [&] { return registry().make(name, values); });
