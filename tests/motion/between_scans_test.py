@@ -76,7 +76,7 @@ def test_another_contrast_with_shading_is_found(register, fault):
     if fault == "nan":
         within = scipy.ndimage.binary_erosion(head() > 0, iterations=2)
         points = true[:3, :3] @ np.argwhere(within).T + true[:3, 3:]
-        seen = ((points > 0) & (points.T < np.subtract(shape, 1)).T).all(0)
+        seen = ((points > 0) & (np.subtract(shape, 1) > points.T).T).all(0)
         assert np.corrcoef(result[within][seen], T2[within][seen])[0, 1] > 0.6
     if fault == "slab":
         depth = np.tensordot(found[2, :, 0], [*np.indices(T1.shape), np.ones(T1.shape)], 1)
@@ -109,8 +109,15 @@ def test_what_cannot_be_trusted_fails(register):
 
 
 def test_an_affine_map_onto_a_masked_template(register):
-    radius = np.linalg.norm(np.meshgrid(*(np.linspace(-1, 1, n) for n in T1.shape), indexing="ij"), axis=0)
-    true = np.linalg.inv(PLACE) @ movement([5, 8, -6], [4, 0, -5]) @ PLACE @ np.diag([0.92, 0.95, 0.9, 1])
+    radius = np.linalg.norm(
+        np.meshgrid(*(np.linspace(-1, 1, n) for n in T1.shape), indexing="ij"), axis=0
+    )
+    true = (
+        np.linalg.inv(PLACE)
+        @ movement([5, 8, -6], [4, 0, -5])
+        @ PLACE
+        @ np.diag([0.92, 0.95, 0.9, 1])
+    )
     with_scalp = scanned(T1 + np.exp(-(((radius - 0.93) / 0.05) ** 2)), true, (42, 46, 38))
     save("in", with_scalp + np.random.default_rng(3).normal(0, 0.02, with_scalp.shape))
     save("reference", T1 * (head() > 0))

@@ -36,7 +36,9 @@ def test_a_chain_resamples_once(ndcl):
         bent = moved(whole, np.indices((9, 8, 7)) + np.moveaxis(field, 3, 0))
         back = moved(np.linalg.inv(whole), np.indices((14, 12, 10)))
         for name, points in {"bent": bent, "back": back}.items():
-            assert abs(np.load(f"{name}.npy")[..., i] - sampled(frames[..., i], points)).max() < 1e-4
+            assert (
+                abs(np.load(f"{name}.npy")[..., i] - sampled(frames[..., i], points)).max() < 1e-4
+            )
     said = ndcl("run", "in.npy", "x.npy", *chain, "field=field.npy", "invert=true", status=2).stderr
     assert "cannot be inverted" in said
 
