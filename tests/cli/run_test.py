@@ -69,7 +69,7 @@ def test_writing_to_the_input_file_keeps_its_other_variables(ndcl):
         ("in.mat:first out.mat:s.a mean", 2, ["inside a struct"]),
         ("*.mat:first out.mat mean", 1, ["does not expand *"]),
         ("in.mat:first out.mat", 2, ["STEP"]),
-        ("in.mat:first out.mat mean --device tpu", 1, ["'tpu'", "0: "]),
+        ("in.mat:first out.mat mean --force --device tpu", 1, ["'tpu'", "0: "]),
         ("in.mat:first absent/out.mat mean", 1, ["'absent' does not exist"]),
         ("in.mat:first out.npy:x mean", 2, ["written by name"]),
         ("in.mat:first out.nii mean --compress", 2, [".nii.gz"]),

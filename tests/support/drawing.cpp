@@ -110,6 +110,7 @@ DrawnCase::DrawnCase(Random& random, const StepInfo& step, Scope scope)
   if (step.name == "reduce" && words.at("op") != "percentile") words.erase("q");
   if (!words.contains("border") || words.at("border").find("constant") == std::string::npos)
     words.erase("cval");
+  if (step.name == "threshold") words.erase("axes");
   if (step.name == "resize") words.erase(pick(random, 0, 1) == 0 ? "by" : "shape");
   for (const auto& [name, value] : words) text += fmt::format(" {}='{}'", name, value);
 }
