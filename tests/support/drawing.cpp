@@ -75,6 +75,19 @@ Shape broadcast_shape(Random& random, Shape shape) {
   return shape;
 }
 
+namespace {
+
+/// A step refuses a parameter that its others leave without effect.
+void drop_unread(const StepInfo& step, std::map<std::string, std::string>& words, Random& random) {
+  if (step.name == "reduce" && words.at("op") != "percentile") words.erase("q");
+  if (!words.contains("border") || words.at("border").find("constant") == std::string::npos)
+    words.erase("cval");
+  if (step.name == "threshold") words.erase("axes");
+  if (step.name == "resize") words.erase(pick(random, 0, 1) == 0 ? "by" : "shape");
+}
+
+}  // namespace
+
 DrawnCase::DrawnCase(Random& random, const StepInfo& step, Scope scope)
     : text(step.name), random_(random), scope_(scope) {
   if (scope == Scope::everyday) {
@@ -107,11 +120,7 @@ DrawnCase::DrawnCase(Random& random, const StepInfo& step, Scope scope)
     for (std::size_t axis = 0; axis < values.size(); ++axis) values[axis] = value(parameter, axis);
     if (!values.front().empty()) words[parameter.name] = fmt::format("{}", fmt::join(values, ","));
   }
-  if (step.name == "reduce" && words.at("op") != "percentile") words.erase("q");
-  if (!words.contains("border") || words.at("border").find("constant") == std::string::npos)
-    words.erase("cval");
-  if (step.name == "threshold") words.erase("axes");
-  if (step.name == "resize") words.erase(pick(random, 0, 1) == 0 ? "by" : "shape");
+  drop_unread(step, words, random);
   for (const auto& [name, value] : words) text += fmt::format(" {}='{}'", name, value);
 }
 
