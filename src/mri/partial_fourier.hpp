@@ -3,6 +3,7 @@
 #include <array>
 
 #include "mri/samples.hpp"
+#include "ndcl/process/axes.hpp"
 
 namespace ndcl::detail {
 
