@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "data/axes.hpp"
 #include "ndcl/mri/encoding.hpp"
 #include "ndcl/ops/filter/gaussian.hpp"
 #include "ndcl/ops/fourier/fft.hpp"

@@ -4,6 +4,7 @@
 #include <nanobind/stl/string_view.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 #include <map>

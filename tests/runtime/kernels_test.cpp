@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "process/machine.hpp"
@@ -72,6 +73,12 @@ void run_motion(const CLapp& app) {
                        .method = Interpolation::linear,
                        .on_failure = FailurePolicy::nan});
   CHECK(same.run(app, frames).shape() == frames.shape());
+  NDArray gapped = frames.clone();
+  gapped.update<float>()[5] = std::nanf("");
+  CHECK(same.run(app, gapped).shape() == frames.shape());
+  const Warp chain(
+      {.transforms = {1, 0, 0.5, 0, 1, 0, 0, 0, 1}, .field = NDArray({4, 3, 2}, DType::float32)});
+  CHECK(chain.run(app, frames).shape() == frames.shape());
   WarpOperator warp(app, frames.spec(), {.transforms = {1, 0.2, 0, 0, 1, 0.5, 0, 0, 1}});
   CHECK(adjoint_error(warp) < 1e-5);
 
