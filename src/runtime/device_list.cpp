@@ -14,7 +14,7 @@
 #include "ndcl/core/error.hpp"
 #include "runtime/check.hpp"
 #include "runtime/pocl_cache.hpp"
-#include "runtime/pocl_threads.hpp"
+#include "runtime/pocl_settings.hpp"
 
 namespace ndcl {
 namespace {
@@ -140,7 +140,10 @@ std::vector<Device> devices() {
   detail::pocl::settle_cache();
   static bool has_started = false;
   std::optional<detail::pocl::Pinning> pinning;
-  if (!std::exchange(has_started, true)) pinning.emplace();
+  if (!std::exchange(has_started, true)) {
+    detail::pocl::compile_kernels_once();
+    pinning.emplace();
+  }
 
   std::vector<Device> found;
   bool has_pocl = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ndcl/core/error.hpp"
+#include "runtime/builtin_declarations.hpp"
 #include "runtime/cache_folders.hpp"
 #include "runtime/pocl_cache.hpp"
 #include "runtime/source.hpp"
@@ -28,6 +29,19 @@ std::string build_options(const Device& device) {
   // In OpenCL C 1.2, PoCL 7.1 declares the functions for images only with this macro of 3.0's.
   if (pocl::drives(device.platform) && device.has_images) options += " -D__opencl_c_images=1";
   return options;
+}
+
+/// Processes that build one source at once can collide in PoCL's own cache, and the log then names
+/// none.
+bool names_error(std::string_view log) {
+  return log.find("error") != std::string_view::npos;
+}
+
+/// PoCL parses Clang's header anew for each program. Users' own kernels get it all the same.
+std::optional<std::string> builtins_for(const std::string& source, const Device& device) {
+  if (!pocl::drives(device.platform) || source.find("core/prelude.cl") == std::string::npos)
+    return std::nullopt;
+  return declare_builtins(source, device.has_double);
 }
 
 /// Tells the caller of a compilation's start and of its end, however that comes.
@@ -81,11 +95,20 @@ BuiltProgram ProgramCache::build(const std::string& source) {
     if (store_.can_write()) options += pocl::fresh_entry_option();
   }
   const Announcement announcement(on_compile_);
-  const cl::Program program = compile(source, options);
+  std::optional<cl::Program> program;
+  if (const std::optional<std::string> builtins = builtins_for(source, device_)) {
+    try {
+      program = compile(*builtins + source, options + std::string(without_builtins_option));
+    } catch (const BuildError& error) {
+      // A macro may have joined the name of a function from parts.
+      if (!names_error(error.what())) throw;
+    }
+  }
+  if (!program) program = compile(source, options);
   recorder_.count_compilation();
-  BuiltProgram built{program, read_signatures(program), source};
+  BuiltProgram built{*program, read_signatures(*program), source};
   if (store_.is_enabled() && !built.signatures.empty()) {
-    store_.write(key, {binary_of(program), built.signatures});
+    store_.write(key, {binary_of(*program), built.signatures});
   }
   return built;
 }
@@ -104,9 +127,7 @@ cl::Program ProgramCache::compile(const std::string& source, const std::string& 
     }
     const std::string log =
         query_text(clGetProgramBuildInfo, program(), device_.handle(), CL_PROGRAM_BUILD_LOG);
-    // Processes that build one source at once can collide in PoCL's own cache, and the log then
-    // names no error.
-    if (attempt == max_attempts || log.find("error") != std::string::npos) {
+    if (attempt == max_attempts || names_error(log)) {
       throw BuildError(fmt::format("a kernel does not compile for {}:\n{}", device_.name,
                                    locate_errors(log, source)),
                        code);

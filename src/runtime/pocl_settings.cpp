@@ -1,4 +1,4 @@
-#include "runtime/pocl_threads.hpp"
+#include "runtime/pocl_settings.hpp"
 
 #include <sched.h>
 #include <unistd.h>
@@ -24,6 +24,11 @@ bool has_whole_machine() {
 }
 
 }  // namespace
+
+// PoCL may read it at any launch, so it stays set.
+void compile_kernels_once() {
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}
 
 Pinning::Pinning() : is_on_(has_whole_machine()) {
   if (is_on_) setenv(affinity_setting, "1", 0);
