@@ -4,10 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
-#include "fusion/index_code.hpp"
 #include "runtime/signature.hpp"
 
 namespace ndcl::fusion {
@@ -29,261 +26,228 @@ std::string chunk_of(DType dtype, std::size_t pack, bool is_cpu) {
 
 using Passed = HookCode::Parameter::Kind;
 
-class HookWriter {
- public:
-  HookWriter(const Terms& terms, const Packing& packing)
-      : terms_(terms), packing_(packing), index_code_(indexing_, [this](TermId number) {
-          return parameter(number, Passed::number);
-        }) {}
-
-  void write_load(const Cone& cone, const HookEnds& ends) {
-    begin(cone, packing_.load, terms_[ends.loads.front()].count());
-    hook_.source = ends.source;
-    for (std::size_t k = 0; k < ends.loads.size(); ++k) {
-      const std::string value = value_at(ends.loads[k], hook_.index);
-      hook_.body += fmt::format("    values[{} * pack + i] = {};\n", k, value);
-    }
-    finish("load", "loaded_t* values, global const input_t* src, ulong index", "");
-  }
-
-  void write_store(const Launch& launch, const HookEnds& ends) {
-    begin(launch.store, packing_.store, terms_[ends.target].count());
-    for (std::size_t k = 0; k < ends.results.size(); ++k)
-      hook_.values[{ends.results[k], hook_.index}] = fmt::format("results[{} * pack + i]", k);
-    for (const TermId output : launch.outputs) {
-      const std::string value = value_at(output, hook_.index);
-      const std::string to = output == ends.target ? "dst" : parameter(output, Passed::written);
-      const std::string name = fmt::format("out{}", variables_++);
-      const DType dtype = terms_[output].spec.dtype;
-      hook_.body += fmt::format("    {}.element[i] = {};\n", name, value);
-      for (Frame* const frame : {&hook_.single, &hook_.packed}) {
-        const std::string type = pack_type(dtype, frame->pack);
-        frame->before += fmt::format("  {} {};\n", type, name);
-        frame->after +=
-            fmt::format("  write_{}(&{}, {} + index, {});\n", type, name, to,
-                        frame == &hook_.single ? "false"
-                        : to == "dst"          ? "streams"
-                                      : fmt::format("streams && can_stream({} + index)", to));
-      }
-    }
-    finish("store", "const result_t* results, global output_t* dst, ulong index", ", bool streams");
-  }
-
-  HookCode code(const HookEnds& ends) && {
-    const DType offset = index_code_.needs_64_bits() ? DType::uint64 : DType::uint32;
-    if (!index_code_.table().empty()) declare("constant offset_t* restrict", "index_table");
-    const auto type = [&](TermId term) { return opencl_type(terms_[term].spec.dtype); };
-    std::string source;
-    for (const std::string& library : libraries_) source += "#include <ndcl/" + library + ">\n";
-    source += fmt::format(
-        "typedef {} input_t;\ntypedef {} loaded_t;\ntypedef {} result_t;\ntypedef {} output_t;\n"
-        "#define OFFSET_BITS {}\n#define HOOK_PARAMETERS {}\n#define HOOK_ARGUMENTS {}\n"
-        "#include <ndcl/process/pack.cl>\n",
-        type(ends.source.value_or(ends.target)),
-        type(ends.loads.empty() ? ends.target : ends.loads.front()),
-        type(ends.results.empty() ? ends.target : ends.results.front()), type(ends.target),
-        8 * size_of(offset), parameter_list_, argument_list_);
-    return {source + types_ + index_code_.source() + functions_, std::move(parameters_),
-            index_code_.table(), offset};
-  }
-
- private:
-  /// What stands round a hook's loop over the elements of a pack.
-  struct Frame {
-    std::size_t pack = 1;
-    std::string before{};
-    std::string after{};
-  };
-  /// The hook that is being written, for one element and for a pack.
-  struct Hook {
-    std::set<TermId> reads{};
-    std::optional<TermId> source{};
-    IndexSum index{};
-    std::map<std::pair<TermId, IndexSum>, std::string> values{};
-    std::map<IndexSum, IndexCode::Access> accesses{};
-    Frame single{};
-    Frame packed{};
-    std::string body{};
-  };
-
-  void begin(const Cone& cone, std::size_t pack, std::size_t count) {
-    hook_ = {.index = indexing_.own_index(count), .packed = {pack}};
-    for (const Visit& visit : cone) {
-      if (visit.is_read) hook_.reads.insert(visit.term);
-    }
-  }
-
-  void finish(std::string_view name, std::string_view parameters, std::string_view further) {
-    for (const Frame* const frame : {&hook_.single, &hook_.packed}) {
-      const bool is_single = frame == &hook_.single;
-      functions_ += fmt::format(
-          "INLINE void {}_{}({}{} HOOK_PARAMETERS) {{\n  enum {{ pack = {} }};\n{}"
-          "  UNROLL for (int i = 0; i < pack; ++i) {{\n{}  }}\n{}}}\n",
-          name, is_single ? "element" : "elements", parameters, is_single ? "" : further,
-          frame->pack, frame->before, hook_.body, frame->after);
-    }
-  }
-
-  void declare(const std::string& type, const std::string& name) {
-    parameter_list_ += fmt::format(", {} {}", type, name);
-    argument_list_ += ", " + name;
-  }
-
-  std::string parameter(TermId id, Passed kind) {
-    const auto [entry, is_new] =
-        parameter_names_.try_emplace({id, kind}, fmt::format("argument{}", parameters_.size()));
-    if (!is_new) return entry->second;
-    const std::string type = opencl_type(terms_[id].spec.dtype);
-    declare(kind == Passed::number
-                ? type
-                : fmt::format("global {}{}* restrict", kind == Passed::read ? "const " : "", type),
-            entry->second);
-    parameters_.push_back(entry->first);
-    return entry->second;
-  }
-
-  std::string pointer_to(TermId id) {
-    return id == hook_.source ? "src" : parameter(id, Passed::read);
-  }
-
-  std::string pack_type(DType dtype, std::size_t pack) {
-    std::string name = fmt::format("{}_x{}", opencl_type(dtype), pack);
-    if (pack_types_.insert(name).second) {
-      types_ += fmt::format("PACK_TYPE({}, {}, {}, {})\n", name, opencl_type(dtype), pack,
-                            chunk_of(dtype, pack, packing_.is_cpu));
-    }
-    return name;
-  }
-
-  std::string variable(DType dtype, const std::string& value) {
-    std::string name = fmt::format("v{}", variables_++);
-    hook_.body += fmt::format("    const {} {} = {};\n", opencl_type(dtype), name, value);
-    return name;
-  }
-
-  std::string value_at(TermId id, const IndexSum& index) {
-    const Term& term = terms_[id];
-    if (term.kind == Term::Kind::number) return parameter(id, Passed::number);
-    if (const auto known = hook_.values.find({id, index}); known != hook_.values.end())
-      return known->second;
-    return hook_.values[{id, index}] = hook_.reads.contains(id) ? read(id, index)
-                                       : term.kind == Term::Kind::index
-                                           ? index_value(term.spec.dtype, index)
-                                       : term.kind == Term::Kind::view ? view_at(term, index)
-                                                                       : function_at(term, index);
-  }
-
-  std::string view_at(const Term& view, const IndexSum& index) {
-    const auto [source, guards] = indexing_.through(view, index);
-    const bool has_guards = !guards.factors.empty();
-    // Choosing between whole packs is much faster than between their elements.
-    if (has_guards && hook_.reads.contains(view.inputs[0]) &&
-        terms_[view.inputs[0]].kind != Term::Kind::number &&
-        terms_[view.inputs[1]].kind == Term::Kind::number &&
-        std::ranges::all_of(guards.factors, [&in = source](const auto& guard) {
-          return in.factors.contains(guard.first);
-        }))
-      return read(view.inputs[0], source, parameter(view.inputs[1], Passed::number));
-    std::string shown = value_at(view.inputs[0], source);
-    if (!has_guards) return shown;
-    const std::string inside = index_value(DType::int32, guards, "INSIDE");
-    const std::string behind = value_at(view.inputs[1], index);
-    return variable(view.spec.dtype, fmt::format("{} ? {} : {}", inside, shown, behind));
-  }
-
-  std::string function_at(const Term& term, const IndexSum& index) {
-    const Formula& formula = *term.formula;
-    std::vector<std::string> arguments;
-    std::vector<std::string> parameters;
-    for (std::size_t i = 0; i < term.inputs.size(); ++i) {
-      const bool is_table = i >= term.fused_inputs();
-      arguments.push_back(is_table ? pointer_to(term.inputs[i]) : value_at(term.inputs[i], index));
-      parameters.push_back(fmt::format(fmt::runtime(is_table ? "global const {}* {}" : "{} {}"),
-                                       opencl_type(formula.parameters[i].dtype),
-                                       formula.parameters[i].name));
-    }
-    const std::string type = opencl_type(formula.output);
-    const std::string rest =
-        fmt::format("({}) {{\n  return {};\n}}\n", fmt::join(parameters, ", "), formula.expression);
-    const auto [entry, is_new] =
-        formulas_.try_emplace(type + rest, fmt::format("function{}", formulas_.size()));
-    if (is_new) {
-      functions_ += fmt::format(
-          "{} {} {}{}", formula.expression.size() > max_inlined_bytes ? "OUTLINED" : "INLINE", type,
-          entry->second, rest);
-    }
-    if (!formula.library.empty()) libraries_.insert(formula.library);
-    return variable(formula.output,
-                    fmt::format("{}({})", entry->second, fmt::join(arguments, ", ")));
-  }
-
-  /// Defines the two functions that fetch from an index, and has each frame call its own.
-  std::string fetch(std::string_view what, DType dtype, const std::string& arguments,
-                    const IndexSum& index) {
-    if (!hook_.accesses.contains(index))
-      hook_.accesses[index] = index_code_.define(index, hook_.packed.pack, packing_.is_aligned);
-    const IndexCode::Access& access = hook_.accesses.at(index);
-    const std::string name = fmt::format("in{}", variables_++);
-    const std::string single = pack_type(dtype, 1);
-    const std::string packed = pack_type(dtype, hook_.packed.pack);
-    const bool is_whole = access.is_contiguous && (packing_.is_cpu || access.is_aligned);
-    functions_ += fmt::format("FETCHER(fetch_{}, FETCH_{}, {}, {}, {}, {}, {}, {:d}, {:d})\n", name,
-                              what, opencl_type(dtype), packed, hook_.packed.pack, access.function,
-                              access.step, access.may_be_even, is_whole && what == "ELEMENT");
-    hook_.single.before +=
-        fmt::format("  const {0} {1} = {{{{fetch_{1}({2}, index HOOK_ARGUMENTS)}}}};\n", single,
-                    name, arguments);
-    hook_.packed.before += fmt::format(
-        "  const {0} {1} = fetch_{1}_pack({2}, index HOOK_ARGUMENTS);\n", packed, name, arguments);
-    return name + ".element[i]";
-  }
-
-  std::string index_value(DType dtype, const IndexSum& index, std::string_view what = "INDEX") {
-    return fetch(what, dtype, "0, 0", index);
-  }
-
-  std::string read(TermId id, const IndexSum& index, const std::string& outside = "0") {
-    const DType dtype = terms_[id].spec.dtype;
-    const std::string from = pointer_to(id);
-    std::string element;
-    if (index == hook_.index) {
-      const std::string name = fmt::format("in{}", variables_++);
-      for (Frame* const frame : {&hook_.single, &hook_.packed}) {
-        frame->before += fmt::format("  const {0} {1} = read_{0}({2} + index);\n",
-                                     pack_type(dtype, frame->pack), name, from);
-      }
-      element = name + ".element[i]";
-    } else {
-      element = fetch("ELEMENT", dtype, from + ", " + outside, index);
-    }
-    // A user's kernel or buffer may have any byte for true.
-    return dtype == DType::boolean ? fmt::format("(uchar)({} != 0)", element) : element;
-  }
-
-  const Terms& terms_;
-  Packing packing_;
-  Indexing indexing_;
-  IndexCode index_code_;
-  Hook hook_;
-
-  std::vector<HookCode::Parameter> parameters_;
-  std::map<HookCode::Parameter, std::string> parameter_names_;
-  std::string parameter_list_;
-  std::string argument_list_;
-  std::set<std::string> libraries_{"core/complex_functions.cl"};
-  std::set<std::string> pack_types_;
-  std::map<std::string, std::string> formulas_;
-  std::size_t variables_ = 0;
-  std::string types_;
-  std::string functions_;
-};
-
 }  // namespace
+
+HookWriter::HookWriter(const Terms& terms, const Packing& packing)
+    : terms_(terms),
+      packing_(packing),
+      index_code_(indexing_, [this](TermId number) { return parameter(number, Passed::number); }) {}
+
+void HookWriter::write_load(std::string_view name, const Cone& cone, std::span<const TermId> loads,
+                            std::optional<TermId> source) {
+  const ArraySpec& spec = terms_[loads.front()].spec;
+  begin(cone, packing_.load, spec.shape.count());
+  hook_.source = source;
+  for (std::size_t k = 0; k < loads.size(); ++k) {
+    const std::string value = value_at(loads[k], hook_.index);
+    hook_.body += fmt::format("    values[{} * pack + i] = {};\n", k, value);
+  }
+  finish(name, opencl_type(spec.dtype) + "* values, global const input_t* src, ulong index", "");
+}
+
+void HookWriter::write_store(const Launch& launch, const HookEnds& ends) {
+  begin(launch.store, packing_.store, terms_[ends.target].count());
+  for (std::size_t k = 0; k < ends.results.size(); ++k)
+    hook_.values[{ends.results[k], hook_.index}] = fmt::format("results[{} * pack + i]", k);
+  for (const TermId output : launch.outputs) {
+    const std::string value = value_at(output, hook_.index);
+    const std::string to = output == ends.target ? "dst" : parameter(output, Passed::written);
+    const std::string name = fmt::format("out{}", variables_++);
+    const DType dtype = terms_[output].spec.dtype;
+    hook_.body += fmt::format("    {}.element[i] = {};\n", name, value);
+    for (Frame* const frame : {&hook_.single, &hook_.packed}) {
+      const std::string type = pack_type(dtype, frame->pack);
+      frame->before += fmt::format("  {} {};\n", type, name);
+      frame->after +=
+          fmt::format("  write_{}(&{}, {} + index, {});\n", type, name, to,
+                      frame == &hook_.single ? "false"
+                      : to == "dst"          ? "streams"
+                                    : fmt::format("streams && can_stream({} + index)", to));
+    }
+  }
+  finish("store", "const result_t* results, global output_t* dst, ulong index", ", bool streams");
+}
+
+HookCode HookWriter::code(const HookEnds& ends) && {
+  const DType offset = index_code_.needs_64_bits() ? DType::uint64 : DType::uint32;
+  if (!index_code_.table().empty()) declare("constant offset_t* restrict", "index_table");
+  const auto type = [&](TermId term) { return opencl_type(terms_[term].spec.dtype); };
+  std::string source;
+  for (const std::string& library : libraries_) source += "#include <ndcl/" + library + ">\n";
+  source += fmt::format(
+      "typedef {} input_t;\ntypedef {} loaded_t;\ntypedef {} result_t;\ntypedef {} output_t;\n"
+      "#define OFFSET_BITS {}\n#define HOOK_PARAMETERS {}\n#define HOOK_ARGUMENTS {}\n"
+      "#include <ndcl/process/pack.cl>\n",
+      type(ends.source.value_or(ends.target)),
+      type(ends.loads.empty() ? ends.target : ends.loads.front()),
+      type(ends.results.empty() ? ends.target : ends.results.front()), type(ends.target),
+      8 * size_of(offset), parameter_list_, argument_list_);
+  return {source + types_ + index_code_.source() + functions_, std::move(parameters_),
+          index_code_.table(), offset};
+}
+
+void HookWriter::begin(const Cone& cone, std::size_t pack, std::size_t count) {
+  hook_ = {.index = indexing_.own_index(count), .packed = {pack}};
+  for (const Visit& visit : cone) {
+    if (visit.is_read) hook_.reads.insert(visit.term);
+  }
+}
+
+void HookWriter::finish(std::string_view name, std::string_view parameters,
+                        std::string_view further) {
+  for (const Frame* const frame : {&hook_.single, &hook_.packed}) {
+    const bool is_single = frame == &hook_.single;
+    functions_ += fmt::format(
+        "INLINE void {}_{}({}{} HOOK_PARAMETERS) {{\n  enum {{ pack = {} }};\n{}"
+        "  UNROLL for (int i = 0; i < pack; ++i) {{\n{}  }}\n{}}}\n",
+        name, is_single ? "element" : "elements", parameters, is_single ? "" : further, frame->pack,
+        frame->before, hook_.body, frame->after);
+  }
+}
+
+void HookWriter::declare(const std::string& type, const std::string& name) {
+  parameter_list_ += fmt::format(", {} {}", type, name);
+  argument_list_ += ", " + name;
+}
+
+std::string HookWriter::parameter(TermId id, Passed kind) {
+  const auto [entry, is_new] =
+      parameter_names_.try_emplace({id, kind}, fmt::format("argument{}", parameters_.size()));
+  if (!is_new) return entry->second;
+  const std::string type = opencl_type(terms_[id].spec.dtype);
+  declare(kind == Passed::number
+              ? type
+              : fmt::format("global {}{}* restrict", kind == Passed::read ? "const " : "", type),
+          entry->second);
+  parameters_.push_back(entry->first);
+  return entry->second;
+}
+
+std::string HookWriter::pointer_to(TermId id) {
+  return id == hook_.source ? "src" : parameter(id, Passed::read);
+}
+
+std::string HookWriter::pack_type(DType dtype, std::size_t pack) {
+  std::string name = fmt::format("{}_x{}", opencl_type(dtype), pack);
+  if (pack_types_.insert(name).second) {
+    types_ += fmt::format("PACK_TYPE({}, {}, {}, {})\n", name, opencl_type(dtype), pack,
+                          chunk_of(dtype, pack, packing_.is_cpu));
+  }
+  return name;
+}
+
+std::string HookWriter::variable(DType dtype, const std::string& value) {
+  std::string name = fmt::format("v{}", variables_++);
+  hook_.body += fmt::format("    const {} {} = {};\n", opencl_type(dtype), name, value);
+  return name;
+}
+
+std::string HookWriter::value_at(TermId id, const IndexSum& index) {
+  const Term& term = terms_[id];
+  if (term.kind == Term::Kind::number) return parameter(id, Passed::number);
+  if (const auto known = hook_.values.find({id, index}); known != hook_.values.end())
+    return known->second;
+  return hook_.values[{id, index}] = hook_.reads.contains(id) ? read(id, index)
+                                     : term.kind == Term::Kind::index
+                                         ? index_value(term.spec.dtype, index)
+                                     : term.kind == Term::Kind::view ? view_at(term, index)
+                                                                     : function_at(term, index);
+}
+
+std::string HookWriter::view_at(const Term& view, const IndexSum& index) {
+  const auto [source, guards] = indexing_.through(view, index);
+  const bool has_guards = !guards.factors.empty();
+  // Choosing between whole packs is much faster than between their elements.
+  if (has_guards && hook_.reads.contains(view.inputs[0]) &&
+      terms_[view.inputs[0]].kind != Term::Kind::number &&
+      terms_[view.inputs[1]].kind == Term::Kind::number &&
+      std::ranges::all_of(guards.factors, [&in = source](const auto& guard) {
+        return in.factors.contains(guard.first);
+      }))
+    return read(view.inputs[0], source, parameter(view.inputs[1], Passed::number));
+  std::string shown = value_at(view.inputs[0], source);
+  if (!has_guards) return shown;
+  const std::string inside = index_value(DType::int32, guards, "INSIDE");
+  const std::string behind = value_at(view.inputs[1], index);
+  return variable(view.spec.dtype, fmt::format("{} ? {} : {}", inside, shown, behind));
+}
+
+std::string HookWriter::function(const Formula& formula) {
+  std::vector<std::string> parameters;
+  for (const auto& [name, dtype] : formula.parameters) {
+    const bool is_table = parameters.size() + formula.tables >= formula.parameters.size();
+    parameters.push_back(fmt::format(fmt::runtime(is_table ? "global const {}* {}" : "{} {}"),
+                                     opencl_type(dtype), name));
+  }
+  const std::string type = opencl_type(formula.output);
+  const std::string rest =
+      fmt::format("({}) {{\n  return {};\n}}\n", fmt::join(parameters, ", "), formula.expression);
+  const auto [entry, is_new] =
+      formulas_.try_emplace(type + rest, fmt::format("function{}", formulas_.size()));
+  if (is_new) {
+    functions_ += fmt::format("{} {} {}{}",
+                              formula.expression.size() > max_inlined_bytes ? "OUTLINED" : "INLINE",
+                              type, entry->second, rest);
+  }
+  if (!formula.library.empty()) libraries_.insert(formula.library);
+  return entry->second;
+}
+
+std::string HookWriter::function_at(const Term& term, const IndexSum& index) {
+  std::vector<std::string> arguments;
+  for (const TermId input : term.inputs) {
+    const bool is_table = arguments.size() >= term.fused_inputs();
+    arguments.push_back(is_table ? pointer_to(input) : value_at(input, index));
+  }
+  return variable(term.formula->output,
+                  fmt::format("{}({})", function(*term.formula), fmt::join(arguments, ", ")));
+}
+
+std::string HookWriter::fetch(std::string_view what, DType dtype, const std::string& arguments,
+                              const IndexSum& index) {
+  if (!hook_.accesses.contains(index))
+    hook_.accesses[index] = index_code_.define(index, hook_.packed.pack, packing_.is_aligned);
+  const IndexCode::Access& access = hook_.accesses.at(index);
+  const std::string name = fmt::format("in{}", variables_++);
+  const std::string single = pack_type(dtype, 1);
+  const std::string packed = pack_type(dtype, hook_.packed.pack);
+  const bool is_whole = access.is_contiguous && (packing_.is_cpu || access.is_aligned);
+  functions_ += fmt::format("FETCHER(fetch_{}, FETCH_{}, {}, {}, {}, {}, {}, {:d}, {:d})\n", name,
+                            what, opencl_type(dtype), packed, hook_.packed.pack, access.function,
+                            access.step, access.may_be_even, is_whole && what == "ELEMENT");
+  hook_.single.before += fmt::format(
+      "  const {0} {1} = {{{{fetch_{1}({2}, index HOOK_ARGUMENTS)}}}};\n", single, name, arguments);
+  hook_.packed.before += fmt::format(
+      "  const {0} {1} = fetch_{1}_pack({2}, index HOOK_ARGUMENTS);\n", packed, name, arguments);
+  return name + ".element[i]";
+}
+
+std::string HookWriter::index_value(DType dtype, const IndexSum& index, std::string_view what) {
+  return fetch(what, dtype, "0, 0", index);
+}
+
+std::string HookWriter::read(TermId id, const IndexSum& index, const std::string& outside) {
+  const DType dtype = terms_[id].spec.dtype;
+  const std::string from = pointer_to(id);
+  std::string element;
+  if (index == hook_.index) {
+    const std::string name = fmt::format("in{}", variables_++);
+    for (Frame* const frame : {&hook_.single, &hook_.packed}) {
+      frame->before += fmt::format("  const {0} {1} = read_{0}({2} + index);\n",
+                                   pack_type(dtype, frame->pack), name, from);
+    }
+    element = name + ".element[i]";
+  } else {
+    element = fetch("ELEMENT", dtype, from + ", " + outside, index);
+  }
+  // A user's kernel or buffer may have any byte for true.
+  return dtype == DType::boolean ? fmt::format("(uchar)({} != 0)", element) : element;
+}
 
 HookCode write_hooks(const Terms& terms, const Launch& launch, const HookEnds& ends,
                      const Packing& packing) {
   HookWriter writer(terms, packing);
-  if (!ends.loads.empty()) writer.write_load(launch.load, ends);
+  if (!ends.loads.empty()) writer.write_load("load", launch.load, ends.loads, ends.source);
   writer.write_store(launch, ends);
   return std::move(writer).code(ends);
 }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "fusion/fuser.hpp"
+#include "fusion/index_code.hpp"
 
 namespace ndcl::fusion {
 
@@ -41,6 +44,74 @@ struct HookEnds {
   TermId target;
   std::vector<TermId> loads;
   std::vector<TermId> results;
+};
+
+/// Collects the functions and the parameters of one kernel's hooks.
+class HookWriter {
+ public:
+  HookWriter(const Terms& terms, const Packing& packing);
+
+  /// Defines `name`_element and `name`_elements, for terms of one size and type.
+  void write_load(std::string_view name, const Cone& cone, std::span<const TermId> loads,
+                  std::optional<TermId> source = {});
+  void write_store(const Launch& launch, const HookEnds& ends);
+
+  // Each of these defines something, unless it has before, and gives its name.
+  std::string parameter(TermId id, HookCode::Parameter::Kind kind);
+  std::string function(const Formula& formula);
+  std::string pack_type(DType dtype, std::size_t pack);
+
+  HookCode code(const HookEnds& ends) &&;
+
+ private:
+  /// What stands round a hook's loop over the elements of a pack.
+  struct Frame {
+    std::size_t pack = 1;
+    std::string before{};
+    std::string after{};
+  };
+  /// The hook that is being written, for one element and for a pack.
+  struct Hook {
+    std::set<TermId> reads{};
+    std::optional<TermId> source{};
+    IndexSum index{};
+    std::map<std::pair<TermId, IndexSum>, std::string> values{};
+    std::map<IndexSum, IndexCode::Access> accesses{};
+    Frame single{};
+    Frame packed{};
+    std::string body{};
+  };
+
+  void begin(const Cone& cone, std::size_t pack, std::size_t count);
+  void finish(std::string_view name, std::string_view parameters, std::string_view further);
+  void declare(const std::string& type, const std::string& name);
+  std::string pointer_to(TermId id);
+  std::string variable(DType dtype, const std::string& value);
+  std::string value_at(TermId id, const IndexSum& index);
+  std::string view_at(const Term& view, const IndexSum& index);
+  std::string function_at(const Term& term, const IndexSum& index);
+  /// Defines the two functions that fetch from an index, and has each frame call its own.
+  std::string fetch(std::string_view what, DType dtype, const std::string& arguments,
+                    const IndexSum& index);
+  std::string index_value(DType dtype, const IndexSum& index, std::string_view what = "INDEX");
+  std::string read(TermId id, const IndexSum& index, const std::string& outside = "0");
+
+  const Terms& terms_;
+  Packing packing_;
+  Indexing indexing_;
+  IndexCode index_code_;
+  Hook hook_;
+
+  std::vector<HookCode::Parameter> parameters_;
+  std::map<HookCode::Parameter, std::string> parameter_names_;
+  std::string parameter_list_;
+  std::string argument_list_;
+  std::set<std::string> libraries_{"core/complex_functions.cl"};
+  std::set<std::string> pack_types_;
+  std::map<std::string, std::string> formulas_;
+  std::size_t variables_ = 0;
+  std::string types_;
+  std::string functions_;
 };
 
 HookCode write_hooks(const Terms& terms, const Launch& launch, const HookEnds& ends,
