@@ -1,8 +1,11 @@
 // ESPIRiT's maps for one plane. At each pixel the calibration gives a Hermitian matrix, as a short
-// Fourier series, and its leading eigenvectors are the maps. Macros: those of complex.cl, LANES,
-// SETS, and COILS, which counts the principal coils that the matrices are in.
+// Fourier series, and its leading eigenvectors are the maps. The matrices are in `coils` principal
+// coils. Macros: those of complex.cl, LANES, MOST_COILS, MOST_SETS, and IS_GENERAL, without which a
+// launch has just those numbers.
 #include <ndcl/core/complex.cl>
 
+#define COILS (IS_GENERAL ? coils : MOST_COILS)
+#define SETS (IS_GENERAL ? sets : MOST_SETS)
 // The lower triangle, row by row.
 #define ENTRIES (COILS * (COILS + 1) / 2)
 #define ITERATIONS 30
@@ -11,7 +14,7 @@
 
 // Sums the series along y and z. `waves` has for each axis, place and term a root of unity.
 kernel void fold_rows(global const Pair* series, global const Pair* waves_y,
-                      global const Pair* waves_z, int4 terms, int z, global Pair* rows) {
+                      global const Pair* waves_z, int4 terms, int coils, int z, global Pair* rows) {
   const int own = get_global_id(0), y = get_global_id(1);
   const int count = terms.x * ENTRIES;
   if (own >= count) return;
@@ -26,7 +29,7 @@ kernel void fold_rows(global const Pair* series, global const Pair* waves_y,
 }
 
 OUTLINED void evaluate(Complex* matrix, global const Pair* row, global const Pair* waves, int terms,
-                       int x, int width) {
+                       int x, int width, int coils) {
   for (int i = 0; i < ENTRIES; ++i) matrix[i] = (Complex){0, 0};
   for (int term = 0; term < terms; ++term) {
     Lanes re, im;
@@ -43,9 +46,10 @@ OUTLINED void evaluate(Complex* matrix, global const Pair* row, global const Pai
 }
 
 // One step of orthogonal iteration for a set. Returns its eigenvalue so far.
-OUTLINED PART iterate(const Complex* matrix, Complex* vectors, int set) {
+OUTLINED PART iterate(const Complex* restrict matrix, Complex* restrict vectors, int set,
+                      int coils) {
   Complex* const own = vectors + set * COILS;
-  Complex next[COILS];
+  Complex next[MOST_COILS];
   for (int row = 0, i = 0; row < COILS; ++row, ++i) {
     Complex sum = {0, 0};
     for (int column = 0; column < row; ++column, ++i) {
@@ -70,18 +74,18 @@ OUTLINED PART iterate(const Complex* matrix, Complex* vectors, int set) {
 // Starting from a principal coil also makes that coil's phase the maps' reference.
 // `basis` has the true coils' share in each principal one.
 kernel void eigenmaps(global const Pair* rows, global const Pair* waves_x, int terms, int width,
-                      global const Pair* basis, int true_coils, REAL crop, global Pair* maps,
-                      long plane, long volume) {
+                      global const Pair* basis, int coils, int true_coils, int sets, REAL crop,
+                      global Pair* maps, long plane, long volume) {
   const int x = get_global_id(0) * LANES, y = get_global_id(1);
   if (x >= width) return;
-  Complex matrix[ENTRIES];
-  evaluate(matrix, rows + (long)y * terms * ENTRIES, waves_x, terms, x, width);
+  Complex matrix[MOST_COILS * (MOST_COILS + 1) / 2];
+  evaluate(matrix, rows + (long)y * terms * ENTRIES, waves_x, terms, x, width, coils);
 
-  Complex vectors[SETS * COILS];
+  Complex vectors[MOST_SETS * MOST_COILS];
   for (int i = 0; i < SETS * COILS; ++i) vectors[i] = (Complex){(REAL)(i % COILS == i / COILS), 0};
   for (int set = 0; set < SETS; ++set) {
     PART value = 0;
-    for (int i = 0; i < ITERATIONS; ++i) value = iterate(matrix, vectors, set);
+    for (int i = 0; i < ITERATIONS; ++i) value = iterate(matrix, vectors, set, coils);
     const PART kept = value >= crop ? (PART)1 : (PART)0;
     for (int coil = 0; coil < true_coils; ++coil) {
       Complex map = {0, 0};

@@ -1,8 +1,8 @@
 // The line kernel for CPUs; see lines.cl. A work item takes a tile, with a line in each vector
-// lane.
+// lane. One program serves all lengths and kinds of work. Macros: CAPACITY, for the slots of all
+// of a work item's tiles.
 #include <ndcl/fft/lanes.cl>
-
-#define TILE(slot) tile[slot]
+#include <ndcl/mri/stages_cpu.cl>
 
 OUTLINED PART load_some(global const REAL* values, int count) {
   Lanes some = {0};
@@ -27,55 +27,57 @@ INLINE void store(PART value, global REAL* values, int count) {
   }
 }
 
-// The slot of the element at a place in memory.
-INLINE int slot_of(int place, bool is_frequency) {
-  if (!is_frequency) place += MARGIN;
-  const int n = place >= LENGTH / 2 ? place - LENGTH / 2 : place + (LENGTH - LENGTH / 2);
-  if (!is_frequency) return n;
-  return (n % FIRST * MIDDLE + n / FIRST % MIDDLE) * LAST + n / (FIRST * MIDDLE);
-}
+// How a tile's lines lie on one side.
+typedef struct {
+  Side side;
+  long step;
+  int lines, length;
+  // The slot in a tile of each element in memory.
+  global const int* slots;
+} Lines;
 
 // Each takes the volume with that number in an array.
-OUTLINED void load_tile(Complex* tile, global const Pair* array, long volume, const Tile* at,
-                        bool is_frequency) {
-  const Side side = is_frequency ? at->frequency : at->space;
-  global const REAL* const start = (global const REAL*)(array + volume * side.volume + side.start);
-  const int length = is_frequency ? LENGTH : SPACE_LENGTH;
-  const int lines = at->lines;
-  ROLLED for (int slot = length - length / 2; slot < LENGTH - length / 2; ++slot) tile[slot] =
-      (Complex){0, 0};
-#if IS_CONTIGUOUS
-  for (int place = 0; place < length; place += HALF_LANES) {
+OUTLINED void load_tile(Complex* restrict tile, global const Pair* array, long volume,
+                        const Lines* restrict at) {
+  global const REAL* const start =
+      (global const REAL*)(array + volume * at->side.volume + at->side.start);
+  const int length = at->length, lines = at->lines;
+  if (at->step != 1) {
+    ROLLED for (int place = 0; place < length; ++place) {
+      global const REAL* const row = start + place * 2 * at->step;
+      PREFETCH(row + 16 * at->step);  // A CPU does not foresee the jump from one row to the next.
+      tile[at->slots[place]] = unzipped(load(row, 2 * lines), load(row + LANES, 2 * lines - LANES));
+    }
+    return;
+  }
+  ROLLED for (int place = 0; place < length; place += HALF_LANES) {
     PART rows[LANES];
     UNROLL for (int line = 0; line < LANES; ++line) rows[line] =
         load(start + 2 * (min(line, lines - 1) * length + place), 2 * (length - place));
     transpose(rows);
     UNROLL for (int i = 0; i < HALF_LANES; ++i) {
-      if (place + i < length)
-        tile[slot_of(place + i, is_frequency)] = (Complex){rows[2 * i], rows[2 * i + 1]};
+      if (place + i < length) tile[at->slots[place + i]] = (Complex){rows[2 * i], rows[2 * i + 1]};
     }
   }
-#else
-  const long step = 2 * at->step;
-  for (int place = 0; place < length; ++place) {
-    global const REAL* const row = start + place * step;
-    tile[slot_of(place, is_frequency)] =
-        unzipped(load(row, 2 * lines), load(row + LANES, 2 * lines - LANES));
-  }
-#endif
 }
 
-OUTLINED void store_tile(const Complex* tile, global Pair* array, long volume, const Tile* at,
-                         bool is_frequency) {
-  const Side side = is_frequency ? at->frequency : at->space;
-  global REAL* const start = (global REAL*)(array + volume * side.volume + side.start);
-  const int length = is_frequency ? LENGTH : SPACE_LENGTH;
-  const int lines = at->lines;
-#if IS_CONTIGUOUS
-  for (int place = 0; place < length; place += HALF_LANES) {
+OUTLINED void store_tile(const Complex* restrict tile, global Pair* array, long volume,
+                         const Lines* restrict at) {
+  global REAL* const start = (global REAL*)(array + volume * at->side.volume + at->side.start);
+  const int length = at->length, lines = at->lines;
+  if (at->step != 1) {
+    ROLLED for (int place = 0; place < length; ++place) {
+      const Complex value = tile[at->slots[place]];
+      global REAL* const row = start + place * 2 * at->step;
+      store(zipped(value.re.lo, value.im.lo), row, 2 * lines);
+      store(zipped(value.re.hi, value.im.hi), row + LANES, 2 * lines - LANES);
+    }
+    return;
+  }
+  ROLLED for (int place = 0; place < length; place += HALF_LANES) {
     PART rows[LANES];
     UNROLL for (int i = 0; i < HALF_LANES; ++i) {
-      const Complex value = tile[slot_of(min(place + i, length - 1), is_frequency)];
+      const Complex value = tile[at->slots[min(place + i, length - 1)]];
       rows[2 * i] = value.re;
       rows[2 * i + 1] = value.im;
     }
@@ -85,107 +87,87 @@ OUTLINED void store_tile(const Complex* tile, global Pair* array, long volume, c
         store(rows[line], start + 2 * (line * length + place), 2 * (length - place));
     }
   }
-#else
-  const long step = 2 * at->step;
-  for (int place = 0; place < length; ++place) {
-    const Complex value = tile[slot_of(place, is_frequency)];
-    global REAL* const row = start + place * step;
-    store(zipped(value.re.lo, value.im.lo), row, 2 * lines);
-    store(zipped(value.re.hi, value.im.hi), row + LANES, 2 * lines - LANES);
-  }
-#endif
 }
 
-// `images` and `maps` have a tile for each set.
-OUTLINED void forward_stages(Complex* tile, const Complex* images, const Complex* maps,
-                             global const Pair* roots) {
-  ROLLED for (int number = 0; number < LENGTH / FIRST; ++number) {
-    Complex v[FIRST];
-    UNROLL for (int r = 0; r < FIRST; ++r) {
-      const int slot = number + r * (LENGTH / FIRST);
-      v[r] = EXPANDS ? product(images[slot], maps[slot]) : tile[slot];
-      for (int set = 1; EXPANDS && set < SETS; ++set)
-        v[r] = add_product(v[r], images[set * LENGTH + slot], maps[set * LENGTH + slot]);
-    }
-    DFT(FIRST)(v);
-    TWIDDLE(v, FIRST, number);
-    UNROLL for (int r = 0; r < FIRST; ++r) tile[number + r * (LENGTH / FIRST)] = v[r];
-  }
-#if MIDDLE > 1
-  ROLLED for (int number = 0; number < LENGTH / MIDDLE; ++number)
-      BUTTERFLY(MIDDLE, MIDDLE * LAST, number, false);
-#endif
+OUTLINED void clear(Complex* values, int count) {
+  ROLLED for (int i = 0; i < count; ++i) values[i] = (Complex){0, 0};
 }
 
-OUTLINED void last_stage(Complex* tile, global const REAL* weights) {
-  ROLLED for (int number = 0; number < LENGTH / LAST; ++number) {
-    Complex v[LAST];
-    UNROLL for (int r = 0; r < LAST; ++r) v[r] = tile[number * LAST + r];
-    if (FORWARD) DFT(LAST)(v);
-    UNROLL for (int r = 0; r < LAST; ++r) {
-      const int place = place_of(first_frequency(number) + r * (LENGTH / LAST));
-      if (WEIGHS)
-        v[r] = scaled(v[r], WEIGHTS_VARY ? VLOAD(REAL, LANES, weights + place * LANES)
-                                         : (PART)weights[place]);
-      if (INVERSE) v[r] = swapped(v[r]);
-    }
-    if (INVERSE) DFT(LAST)(v);
-    UNROLL for (int r = 0; r < LAST; ++r) tile[number * LAST + r] = v[r];
+// `images`, `maps` and `sums` have a tile for each set.
+INLINE void expand(Complex* tile, const Complex* images, const Complex* maps, Work work) {
+  ROLLED for (int i = 0; i < work.length; ++i) tile[i] = product(images[i], maps[i]);
+  ROLLED for (int first = work.length; first < work.sets * work.length; first += work.length) {
+    ROLLED for (int i = 0; i < work.length; ++i) tile[i] =
+        add_product(tile[i], images[first + i], maps[first + i]);
   }
 }
 
-OUTLINED void inverse_stages(Complex* tile, Complex* sums, const Complex* maps,
-                             global const Pair* roots) {
-#if MIDDLE > 1
-  ROLLED for (int number = 0; number < LENGTH / MIDDLE; ++number)
-      BUTTERFLY(MIDDLE, MIDDLE * LAST, number, true);
-#endif
-  ROLLED for (int number = 0; number < LENGTH / FIRST; ++number) {
-    Complex v[FIRST];
-    UNROLL for (int r = 0; r < FIRST; ++r) v[r] = tile[number + r * (LENGTH / FIRST)];
-    TWIDDLE(v, FIRST, number);
-    DFT(FIRST)(v);
-    UNROLL for (int r = 0; r < FIRST; ++r) {
-      const int slot = number + r * (LENGTH / FIRST);
-      if (!COMBINES) tile[slot] = swapped(v[r]);
-      for (int i = slot; COMBINES && i < slot + SETS * LENGTH; i += LENGTH)
-        sums[i] = add_product(sums[i], swapped(v[r]), conjugate(maps[i]));
-    }
+INLINE void combine(Complex* sums, const Complex* tile, const Complex* maps, Work work) {
+  ROLLED for (int first = 0; first < work.sets * work.length; first += work.length) {
+    ROLLED for (int i = 0; i < work.length; ++i) sums[first + i] =
+        add_product(sums[first + i], tile[i], conjugate(maps[first + i]));
   }
 }
 
+INLINE void weigh(Complex* tile, global const REAL* weights, global const int* slots, Work work) {
+  ROLLED for (int place = 0; place < work.length; ++place) {
+    const PART weight =
+        work.weights_vary ? VLOAD(REAL, LANES, weights + place * LANES) : (PART)weights[place];
+    tile[slots[place]] = scaled(tile[slots[place]], weight);
+  }
+}
+
+// `table` has the slots of the frequencies, those of the side of space, and the radices.
 OUTLINED void transform_tile(const Tile* at, global const Pair* src, global Pair* dst,
                              global const Pair* all_maps, global const REAL* weights,
-                             global const Pair* roots, int coils) {
-  Complex tile[LENGTH];
-  Complex images[EXPANDS ? SETS * LENGTH : 1];
-  Complex maps[EXPANDS || COMBINES ? SETS * LENGTH : 1];
-  Complex sums[COMBINES ? SETS * LENGTH : 1];
-  for (int i = 0; COMBINES && i < SETS * LENGTH; ++i) sums[i] = (Complex){0, 0};
-  for (int set = 0; EXPANDS && set < SETS; ++set)
-    load_tile(images + set * LENGTH, src, at->frame * SETS + set, at, false);
+                             global const Pair* roots, int coils, Work work,
+                             global const int* table) {
+  const Lines frequency = {at->frequency, at->step, at->lines, work.length, table};
+  const Lines space = {at->space, at->step, at->lines, work.space_length, table + work.length};
+  const Transform transform = {work.length, space.slots + work.space_length, roots};
+  const int length = work.length, sets = work.sets;
+  const int zeros = length - work.space_length, first_zero = (work.space_length + 1) / 2;
 
-  for (int coil = at->first_coil; coil < at->end_coil; ++coil) {
-    const long own = at->frame * coils + coil;
-    for (int set = 0; (EXPANDS || COMBINES) && set < SETS; ++set)
-      load_tile(maps + set * LENGTH, all_maps + at->maps, set * coils + coil, at, false);
-    if (!EXPANDS) load_tile(tile, src, own, at, !FORWARD);
-    if (FORWARD) forward_stages(tile, images, maps, roots);
-    last_stage(tile, weights + at->weights);
-    if (INVERSE) inverse_stages(tile, sums, maps, roots);
-    if (!COMBINES) store_tile(tile, dst, own, at, !INVERSE);
+  Complex tile[CAPACITY];
+  Complex* const maps = tile + length;
+  Complex* const images = maps + sets * length;
+  Complex* const sums = images + (work.expands ? sets * length : 0);
+  if (work.combines) clear(sums, sets * length);
+  ROLLED for (int set = 0; set < sets && (work.expands || work.combines); ++set) {
+    clear(maps + set * length + first_zero, zeros);
+    if (!work.expands) continue;
+    clear(images + set * length + first_zero, zeros);
+    load_tile(images + set * length, src, at->frame * sets + set, &space);
   }
-  for (int set = 0; COMBINES && set < SETS; ++set)
-    store_tile(sums + set * LENGTH, dst, at->frame * SETS + set, at, false);
+
+  ROLLED for (int coil = at->first_coil; coil < at->end_coil; ++coil) {
+    const long own = at->frame * coils + coil;
+    ROLLED for (int set = 0; set < sets && (work.expands || work.combines); ++set)
+        load_tile(maps + set * length, all_maps + at->maps, set * coils + coil, &space);
+    if (work.expands) {
+      expand(tile, images, maps, work);
+    } else {
+      clear(tile + first_zero, zeros);
+      load_tile(tile, src, own, work.forward ? &space : &frequency);
+    }
+    if (work.forward) forward_stages(tile, &transform);
+    if (work.weighs) weigh(tile, weights + at->weights, frequency.slots, work);
+    if (work.inverse) inverse_stages(tile, &transform);
+    if (work.combines) {
+      combine(sums, tile, maps, work);
+    } else {
+      store_tile(tile, dst, own, work.inverse ? &space : &frequency);
+    }
+  }
+  ROLLED for (int set = 0; work.combines && set < sets; ++set)
+      store_tile(sums + set * length, dst, at->frame * sets + set, &space);
 }
 
 // Neighbouring work items take neighbouring tiles, whose rows the cache has fetched together.
-kernel void NAME(global const Pair* src, global Pair* dst, global const Pair* maps,
-                 global const REAL* weights, global const Pair* roots, global const uint2* frames,
-                 long inner, long outer, int coils, long tiles) {
-  const long volume = get_global_id(0) / tiles;
-  const int shares = COMBINES ? 1 : coils;
-  const Tile at = locate(get_global_id(0) % tiles, volume % shares, volume / shares, inner, outer,
-                         coils, frames);
-  transform_tile(&at, src, dst, maps, weights, roots, coils);
+kernel void lines(global const Pair* src, global Pair* dst, global const Pair* maps,
+                  global const REAL* weights, global const Pair* roots, global const uint2* frames,
+                  long inner, long outer, int coils, long tiles, Work work,
+                  global const int* table) {
+  const Tile at = locate(work, get_global_id(0), tiles, inner, outer, coils, frames);
+  transform_tile(&at, src, dst, maps, weights, roots, coils, work, table);
 }

@@ -1,6 +1,41 @@
 // The line kernel for GPUs; see lines.cl. A work group takes a tile, and a work item one butterfly
 // of a line's first stage, whose values go between memory and its registers directly. Work items
-// are numbered along whichever is contiguous, the tile's rows or its lines.
+// are numbered along whichever is contiguous, the tile's rows or its lines. Macros: each field of
+// Work in capitals, and the stages' radices FIRST, MIDDLE and LAST.
+
+#define DFT(radix) JOIN_EXPANDED(dft_, radix)
+
+// Multiplies the rth value by the root of unity number r * step.
+#define TWIDDLE(v, radix, step)            \
+  UNROLL for (int r = 1; r < radix; ++r) { \
+    const Pair root = roots[r * (step)];   \
+    v[r] = turned(v[r], root.x, root.y);   \
+  }
+
+// A stage on the values of a tile, whose blocks have `span` slots.
+#define BUTTERFLY(radix, span, number, is_inverse)                          \
+  {                                                                         \
+    const int gap = (span) / radix;                                         \
+    const int first = (number) / gap * (span) + (number) % gap;             \
+    Complex v[radix];                                                       \
+    UNROLL for (int r = 0; r < radix; ++r) v[r] = TILE(first + r * gap);    \
+    if (is_inverse) TWIDDLE(v, radix, (number) % gap * (LENGTH / (span)));  \
+    DFT(radix)(v);                                                          \
+    if (!is_inverse) TWIDDLE(v, radix, (number) % gap * (LENGTH / (span))); \
+    UNROLL for (int r = 0; r < radix; ++r) TILE(first + r * gap) = v[r];    \
+  }
+
+INLINE int place_of(int n) {
+  return n < LENGTH - LENGTH / 2 ? n + LENGTH / 2 : n - (LENGTH - LENGTH / 2);
+}
+
+#define MARGIN (LENGTH / 2 - SPACE_LENGTH / 2)
+
+// The lowest frequency that a butterfly of the last stage holds. The others follow LENGTH / LAST
+// apart.
+INLINE int first_frequency(int number) {
+  return number / MIDDLE + number % MIDDLE * FIRST;
+}
 
 #define ITEMS (LENGTH / FIRST)
 
@@ -40,10 +75,9 @@ kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
     global const REAL* restrict weights, global const Pair* roots,
     global const uint2* restrict frames, long inner, long outer, int coils, long tiles) {
   local Complex tile[LANES * PADDED(LENGTH)];
-  const long volume = get_group_id(0) / tiles;
-  const int shares = COMBINES ? 1 : coils;
-  const Tile at = locate(get_group_id(0) % tiles, volume % shares, volume / shares, inner, outer,
-                         coils, frames);
+  const Work work = {LENGTH,  SPACE_LENGTH, SETS,   IS_CONTIGUOUS, WEIGHTS_VARY,
+                     EXPANDS, FORWARD,      WEIGHS, INVERSE,       COMBINES};
+  const Tile at = locate(work, get_group_id(0), tiles, inner, outer, coils, frames);
   const int line = IS_CONTIGUOUS ? get_local_id(0) / ITEMS : get_local_id(0) % LANES;
   const int item = IS_CONTIGUOUS ? get_local_id(0) % ITEMS : get_local_id(0) / LANES;
   const int step = at.step;

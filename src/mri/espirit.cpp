@@ -116,6 +116,19 @@ NDArray waves_along(std::size_t length, std::size_t terms, DType dtype) {
   return waves.as_array(dtype);
 }
 
+/// A GPU keeps a matrix in its registers, and must know its size. A CPU has one program for all.
+Program program_for(const CLapp& app, const ArraySpec& maps, std::size_t lanes) {
+  const std::string real = opencl_type(real_of(maps.dtype));
+  const bool is_general = is_cpu(app);
+  const std::size_t coils = std::min(maps.shape[Encoding::coil_axis], max_principal_coils);
+  Defines defines{{"REAL", real}, {"PART", real + (lanes > 1 ? std::to_string(lanes) : "")}};
+  add_numbers(defines, {{"LANES", lanes},
+                        {"IS_GENERAL", is_general},
+                        {"MOST_SETS", is_general ? 2 : maps.shape[Encoding::set_axis]},
+                        {"MOST_COILS", is_general ? max_principal_coils : coils}});
+  return app.compile("#include <ndcl/mri/espirit.cl>", defines);
+}
+
 class Eigenmaps {
  public:
   Eigenmaps(const CLapp& app, const ArraySpec& maps, const Shape& terms, double crop)
@@ -123,14 +136,7 @@ class Eigenmaps {
         terms_(terms),
         crop_(crop),
         lanes_(is_cpu(app) ? vector_elements(app, size_of(real_of(maps.dtype))) : 1),
-        program_(app.compile("#include <ndcl/mri/espirit.cl>",
-                             {{"REAL", opencl_type(real_of(maps.dtype))},
-                              {"PART", opencl_type(real_of(maps.dtype)) +
-                                           (lanes_ > 1 ? std::to_string(lanes_) : "")},
-                              {"LANES", std::to_string(lanes_)},
-                              {"SETS", std::to_string(maps.shape[Encoding::set_axis])},
-                              {"COILS", std::to_string(std::min(maps.shape[Encoding::coil_axis],
-                                                                max_principal_coils))}})),
+        program_(program_for(app, maps, lanes_)),
         fold_(program_.kernel("fold_rows")),
         solve_(program_.kernel("eigenmaps")) {
     for (std::size_t axis = 0; axis < 3; ++axis)
@@ -142,6 +148,7 @@ class Eigenmaps {
   void fill(NDArray& maps, std::size_t slice, const Series& series) {
     const Shape& shape = maps.shape();
     const NDArray terms = series.terms.as_array(maps.dtype());
+    const std::size_t coils = series.basis.columns;
     const NDArray basis = series.basis.as_array(maps.dtype());
     NDArray rows({series.terms.rows * terms_[0], shape[1]}, maps.dtype());
     const cl_int4 counts{{static_cast<cl_int>(terms_[0]), static_cast<cl_int>(terms_[1]),
@@ -152,10 +159,11 @@ class Eigenmaps {
       return Grid({round_up(width, items), shape[1]}, {items, 1});
     };
     for (std::size_t z = 0; z < shape[2]; ++z) {
-      fold_.launch(app_, grid(rows.shape()[0], group), terms, waves_[1], waves_[2], counts, z,
-                   overwrite(rows));
+      fold_.launch(app_, grid(rows.shape()[0], group), terms, waves_[1], waves_[2], counts, coils,
+                   z, overwrite(rows));
       solve_.launch(app_, grid(divide_up(shape[0], lanes_), is_cpu(app_) ? 1 : group), rows,
-                    waves_[0], terms_[0], shape[0], basis, shape[Encoding::coil_axis], crop_, maps,
+                    waves_[0], terms_[0], shape[0], basis, coils, shape[Encoding::coil_axis],
+                    shape[Encoding::set_axis], crop_, maps,
                     slice * shape.stride(SenseModel::slice_axis) + z * shape.stride(2),
                     shape.stride(Encoding::coil_axis));
     }

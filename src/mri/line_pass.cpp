@@ -1,50 +1,60 @@
 #include "mri/line_pass.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 
 #include "core/arithmetic.hpp"
 #include "data/host_cast.hpp"
 #include "fft/butterflies.hpp"
+#include "fft/factors.hpp"
 #include "fft/tables.hpp"
 #include "mri/mask.hpp"
 #include "ndcl/mri/encoding.hpp"
 #include "process/machine.hpp"
+#include "process/vector.hpp"
 
 namespace ndcl::detail {
 
-/// The stages of a transform, as in kernels/mri/lines.cl.
-struct Radices {
-  std::size_t first = 1;
-  std::size_t middle = 1;
-  std::size_t last = 1;
-};
+/// One for each stage of a transform. A GPU has three, of which any may be 1.
+using Radices = std::vector<std::size_t>;
 
 namespace {
 
 constexpr std::size_t max_length = 2048;
+/// A CPU's kernel has butterflies for these, and a loop for each other prime up to the last.
+constexpr std::array<std::size_t, 7> cpu_butterflies{2, 3, 4, 5, 6, 7, 8};
+constexpr std::size_t max_cpu_prime = 257;
+/// Of a work item's stack, so that lines of up to 1024 share a program.
+constexpr std::size_t least_cpu_slots = 4096;
 
 /// Two stages if neither needs a radix above `preferred`, or else three. Unset for a length with a
-/// prime factor above `max_radix`, or above `max_length`.
-std::optional<Radices> radices_for(std::size_t length, std::size_t preferred) {
-  if (length > max_length) return std::nullopt;
+/// prime factor above `max_radix`.
+std::optional<Radices> gpu_radices(std::size_t length, std::size_t preferred) {
   // The smallest largest radix wins, down to the preferred; then the fewest stages; then evenness.
   std::optional<Radices> best;
   const auto cost = [&](const Radices& r) {
-    return std::tuple(std::max(r.last, preferred), r.middle > 1, r.last, r.middle);
+    return std::tuple(std::max(r[2], preferred), r[1] > 1, r[2], r[1]);
   };
   for (std::size_t last = 1; last <= max_radix; ++last) {
     for (std::size_t first = 1; first <= last; ++first) {
-      const Radices radices{first, length / (first * last), last};
-      const bool is_ordered =
-          radices.middle == 1 || (radices.middle >= first && radices.middle <= last && first > 1);
-      if (first * radices.middle * last == length && is_ordered &&
-          (!best || cost(radices) < cost(*best)))
-        best = radices;
+      const std::size_t middle = length / (first * last);
+      const bool is_ordered = middle == 1 || (middle >= first && middle <= last && first > 1);
+      if (first * middle * last == length && is_ordered &&
+          (!best || cost({first, middle, last}) < cost(*best)))
+        best = {first, middle, last};
     }
   }
   return best;
+}
+
+/// The largest comes last, where it has no twiddles.
+std::optional<Radices> cpu_radices(std::size_t length) {
+  if (length == 1) return Radices();
+  Radices radices = even_factors(length, cpu_butterflies.back());
+  std::ranges::reverse(radices);
+  return radices.back() <= max_cpu_prime ? std::optional(radices) : std::nullopt;
 }
 
 }  // namespace
@@ -58,14 +68,16 @@ struct LinePass::Tiling {
     length = axis ? shape[*axis] : 1;
     inner = axis ? shape.stride(*axis) : volume;
     outer = volume / inner / length;
-    const std::size_t single = acquisition.is_padded && !is_cpu(app) ? 32 : 20;
-    radices = radices_for(length, tuned(app, "mri.radix", element_bytes == 8 ? single : 12));
-    if (!radices) return;
-
-    lanes = vector_elements(app, element_bytes / 2);
-    if (!is_cpu(app)) {
-      items = length / radices->first;
-      const std::size_t group = tuned(app, "mri.group", radices->first >= 16 ? 256 : 128);
+    if (length > max_length) return;
+    if (is_cpu(app)) {
+      radices = cpu_radices(length);
+      lanes = std::max<std::size_t>(4, register_bytes(app) / (element_bytes / 2));
+    } else {
+      const std::size_t single = acquisition.is_padded ? 32 : 20;
+      radices = gpu_radices(length, tuned(app, "mri.radix", element_bytes == 8 ? single : 12));
+      if (!radices) return;
+      items = length / radices->front();
+      const std::size_t group = tuned(app, "mri.group", radices->front() >= 16 ? 256 : 128);
       lanes = std::max<std::size_t>(is_contiguous() ? 1 : 4, std::bit_floor(group / items));
       while (lanes > 1 && !fits(acquisition, element_bytes)) lanes /= 2;
       if (!fits(acquisition, element_bytes) ||
@@ -79,7 +91,7 @@ struct LinePass::Tiling {
 
   [[nodiscard]] bool fits(const Acquisition& acquisition, std::size_t element_bytes) const {
     return lanes * items <= acquisition.group_limit &&
-           lanes * (length + length / radices.value().last) * element_bytes <
+           lanes * (length + length / radices.value().back()) * element_bytes <
                acquisition.app.device().local_memory_bytes;
   }
 
@@ -151,39 +163,87 @@ NDArray roots_of_unity(std::size_t length, DType dtype) {
   return roots_as(std::move(roots), dtype);
 }
 
-Kernel kernel_for(const Acquisition& acquisition, const LineWork& work, const Tiling& tiling) {
+LinePass::Work work_for(const Acquisition& acquisition, const LineWork& work,
+                        const Tiling& tiling) {
+  return {as_int(tiling.length),
+          as_int(work.space_length.value_or(tiling.length)),
+          as_int(work.expands || work.combines ? acquisition.maps->shape()[Encoding::set_axis] : 1),
+          tiling.is_contiguous(),
+          weights_vary(acquisition, work),
+          work.expands,
+          work.is_forward,
+          work.weight.has_value(),
+          work.is_inverse,
+          work.combines};
+}
+
+/// See `transform_tile` in kernels/mri/lines_cpu.cl.
+NDArray cpu_table(const LinePass::Work& work, const Radices& radices) {
+  std::vector<cl_int> table;
+  const auto from_origin = [&](int place, int length) {
+    return (place - length / 2 + work.length) % work.length;
+  };
+  for (int place = 0; place < work.length; ++place) {
+    int slot = 0;
+    for (int rest = from_origin(place, work.length); const std::size_t radix : radices) {
+      slot = slot * as_int(radix) + rest % as_int(radix);
+      rest /= as_int(radix);
+    }
+    table.push_back(slot);
+  }
+  for (int place = 0; place < work.space_length; ++place)
+    table.push_back(from_origin(place, work.space_length));
+  std::ranges::transform(radices, std::back_inserter(table), as_int);
+  table.push_back(0);
+  return int_table(std::move(table));
+}
+
+Program line_program(const Acquisition& acquisition, const Tiling& tiling,
+                     const std::set<std::size_t>& butterflies, Defines defines) {
   const bool cpu = is_cpu(acquisition.app);
   const DType real = real_of(acquisition.kspace.dtype);
+  defines.insert({{"REAL", opencl_type(real)},
+                  {"PART", opencl_type(real) + (cpu ? std::to_string(tiling.lanes) : "")}});
+  add_numbers(defines, {{"LANES", tiling.lanes}, {"HALF_LANES", tiling.lanes / 2}});
+  return acquisition.app.compile(
+      fmt::format("#include <ndcl/mri/lines.cl>\n{}#include <ndcl/mri/lines_{}.cl>\n",
+                  butterfly_source(butterflies, real == DType::float64), cpu ? "cpu" : "gpu"),
+      defines);
+}
+
+Kernel cpu_kernel(const Acquisition& acquisition, const LinePass::Work& work,
+                  const Tiling& tiling) {
+  const std::size_t slots = tiling.length * (1 + work.sets * (1 + work.expands + work.combines));
+  Defines defines{{"EACH_RADIX(F)", fmt::format("F({})", fmt::join(cpu_butterflies, ") F("))}};
+  add_numbers(defines,
+              {{"MAX_PRIME", max_cpu_prime}, {"CAPACITY", round_up(slots, least_cpu_slots)}});
+  return line_program(acquisition, tiling, {cpu_butterflies.begin(), cpu_butterflies.end()},
+                      defines)
+      .kernel("lines");
+}
+
+Kernel gpu_kernel(const Acquisition& acquisition, const LinePass::Work& work,
+                  const Tiling& tiling) {
   const Radices& radices = tiling.radices.value();
   const std::string name =
-      fmt::format("lines{}{}{}{}{}", work.expands ? "_expand" : "",
-                  work.is_forward ? "_forward" : "", work.weight ? "_mask" : "",
-                  work.is_inverse ? "_inverse" : "", work.combines ? "_combine" : "");
-  Defines defines{{"NAME", name},
-                  {"REAL", opencl_type(real)},
-                  {"PART", opencl_type(real) + (cpu ? std::to_string(tiling.lanes) : "")}};
-  add_numbers(
-      defines,
-      {{"LENGTH", tiling.length},
-       {"SPACE_LENGTH", work.space_length.value_or(tiling.length)},
-       {"FIRST", radices.first},
-       {"MIDDLE", radices.middle},
-       {"LAST", radices.last},
-       {"LANES", tiling.lanes},
-       {"HALF_LANES", tiling.lanes / 2},
-       {"SETS", work.expands || work.combines ? acquisition.maps->shape()[Encoding::set_axis] : 1},
-       {"IS_CONTIGUOUS", tiling.is_contiguous()},
-       {"WEIGHTS_VARY", weights_vary(acquisition, work)},
-       {"EXPANDS", work.expands},
-       {"FORWARD", work.is_forward},
-       {"WEIGHS", work.weight.has_value()},
-       {"INVERSE", work.is_inverse},
-       {"COMBINES", work.combines}});
-  const std::string source = fmt::format(
-      "#include <ndcl/mri/lines.cl>\n{}#include <ndcl/mri/lines_{}.cl>\n",
-      butterfly_source({radices.first, radices.middle, radices.last}, real == DType::float64),
-      cpu ? "cpu" : "gpu");
-  return acquisition.app.compile(source, defines).kernel(name);
+      fmt::format("lines{}{}{}{}{}", work.expands != 0 ? "_expand" : "",
+                  work.forward != 0 ? "_forward" : "", work.weighs != 0 ? "_mask" : "",
+                  work.inverse != 0 ? "_inverse" : "", work.combines != 0 ? "_combine" : "");
+  Defines defines{{"NAME", name}};
+  add_numbers(defines, {{"LENGTH", work.length},
+                        {"SPACE_LENGTH", work.space_length},
+                        {"FIRST", radices[0]},
+                        {"MIDDLE", radices[1]},
+                        {"LAST", radices[2]},
+                        {"SETS", work.sets},
+                        {"IS_CONTIGUOUS", work.is_contiguous},
+                        {"WEIGHTS_VARY", work.weights_vary},
+                        {"EXPANDS", work.expands},
+                        {"FORWARD", work.forward},
+                        {"WEIGHS", work.weighs},
+                        {"INVERSE", work.inverse},
+                        {"COMBINES", work.combines}});
+  return line_program(acquisition, tiling, {radices.begin(), radices.end()}, defines).kernel(name);
 }
 
 Grid grid_for(const Acquisition& acquisition, const LineWork& work, const Tiling& tiling) {
@@ -222,7 +282,9 @@ LinePass::LinePass(const Acquisition& acquisition, const LineWork& work, const T
       outer_(tiling.outer),
       tiles_(tiling.tiles),
       grid_(grid_for(acquisition, work, tiling)),
-      kernel_(kernel_for(acquisition, work, tiling)),
+      work_(work_for(acquisition, work, tiling)),
+      kernel_((is_cpu(acquisition.app) ? cpu_kernel : gpu_kernel)(acquisition, work_, tiling)),
+      table_(is_cpu(acquisition.app) ? cpu_table(work_, tiling.radices.value()) : NDArray()),
       weights_(weights_for(acquisition, work, tiling)),
       roots_(roots_of_unity(tiling.length, acquisition.kspace.dtype)) {}
 
@@ -232,9 +294,12 @@ std::optional<std::size_t> LinePass::lower_group_limit() const {
 }
 
 void LinePass::operator()(const NDArray& from, NDArray& to) {
-  kernel_.launch(acquisition_.app, grid_, from, overwrite(to), *acquisition_.maps, weights_, roots_,
-                 acquisition_.frames, inner_, outer_,
-                 acquisition_.kspace.shape[Encoding::coil_axis], tiles_);
+  const auto launch = [&](const auto&... further) {
+    kernel_.launch(acquisition_.app, grid_, from, overwrite(to), *acquisition_.maps, weights_,
+                   roots_, acquisition_.frames, inner_, outer_,
+                   acquisition_.kspace.shape[Encoding::coil_axis], tiles_, further...);
+  };
+  is_cpu(acquisition_.app) ? launch(work_, table_) : launch();
 }
 
 }  // namespace ndcl::detail

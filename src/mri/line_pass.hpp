@@ -56,6 +56,11 @@ class LinePass {
   void operator()(const NDArray& from, NDArray& to);
 
   struct Tiling;
+  /// As in kernels/mri/lines.cl.
+  struct Work {
+    cl_int length, space_length, sets, is_contiguous, weights_vary;
+    cl_int expands, forward, weighs, inverse, combines;
+  };
 
  private:
   LinePass(const Acquisition& acquisition, const LineWork& work, const Tiling& tiling);
@@ -65,7 +70,10 @@ class LinePass {
   std::size_t outer_;
   std::size_t tiles_;
   Grid grid_;
+  Work work_;
   Kernel kernel_;
+  /// Only for a CPU.
+  NDArray table_;
   NDArray weights_;
   NDArray roots_;
 };

@@ -95,12 +95,17 @@ constexpr std::array undeclared_builtins{
 
 using Words = std::set<std::string_view>;
 
+/// Those of comments would only add declarations.
 Words words_in(std::string_view source) {
   Words words;
-  for (const auto* at = source.begin(); at != source.end();) {
-    const auto* const first = std::find_if(at, source.end(), is_word_part);
-    at = std::find_if_not(first, source.end(), is_word_part);
-    words.emplace(first, at);
+  for (std::string_view line : split(source, '\n')) {
+    line = line.substr(0, line.find("//"));
+    for (auto at = line.begin(); at != line.end();) {
+      const auto first = std::find_if(at, line.end(), is_word_part);
+      at = std::find_if_not(first, line.end(), is_word_part);
+      // The prelude pastes the names of conversions, but not on a CPU.
+      if (!std::string_view(at, line.end()).starts_with("##")) words.emplace(first, at);
+    }
   }
   return words;
 }

@@ -99,7 +99,9 @@ TEST_CASE("the encoding is its definition, and its adjoint and normal are true")
 }
 
 TEST_CASE("the encoding takes a large prime, and a mask that is true everywhere") {
-  check_encoding(test_app(), {{4, 37, 1, 2}, {4, 37, 1, 2}, {1, 37}});
+  // A CPU's own kernel takes the first two, with twiddles between the primes of the second.
+  for (const std::size_t n : {37, 2 * 11 * 13, 263})
+    check_encoding(test_app(), {{4, n, 1, 2}, {4, n, 1, 2}, {1, n}});
   check_encoding(test_app(), {{6, 4, 1, 2}, {6, 4, 1, 2}, {1}});
 }
 
@@ -109,6 +111,19 @@ TEST_CASE("the encoding at the sizes of real scans") {
     check_encoding(test_app(), {{5, n, 1, 2}, {5, n, 1, 2}, {1, n}});
     if (n % 3 == 2) check_encoding(test_app(), {{n, 6, 1, 2}, {n, 6, 1, 2}, {n, 6}, dtype});
   }
+}
+
+TEST_CASE("a CPU has one program for every length, mask and number of coils") {
+  const CLapp& app = test_app(Treat::as_cpu);
+  check_encoding(app, {{8, 8, 1, 2}, {8, 8, 1, 2}, {1, 8}});
+  const std::size_t before = app.counters().compilations;
+  for (std::size_t n = 1; n <= 70; ++n) {
+    const Shape kspace{n, 71 - n, 1, 1 + n % 3};
+    check_encoding(app, {kspace, kspace.with(4, 1 + n % 4), {n % 2 == 0 ? n : 1, 71 - n}});
+  }
+  CHECK(app.counters().compilations == before);
+  // Four sets of the longest lines fill the most of a stack.
+  check_encoding(app, {{2, 2048, 1, 1}, {2, 2048, 1, 1, 4}, {1, 2048}});
 }
 
 TEST_CASE("the encoding of any size", "[drawn]") {
