@@ -53,7 +53,7 @@ constexpr auto formats = std::to_array<Format>(
      {".ali", "MRC", list_one<open_mrc>, begin_mrc},
      {".map.gz", "MRC", list_one<open_mrc>, nullptr, pack_mrc},
      {".mrc.gz", "MRC", list_one<open_mrc>, nullptr, pack_mrc},
-     {.extension = ".png", .name = "PNG", .list = list_one<open_png>, .save = save_png},
+     {".png", "PNG", list_one<open_png>, nullptr, pack_png},
      {".jpg", "JPEG", list_one<open_jpeg>},
      {".jpeg", "JPEG", list_one<open_jpeg>},
      {".bmp", "BMP", list_one<open_bmp>},
@@ -70,7 +70,25 @@ constexpr auto formats = std::to_array<Format>(
 
 }  // namespace
 
+void StoredArray::read_from(AxisOrder in_file, const RangeReader& ranges) {
+  order = std::move(in_file);
+  read_part = reading_ranges(spec, order, ranges);
+  read_unmoved = reading_ranges(MemoryOrder(spec.shape, order).of_values(spec), {}, ranges);
+}
+
+MemoryOrder StoredArray::best_order() const {
+  return read || read_unmoved ? MemoryOrder(spec.shape, order) : MemoryOrder();
+}
+
+StoredArray StoredArray::in_best_order() const {
+  const MemoryOrder best = best_order();
+  if (best.is_own()) return *this;
+  return {format, best.of_values(spec), geometry, read, read_unmoved, {}, name};
+}
+
 NDArray StoredArray::load() const {
+  if (const MemoryOrder best = best_order(); read && !best.is_own())
+    return best.of_array(in_best_order().load());
   NDArray array(spec);
   if (array.count() == 0) return array;
   const auto bytes = array.overwrite<std::byte>();
@@ -102,6 +120,15 @@ NDArray with_tidy_flags(const NDArray& array) {
   NDArray tidy(array.spec());
   std::ranges::transform(flags, tidy.overwrite<bool>().begin(), std::to_integer<bool>);
   return tidy;
+}
+
+void SaveRequest::read_in_order(const AxisOrder& order, const PartReader& values, const Sink& take,
+                                WholeAxes whole) const {
+  const auto take_bytes = [&](const Part& /*part*/, std::span<const std::byte> bytes) {
+    take(bytes);
+  };
+  ndcl::read_in_order(memory.of_values(array.spec()), memory.of_values(order), values, take_bytes,
+                      whole);
 }
 
 void SaveRequest::refuse(std::string_view what_it_holds, std::string_view advice) const {

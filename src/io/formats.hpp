@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/blank.hpp"
+#include "io/memory_order.hpp"
 #include "io/scan_details.hpp"
 #include "ndcl/io/files.hpp"
 #include "ndcl/io/location.hpp"
@@ -19,7 +20,8 @@ struct StoredArray {
   std::string format;
   ArraySpec spec;
   Geometry geometry;
-  /// One of these two is set: the first if the format can only be read whole, and only once.
+  /// One of these two is set: the first if the format can only be read whole, and only once. That
+  /// one gives the axes in `order`, which is the file's.
   std::function<void(std::span<std::byte>)> read{};
   PartReader read_part{};
   AxisOrder order{};
@@ -29,6 +31,16 @@ struct StoredArray {
   std::shared_ptr<const ScanDetails> scan{};
   /// Where else its values lie, as in a set of files or behind a link.
   std::vector<Location> sources{};
+  /// If set, it reads parts of the array with its axes in `order`, which spares moving them.
+  PartReader read_unmoved{};
+
+  /// Sets the ways to read a file that has the elements one after another, in that order.
+  void read_from(AxisOrder in_file, const RangeReader& ranges);
+
+  /// That in which it is read fastest.
+  [[nodiscard]] MemoryOrder best_order() const;
+  /// Its values in that order. The geometry stays the array's.
+  [[nodiscard]] StoredArray in_best_order() const;
 
   /// Allocates and reads.
   [[nodiscard]] NDArray load() const;
@@ -61,6 +73,12 @@ struct SaveRequest {
   /// Of a dataset.
   std::string name{};
   Replacing replacing = Replacing::file;
+  /// That of the values which are to come, if `array` has none.
+  MemoryOrder memory{};
+
+  /// As the function does, for the bytes alone, with a reader of such values.
+  void read_in_order(const AxisOrder& order, const PartReader& values, const Sink& take,
+                     WholeAxes whole = {}) const;
 
   /// "PNG holds ..., and this is 4x4 float32; `advice`".
   [[noreturn]] void refuse(std::string_view what_it_holds, std::string_view advice) const;
@@ -97,6 +115,7 @@ Blank begin_tiff(const SaveRequest& request);
 void pack_hdf5(const SaveRequest& request, const PartReader& values);
 void pack_mrc(const SaveRequest& request, const PartReader& values);
 void pack_nifti(const SaveRequest& request, const PartReader& values);
+void pack_png(const SaveRequest& request, const PartReader& values);
 void pack_tiff(const SaveRequest& request, const PartReader& values);
 
 /// Throws FileError if the file's other datasets could not be kept.
@@ -108,7 +127,6 @@ std::vector<std::filesystem::path> cfl_pair(const std::filesystem::path& path);
 void check_cfl_writable(const std::filesystem::path& path);
 
 void save_gif(const SaveRequest& request);
-void save_png(const SaveRequest& request);
 void save_table(const SaveRequest& request);
 
 struct Format {

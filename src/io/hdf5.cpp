@@ -2,7 +2,6 @@
 
 #include <cerrno>
 
-#include "core/arithmetic.hpp"
 #include "io/input_file.hpp"
 #include "io/mat/matio.hpp"
 #include "io/mat/sparse.hpp"
@@ -56,15 +55,6 @@ bool promises_too_much(hid_t dataset) {
     return count_of(dataset) > H5Dget_storage_size(dataset) / size;
   return count_of(dataset) > max_unstored_bytes / size &&
          count_of(dataset) / best_deflation > H5Dget_storage_size(dataset) / size;
-}
-
-std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype) {
-  std::size_t room = (std::size_t{1} << 20) / size_of(dtype);
-  for (std::size_t axis = lengths.size(); axis-- > 0;) {
-    lengths[axis] = even_piece(lengths[axis], room);
-    room /= lengths[axis];
-  }
-  return lengths;
 }
 
 void write_into(const OutputFile& file, std::size_t bytes,

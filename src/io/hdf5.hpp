@@ -70,9 +70,6 @@ bool promises_too_much(hid_t dataset);
 /// Of a dataset.
 std::size_t count_of(hid_t dataset);
 
-/// The lengths of chunks: neighbouring elements that fit HDF5's cache.
-std::vector<hsize_t> chunk_of(std::vector<hsize_t> lengths, DType dtype);
-
 /// Lets `write` add up to `bytes` of values to the temporary file. Throws FileError if that fails.
 void write_into(const OutputFile& file, std::size_t bytes,
                 const std::function<bool(const std::filesystem::path&)>& write);

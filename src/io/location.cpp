@@ -142,9 +142,8 @@ const Format& check_writable(const Location& location, const SaveOptions& option
   refuse_if(!format->is_mat() && (options.mat_version != MatVersion::automatic ||
                                   options.mat_layout != MatLayout::plain),
             "only a .mat file has a MAT version or layout");
-  refuse_if(
-      options.compress && !format->is_mat() && format->pack == nullptr && format->save != save_png,
-      "its format is never compressed; use .mat, .nii.gz, .tif or .h5");
+  refuse_if(options.compress && !format->is_mat() && format->pack == nullptr,
+            "its format is never compressed; use .mat, .nii.gz, .tif or .h5");
   refuse_if(location.name.ends_with('/'), "the dataset has no name after its group");
   if (format->is_mat() && !location.name.empty()) check_variable_name(location.name);
   for (const fs::path& path : files_of(location.path)) check_replaceable(path);

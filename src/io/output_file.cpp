@@ -34,11 +34,11 @@ OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-void OutputFile::reserve(std::size_t bytes) {
+void OutputFile::reserve_at(std::size_t offset, std::size_t bytes) const {
   // A reservation that fails has filled the disk for everyone by then.
   file_.check_space(bytes);
   // posix_fallocate would write to every block where the file system cannot reserve them.
-  if (fallocate(descriptor_, 0, static_cast<off_t>(size_), static_cast<off_t>(bytes)) == 0) return;
+  if (fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(bytes)) == 0) return;
   if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)
     refuse_incomplete(std::generic_category().message(errno));
 }

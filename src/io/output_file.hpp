@@ -37,7 +37,8 @@ class OutputFile {
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// Takes the room for bytes that will be appended, which makes that faster or fails it early.
-  void reserve(std::size_t bytes);
+  void reserve(std::size_t bytes) const { reserve_at(size_, bytes); }
+  void reserve_at(std::size_t offset, std::size_t bytes) const;
   void append(std::span<const std::byte> bytes);
   void append(const InputFile& from, std::size_t offset, std::size_t count);
   /// Appends bytes that `write_at` will give their values, and returns their offset.
@@ -62,8 +63,5 @@ class OutputFile {
   int descriptor_;
   std::size_t size_ = 0;
 };
-
-/// Higher levels take several times as long, and gain little on measured data.
-constexpr int deflate_level = 3;
 
 }  // namespace ndcl

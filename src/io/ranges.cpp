@@ -19,12 +19,6 @@ AxisOrder long_axes_in(const Shape& shape, AxisOrder order) {
   return order;
 }
 
-/// The same, or none if that is the array's order.
-AxisOrder moved_axes(const Shape& shape, const AxisOrder& order) {
-  AxisOrder axes = long_axes_in(shape, order);
-  return std::ranges::is_sorted(axes) ? AxisOrder() : axes;
-}
-
 /// A box that fits the cache, and has long runs both in the file and in memory.
 Shape tile_of(const Shape& box, const AxisOrder& order, std::size_t element_bytes) {
   constexpr std::size_t run_bytes = 256;
@@ -122,6 +116,25 @@ void move_part(const ArraySpec& spec, const AxisOrder& order, const Part& part, 
 
 }  // namespace
 
+AxisOrder moved_axes(const Shape& shape, const AxisOrder& order) {
+  AxisOrder axes = long_axes_in(shape, order);
+  return std::ranges::is_sorted(axes) ? AxisOrder() : axes;
+}
+
+RangeReader in_threads(RangeReader read, std::size_t element_bytes) {
+  return [=, read = std::move(read)](std::size_t first, std::span<std::byte> into) {
+    const std::size_t count = into.size() / element_bytes;
+    const std::size_t piece = (std::size_t{1} << 20) / element_bytes;
+    const std::size_t threads = into.size() >= std::size_t{4} << 20 ? copying_threads() : 1;
+    in_parallel(threads, [&](std::size_t thread) {
+      const std::size_t end = count * (thread + 1) / threads;
+      for (std::size_t at = count * thread / threads; at < end; at += piece)
+        read(first + at,
+             into.subspan(at * element_bytes, std::min(piece, end - at) * element_bytes));
+    });
+  };
+}
+
 PartReader reading_ranges(const ArraySpec& spec, const AxisOrder& order, RangeReader read) {
   return [spec, moved = moved_axes(spec.shape, order), read = std::move(read)](
              const Part& part, std::byte* slab) { move_part(spec, moved, part, slab, read); };
@@ -151,15 +164,16 @@ void for_each_box(const Shape& array, const AxisOrder& order, const Shape& box,
 }
 
 void read_in_order(const ArraySpec& spec, const AxisOrder& order, const PartReader& read,
-                   const std::function<void(const Part&, std::span<const std::byte>)>& take,
-                   std::size_t whole_axes) {
+                   const PartTaker& take, WholeAxes whole) {
   const std::size_t element = size_of(spec.dtype);
-  const std::size_t most = (std::size_t{4} << 20) / element;
   if (spec.shape.count() == 0) return;
   Shape box;
-  for (std::size_t slot = 0; slot < whole_axes; ++slot) {
+  for (std::size_t slot = 0; slot < whole.axes; ++slot) {
     if (order[slot] != no_axis) box = box.with(order[slot], spec.shape[order[slot]]);
   }
+  const std::size_t most =
+      std::max((std::size_t{4} << 20) / element,
+               std::min(whole.times * box.count(), (std::size_t{128} << 20) / element));
   for (const std::size_t axis : long_axes_in(spec.shape, order)) {
     if (box[axis] == 1)
       box = box.with(axis, std::clamp<std::size_t>(most / box.count(), 1, spec.shape[axis]));

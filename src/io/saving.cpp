@@ -13,13 +13,15 @@ std::string name_at(const Location& location, std::string_view own_name) {
 }
 
 SaveRequest request_for(const Location& location, const NDArray& array, const Geometry& geometry,
-                        std::string_view own_name, const SaveOptions& options) {
+                        std::string_view own_name, const SaveOptions& options,
+                        const MemoryOrder& memory = {}) {
   return {location.path,
           array,
           geometry,
           options.compress,
           name_at(location, own_name),
-          replacing_at(location, options)};
+          replacing_at(location, options),
+          memory};
 }
 
 }  // namespace
@@ -61,22 +63,42 @@ bool is_written_in_parts(const Location& location, const SaveOptions& options) {
          options.mat_layout == MatLayout::plain;
 }
 
-bool pack_in_parts(const Location& location, const StoredArray& values,
-                   const SaveOptions& options) {
+bool pack_in_parts(const Location& location, const StoredArray& values, const SaveOptions& options,
+                   const MemoryOrder& memory) {
   const Format& format = check_writable(location, options);
   if (!format.packs(options.compress)) return false;
-  format.pack(request_for(location, NDArray(values.spec), values.geometry, values.name, options),
+  const NDArray array(memory.of_array(values.spec));
+  format.pack(request_for(location, array, values.geometry, values.name, options, memory),
               values.read_part);
   return true;
 }
 
-Blank begin_saving(const Location& location, const ArraySpec& spec, const Geometry& geometry,
-                   std::string_view own_name, const SaveOptions& options) {
+Blank begin_saving(const Location& location, const ArrayInfo& info, std::string_view own_name,
+                   const SaveOptions& options, const MemoryOrder& memory) {
   const Format& format = check_writable(location, options);
-  if (format.begin != nullptr)
-    return format.begin(request_for(location, NDArray(spec), geometry, own_name, options));
-  return begin_mat(location.path, {name_at(location, own_name), spec},
-                   replacing_at(location, options), options.mat_version);
+  Blank blank = format.begin != nullptr
+                    ? format.begin(request_for(location, NDArray(info.spec), info.geometry,
+                                               own_name, options, memory))
+                    : begin_mat(location.path, {name_at(location, own_name), info.spec},
+                                replacing_at(location, options), options.mat_version);
+  blank.room.order = memory.of_values(blank.room.order);
+  return blank;
+}
+
+void save_values(const ArrayWriter& writer, const NDArray& given, const MemoryOrder& memory,
+                 const Geometry& geometry, const std::string& own_name) {
+  const Location& location = writer.location();
+  const SaveOptions& options = writer.options();
+  if (!memory.is_own() && !location.path.empty()) {
+    const NDArray values = with_tidy_flags(given);
+    if (is_written_in_parts(location, options)) {
+      const ArrayInfo info{memory.of_array(values.spec()), geometry};
+      return begin_saving(location, info, own_name, options, memory).fill(values);
+    }
+    const StoredArray stored{"", values.spec(), geometry, {}, reading_from(values), {}, own_name};
+    if (pack_in_parts(location, stored, options, memory)) return;
+  }
+  writer.save({memory.of_array(given), geometry, own_name});
 }
 
 }  // namespace ndcl

@@ -73,9 +73,32 @@ bool read_box(hid_t dataset, DType dtype, const std::optional<hdf5::Packing>& pa
   return true;
 }
 
-PartReader reading_dataset(const std::filesystem::path& path,
-                           const std::shared_ptr<const hdf5::Id>& dataset, const ArraySpec& spec,
-                           const std::optional<hdf5::Packing>& packing) {
+/// Of the array with its axes reversed, which HDF5 puts straight into the slab.
+bool read_reversed(hid_t dataset, DType dtype, const Part& part, std::byte* slab) {
+  const hdf5::Id in_file = H5Dget_space(dataset);
+  const int rank = H5Sget_simple_extent_ndims(in_file);
+  std::vector<hsize_t> start;
+  std::vector<hsize_t> lengths;
+  std::vector<hsize_t> slab_lengths;
+  std::vector<hsize_t> slab_start;
+  for (std::size_t axis = rank; axis-- > 0;) {
+    start.push_back(part.start[axis]);
+    lengths.push_back(part.shape[axis]);
+    slab_start.push_back(part.offset / part.slab.stride(axis) % part.slab[axis]);
+    slab_lengths.push_back(part.slab[axis]);
+  }
+  const hdf5::Id in_slab = H5Screate_simple(rank, slab_lengths.data(), nullptr);
+  H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, lengths.data(), nullptr);
+  H5Sselect_hyperslab(in_slab, H5S_SELECT_SET, slab_start.data(), nullptr, lengths.data(), nullptr);
+  return H5Dread(dataset, hdf5::Id(hdf5::new_h5py_type(dtype, hdf5::Id(H5Dget_type(dataset)))),
+                 in_slab, in_file, H5P_DEFAULT, slab) >= 0;
+}
+
+void set_readers(StoredArray& array, const std::filesystem::path& path,
+                 const std::shared_ptr<const hdf5::Id>& dataset,
+                 const std::optional<hdf5::Packing>& packing) {
+  const ArraySpec spec = array.spec;
+  array.order = reversed_order(spec.shape.rank());
   const hdf5::Id layout = H5Dget_create_plist(*dataset);
   const hdf5::Id stored = H5Dget_type(*dataset);
   hdf5::require_filters(*dataset);
@@ -90,18 +113,24 @@ PartReader reading_dataset(const std::filesystem::path& path,
       H5Tequal(stored, hdf5::Id(hdf5::new_h5py_type(spec.dtype, stored))) > 0) {
     const auto file = std::make_shared<InputFile>(hdf5::file_of(*dataset));
     file->require(offset, spec.bytes());
-    return reading_ranges(spec, reversed_order(spec.shape.rank()),
-                          [=](std::size_t first, std::span<std::byte> bytes) {
-                            file->read(offset + first * size_of(spec.dtype), bytes);
-                          });
+    return array.read_from(array.order, [=](std::size_t first, std::span<std::byte> bytes) {
+      file->read(offset + first * size_of(spec.dtype), bytes);
+    });
   }
-  return [=, box = box_of_chunks(layout, spec)](const Part& part, std::byte* slab) {
+  const auto require = [path](bool is_read) {
+    if (!is_read) refuse_read(path, "its values are damaged; copy or save it again");
+  };
+  array.read_part = [=, box = box_of_chunks(layout, spec)](const Part& part, std::byte* slab) {
     const MatioScope scope;
     std::vector<std::byte> buffer;
     for_each_box(spec.shape, reversed_order(spec.shape.rank()), box, [&](const Part& one) {
-      if (!read_box(*dataset, spec.dtype, packing, part, one, slab, buffer))
-        refuse_read(path, "its values are damaged; copy or save it again");
+      require(read_box(*dataset, spec.dtype, packing, part, one, slab, buffer));
     });
+  };
+  if (packing) return;
+  array.read_unmoved = [=](const Part& part, std::byte* slab) {
+    const MatioScope scope;
+    require(part.shape.count() == 0 || read_reversed(*dataset, spec.dtype, part, slab));
   };
 }
 
@@ -144,8 +173,7 @@ StoredArray open_dataset(const std::filesystem::path& path, hid_t file, const st
 
   StoredArray stored{"HDF5", spec, std::move(info.geometry)};
   stored.name = name;
-  stored.order = reversed_order(spec.shape.rank());
-  stored.read_part = reading_dataset(path, dataset, spec, packing);
+  set_readers(stored, path, dataset, packing);
   stored.sources = hdf5::require_sources(*dataset);
   if (const auto home = hdf5::file_of(*dataset); !share_a_file(home, path)) {
     stored.sources.push_back({home, hdf5::text_from([&](char* text, std::size_t size) {

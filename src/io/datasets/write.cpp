@@ -7,6 +7,7 @@
 #include "io/datasets/attributes.hpp"
 #include "io/datasets/carried.hpp"
 #include "io/formats.hpp"
+#include "io/hdf5_chunks.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
 #include "io/mat/matio.hpp"
@@ -121,38 +122,30 @@ Blank begin_hdf5(const SaveRequest& request) {
     blank.room.offset = H5Dget_offset(dataset);
     return blank.room.offset != HADDR_UNDEF;
   });
+  blank.file->reserve_at(blank.room.offset, request.array.bytes());
   return blank;
 }
 
 void pack_hdf5(const SaveRequest& request, const PartReader& values) {
-  const ArraySpec& spec = request.array.spec();
-  const std::size_t rank = spec.shape.rank();
-  const auto set_layout = [&](hid_t layout) {
-    if (rank == 0) return;
-    H5Pset_chunk(layout, static_cast<int>(rank),
-                 hdf5::chunk_of({spec.shape.begin(), spec.shape.end()}, spec.dtype).data());
-    H5Pset_shuffle(layout);
-    H5Pset_deflate(layout, deflate_level);
+  const auto& [shape, dtype] = request.array.spec();
+  // Only what has axes and elements can have chunks.
+  if (shape.rank() == 0 || shape.count() == 0) {
+    const Blank blank = begin_hdf5(request);
+    blank.write(request.array.spec(), values);
+    return blank.commit();
+  }
+  hdf5::ChunkWriter chunks({shape.begin(), shape.end()}, dtype, true);
+  const auto fill = [&](hid_t dataset) {
+    bool is_written = true;
+    request.read_in_order(reversed_order(shape.rank()), values,
+                          [&](std::span<const std::byte> bytes) {
+                            is_written = is_written && chunks.append(dataset, bytes);
+                          });
+    return is_written;
   };
   OutputFile file(request.path);
-  add_dataset(file, request, set_layout, [&](hid_t dataset) {
-    bool is_written = true;
-    read_in_order(spec, reversed_order(rank), values,
-                  [&](const Part& part, std::span<const std::byte> bytes) {
-                    const std::vector<hsize_t> start(part.start.begin(), part.start.end());
-                    const std::vector<hsize_t> lengths(part.shape.begin(), part.shape.end());
-                    const hdf5::Id in_file = H5Dget_space(dataset);
-                    if (rank > 0)
-                      H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr,
-                                          lengths.data(), nullptr);
-                    is_written =
-                        is_written && H5Dwrite(dataset, hdf5::Id(hdf5::new_h5py_type(spec.dtype)),
-                                               hdf5::Id(H5Screate_simple(static_cast<int>(rank),
-                                                                         lengths.data(), nullptr)),
-                                               in_file, H5P_DEFAULT, bytes.data()) >= 0;
-                  });
-    return is_written;
-  });
+  add_dataset(
+      file, request, [&](hid_t layout) { chunks.set_layout(layout); }, fill);
   file.commit();
 }
 

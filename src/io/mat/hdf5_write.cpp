@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/hdf5.hpp"
+#include "io/hdf5_chunks.hpp"
 #include "io/mat/write.hpp"
 
 namespace ndcl {
@@ -34,10 +34,8 @@ bool write_variable(hid_t file, const NamedSpec& variable, const void* values, b
   const auto rank = static_cast<int>(extent.size());
 
   const Id layout = H5Pcreate(H5P_DATASET_CREATE);
-  if (compress && !is_empty) {
-    H5Pset_chunk(layout, rank, hdf5::chunk_of(extent, dtype).data());
-    H5Pset_deflate(layout, deflate_level);
-  }
+  std::optional<hdf5::ChunkWriter> chunks;
+  if (compress && !is_empty) chunks.emplace(extent, dtype, false).set_layout(layout);
   if (values == nullptr) {
     H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
     H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
@@ -58,6 +56,8 @@ bool write_variable(hid_t file, const NamedSpec& variable, const void* values, b
          (dtype != DType::boolean ||
           set_attribute(dataset, "MATLAB_int_decode", H5T_NATIVE_INT32, &logical)) &&
          (values == nullptr ? room.offset != HADDR_UNDEF
+          : chunks          ? chunks->append(dataset,
+                                             {static_cast<const std::byte*>(values), variable.spec.bytes()})
                             : H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
 }
 

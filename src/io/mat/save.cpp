@@ -173,8 +173,11 @@ Blank begin_mat(const fs::path& path, const NamedSpec& variable, Replacing repla
   const auto write_hdf5 = [&](const fs::path& temporary) {
     return leave_room_v7_3(temporary, variable, blank.room);
   };
-  if (start_file(*blank.file, path, {variable}, replacing, version, write_hdf5))
+  if (start_file(*blank.file, path, {variable}, replacing, version, write_hdf5)) {
     blank.room = leave_room_v5(*blank.file, variable);
+  } else {
+    blank.file->reserve_at(blank.room.offset, variable.spec.bytes());
+  }
   return blank;
 }
 

@@ -187,8 +187,9 @@ Blank begin_mrc(const SaveRequest& request) {
 
 void pack_mrc(const SaveRequest& request, const PartReader& values) {
   // The header's statistics come first, and follow from all values.
-  const Blank plain = begin_mrc(request);
-  plain.write(request.array.spec(), values);
+  Blank plain = begin_mrc(request);
+  plain.room.order = request.memory.of_values(plain.room.order);
+  plain.write(request.memory.of_values(request.array.spec()), values);
   if (plain.finish) plain.finish(plain.file->temporary().path());
   const InputFile unpacked(plain.file->temporary().path());
   OutputFile file(request.path);

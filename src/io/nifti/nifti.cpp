@@ -144,8 +144,7 @@ void pack_nifti(const SaveRequest& request, const PartReader& values) {
   OutputFile file(request.path);
   file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
     sink(bytes_of(start.header));
-    read_in_order(request.array.spec(), start.order, values,
-                  [&](const Part& /*part*/, std::span<const std::byte> bytes) { sink(bytes); });
+    request.read_in_order(start.order, values, sink);
   });
   file.commit();
 }

@@ -44,9 +44,8 @@ class JpegDecoder {
       file_.refuse("it is damaged: it is too small for its pixels");
   }
 
-  std::vector<std::byte> decode() {
+  void decode(std::span<std::byte> pixels) {
     const std::size_t pitch = std::size_t{info.image_width} * info.num_components;
-    std::vector<std::byte> pixels(pitch * info.image_height);
     attempt([&] {
       jpeg_start_decompress(&info);
       while (info.output_scanline < info.output_height) {
@@ -55,7 +54,6 @@ class JpegDecoder {
       }
       jpeg_finish_decompress(&info);
     });
-    return pixels;
   }
 
   jpeg_decompress_struct info{};
@@ -89,7 +87,7 @@ StoredArray open_jpeg(const std::filesystem::path& path) {
   decoder->read_header();
   const jpeg_decompress_struct& info = decoder->info;
   return interleaved_picture("JPEG", info.image_height, info.image_width, info.num_components,
-                             [decoder] { return decoder->decode(); });
+                             std::bind_front(&JpegDecoder::decode, decoder));
 }
 
 }  // namespace ndcl

@@ -7,11 +7,12 @@
 #include <memory>
 
 #include "data/axis_order.hpp"
-#include "data/strided_copy.hpp"
+#include "io/deflate.hpp"
 #include "io/elements.hpp"
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
 #include "io/output_file.hpp"
+#include "io/pictures/interleaved.hpp"
 
 namespace ndcl {
 namespace {
@@ -68,37 +69,13 @@ class Codec {
   std::unique_ptr<std::FILE, decltype(&close_file)> file_;
 };
 
-/// A picture's rows, each with its pixels and their channels in turn.
-class Rows {
- public:
-  explicit Rows(const ArraySpec& spec) : spec_(spec), bytes_(spec.bytes()), rows_(spec.shape[0]) {
-    for (std::size_t row = 0; row < rows_.size(); ++row)
-      rows_[row] = reinterpret_cast<png_bytep>(&bytes_[row * (bytes_.size() / rows_.size())]);
-  }
-
-  png_bytepp pointers() { return rows_.data(); }
-  void copy_to(std::byte* array) const {
-    copy_strided(bytes_.data(), array, axes(), size_of(spec_.dtype));
-  }
-  void copy_from(const std::byte* array) {
-    std::vector<CopyAxis> reverse = axes();
-    for (CopyAxis& axis : reverse) std::swap(axis.from, axis.to);
-    copy_strided(array, bytes_.data(), reverse, size_of(spec_.dtype));
-  }
-
- private:
-  [[nodiscard]] std::vector<CopyAxis> axes() const {
-    const Shape& shape = spec_.shape;
-    const std::size_t size = size_of(spec_.dtype);
-    return {{shape[0], shape[1] * shape[2] * size, size},
-            {shape[1], shape[2] * size, shape.stride(1) * size},
-            {shape[2], size, shape.stride(2) * size}};
-  }
-
-  ArraySpec spec_;
-  std::vector<std::byte> bytes_;
-  std::vector<png_bytep> rows_;
-};
+std::vector<png_bytep> rows_in(std::span<const std::byte> pixels, std::size_t count) {
+  std::vector<png_bytep> rows(count);
+  for (std::size_t row = 0; row < count; ++row)
+    rows[row] =
+        reinterpret_cast<png_bytep>(const_cast<std::byte*>(&pixels[pixels.size() / count * row]));
+  return rows;
+}
 
 /// libpng would find a cut only after the pixels had been allocated.
 void check_chunks(const InputFile& file) {
@@ -159,25 +136,20 @@ StoredArray open_png(const std::filesystem::path& path) {
     png_read_update_info(png, info);
   });
 
-  ArraySpec spec{sides, depth == 16                  ? DType::uint16
-                        : depth == 1 && !has_palette ? DType::boolean
-                                                     : DType::uint8};
-  Geometry geometry{.axes = {Axis::y, Axis::x}};
-  if (const std::size_t channels = png_get_channels(png, info); channels > 1) {
-    spec.shape = sides.with(2, channels);
-    geometry.axes.push_back(Axis::channel);
-  }
-  return {"PNG", spec, geometry, [=](std::span<std::byte> bytes) {
-            Rows rows(spec);
-            attempt([&] {
-              png_read_image(png, rows.pointers());
-              png_read_end(png, nullptr);
-            });
-            rows.copy_to(bytes.data());
-          }};
+  const auto decode = [=](std::span<std::byte> pixels) {
+    std::vector<png_bytep> rows = rows_in(pixels, sides[0]);
+    attempt([&] {
+      png_read_image(png, rows.data());
+      png_read_end(png, nullptr);
+    });
+  };
+  return interleaved_picture("PNG", sides[0], sides[1], png_get_channels(png, info), decode,
+                             depth == 16                  ? DType::uint16
+                             : depth == 1 && !has_palette ? DType::boolean
+                                                          : DType::uint8);
 }
 
-void save_png(const SaveRequest& request) {
+void pack_png(const SaveRequest& request, const PartReader& values) {
   constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                     PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
   const auto order = picture_order(request.array.shape(), request.geometry);
@@ -195,8 +167,13 @@ void save_png(const SaveRequest& request) {
                    "use the step cast, or .tif, or make a picture of it");
   }
   const int depth = is_bool && shape[2] == 1 ? 1 : 8 * static_cast<int>(size_of(spec.dtype));
-  Rows rows(spec);
-  rows.copy_from(rearranged(request.array, *order, shape).view.data());
+  std::vector<std::byte> pixels;
+  pixels.reserve(spec.bytes());
+  request.read_in_order({order->rbegin(), order->rend()}, values,
+                        [&](std::span<const std::byte> bytes) {
+                          pixels.insert(pixels.end(), bytes.begin(), bytes.end());
+                        });
+  std::vector<png_bytep> rows = rows_in(pixels, shape[0]);
 
   OutputFile file(request.path);
   Codec codec(Codec::Way::write, file.temporary().path());
@@ -204,7 +181,10 @@ void save_png(const SaveRequest& request) {
     png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]),
                  static_cast<png_uint_32>(shape[0]), depth, colour_types.at(shape[2] - 1),
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_rows(codec.png, codec.info, rows.pointers());
+    png_set_compression_level(codec.png, deflate_level);
+    // Trying all five filters on each row takes as long as deflating it.
+    if (depth > 1) png_set_filter(codec.png, 0, PNG_FILTER_UP);
+    png_set_rows(codec.png, codec.info, rows.data());
     png_write_png(codec.png, codec.info, PNG_TRANSFORM_PACKING | PNG_TRANSFORM_SWAP_ENDIAN,
                   nullptr);
   });

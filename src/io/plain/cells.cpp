@@ -35,18 +35,22 @@ std::string ungrouped(const std::string& field) {
   return field;
 }
 
+std::optional<double> plain_number(std::string_view field) {
+  double value = 0;
+  const char* const end = field.data() + field.size();
+  const auto [stop, error] = std::from_chars(field.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
 std::optional<double> cell_number(std::string field) {
   if (field.empty() || field == "NA" || field == "#N/A" || field == "n/a" || field == "N/A")
     return NAN;
   field = ungrouped(field);
   if (field.starts_with(minus_sign)) field.replace(0, minus_sign.size(), "-");
   std::ranges::replace(field, ',', '.');
-  double value = 0;
-  const char* const end = field.data() + field.size();
-  const auto [stop, error] =
-      std::from_chars(&field[field.starts_with('+') && field[1] != '-' ? 1 : 0], end, value);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return value;
+  return plain_number(
+      std::string_view(field).substr(field.starts_with('+') && field[1] != '-' ? 1 : 0));
 }
 
 bool is_column_name(const std::string& field) {

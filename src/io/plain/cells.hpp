@@ -12,6 +12,9 @@ namespace ndcl {
 /// commas before the other one.
 std::string ungrouped(const std::string& field);
 
+/// Only as C writes it.
+std::optional<double> plain_number(std::string_view field);
+
 /// With a decimal point or comma. What spreadsheets, R and BIDS write for a missing value is NaN.
 std::optional<double> cell_number(std::string field);
 

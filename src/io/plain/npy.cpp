@@ -49,8 +49,9 @@ StoredArray open_npy_in(const NpySource& source) {
     to_native_order(own, size_of(real_of(stored.dtype)), header.order);
     if (header.is_half) widen_halves(bytes);
   };
-  const AxisOrder order = reversed_order(header.is_fortran_order ? 0 : stored.shape.rank());
-  return {"NumPy", header.spec, {}, {}, reading_ranges(header.spec, order, read), order};
+  StoredArray array{"NumPy", header.spec, {}};
+  array.read_from(reversed_order(header.is_fortran_order ? 0 : stored.shape.rank()), read);
+  return array;
 }
 
 StoredArray open_npy(const std::filesystem::path& path) {
@@ -61,12 +62,17 @@ StoredArray open_npy(const std::filesystem::path& path) {
 Blank begin_npy(const SaveRequest& request) {
   constexpr std::size_t text_offset = length_offset + 2;
   constexpr std::size_t alignment = 64;
-  const std::string text = format_npy_header(request.array.spec());
+  const Shape& shape = request.array.shape();
+  const AxisOrder moved = moved_axes(shape, request.memory.axes());
+  const bool is_fortran_order = moved.empty() || moved.front() < moved.back();
+  const std::string text = format_npy_header(request.array.spec(), is_fortran_order);
   const std::size_t length = round_up(text_offset + text.size() + 1, alignment) - text_offset;
   const std::string header =
       fmt::format("{}\x01{}{}{}{:{}}\n", magic, '\0', static_cast<char>(length % 256),
                   static_cast<char>(length / 256), text, length - 1);
-  return Blank::with_header(request.path, header, request.array.bytes());
+  Blank blank = Blank::with_header(request.path, header, request.array.bytes());
+  if (!is_fortran_order) blank.room.order = reversed_order(shape.rank());
+  return blank;
 }
 
 }  // namespace ndcl

@@ -4,7 +4,7 @@
 #include <zip.h>
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <memory>
 
 #include "io/input_file.hpp"
@@ -36,22 +36,28 @@ class Archive {
     return entry;
   }
 
-  /// Unpacks up to `count` bytes from its start. Reaching its end verifies the checksum.
-  [[nodiscard]] std::string unpack(std::size_t index, std::size_t count) const {
+  /// Unpacks the bytes from `offset` on. If it `verifies`, it goes on to the checksum at the end.
+  void unpack(std::size_t index, std::size_t offset, std::span<std::byte> into,
+              bool verifies) const {
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
         zip_fopen_index(zip_.get(), index, 0), zip_fclose);
     check(member != nullptr);
-    const std::size_t whole = entry(index).size;
-    std::string bytes(std::min(count, whole), '\0');
-    for (std::size_t done = 0; done < bytes.size();) {
-      const zip_int64_t got = zip_fread(member.get(), &bytes[done],
-                                        std::min<std::size_t>(bytes.size() - done, 1 << 30));
+    // The checksum is taken while a piece is in the cache.
+    constexpr std::size_t piece = std::size_t{256} << 10;
+    const auto take = [&](std::span<std::byte> bytes) {
+      const zip_int64_t got = zip_fread(member.get(), bytes.data(), std::min(bytes.size(), piece));
       check(got > 0);
-      done += got;
-    }
-    char beyond = 0;
-    check(count < whole || zip_fread(member.get(), &beyond, 1) == 0);
-    return bytes;
+      return static_cast<std::size_t>(got);
+    };
+    std::array<std::byte, 4096> unwanted{};
+    const auto skip = [&](std::size_t count) {
+      while (count > 0) count -= take(std::span(unwanted).first(std::min(count, unwanted.size())));
+    };
+    skip(offset);
+    for (auto rest = into; !rest.empty();) rest = rest.subspan(take(rest));
+    if (!verifies) return;
+    skip(entry(index).size - offset - into.size());
+    check(zip_fread(member.get(), unwanted.data(), 1) == 0);
   }
 
  private:
@@ -64,26 +70,18 @@ class Archive {
   std::unique_ptr<zip_t, decltype(&zip_discard)> zip_;
 };
 
-/// Only its header can be read.
-StoredArray describe_member(const Archive& archive, std::size_t index) {
-  return open_npy_in(
-      {archive.entry(index).size, [&archive, index](std::size_t offset, std::span<std::byte> into) {
-         std::memcpy(into.data(), &archive.unpack(index, offset + into.size())[offset],
-                     into.size());
-       }});
-}
-
-StoredArray open_member(const std::shared_ptr<Archive>& archive, std::size_t index,
-                        const std::string& name) {
-  const ArraySpec spec = describe_member(*archive, index).spec;
-  const auto read = [=](std::span<std::byte> values) {
-    const std::string bytes = archive->unpack(index, SIZE_MAX);
-    const auto copy = [&](std::size_t offset, std::span<std::byte> into) {
-      std::memcpy(into.data(), &bytes[offset], into.size());
-    };
-    open_npy_in({bytes.size(), copy}).read_part({spec.shape}, values.data());
+/// Each read unpacks it from its start, so it is read whole.
+StoredArray open_member(const std::shared_ptr<Archive>& archive, std::size_t index) {
+  const auto has_header = std::make_shared<bool>(false);
+  const StoredArray member =
+      open_npy_in({archive->entry(index).size, [=](std::size_t offset, std::span<std::byte> into) {
+                     archive->unpack(index, offset, into, *has_header);
+                   }});
+  *has_header = true;
+  const auto read = [unmoved = member.in_best_order()](std::span<std::byte> values) {
+    unmoved.read_part({unmoved.spec.shape}, values.data());
   };
-  return {.format = "NumPy archive", .spec = spec, .geometry = {}, .read = read, .name = name};
+  return {"NumPy archive", member.spec, {}, read, {}, member.order};
 }
 
 }  // namespace
@@ -95,7 +93,7 @@ Contents list_npz(const std::filesystem::path& path) {
     std::string name = archive->entry(index).name;
     if (name.ends_with(".npy")) name.resize(name.size() - 4);
     try {
-      const auto [shape, dtype] = describe_member(*archive, index).spec;
+      const auto [shape, dtype] = open_member(archive, index).spec;
       info.variables.push_back({name, shape, dtype, "numeric"});
     } catch (const UsageError&) {
       // Opening it gives the cause.
@@ -107,7 +105,9 @@ Contents list_npz(const std::filesystem::path& path) {
             const auto found = std::ranges::find(info.variables, name, &VariableInfo::name);
             if (found == info.variables.end())
               refuse_variable(path, fmt::format("it has no array '{}'", name), info.variables);
-            return open_member(archive, found - info.variables.begin(), name);
+            StoredArray member = open_member(archive, found - info.variables.begin());
+            member.name = name;
+            return member;
           }};
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 /// With its end, which Python's csv module writes as CR CR LF on Windows.
 std::string_view first_line(std::string_view text) {
-  const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+  const std::size_t end =
+      std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) - text.begin();
   for (const std::string_view ending : {"\r\r\n", "\r\n"}) {
     if (text.substr(end).starts_with(ending)) return text.substr(0, end + ending.size());
   }

@@ -166,8 +166,13 @@ class TableReader {
                                    row.fields.size(), first_line_, width_));
     }
     for (std::size_t column = 0; column < width_; ++column) {
-      const std::string field = ungrouped(row.fields[column]);
-      const std::optional<double> number = cell_number(field);
+      std::string_view field = row.fields[column];
+      std::optional<double> number = plain_number(field);
+      std::string without_marks;
+      if (!number) {
+        field = without_marks = ungrouped(row.fields[column]);
+        number = cell_number(without_marks);
+      }
       if (!number) refuse_values(row);
       values_.push_back(*number);
       if (!field.empty()) is_used_[column] = true;

@@ -85,11 +85,12 @@ NpyHeader parse_npy_header(std::string_view text) {
   return header;
 }
 
-std::string format_npy_header(const ArraySpec& spec) {
-  return fmt::format("{{'descr': '{}{}', 'fortran_order': True, 'shape': ({}{}), }}",
+std::string format_npy_header(const ArraySpec& spec, bool is_fortran_order) {
+  return fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
                      size_of(spec.dtype) == 1 ? '|' : '<',
                      npy_codes.at(static_cast<std::size_t>(spec.dtype)),
-                     fmt::join(spec.shape, ", "), spec.shape.rank() == 1 ? "," : "");
+                     is_fortran_order ? "True" : "False", fmt::join(spec.shape, ", "),
+                     spec.shape.rank() == 1 ? "," : "");
 }
 
 bool is_cfl_header(std::string_view text) {

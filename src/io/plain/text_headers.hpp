@@ -22,7 +22,7 @@ struct NpyHeader {
 
 /// Reads a Python dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }.
 NpyHeader parse_npy_header(std::string_view text);
-std::string format_npy_header(const ArraySpec& spec);
+std::string format_npy_header(const ArraySpec& spec, bool is_fortran_order = true);
 
 /// Reads the line of lengths that follows "# Dimensions".
 Shape parse_cfl_header(std::string_view text);

@@ -36,10 +36,6 @@ int note_warning(TIFF* /*tiff*/, void* dropped, const char* /*module*/, const ch
   return 1;
 }
 
-// libtiff places a strip only by writing it, so its access to the file is ours, and passes over a
-// strip that starts here.
-char absent_values = 0;
-
 int descriptor_at(thandle_t handle) {
   return static_cast<TiffAccess*>(handle)->descriptor;
 }
@@ -78,16 +74,6 @@ tmsize_t read_bytes(thandle_t handle, void* into, tmsize_t count) {
   return done;
 }
 
-tmsize_t write_bytes(thandle_t handle, void* from, tmsize_t count) {
-  const int descriptor = descriptor_at(handle);
-  if (from == &absent_values)
-    return ftruncate(descriptor, lseek(descriptor, count, SEEK_CUR)) == 0 ? count : -1;
-  tmsize_t done = 0;
-  for (tmsize_t put = 1; done < count && put > 0; done += std::max<tmsize_t>(put, 0))
-    put = write(descriptor, static_cast<char*>(from) + done, count - done);
-  return done;
-}
-
 toff_t seek(thandle_t handle, toff_t offset, int whence) {
   return lseek(descriptor_at(handle), static_cast<off_t>(offset), whence);
 }
@@ -99,19 +85,18 @@ toff_t size_of_file(thandle_t handle) {
 
 }  // namespace
 
-TiffFile::TiffFile(const std::filesystem::path& path, const char* mode)
-    : access_{open(path.c_str(), (*mode == 'r' ? O_RDONLY : O_RDWR) | O_CLOEXEC)} {
+TiffFile::TiffFile(const std::filesystem::path& path)
+    : access_{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_error, &error_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note_warning, &dropped_);
   // With "h", the first page is left until its tags can be hidden.
-  const bool reads = *mode == 'r';
   handle_ = TIFFClientOpenExt(
-      path.c_str(), (std::string(mode) + (reads ? "h" : "")).c_str(), &access_, read_bytes,
-      write_bytes, seek, [](thandle_t) { return 0; }, size_of_file, nullptr, nullptr,
-      options.get());
-  if (!reads || handle_ == nullptr) return;
+      path.c_str(), "rmh", &access_, read_bytes,
+      [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek, [](thandle_t) { return 0; },
+      size_of_file, nullptr, nullptr, options.get());
+  if (handle_ == nullptr) return;
   access_.reader = handle_;
   if (TIFFReadDirectory(handle_) == 0) TIFFClose(std::exchange(handle_, nullptr));
 }
@@ -128,10 +113,6 @@ bool TiffFile::has_dropped(std::string_view tag) const {
 void TiffFile::forget() {
   error_.clear();
   dropped_.clear();
-}
-
-void TiffFile::leave_room(std::size_t bytes) const {
-  TIFFWriteRawStrip(handle_, 0, &absent_values, static_cast<tmsize_t>(bytes));
 }
 
 }  // namespace ndcl

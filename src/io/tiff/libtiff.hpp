@@ -15,17 +15,18 @@ constexpr std::size_t sample_format_of(DType dtype) {
   return dtype >= DType::int8 && dtype <= DType::int64 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 
-/// What libtiff reads and writes through.
+/// What libtiff reads through.
 struct TiffAccess {
   int descriptor;
-  /// Null unless the file is only read.
+  /// Null until the header has been read.
   TIFF* reader = nullptr;
 };
 
-/// An open TIFF file, for one thread at a time. It gathers what libtiff would print.
+/// A TIFF file that is open for reading, for one thread at a time. It gathers what libtiff would
+/// print.
 class TiffFile {
  public:
-  TiffFile(const std::filesystem::path& path, const char* mode);
+  explicit TiffFile(const std::filesystem::path& path);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
@@ -38,9 +39,6 @@ class TiffFile {
   /// Whether libtiff has since then dropped the tag of that name, as flawed or cut off.
   [[nodiscard]] bool has_dropped(std::string_view tag) const;
   void forget();
-
-  /// Gives the current page's one strip its place at the file's end, and writes nothing there.
-  void leave_room(std::size_t bytes) const;
 
   /// A tag of the current page, or its default.
   template <class T>

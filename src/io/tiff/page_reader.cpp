@@ -77,7 +77,7 @@ class PageReader::Handle {
 
  private:
   const TiffFile& turn_to(const Page& page) {
-    TiffFile& tiff = tiff_ ? *tiff_ : tiff_.emplace(file_.path(), "rm");
+    TiffFile& tiff = tiff_ ? *tiff_ : tiff_.emplace(file_.path());
     if (tiff == nullptr ||
         (TIFFCurrentDirOffset(tiff) != page.directory &&
          TIFFSetSubDirectory(tiff, page.directory) == 0) ||

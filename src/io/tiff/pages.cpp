@@ -147,7 +147,7 @@ PieceSize PieceSize::of(const TiffFile& tiff) {
 PageFile::PageFile(const std::filesystem::path& file) : path(file) {
   const InputFile input(file);
   size = input.size();
-  TiffFile tiff(file, "rm");
+  TiffFile tiff(file);
   if (tiff == nullptr) refuse_damaged_tiff(file, tiff, "it has no page");
   order = TIFFIsBigEndian(tiff) != 0 ? std::endian::big : std::endian::little;
   const std::uint64_t below = first_page_below(tiff);

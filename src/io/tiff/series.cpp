@@ -236,11 +236,11 @@ StoredArray open_series(const Series& series, std::string format) {
   AxisOrder in_file(order.size());
   std::iota(in_file.begin(), in_file.end(), 0);
   std::ranges::sort(in_file, {}, [&](std::size_t axis) { return order[axis]; });
-  const PartReader read = reading_ranges(unmerged, in_file, values.read);
+  const RangeReader ranges = in_threads(values.read, size_of(dtype));
   if (unmerged.shape.rank() == array.spec.shape.rank()) {
-    array.read_part = read;
-    array.order = in_file;
+    array.read_from(in_file, ranges);
   } else {
+    const PartReader read = reading_ranges(unmerged, in_file, ranges);
     array.read = [=](std::span<std::byte> bytes) { read({unmerged.shape}, bytes.data()); };
   }
   return array;

@@ -111,13 +111,15 @@ PlanOptions FileJob::plan_options() const {
 void FileJob::copy() const {
   constexpr std::size_t most_at_once = std::size_t{64} << 20;
   const ArrayWriter& writer = outputs_.front().writer;
-  const ArraySpec& spec = input_.info().spec;
-  if (spec.bytes() <= most_at_once) return writer.save(input_.load());
-  const StoredArray stored = detail::ReaderState::of(input_).open();
-  if (!stored.read_part) return writer.save(stored.load_with_geometry());
+  const StoredArray array = detail::ReaderState::of(input_).open();
+  const MemoryOrder memory = array.best_order();
+  const StoredArray stored = array.in_best_order();
+  const ArraySpec& spec = stored.spec;
+  if (spec.bytes() <= most_at_once || !stored.read_part)
+    return save_values(writer, stored.load(), memory, stored.geometry, stored.name);
 
   const Team alone;
-  detail::OutputFiles files(alone, writer, input_.info(), stored.name);
+  detail::OutputFiles files(alone, writer, input_.info(), stored.name, memory);
   static_cast<void>(files.open([](const std::string& /*name*/) { return false; }));
   const Shape box = box_to_copy(spec, detail::pattern_of(stored), files.first().pattern());
   std::vector<std::byte> values(box.count() * size_of(spec.dtype));

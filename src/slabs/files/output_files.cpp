@@ -16,9 +16,9 @@ OutputFiles::OutputFiles(const Team& team, const FileJob& job, const Outline& ou
 }
 
 OutputFiles::OutputFiles(const Team& team, const ArrayWriter& writer, const ArrayInfo& info,
-                         const std::string& own_name)
+                         const std::string& own_name, MemoryOrder memory)
     : team_(team) {
-  outputs_.push_back({"", writer, info, own_name});
+  outputs_.push_back({"", writer, info, own_name, std::move(memory)});
 }
 
 std::filesystem::path OutputFiles::neighbour() const {
@@ -36,8 +36,8 @@ bool OutputFiles::can_begin(const Output& output) {
 }
 
 Blank OutputFiles::begin(const Output& output) {
-  return begin_saving(output.writer.location(), output.info.spec, output.info.geometry,
-                      output.own_name, output.writer.options());
+  return begin_saving(output.writer.location(), output.info, output.own_name,
+                      output.writer.options(), output.memory);
 }
 
 void OutputFiles::open_batch() {
@@ -62,7 +62,7 @@ std::vector<Target> OutputFiles::open(const std::function<bool(const std::string
         can_begin(*output) && std::none_of(outputs_.begin(), output, [&](const Output& earlier) {
           return share_a_file(path, earlier.writer.location().path);
         });
-    const ArraySpec& spec = output->info.spec;
+    const ArraySpec spec = output->memory.of_values(output->info.spec);
     output->file =
         output->is_direct
             ? std::make_shared<SharedFile>(team_, path, spec, [&] { return begin(*output); })
@@ -103,8 +103,8 @@ void OutputFiles::commit() {
     values.name = output.own_name;
     const ArrayWriter& writer = output.writer;
     if (writer.location().path.empty() ||
-        !pack_in_parts(writer.location(), values, writer.options()))
-      writer.save(values.load_with_geometry());
+        !pack_in_parts(writer.location(), values, writer.options(), output.memory))
+      save_values(writer, values.load(), output.memory, values.geometry, values.name);
   });
 }
 

@@ -11,9 +11,10 @@ namespace ndcl::detail {
 class OutputFiles {
  public:
   OutputFiles(const Team& team, const FileJob& job, const Outline& outline);
-  /// A single one, whose name is empty. The arguments must outlive it.
+  /// A single one, whose name is empty, and whose slabs are of its values in that order. The other
+  /// arguments must outlive it.
   OutputFiles(const Team& team, const ArrayWriter& writer, const ArrayInfo& info,
-              const std::string& own_name);
+              const std::string& own_name, MemoryOrder memory);
 
   /// Where the slabs of each output go.
   [[nodiscard]] std::vector<Target> open(const std::function<bool(const std::string&)>& is_table);
@@ -33,6 +34,7 @@ class OutputFiles {
     const ArrayInfo& info;
     /// Of a MAT variable.
     const std::string& own_name;
+    MemoryOrder memory{};
     std::shared_ptr<SharedFile> file{};
     /// Whether that is the output itself, and not only its values.
     bool is_direct = false;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace ndcl {
+
+/// Higher levels take several times as long, and gain little on measured data.
+constexpr int deflate_level = 3;
+
+/// Each piece of that size as a zlib stream of its own. Threads share them.
+std::vector<std::vector<std::byte>> deflated_pieces(std::span<const std::byte> bytes,
+                                                    std::size_t piece_bytes);
+
+/// The most that one of those takes.
+std::size_t most_deflated(std::size_t piece_bytes);
+
+}  // namespace ndcl
