@@ -9,6 +9,7 @@
 #include "core/arithmetic.hpp"
 #include "core/axis_list.hpp"
 #include "engines/count.hpp"
+#include "engines/reduce_unrolled.hpp"
 #include "ndcl/core/error.hpp"
 #include "process/conversion.hpp"
 #include "process/hooked_kernel.hpp"
@@ -89,6 +90,16 @@ std::vector<Group> groups_of(const Shape& shape, const std::vector<int>& axes) {
   return groups;
 }
 
+/// How many rows of a few values, such as colours, make one that fills a CPU's vectors. Each row of
+/// those is a part of its own.
+std::size_t rows_in_one(const StageShape& shape) {
+  // Such rows are vectors themselves.
+  if (shape.inner <= 1 || shape.inner >= max_lanes || shape.inner % 8 == 0) return 1;
+  std::size_t rows = std::min<std::size_t>(1024 / shape.inner, shape.length / 16);
+  while (rows > 1 && shape.length % rows != 0) --rows;
+  return std::max<std::size_t>(1, rows);
+}
+
 /// Shortens the longest group that is reduced, which keeps the summaries small.
 void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
   const auto work = [](const Group& group) {
@@ -100,9 +111,13 @@ void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
     if (other != group) (other < group ? shape.inner : shape.outer) *= other->length;
   }
 
+  const std::size_t rows = is_cpu(app) && stage.is_first ? rows_in_one(shape) : 1;
+  shape.inner *= rows;
+  shape.length /= rows;
+
   const std::size_t elements = vector_elements(app, size_of(stage.dtype));
   stage.is_along_lanes =
-      is_cpu(app) && stage.is_first && shape.inner == 1 && shape.length >= elements;
+      is_cpu(app) && stage.is_first && shape.inner == 1 && 2 * shape.length >= elements;
   stage.part_length = tuned(app, "reduce.part_length", 512) * (stage.is_along_lanes ? elements : 1);
   shape.parts = std::max<std::size_t>(1, divide_up(shape.length, stage.part_length));
   // One item takes so few summaries in less time than a further launch does.
@@ -117,7 +132,7 @@ void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
     shape.parts = std::max<std::size_t>(
         shape.parts, std::min<std::size_t>(std::max(busy, sharing), shape.length / 16));
   }
-  group->length = shape.parts;
+  group->length = rows * shape.parts;
   stage.is_last = work(*std::ranges::max_element(groups, {}, work)) == 1;
 }
 
@@ -126,7 +141,8 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
   std::size_t elements = vector_elements(
       app, is_cpu(app) ? size_of(stage.dtype) : std::max<std::size_t>(4, hooks.widest_element()));
   while (!is_cpu(app) && shape.inner % elements != 0) elements /= 2;
-  if (!stage.is_along_lanes && shape.inner < elements) elements = 1;
+  const std::size_t row = stage.is_along_lanes ? shape.length : shape.inner;
+  if (row < elements) elements = 2 * row >= elements && stage.is_first ? elements / 2 : 1;
   const std::size_t block =
       is_cpu(app) ? divide_up(tuned(app, "reduce.block", 64), stage.ops.size()) : 1;
 
@@ -228,6 +244,17 @@ fusion::Value summarise(detail::Planner& planner, const fusion::Value& input, Su
   const DType dtype = input.spec.dtype;
   const Stage stage{{}, nan, dtype, false};
   const Bundle own{stage, groups_of(input.spec.shape, axes), summary_type(op, dtype)};
+  const auto is_long = [](const Group& group) { return group.is_reduced && group.length > 1; };
+  if (std::ranges::count_if(own.groups, is_long) == 1 && input.spec.shape.count() > 0 &&
+      (nan == NanPolicy::propagate || !is_floating(dtype))) {
+    std::vector<std::size_t> lengths(own.groups.size());
+    std::ranges::transform(own.groups, lengths.begin(), &Group::length);
+    const auto axis =
+        static_cast<std::size_t>(std::ranges::find_if(own.groups, is_long) - own.groups.begin());
+    if (const auto unrolled =
+            summarise_unrolled(planner, input, op, {Shape(lengths), axis}, result))
+      return *unrolled;
+  }
   const auto takes_it = [&](const Bundle& other) {
     return other.inputs.size() < Bundle::most &&
            std::tie(other.stage.nan, other.stage.dtype, other.groups, other.result_type) ==

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "engines/code/translation.hpp"
 #include "engines/stencil.hpp"
+#include "engines/window_formula.hpp"
 #include "process/conversion.hpp"
 
 namespace ndcl {
@@ -176,7 +177,7 @@ ArraySpec filtered_spec(const ArraySpec& input, const WindowFunction& function) 
 void add_stencil(PlanBuilder& builder, const WindowFunction& function) {
   StencilKernel kernel = kernel_for(function, builder.spec().dtype);
   convert(builder, kernel.output);
-  add_stencil(builder, std::move(kernel));
+  if (!add_as_formula(builder, function, kernel.windows)) add_stencil(builder, std::move(kernel));
 }
 
 }  // namespace ndcl

@@ -19,6 +19,7 @@ struct Budget {
   std::size_t arguments;
 };
 constexpr Budget term_budget{96, 32};
+constexpr Budget unrolled_budget{384, 32};
 /// An engine repeats its hooks in several places.
 constexpr Budget hook_budget{64, 32};
 constexpr Budget map_budget{160, 96};
@@ -85,7 +86,7 @@ class Fuser {
       return;
     }
     if (term.kind == Kind::pass) return add_pass(id);
-    fit(id, term_budget);
+    fit(id, term.formula && term.formula->is_unrolled ? unrolled_budget : term_budget);
     const Demand& demand = demands_[id];
     if (demand.needs_memory || (demand.repeats && (joins_again(id) || pays_to_store(id))))
       store(id);

@@ -180,8 +180,8 @@ std::string HookWriter::function(const Formula& formula) {
                                      opencl_type(dtype), name));
   }
   const std::string type = opencl_type(formula.output);
-  const std::string rest =
-      fmt::format("({}) {{\n  return {};\n}}\n", fmt::join(parameters, ", "), formula.expression);
+  const std::string rest = fmt::format("({}) {{{}\n  return {};\n}}\n", fmt::join(parameters, ", "),
+                                       formula.statements, formula.expression);
   const auto [entry, is_new] =
       formulas_.try_emplace(type + rest, fmt::format("function{}", formulas_.size()));
   if (is_new) {
@@ -237,6 +237,8 @@ std::string HookWriter::read(TermId id, const IndexSum& index, const std::string
                                    pack_type(dtype, frame->pack), name, from);
     }
     element = name + ".element[i]";
+  } else if (index.factors.empty()) {
+    element = fmt::format("{}[{}]", from, index_code_.constant(index.constant));
   } else {
     element = fetch("ELEMENT", dtype, from + ", " + outside, index);
   }

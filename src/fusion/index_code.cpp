@@ -34,6 +34,11 @@ IndexCode::Access IndexCode::define(const IndexSum& index, std::size_t pack, boo
   return {name, step_text(name, step), step == 1, this->is_aligned(index), body_.may_be_even};
 }
 
+std::string IndexCode::constant(std::int64_t index) {
+  needs_64_bits_ = needs_64_bits_ || index > INT32_MAX;
+  return entry(fmt::format("constant {}", table_.size()), index);
+}
+
 std::string IndexCode::let(const Meaning& meaning,
                            const std::function<std::string(const std::string&)>& write) {
   std::string name = names_.try_emplace(meaning, fmt::format("i{}", names_.size())).first->second;

@@ -35,6 +35,9 @@ class IndexCode {
   /// For packs of so many elements, which may be known to start at a multiple of that.
   Access define(const IndexSum& index, std::size_t pack, bool is_aligned);
 
+  /// An index that is the same for all elements.
+  std::string constant(std::int64_t index);
+
   [[nodiscard]] const std::string& source() const { return source_; }
   /// `index_table`, in `offset_t`.
   [[nodiscard]] const std::vector<std::uint64_t>& table() const { return table_; }

@@ -41,13 +41,17 @@ struct Formula {
   DType output;
   /// OpenCL C in the parameters.
   std::string expression;
-  std::vector<Parameter> parameters;
+  std::vector<Parameter> parameters{};
   /// How many of the last parameters are pointers to whole arrays.
   std::size_t tables = 0;
   /// A file under kernels/ whose functions it calls.
   std::string library{};
   /// In additions. 0 leaves it to an estimate from the expression.
   double work = 0;
+  /// OpenCL C that comes before the expression.
+  std::string statements{};
+  /// Whether it stands for a loop, and so is worth a larger kernel.
+  bool is_unrolled = false;
 };
 
 /// An axis of a view. Its index i shows index start + step * i of an axis of the source, which has

@@ -51,12 +51,25 @@ std::string describe(const fusion::Terms& terms, const Launch& launch) {
 }  // namespace
 
 void Assembler::assemble(std::span<const TermId> wanted) {
-  const std::vector<Launch> launches = fusion::fuse(terms_, wanted, prices_on(planner_.app_));
+  const fusion::Prices prices = prices_on(planner_.app_);
+  const std::vector<Launch> launches = fusion::fuse(terms_, wanted, prices);
+  Sweep::Setting setting{planner_.app_,
+                         terms_,
+                         prices,
+                         launches,
+                         last_uses(launches, wanted),
+                         planner_.app_.device().max_work_group_size};
   update_in_place(launches);
-  for (const Launch& launch : launches) {
+  for (std::size_t next = 0; next < launches.size();) {
+    if (const std::size_t maps = add_sweep(setting, next); maps > 0) {
+      next += maps;
+      continue;
+    }
+    const Launch& launch = launches[next++];
     PassRequest* const request = launch.pass ? &planner_.passes_.at(*launch.pass) : nullptr;
     if (request != nullptr && request->updates) add_copy(*request->updates, launch.outputs.front());
-    request == nullptr || request->make ? add_hooked(launch, request) : add_plain(launch, *request);
+    const PassMaker make = request != nullptr ? request->make : make_map_pass;
+    make ? add_hooked(launch, request, make) : add_plain(launch, *request);
   }
   if (launches.size() != 1 || launches.front().pass || wanted.size() != 1) return;
   const fusion::Cone& cone = launches.front().store;
@@ -72,6 +85,21 @@ PlaceId Assembler::place_of(TermId term) {
   const auto [entry, is_new] = planner_.places_.try_emplace(term, places.size());
   if (is_new) places.push_back({terms_[term].spec});
   return entry->second;
+}
+
+std::vector<std::size_t> Assembler::last_uses(std::span<const Launch> launches,
+                                              std::span<const TermId> wanted) const {
+  std::vector<std::size_t> uses(terms_.size());
+  for (std::size_t number = 0; number < launches.size(); ++number) {
+    const Launch& launch = launches[number];
+    for (const Visit& visit : fusion::joined(launch.load, launch.store)) {
+      if (visit.is_read) uses[visit.term] = number;
+    }
+    if (!launch.pass) continue;
+    for (const TermId input : terms_[*launch.pass].inputs) uses[input] = number;
+  }
+  for (const TermId term : wanted) uses[term] = SIZE_MAX;
+  return uses;
 }
 
 void Assembler::update_in_place(std::span<const Launch> launches) {
@@ -100,7 +128,22 @@ void Assembler::add_copy(TermId from, TermId to) {
   add({}, {{}, {{place_of(from), spec.shape}}, {place_of(to), spec.shape}, {}}, {copy}, spec, spec);
 }
 
-void Assembler::add_hooked(const Launch& launch, const PassRequest* request) {
+std::size_t Assembler::add_sweep(Sweep::Setting& setting, std::size_t first) try {
+  const std::optional<Sweep> sweep = Sweep::best_at(setting, first);
+  if (!sweep) return 0;
+  const Routine::Binding scratch = planner_.scratch(sweep->scratch());
+  add_hooked(sweep->launch(), nullptr, [&](const CLapp& app, const Hooks& hooks) {
+    return sweep->make(app, hooks, scratch.stand_in);
+  });
+  planner_.work_.passes.back().bindings.push_back(scratch);
+  return sweep->maps();
+} catch (const Sweep::LowerLimit& limit) {
+  setting.group_limit = limit.items;
+  return add_sweep(setting, first);
+}
+
+void Assembler::add_hooked(const Launch& launch, const PassRequest* request,
+                           const PassMaker& make) {
   fusion::HookEnds ends{main_source(terms_, launch.load), launch.outputs.front(), {}, {}};
   const auto whole = [&](TermId term) {
     return Routine::Shaped{place_of(term), terms_[term].spec.shape};
@@ -131,7 +174,6 @@ void Assembler::add_hooked(const Launch& launch, const PassRequest* request) {
   const Hooks hooks(
       terms_, launch, ends, request != nullptr ? request->inputs[0].spec.shape : written.shape,
       request != nullptr ? request->results[0].shape : written.shape, std::move(slots));
-  const PassMaker make = request != nullptr ? request->make : make_map_pass;
   const TermId read =
       main_source(terms_, request != nullptr ? launch.load : launch.store).value_or(ends.target);
   add(launch, std::move(pass),

@@ -2,6 +2,7 @@
 
 #include "fusion/fuser.hpp"
 #include "process/planner.hpp"
+#include "process/sweep.hpp"
 
 namespace ndcl::detail {
 
@@ -17,7 +18,12 @@ class Assembler {
   /// Gives each array that a pass updates, and that nothing reads afterwards, the result's place.
   void update_in_place(std::span<const fusion::Launch> launches);
   void add_copy(fusion::TermId from, fusion::TermId to);
-  void add_hooked(const fusion::Launch& launch, const PassRequest* request);
+  /// For each term, the last launch that needs it in memory.
+  [[nodiscard]] std::vector<std::size_t> last_uses(std::span<const fusion::Launch> launches,
+                                                   std::span<const fusion::TermId> wanted) const;
+  /// Gives how many launches it has taken, which may be none.
+  std::size_t add_sweep(Sweep::Setting& setting, std::size_t first);
+  void add_hooked(const fusion::Launch& launch, const PassRequest* request, const PassMaker& make);
   void add_plain(const fusion::Launch& launch, PassRequest& request);
   void add(const fusion::Launch& launch, Routine::Pass pass, PreparedPass prepared,
            const ArraySpec& read, const ArraySpec& written);

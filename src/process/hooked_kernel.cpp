@@ -44,14 +44,13 @@ NDArray index_table(const fusion::HookCode& code) {
 
 HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path,
                            std::size_t elements, const Defines& defines, std::string_view appendix)
-    : HookedKernel(app, hooks, hooks.code(packing_for(app, hooks, elements, defines)),
-                   [&](const std::string& source) {
-                     return build(app, source, path, elements, defines, appendix);
-                   }) {}
+    : HookedKernel(app, hooks, hooks.code(packing_for(app, hooks, elements, defines)), path,
+                   elements, defines, appendix) {}
 
 HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, const fusion::HookCode& code,
-                           const std::function<Program(const std::string&)>& build)
-    : HookedKernel(app, hooks, code, build(code.source)) {}
+                           std::string_view path, std::size_t elements, const Defines& defines,
+                           std::string_view appendix)
+    : HookedKernel(app, hooks, code, build(app, code.source, path, elements, defines, appendix)) {}
 
 HookedKernel::HookedKernel(const CLapp& app, const Hooks& hooks, const fusion::HookCode& code,
                            const Program& program)

@@ -17,6 +17,11 @@ class HookedKernel {
   HookedKernel(const CLapp& app, const Hooks& hooks, std::string_view path, std::size_t elements,
                const Defines& defines, std::string_view appendix = {});
 
+  /// For a kernel whose hooks are not the usual two.
+  HookedKernel(const CLapp& app, const Hooks& hooks, const fusion::HookCode& code,
+               std::string_view path, std::size_t elements, const Defines& defines,
+               std::string_view appendix = {});
+
   [[nodiscard]] std::size_t max_work_group_size() const { return kernel_.max_work_group_size(); }
 
   /// At least `items` work items, in groups that suit the device. A CPU gets `cpu_group`.
@@ -49,8 +54,6 @@ class HookedKernel {
     bool is_written = false;
   };
 
-  HookedKernel(const CLapp& app, const Hooks& hooks, const fusion::HookCode& code,
-               const std::function<Program(const std::string&)>& build);
   HookedKernel(const CLapp& app, const Hooks& hooks, const fusion::HookCode& code,
                const Program& program);
 

@@ -159,6 +159,19 @@ void run_algebra(const CLapp& app) {
   CHECK(std::isnan(first_of(inv(filled({2, 2})))));
 }
 
+void run_sweeps(const CLapp& app, Random& random) {
+  detail::Tuning& tuning = detail::Runtime::of(app)->tuning;
+  tuning.assign({{"sweep.least_count", 0}, {"sweep.percent", 100'000'000}, {"sweep.groups", 1}});
+  for (const Shape& shape : {Shape{21, 9}, Shape{12, 5, 6}}) {
+    const Array start(app, random_array(random, shape, DType::int32));
+    Array x = start;
+    for (int round = 0; round < 2; ++round) x = x + roll(x, 1, 0) - roll(roll(x, -1, 1), 1, -1);
+    CHECK(astype(sum(x), DType::int32).item<std::int32_t>() ==
+          astype(sum(start), DType::int32).item<std::int32_t>());
+  }
+  tuning.assign({});
+}
+
 }  // namespace
 
 TEST_CASE("every kernel runs on a small input", "[.simulated]") {
@@ -174,6 +187,7 @@ TEST_CASE("every kernel runs on a small input", "[.simulated]") {
     run_non_uniform(app, random);
     run_motion(app);
     run_algebra(app);
+    run_sweeps(app, random);
     run_measures(app, random);
     run_ordering(app, random);
     const NDArray stack = random_array(random, {8, 6, 2}, DType::float32);
