@@ -37,6 +37,8 @@ set(test_environment
     "NDCL_CACHE_DIR=${NDCL_TEST_CACHE}/ndcl"
     "POCL_CACHE_DIR=${NDCL_TEST_CACHE}/pocl"
     "NDCL_TUNING_FILE=${NDCL_TEST_CACHE}/no-tuning.json"
+    # Small arrays would otherwise leave the optimised kernels untested.
+    "NDCL_DRAFTS=0"
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
     "OPENBLAS_NUM_THREADS=1"
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python"

@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 BIN = Path(os.environ.get("NDCL_BIN", ROOT / "build/bin")).resolve()
 TOOLBOX = BIN.parent / "matlab"
+os.environ.setdefault("NDCL_DRAFTS", "0")
 
 
 def names_in(folder="."):

@@ -47,6 +47,7 @@ void print_man_page() {
   fmt::print(".SH ENVIRONMENT\n");
   print_entry("NDCL_DEVICE", "The device, unless --device names one.");
   print_entry("NDCL_CACHE_DIR", "Where compiled kernels are kept.");
+  print_entry("NDCL_DRAFTS", "0 optimises each kernel at once, even for small work.");
   print_entry("NDCL_TUNING_FILE", "The table that ndcl tune writes and plans consult.");
   print_entry("NDCL_KERNEL_PATH", "Folders whose .cl files replace the built-in ones.");
   fmt::print(".SH EXIT STATUS\n0 when done, 1 on a failure, and 2 for wrong usage.\n");

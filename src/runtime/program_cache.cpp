@@ -7,6 +7,7 @@
 #include "ndcl/core/error.hpp"
 #include "runtime/builtin_declarations.hpp"
 #include "runtime/cache_folders.hpp"
+#include "runtime/drafting.hpp"
 #include "runtime/pocl_cache.hpp"
 #include "runtime/source.hpp"
 
@@ -14,6 +15,8 @@ namespace ndcl::detail {
 namespace {
 
 constexpr int max_attempts = 3;
+/// Plans that differ and yet share so many drafts are a loop.
+constexpr int max_draft_uses = 8;
 
 std::string build_options(const Device& device) {
   // Drivers print a count of warnings to stderr, and the library never prints.
@@ -77,40 +80,58 @@ std::shared_ptr<const BuiltProgram> ProgramCache::get(const std::string& source)
   slots_lock.unlock();
 
   const std::scoped_lock lock(slot.building);
-  if (!slot.program) slot.program = std::make_shared<BuiltProgram>(build(source));
-  return slot.program;
+  if (!slot.program) slot.program = load(source, options_);
+  if (slot.program) return slot.program;
+  if (store_.is_enabled() && Drafting::takes(source, device_) &&
+      slot.draft_uses++ < max_draft_uses) {
+    const std::string options = options_ + " -cl-opt-disable";
+    if (!slot.draft) slot.draft = load(source, options);
+    if (!slot.draft) slot.draft = build(source, options);
+    Drafting::note_draft();
+    return slot.draft;
+  }
+  return slot.program = build(source, options_);
 }
 
-BuiltProgram ProgramCache::build(const std::string& source) {
-  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", device_.platform, device_.name,
-                                      device_.version, device_.driver, options_, source);
-  if (auto stored = store_.read(key)) {
-    if (const auto program = restore(stored->binary))
-      return {*program, std::move(stored->signatures), source};
-  }
-  std::string options = options_;
+std::string ProgramCache::key_for(const std::string& source, const std::string& options) const {
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.version,
+                     device_.driver, options, source);
+}
+
+std::shared_ptr<const BuiltProgram> ProgramCache::load(const std::string& source,
+                                                       const std::string& options) const {
+  std::optional<StoredProgram> stored = store_.read(key_for(source, options));
+  const std::optional<cl::Program> program = stored ? restore(stored->binary) : std::nullopt;
+  if (!stored || !program) return nullptr;
+  return std::make_shared<BuiltProgram>(
+      BuiltProgram{*program, std::move(stored->signatures), source});
+}
+
+std::shared_ptr<const BuiltProgram> ProgramCache::build(const std::string& source,
+                                                        const std::string& options) {
+  std::string all_options = options;
   if (pocl::drives(device_.platform)) {
     pocl::check_room_to_compile();
     // Where we keep the binary, PoCL's entry is needed only through it.
-    if (store_.can_write()) options += pocl::fresh_entry_option();
+    if (store_.can_write()) all_options += pocl::fresh_entry_option();
   }
   const Announcement announcement(on_compile_);
   std::optional<cl::Program> program;
   if (const std::optional<std::string> builtins = builtins_for(source, device_)) {
     try {
-      program = compile(*builtins + source, options + std::string(without_builtins_option));
+      program = compile(*builtins + source, all_options + std::string(without_builtins_option));
     } catch (const BuildError& error) {
       // A macro may have joined the name of a function from parts.
       if (!names_error(error.what())) throw;
     }
   }
-  if (!program) program = compile(source, options);
+  if (!program) program = compile(source, all_options);
   recorder_.count_compilation();
   BuiltProgram built{*program, read_signatures(*program), source};
   if (store_.is_enabled() && !built.signatures.empty()) {
-    store_.write(key, {binary_of(*program), built.signatures});
+    store_.write(key_for(source, options), {binary_of(*program), built.signatures});
   }
-  return built;
+  return std::make_shared<BuiltProgram>(std::move(built));
 }
 
 cl::Program ProgramCache::compile(const std::string& source, const std::string& options) const {

@@ -30,9 +30,16 @@ class ProgramCache {
   struct Slot {
     std::mutex building;
     std::shared_ptr<const BuiltProgram> program;
+    /// See `Drafting`.
+    std::shared_ptr<const BuiltProgram> draft;
+    int draft_uses = 0;
   };
 
-  BuiltProgram build(const std::string& source);
+  [[nodiscard]] std::string key_for(const std::string& source, const std::string& options) const;
+  /// Null unless it is on disk.
+  [[nodiscard]] std::shared_ptr<const BuiltProgram> load(const std::string& source,
+                                                         const std::string& options) const;
+  std::shared_ptr<const BuiltProgram> build(const std::string& source, const std::string& options);
   [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const;
   /// Empty if the driver no longer takes its own binary.
   [[nodiscard]] std::optional<cl::Program> restore(const std::vector<unsigned char>& binary) const;

@@ -6,8 +6,11 @@
 #include "process/kept_routines.hpp"
 #include "process/lazy/backlog.hpp"
 #include "process/lazy/flatten.hpp"
+#include "process/lazy/graph_op.hpp"
+#include "process/lazy/step_op.hpp"
 #include "process/planner.hpp"
 #include "runtime/allowance.hpp"
+#include "runtime/drafting.hpp"
 #include "runtime/runtime.hpp"
 #include "slabs/in_memory.hpp"
 #include "slabs/schedule.hpp"
@@ -43,6 +46,29 @@ void settle(const LazyPointer& lazy, std::shared_ptr<const NDArray> values) {
   const std::scoped_lock lock(graph_mutex());
   if (!lazy->values) lazy->values = std::move(values);
   call = std::move(lazy->call);
+}
+
+/// Whether unoptimised kernels would take less time than optimising them. A step or a compiled
+/// function may do any amount of work for an element.
+bool suits_drafts(const Graph& graph) {
+  constexpr std::size_t most_elements = std::size_t{1} << 20;
+  std::size_t elements = 0;
+  for (const Node& node : graph.nodes) {
+    if (dynamic_cast<const StepOp*>(node.op.get()) != nullptr ||
+        dynamic_cast<const GraphOp*>(node.op.get()) != nullptr)
+      return false;
+    for (const ArrayId input : node.inputs) elements += graph.spec(input).shape.count();
+    elements += graph.spec(node.outputs.front()).shape.count();
+  }
+  return elements <= most_elements;
+}
+
+/// Only a graph's first routine may have drafts. Its details then say so, and it runs once.
+void plan_into(KeptRoutine& kept, const Graph& graph) {
+  std::optional<Drafting> drafting;
+  if (!kept.routine() && suits_drafts(graph)) drafting.emplace();
+  kept.keep(Planner::routine(kept.app_for_planning(), graph));
+  kept.details() = drafting && drafting->has_draft() ? std::any(true) : std::any();
 }
 
 }  // namespace
@@ -180,7 +206,7 @@ bool Evaluation::run_whole(const Values& results) const {
   if (graph_.nodes.empty() && std::ranges::all_of(outputs_, is_input)) return !load().empty();
   try {
     KeptRoutine kept(*app_, graph_.key());
-    if (!kept.routine()) kept.keep(Planner::routine(kept.app_for_planning(), graph_));
+    if (!kept.routine() || kept.details().has_value()) plan_into(kept, graph_);
     Routine& routine = *kept.routine();
     if (!fits(routine.work().own_bytes + routine.scratch_bytes())) return false;
     routine.take_scratch(*app_);
