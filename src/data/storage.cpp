@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ndcl/core/error.hpp"
+#include "runtime/pocl_cache.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -19,6 +20,12 @@ bool is_aligned(const std::byte* pointer, std::size_t alignment) {
 
 cl_map_flags map_flags(Access access) {
   return access == Access::read ? CL_MAP_READ : CL_MAP_READ | CL_MAP_WRITE;
+}
+
+/// Whether it never works on a copy of the memory that a buffer wraps. The host then only has to
+/// wait for it, and every command that it is spared would wake all its threads.
+bool works_in_place(const Device& device) {
+  return device.type == DeviceType::cpu && pocl::drives(device.platform);
 }
 
 }  // namespace
@@ -122,7 +129,9 @@ HostMemory Storage::open_host(ByteRange range, Access access) {
       buffer_is_host_ ? refresh_buffer(queue, range) : refresh_host(queue, range);
     hazards_.use_on_host(range, writes);
   }
-  if (buffer_is_host_) {
+  if (buffer_is_host_ && works_in_place(runtime_->device)) {
+    wait_for_device(queue, range, writes);
+  } else if (buffer_is_host_) {
     mapped = buffer_;
     mapping = map(queue, range, access);
   } else if (access != Access::overwrite) {
@@ -324,6 +333,12 @@ void* Storage::map(const QueuePtr& queue, ByteRange range, Access access) {
                 map_flags(access), range.begin, range.size(), 0, nullptr, nullptr);
 }
 
+void Storage::wait_for_device(const QueuePtr& queue, ByteRange range, bool writes) {
+  hazards_.use_on(queue, range, writes);
+  // A mark does not wait for what other threads issue meanwhile, but `detach` soon would.
+  host_is_borrowed_ ? queue->finish() : queue->mark().wait();
+}
+
 void Storage::zero_unwritten_on_host(ByteRange range) {
   for (const ByteRange part : on_host_.missing(range))
     std::memset(host_.get() + part.begin, 0, part.size());
@@ -331,6 +346,10 @@ void Storage::zero_unwritten_on_host(ByteRange range) {
 
 void Storage::transfer(Activity direction, const QueuePtr& queue, ByteRange range) {
   const bool is_upload = direction == Activity::upload;
+  if (buffer_is_host_ && works_in_place(runtime_->device)) {
+    if (!is_upload) wait_for_device(queue, range, false);
+    return;
+  }
   if (buffer_is_host_ && !is_upload) {
     check(clEnqueueUnmapMemObject(queue->handle(), buffer_(), map(queue, range, Access::read), 0,
                                   nullptr, nullptr),

@@ -95,6 +95,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   void refresh_host(const QueuePtr& queue, ByteRange range);
   /// For a buffer that wraps the host's memory.
   [[nodiscard]] void* map(const QueuePtr& queue, ByteRange range, Access access);
+  void wait_for_device(const QueuePtr& queue, ByteRange range, bool writes);
   void zero_unwritten_on_host(ByteRange range);
   void transfer(Activity direction, const QueuePtr& queue, ByteRange range);
   void ready_buffer(const QueuePtr& queue, ByteRange range, Access access);

@@ -41,7 +41,11 @@ static int number_of(cl_mem buffer) {
 }
 
 cl_mem clCreateBuffer(cl_context in, cl_mem_flags flags, size_t size, void* host, cl_int* code) {
-  const int wraps = (flags & CL_MEM_USE_HOST_PTR) != 0;
+  cl_device_id device;
+  cl_device_type type;
+  PASS_ON(clGetContextInfo, in, CL_CONTEXT_DEVICES, sizeof device, &device, NULL);
+  clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  const int wraps = type == CL_DEVICE_TYPE_GPU && (flags & CL_MEM_USE_HOST_PTR) != 0;
   if (wraps) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   made[count].host = wraps ? host : NULL;
   return made[count++].buffer = PASS_ON(clCreateBuffer, in, flags, size, host, code);

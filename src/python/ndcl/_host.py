@@ -11,7 +11,7 @@ from ._errors import DTypeError
 
 # A CPU's kernels write whole lines of the cache, if the array starts on one.
 _ALIGNMENT = 128
-_LEAST_ALIGNED_BYTES = 1 << 18
+_MOST_UNALIGNED_BYTES = 1 << 18
 _DLPACK_CPU = 1
 
 # In the library's order.
@@ -56,9 +56,14 @@ def prefers_columns(array: NDArray[Any]) -> bool:
     return len(strides) > 1 and strides[0] < strides[-1]
 
 
+@functools.cache
+def _item_bytes(dtype: str) -> int:
+    return np.dtype(dtype).itemsize
+
+
 def empty(shape: tuple[int, ...], dtype: str, is_row_major: bool) -> NDArray[Any]:
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    if size < _LEAST_ALIGNED_BYTES:
+    size = math.prod(shape) * _item_bytes(dtype)
+    if size <= _MOST_UNALIGNED_BYTES:
         return np.empty(shape, dtype, "C" if is_row_major else "F")
     memory = np.empty(size + _ALIGNMENT, np.uint8)
     start = -memory.__array_interface__["data"][0] % _ALIGNMENT

@@ -1,7 +1,7 @@
 """One run of steps on NumPy's arrays or ndcl's."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -73,7 +73,7 @@ def _run_at_once(
     follows_numpy: bool,
 ) -> tuple[list[Any], list[str]]:
     values = _host.plain(array)
-    operands = {name: for_library(operand) for name, operand in named.items()}
+    operands = {name: for_library(operand) for name, operand in named.items()} if named else {}
     has_rows = not values.flags.f_contiguous
     target = None
     if isinstance(out, np.ndarray) and _can_write_in_place(out, [values, *operands.values()]):
@@ -82,12 +82,12 @@ def _run_at_once(
             has_rows = out.flags.c_contiguous
     made: dict[str, Any] = {}
 
-    def allocate(name: str, shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
+    def allocate(name: str, shape: tuple[int, ...], dtype: str) -> Any:
         if name == "" and out is not None:
             _check_out(out, shape, dtype)
         is_target = name == "" and target is not None
-        result = made[name] = target if is_target else _host.empty(shape, dtype, has_rows)
-        return cast(NDArray[Any], result)
+        made[name] = target if is_target else _host.empty(shape, dtype, has_rows)
+        return made[name]
 
     selector = text_of(device)
     notes, tables = interruptibly(
@@ -96,6 +96,7 @@ def _run_at_once(
         ),
         values.size,
         may_outlive=target is None,
+        kind=lambda: (steps.text(), selector, values.shape, values.dtype, has_rows, *names),
     )
     if follows_numpy and _TABLE in tables:
         made[_TABLE] = Table(made[_TABLE], tables[_TABLE])
@@ -162,6 +163,8 @@ def execute_as_called(
     spacing: Spacing = None,
 ) -> tuple[Any, list[str]]:
     """`execute` for a user's own steps, which follow NumPy's habits and xarray's names."""
+    if type(array) is np.ndarray and not named and axes is None and spacing is None:
+        return execute(steps, array, named, results, out, device, follows_numpy=True)
     if is_dask(array):
         return execute_in_chunks(steps, array, named, results, out, device, axes, spacing)
     operands = {name: operand_for(array, operand) for name, operand in named.items()}

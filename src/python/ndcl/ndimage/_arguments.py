@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _host
 from .._array import Array
+from ._recordings import refuse_recording
 
 DType = np.dtype[Any]
 Output = NDArray[Any] | Array | DTypeLike | None
@@ -30,6 +31,7 @@ _BORDERS = {name: name for name in ("reflect", "constant", "nearest", "mirror", 
 
 def warn(message: str) -> None:
     """It points at the caller's line, however deep in this package it arises."""
+    refuse_recording()
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 
 import numpy as np
@@ -13,6 +13,7 @@ from .._array import Array
 from .._conversion import NO_GEOMETRY
 from .._waiting import interruptibly
 from ._arguments import Output, supported
+from ._recordings import recording_of
 
 P = ParamSpec("P")
 
@@ -28,7 +29,9 @@ class Call:
 
     def __init__(self, input: ArrayLike, output: Output = None) -> None:
         self._is_lazy = isinstance(input, Array) or isinstance(output, Array)
-        self._output = output if isinstance(output, np.ndarray | Array) else None
+        self._output = output if isinstance(output, (np.ndarray, Array)) else None
+        # Tells the work from any other, if it is a recording.
+        self._kind: Hashable = object()
         self._borrowed: list[NDArray[Any]] = []
         self.geometry = input._geometry if isinstance(input, Array) else NO_GEOMETRY
         self.input = self.take(input)
@@ -42,6 +45,14 @@ class Call:
             return _core.copied_from(_host.plain(array))
         self._borrowed.append(_host.plain(array))
         return _core.borrowed_from(self._borrowed[-1])
+
+    def apply(self, work: Callable[[Array], Array], key: Hashable, given: dict[str, Any]) -> Array:
+        """The work of a function on the input, with the arguments that it was `given`."""
+        recording = None if self._is_lazy else recording_of(key, given)
+        if recording is None:
+            return work(self.input)
+        self._kind = recording
+        return recording(work, self.input)
 
     def give(self, result: Array, *further: Array) -> list[Any]:
         """The result goes to the output, if that is an array. All share their kernels."""
@@ -75,7 +86,13 @@ class Call:
         def compute(check: object, borrowed: object = self._borrowed) -> None:
             _core.compute_into(arrays, targets)
 
-        interruptibly(compute, self.input.size, may_outlive=not is_direct)
+        first = self._borrowed[0]
+        interruptibly(
+            compute,
+            first.size,
+            may_outlive=not is_direct,
+            kind=lambda: (self._kind, first.shape, first.dtype, has_rows),
+        )
         return targets
 
 
@@ -97,12 +114,17 @@ def _for_any_array(function: Callable[..., Array], changes_grid: bool) -> Any:
         for name in operands:
             if given.get(name) is not None:
                 holder: Any = named if name in named else arguments
-                holder[name if name in named else names.index(name)] = call.take(given[name])
-        if not changes_grid:
-            return call.give(function(call.input, *arguments, **named))[0]
-        result = function(call.input._with_geometry(call.geometry), *arguments, **named)
-        call.geometry = result._geometry
-        return call.give(nameless(result))[0]
+                given[name] = call.take(given[name])
+                holder[name if name in named else names.index(name)] = given[name]
+
+        def work(x: Array) -> Array:
+            if not changes_grid:
+                return function(x, *arguments, **named)
+            result = function(x._with_geometry(call.geometry), *arguments, **named)
+            call.geometry = result._geometry
+            return result._with_geometry(NO_GEOMETRY)
+
+        return call.give(call.apply(work, (function, len(rest)), given))[0]
 
     return run
 
