@@ -1,7 +1,8 @@
 // Windows of any length along the rows and the columns of planes, shaped for CPUs.
 //
 // A core goes down a tile. It filters each row in the first-level cache and keeps it in a ring in
-// the second, from which the columns are filtered a band of rows at a time.
+// the second, from which the columns are filtered a band of rows at a time. Whole numbers have
+// running sums there, if HAS_RUNNING_SUMS says that those lose nothing.
 #include <ndcl/engines/long_window.cl>
 #include <ndcl/engines/rows.cl>
 
@@ -32,6 +33,7 @@ typedef struct {
   global value_t* ring;
   global value_t* finished;
   global value_t* x_divisors;
+  global value_t* totals;
   constant int* tap_offsets;
   constant real* tap_weights;
   constant int* ring_offsets;
@@ -97,7 +99,9 @@ OUTLINED void combine(global value_t* to, int count, const scratch_t* scratch, r
       vector_t sums[RUN];
 #define TAP(tap, i) read_values(from + offsets[tap] + (i)*ELEMENTS)
       UNROLL for (int i = 0; i < RUN; ++i) sums[i] = FIRST(TAP(first, i), weights[first]);
-      ROLLED for (int tap = first + 1; tap < min(first + SEGMENT, stage.end); ++tap) {
+      // If this loop started at `first + 1`, LLVM 15 would not unroll the one within.
+      ROLLED for (long k = 1; k < min(SEGMENT, stage.end - first); ++k) {
+        const long tap = first + k;
         UNROLL for (int i = 0; i < RUN; ++i) sums[i] = NEXT(sums[i], TAP(tap, i), weights[tap]);
       }
       if (WEIGHTED && first > stage.first) {
@@ -139,6 +143,27 @@ OUTLINED void finish_band(const planes_t* planes, const scratch_t* scratch, int 
   }
 }
 
+#if HAS_RUNNING_SUMS
+// Adds the newest row to the columns' sums. With an `oldest`, that completes the windows at
+// position y, and the oldest row then leaves them.
+OUTLINED void slide(const planes_t* planes, const scratch_t* scratch, global const value_t* newest,
+                    global const value_t* oldest, long y, int columns, real x_weight) {
+  const plane_axis_t axis = planes->y;
+  global mask_t* restrict const totals = (global mask_t*)scratch->totals;
+  global vector_t* restrict const finished = (global vector_t*)scratch->finished;
+  global const vector_t* restrict const x_divisors = (global const vector_t*)scratch->x_divisors;
+  const real whole = 1 / x_weight,
+             divisor = whole * window_count(y, axis.length, axis.border, axis.before, axis.size);
+#define WHOLE(row) CONVERT(int, read_values(row + i * ELEMENTS) * whole)
+  ROLLED for (long i = 0; i * ELEMENTS < columns && oldest == 0; ++i) totals[i] += WHOLE(newest);
+  ROLLED for (long i = 0; i * ELEMENTS < columns && oldest != 0; ++i) {
+    const mask_t total = totals[i] + WHOLE(newest);
+    totals[i] = total - WHOLE(oldest);
+    finished[i] = CONVERT(float, total) / (x_divisors[i] * divisor);
+  }
+}
+#endif
+
 OUTLINED void filter_tile(long number, const planes_t* planes, const scratch_t* scratch,
                           constant real* x_weights, global const input_t* src, global output_t* dst,
                           value_t outside, bool may_stream HOOK_PARAMETERS) {
@@ -159,6 +184,9 @@ OUTLINED void filter_tile(long number, const planes_t* planes, const scratch_t* 
     channel = 0;
     ++place;
   }
+
+  ROLLED for (int i = 0; i < columns && HAS_RUNNING_SUMS; i += ELEMENTS)
+      write_values(0, scratch->totals + i);
 
   const reach_t reach = find_reach(planes, x0, columns, scratch->sources);
   int newest = 0, oldest = 0, written = 0;
@@ -184,8 +212,14 @@ OUTLINED void filter_tile(long number, const planes_t* planes, const scratch_t* 
     }
 
     const int ready = row + 2 - y.size - written;
+#if HAS_RUNNING_SUMS
+    slide(planes, scratch, kept, ready > 0 ? scratch->ring + scratch->ring_offsets[oldest] : 0,
+          y0 + written, columns, x_weights[0]);
+    if (ready < 1) continue;
+#else
     if (ready < min(planes->band, rows - written)) continue;
     finish_band(planes, scratch, oldest, y0 + written, ready, columns);
+#endif
     ROLLED for (int i = 0; i < ready; ++i, ++written) {
       flush(scratch->finished + i * planes->ring_pitch, columns, dst,
             plane + (y0 + written) * row_stride + x0, may_stream HOOK_ARGUMENTS);
@@ -203,6 +237,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void planes_cpu(
                        0,
                        0,
                        0,
+                       0,
                        tap_offsets,
                        tap_weights,
                        ring_offsets,
@@ -210,7 +245,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void planes_cpu(
   scratch.ring = scratch.rows + planes.stage_count * planes.pitch;
   scratch.finished = scratch.ring + planes.ring_rows * planes.ring_pitch;
   scratch.x_divisors = scratch.finished + planes.band * planes.ring_pitch;
-  scratch.sources = (global long*)(scratch.x_divisors + planes.ring_pitch);
+  scratch.totals = scratch.x_divisors + planes.ring_pitch;
+  scratch.sources = (global long*)(scratch.totals + planes.ring_pitch);
   for (uint tile; (tile = next_ticket(tickets, tiles)) < tiles;) {
     filter_tile(tile, &planes, &scratch, x_weights, src, dst, VALUE_OF_REAL(cval),
                 may_stream HOOK_ARGUMENTS);

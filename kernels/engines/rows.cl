@@ -19,32 +19,42 @@ INLINE void write_values(vector_t vector, global value_t* to) {
   VSTORE(REAL, LANES, vector, to);
 }
 
-// It writes a whole vector even if there are fewer values.
+// Faster than PoCL's `any`, which tests one lane after another.
+INLINE bool any_bit(mask_t mask) {
+  const union {
+    mask_t mask;
+    ulong word[MAXIMUM(sizeof(mask_t) / 8, 1)];
+  } all = {mask};
+  ulong bits = 0;
+  UNROLL for (int i = 0; i < sizeof(mask_t) / 8; ++i) bits |= all.word[i];
+  return bits != 0;
+}
+
+// A row that does not end on a whole vector ends with one that overlaps the vector before.
 INLINE void load_row(global value_t* row, long count, global const input_t* src,
                      long index HOOK_PARAMETERS) {
   if (count < ELEMENTS) {
-    write_values(load_part(src, index, count HOOK_ARGUMENTS), row);
+    ROLLED for (int x = 0; x < count; ++x) row[x] = load_value(src, index + x HOOK_ARGUMENTS);
     return;
   }
-  // A row that does not end on a whole vector ends with one that overlaps the vector before.
   ROLLED for (long x = 0; x < count - ELEMENTS; x += ELEMENTS) {
     write_values(load_vector(src, index + x HOOK_ARGUMENTS), row + x);
   }
   write_values(load_vector(src, index + count - ELEMENTS HOOK_ARGUMENTS), row + count - ELEMENTS);
 }
 
-// Writes consecutive values, in aligned vectors so that they can bypass the cache.
-OUTLINED void flush(global const value_t* values, int count, global output_t* dst, long index,
-                    bool may_stream HOOK_PARAMETERS) {
-  int i = 0;
-  ROLLED while (i < count) {
-    if (i + ELEMENTS > count || !can_stream(dst + index + i)) {
-      store_value(values[i], dst, index + i HOOK_ARGUMENTS);
-      ++i;
-      continue;
-    }
-    ROLLED for (; i + ELEMENTS <= count; i += ELEMENTS) {
-      store_vector(read_values(values + i), dst, index + i, may_stream HOOK_ARGUMENTS);
-    }
+// Writes consecutive values. Only aligned vectors can bypass the cache, so the first and the last
+// may overlap their neighbours.
+OUTLINED void flush(global const value_t* restrict values, long count,
+                    global output_t* restrict dst, long index, bool may_stream HOOK_PARAMETERS) {
+  if (count < ELEMENTS) {
+    ROLLED for (int i = 0; i < count; ++i) store_value(values[i], dst, index + i HOOK_ARGUMENTS);
+    return;
+  }
+  const long skew = (size_t)(dst + index) / sizeof(output_t) % ELEMENTS;
+  const bool streams = may_stream && can_stream(dst + index - skew);
+  ROLLED for (long i = streams ? -skew : 0; i < count; i += ELEMENTS) {
+    const long at = min(max(i, 0L), count - ELEMENTS);
+    store_vector(read_values(values + at), dst, index + at, streams && at == i HOOK_ARGUMENTS);
   }
 }

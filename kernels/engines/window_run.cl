@@ -79,9 +79,9 @@ INLINE void take_many(const line_t* line, int first, int size, constant real* we
     combs[i] = read_line(line, first + i) * weight;
     combs[i + RUN] = 0;
   }
-  ROLLED for (int place = first + RUN; place < end; place += RUN) {
+  ROLLED for (int tooth = RUN; first + tooth < end; tooth += RUN) {
     UNROLL for (int i = 0; i < RUN; ++i) {
-      const vector_t value = read_line(line, place + i);
+      const vector_t value = read_line(line, first + tooth + i);
       combs[i] += value * weight;
       combs[i + RUN] += value * weight;
     }

@@ -17,13 +17,16 @@
 #define can_stream(to) ((size_t)(to) % MINIMUM(ELEMENTS * sizeof(*(to)), 64) == 0)
 
 // Copied in any other way, a pack is broken into its elements.
-#define EACH_CHUNK(pack) UNROLL for (int i = 0; i < sizeof(pack) / sizeof((pack).chunk[0]); ++i)
+#define EACH_CHUNK(pack) \
+  UNROLL for (int i = 0; i < sizeof((pack).chunk) / sizeof((pack).chunk[0]); ++i)
 
-// So many elements, which move in vectors of `lanes` components.
+// So many elements, which move in vectors of `lanes` components. A CPU would return up to 16 bytes
+// in whole words, and then take the elements out of those with shifts.
 #define PACK_TYPE(name, type, length, component, lanes)                                     \
   typedef union {                                                                           \
     type element[length];                                                                   \
     VECTOR_OF(component, lanes) chunk[length * sizeof(type) / (lanes * sizeof(component))]; \
+    char room[IS_CPU && length > 1 ? 32 : 1];                                               \
   } name;                                                                                   \
   INLINE name read_##name(global const type* from) {                                        \
     name pack;                                                                              \

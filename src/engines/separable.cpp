@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <numeric>
 #include <optional>
 #include <set>
 
+#include "engines/narrow_source.hpp"
 #include "engines/separable_pass.hpp"
 #include "ndcl/core/error.hpp"
 #include "process/conversion.hpp"
@@ -198,6 +200,10 @@ void add_passes(PlanBuilder& builder, Separable filter, std::size_t most_kernels
     pass.averages = needs_division(pass) && (!counts || (!is_outside_neutral && !is_final));
     const bool sees_cval = filter.windows[*first].border == Border::constant && !is_outside_neutral;
     pass.cval = sees_cval ? filter.cval : neutral_outside(pass);
+    if (const auto integers = detail::narrow_source(builder);
+        integers && pass.cval == std::floor(pass.cval))
+      pass.whole_bound =
+          std::max(std::abs(pass.cval), size_of(integers->spec.dtype) == 1 ? 0x1p8 : 0x1p16);
     // What lies outside the later axes has been through this pass too.
     if (const auto& weights = filter.windows[*first].weights;
         filter.rule == WindowRule::weighted_sum)

@@ -32,6 +32,8 @@ struct SeparablePass {
   bool divides_by_count = false;
   /// Whether the pass divides its sums by the weight of their windows.
   bool averages = false;
+  /// The greatest magnitude of its values and `cval` if they are whole numbers, and otherwise 0.
+  double whole_bound = 0;
 
   [[nodiscard]] bool is_extreme() const {
     return rule == WindowRule::min || rule == WindowRule::max;

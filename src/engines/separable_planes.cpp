@@ -140,6 +140,13 @@ PlaneTile plane_tile(const CLapp& app, const Planes& planes, std::size_t column_
   return best;
 }
 
+/// Whether the columns can have running sums in 32 bits, with nothing lost in them or in the rows'.
+bool has_running_sums(const SeparablePass& pass, const Planes& planes) {
+  const double row = pass.whole_bound * static_cast<double>(planes.x.size());
+  return pass.rule == WindowRule::mean && !pass.counts() && planes.y.filters() && row > 0 &&
+         row <= 0x1p24 && row * static_cast<double>(planes.y.size()) < 0x1p31;
+}
+
 bool suits_planes(const CLapp& /*app*/, const SeparablePass& pass) {
   return pass.longest_window() <= max_tiled_window && planes_of(pass);
 }
@@ -154,12 +161,16 @@ detail::PreparedPass make_planes_pass(const CLapp& app, const SeparablePass& giv
   pass.length[Slot::X] = planes.step * planes.width;
   const std::size_t elements = pass.cpu_elements(app, register_bytes(app));
   Defines defines = pass.defines(app, elements);
-  add_numbers(defines,
-              {{"RUN", plane_run}, {"MOST_BAND", most_band}, {"MOST_STAGES", most_row_stages}});
+  const bool runs = has_running_sums(pass, planes);
+  add_numbers(defines, {{"HAS_RUNNING_SUMS", runs},
+                        {"RUN", plane_run},
+                        {"MOST_BAND", most_band},
+                        {"MOST_STAGES", most_row_stages}});
   detail::HookedKernel kernel(app, hooks, "engines/planes_cpu.cl", elements, defines);
 
   const std::size_t tall = planes.y.size() > 2 * plane_run ? 16 : plane_run;
-  const std::size_t band = planes.y.filters() ? tuned(app, "separable.planes.band", tall) : 1;
+  const std::size_t band =
+      planes.y.filters() && !runs ? tuned(app, "separable.planes.band", tall) : 1;
   const std::size_t ring_rows = band + planes.y.size() - 1;
   const std::size_t unit = plane_run * elements;
   const PlaneTile tile = plane_tile(app, planes, (ring_rows + band) * pass.value_bytes(), unit);
@@ -187,7 +198,7 @@ detail::PreparedPass make_planes_pass(const CLapp& app, const SeparablePass& giv
 
   const std::size_t cores = std::min(app.device().compute_units, tile.count);
   const std::size_t values =
-      rows.stages.size() * pitch + (ring_rows + band + 1) * ring_pitch +
+      rows.stages.size() * pitch + (ring_rows + band + 2) * ring_pitch +
       line * divide_up((planes.x.size() - 1) * planes.step * sizeof(cl_long), cpu_vector_bytes);
   return std::move(kernel).into_pass(
       in_groups(cores, 1), argument, detail::typed_number(pass.dtype, pass.cval),

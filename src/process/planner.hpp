@@ -117,6 +117,7 @@ class Planner {
 
   // For engines that merge a pass with an earlier one. What no output needs is never compiled.
 
+  [[nodiscard]] const fusion::Terms& terms() const { return terms_; }
   /// What an engine keeps for the length of a plan.
   template <class Notes>
   Notes& notes() {
