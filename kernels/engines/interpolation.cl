@@ -18,15 +18,22 @@ INLINE REAL weight_at(REAL distance) {
   return 1 - d;
 }
 
-// For the TAPS elements round a place that lies `t` beyond the last of their first half.
-INLINE void fill_weights(REAL* weights, REAL t) {
-  const REAL u = 1 - t, sixth = (REAL)1 / 6;
+// `fill_weights` for the methods but Lanczos's, in a type that may be a vector.
 #if IS_NEAREST
-  weights[0] = 1;
+#define FILL_POLYNOMIALS(type, weights, place) weights[0] = 1
 #elif IS_SPLINE
-  weights[0] = u * u * u * sixth, weights[1] = (4 + t * t * (3 * t - 6)) * sixth;
-  weights[3] = t * t * t * sixth, weights[2] = (4 + u * u * (3 * u - 6)) * sixth;
-#elif IS_LANCZOS
+#define FILL_POLYNOMIALS(type, weights, place)                                    \
+  const type t = place, u = 1 - t, sixth = (REAL)1 / 6;                           \
+  weights[0] = u * u * u * sixth, weights[1] = (4 + t * t * (3 * t - 6)) * sixth; \
+  weights[3] = t * t * t * sixth, weights[2] = (4 + u * u * (3 * u - 6)) * sixth
+#else
+#define FILL_POLYNOMIALS(type, weights, place) weights[1] = place, weights[0] = 1 - weights[1]
+#endif
+
+// For the TAPS elements round a place that lies a fraction beyond the last of their first half.
+INLINE void fill_weights(REAL* weights, REAL fraction) {
+#if IS_LANCZOS
+  const REAL t = fraction, u = 1 - t;
   // All share the sinc's sine but for its sign, and their sum cancels that. The window's sines
   // follow from two, which are each exact where they are small.
   const REAL a = sinpi(t / 3), b = sinpi(u / 3);
@@ -36,6 +43,6 @@ INLINE void fill_weights(REAL* weights, REAL t) {
       min(t, u) < (REAL)1e-15 ? i == 2 + (t > u) : sines[i] / ((t + (2 - i)) * (t + (2 - i)));
   UNROLL for (int i = 0; i < TAPS; ++i) weights[i] /= sum;
 #else
-  weights[0] = u, weights[1] = t;
+  FILL_POLYNOMIALS(REAL, weights, fraction);
 #endif
 }

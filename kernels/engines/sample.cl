@@ -5,6 +5,13 @@
 
 #include <ndcl/engines/border.cl>
 
+// A kernel that does not read its frames from plain memory defines these first.
+#ifndef VALUE_OF
+#define FRAME_PARAMETERS global const VALUE* values
+#define FRAME_ARGUMENTS values
+#define VALUE_OF(row, i) (values + (row))[i]
+#endif
+
 #define TAPS_ON(axis) ((axis) < RANK ? TAPS : 1)
 
 typedef struct {
@@ -23,8 +30,8 @@ INLINE index_t elements_in(frame_t frame) {
 // The matrix has RANK + 1 rows and columns, and its columns are contiguous.
 INLINE void map_point(REAL* point, global const REAL* matrix, int x, int y, int z) {
   UNROLL for (int i = 0; i < RANK; ++i) {
-    point[i] = matrix[i + RANK * (RANK + 1)] + (RANK > 1 ? matrix[i + RANK + 1] * y : 0) +
-               (RANK > 2 ? matrix[i + 2 * (RANK + 1)] * z : 0) + matrix[i] * x;
+    point[i] = matrix[i + RANK * (RANK + 1)] + (RANK > 2 ? matrix[i + 2 * (RANK + 1)] * z : 0) +
+               (RANK > 1 ? matrix[i + RANK + 1] * y : 0) + matrix[i] * x;
   }
 }
 
@@ -63,28 +70,27 @@ INLINE VALUE weighted(VALUE value, REAL weight) {
   return sum
 
 #define EACH_ROW UNROLL_FOR_REGISTERS
-INLINE VALUE sum_at_border(global const VALUE* values, frame_t frame, taps_t taps, int border,
-                           VALUE cval) {
+INLINE VALUE sum_at_border(FRAME_PARAMETERS, frame_t frame, taps_t taps, int border, VALUE cval) {
   index_t at[3][TAPS] = {0};
   UNROLL for (int axis = 0; axis < RANK; ++axis) {
     UNROLL_FOR_REGISTERS for (int i = 0; i < TAPS; ++i) at[axis][i] =
         source_index(taps.first[axis] + i, frame.length[axis], border);
   }
-  WEIGHTED_SUM((at[0][i] | at[1][j] | at[2][k]) < 0
-                   ? cval
-                   : values[at[0][i] + frame.length[0] * (at[1][j] + frame.length[1] * at[2][k])]);
+  WEIGHTED_SUM(
+      (at[0][i] | at[1][j] | at[2][k]) < 0
+          ? cval
+          : VALUE_OF(at[0][i] + frame.length[0] * (at[1][j] + frame.length[1] * at[2][k]), 0));
 }
 
 #undef EACH_ROW
 #define EACH_ROW UNROLL
-INLINE VALUE value_at(global const VALUE* values, frame_t frame, const REAL* point, int border,
-                      VALUE cval) {
+INLINE VALUE value_at(FRAME_PARAMETERS, frame_t frame, const REAL* point, int border, VALUE cval) {
   const taps_t taps = taps_at(point);
   bool is_inside = true;
   UNROLL for (int axis = 0; axis < RANK; ++axis) is_inside &=
       taps.first[axis] >= 0 && taps.first[axis] + TAPS <= frame.length[axis];
-  if (!is_inside) return sum_at_border(values, frame, taps, border, cval);
+  if (!is_inside) return sum_at_border(FRAME_ARGUMENTS, frame, taps, border, cval);
   const index_t down = frame.length[0], deep = down * frame.length[1];
-  values += taps.first[0] + taps.first[1] * down + taps.first[2] * deep;
-  WEIGHTED_SUM((values + j * down + k * deep)[i]);
+  const index_t corner = taps.first[0] + taps.first[1] * down + taps.first[2] * deep;
+  WEIGHTED_SUM(VALUE_OF(corner + j * down + k * deep, i));
 }

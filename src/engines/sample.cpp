@@ -6,10 +6,12 @@
 
 #include "core/promotion.hpp"
 #include "data/host_cast.hpp"
+#include "engines/narrow_source.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/engines/gather.hpp"
 #include "ndcl/engines/separable.hpp"
 #include "process/conversion.hpp"
+#include "process/hooked_kernel.hpp"
 #include "process/machine.hpp"
 
 namespace ndcl {
@@ -35,8 +37,7 @@ Border border_for(const Sampling& work) {
   return work.border == Border::shrink ? Border::nearest : work.border;
 }
 
-Kernel make_ready(PlanBuilder& builder, const Sampling& work, DType real, DType place,
-                  std::size_t sharers) {
+void make_ready(PlanBuilder& builder, const Sampling& work) {
   convert(builder, interpolated_type(work.method, builder.spec().dtype));
   const std::size_t margin = margin_for(work, builder.spec().dtype);
   if (margin > 0) {
@@ -48,17 +49,21 @@ Kernel make_ready(PlanBuilder& builder, const Sampling& work, DType real, DType 
   if (work.method == Interpolation::cubic)
     add_separable(builder,
                   spline_filter(builder.spec().dtype, 0, work.rank, border_for(work), work.cval));
-  const auto& [shape, dtype] = builder.spec();
-  Defines defines = sampling_defines(builder.app(), work.rank, work.method, dtype, real);
-  defines["INDEX"] = index_type(builder.app(), std::max(shape.count(), 3 * work.result.count()));
-  defines["FILL_MARGIN"] = fmt::format("{:a}f", static_cast<float>(work.fill_margin));
-  defines["PLACE"] = opencl_type(place);
-  add_numbers(
-      defines,
-      {{"HAS_FIELD", work.has_field}, {"HAS_FILL", work.fill.has_value()}, {"SHARERS", sharers}});
-  return builder.app()
-      .compile("#include <ndcl/engines/sample_frames.cl>", defines)
-      .kernel("sample_frames");
+}
+
+std::shared_ptr<const NDArray> uploaded(const CLapp& app, const NDArray& numbers, DType dtype) {
+  auto own = std::make_shared<const NDArray>(cast_on_host(numbers, dtype));
+  own->upload(app);
+  return own;
+}
+
+/// Whether kernels/engines/sample_lanes.cl can take the frames.
+bool suits_lanes(const Sampling& work, const ArraySpec& ready) {
+  const FrameLengths lengths = lengths_of(ready.shape, work.rank);
+  return work.method != Interpolation::lanczos &&
+         (work.method == Interpolation::nearest || !is_complex(ready.dtype)) &&
+         ready.shape.stride(work.rank) <= INT32_MAX && work.result[0] < (1 << 22) &&
+         std::ranges::max(lengths) < (1 << 22);
 }
 
 }  // namespace
@@ -117,77 +122,65 @@ Defines sampling_defines(const CLapp& app, std::size_t rank, Interpolation metho
   return defines;
 }
 
-void add_axis_resampling(PlanBuilder& builder, std::size_t axis, std::size_t length,
-                         Interpolation method, bool widens) {
-  const bool is_spline = method == Interpolation::cubic;
-  const Separable spline = spline_filter(builder.spec().dtype, axis, axis + 1, Border::reflect);
-  if (is_spline && !widens) add_separable(builder, spline);
+FrameSampling::FrameSampling(PlanBuilder& builder, const Sampling& sampling, DType real,
+                             DType place)
+    : work(sampling) {
+  make_ready(builder, work);
   const CLapp& app = builder.app();
-  const auto [old, dtype] = builder.spec();
-  const ArraySpec result{old.with(axis, length), dtype};
-  const DType real = real_of(dtype);
-  struct {
-    std::size_t inner, old_length, length, rows, wider, narrower, taps;
-  } layout{old.stride(axis) * size_of(dtype) / size_of(real),
-           old[axis],
-           length,
-           result.shape.count() / std::max<std::size_t>(1, old.stride(axis)),
-           widens ? old[axis] : 1,
-           widens ? length : 1,
-           0};
-  layout.taps = 2 * divide_up(taps_of(method) / 2 * layout.wider, layout.narrower);
-
-  Defines defines = sampling_defines(app, 1, method, real, real);
-  defines["INDEX"] = index_type(app, 2 * std::max(old.count(), result.shape.count()));
-  const Program program = app.compile("#include <ndcl/engines/sample_axis.cl>", defines);
-  NDArray sources({layout.taps, length}, DType::int32);
-  NDArray weights({layout.taps, length}, real);
-  Kernel list = program.kernel("list_taps");
-  list.launch(app, in_groups(length, is_cpu(app) ? 1 : 64, list), overwrite(sources),
-              overwrite(weights), layout);
-
-  Kernel kernel = program.kernel("sample_axis");
-  const std::size_t run = is_cpu(app) ? divide_up(4096, std::max<std::size_t>(1, layout.inner)) : 1;
-  const Grid grid = is_cpu(app) ? in_groups(divide_up(layout.rows, run), 1)
-                                : in_groups(layout.rows * layout.inner, 256, kernel);
-  const std::size_t bytes = sources.bytes() + weights.bytes();
-  builder.add_pass(
-      fmt::format("resize along {}", axis), result,
-      [=, kernel = std::move(kernel), sources = std::move(sources), weights = std::move(weights)](
-          const Stream& stream, const NDArray& from, NDArray& to) mutable {
-        kernel.launch(stream, grid, from, overwrite(to), sources, weights, layout, run);
-      },
-      bytes);
-  // A widened spline has its knots on the new elements.
-  if (is_spline && widens) add_separable(builder, spline);
-}
-
-Sampler::Sampler(PlanBuilder& builder, const Sampling& work, DType real, std::optional<DType> place)
-    : work_(work),
-      layout_(),
-      sharers_(is_cpu(builder.app()) ? 1 : tuned(builder.app(), "sample.sharers", warp_items)),
-      kernel_(make_ready(builder, work, real, place.value_or(real), sharers_)) {
   const auto& [shape, dtype] = builder.spec();
-  layout_ = {lengths_of(shape, work.rank),
-             lengths_of(work.result, work.rank),
-             as_int(margin_for(work, dtype)),
-             static_cast<cl_int>(border_for(work)),
-             1,
-             as_long(work.result.count() / std::max<std::size_t>(1, work.result[0]))};
+  layout = {lengths_of(shape, work.rank),
+            lengths_of(work.result, work.rank),
+            as_int(margin_for(work, dtype)),
+            static_cast<cl_int>(border_for(work)),
+            1,
+            1,
+            as_long(work.result.count() / std::max<std::size_t>(1, work.result[0]))};
   const double no_number = averaging_type(dtype) == dtype ? std::nan("") : work.cval;
-  constants_ =
-      cast_on_host({Shape{3}, std::vector{work.cval, work.fill.value_or(0), no_number}}, dtype);
-  constants_.upload(builder.app());
+  constants =
+      uploaded(app, {Shape{3}, std::vector{work.cval, work.fill.value_or(0), no_number}}, dtype);
+
+  sharers = is_cpu(app) ? 1 : tuned(app, "sample.sharers", warp_items);
+  if (is_cpu(app))
+    layout.band =
+        as_int(std::clamp<std::size_t>(layout.rows / (4 * app.device().compute_units), 1, 32));
+  elements = is_cpu(app) && suits_lanes(work, builder.spec()) ? 8 : 1;
+  defines = sampling_defines(app, work.rank, work.method, dtype, real);
+  defines["INDEX"] = index_type(app, std::max(shape.count(), 3 * work.result.count()));
+  defines["FILL_MARGIN"] = fmt::format("{:a}f", static_cast<float>(work.fill_margin));
+  defines["LOADED"] = opencl_type(dtype);
+  defines["PLACE"] = opencl_type(place);
+  add_numbers(defines, {{"HAS_FIELD", work.has_field},
+                        {"HAS_FILL", work.fill.has_value()},
+                        {"SHARERS", sharers},
+                        {"ELEMENTS", elements},
+                        {"LOAD_PACK", elements > 1 ? taps_of(work.method) : 1}});
 }
+
+Grid FrameSampling::grid(std::size_t max_group) const {
+  return in_groups(divide_up(layout.rows, layout.band) * sharers,
+                   std::min<std::size_t>(sharers > 1 ? 256 : 1, max_group));
+}
+
+FrameSampling::Layout FrameSampling::layout_for(std::size_t numbers) const {
+  const std::size_t size = work.result.stride(work.rank);
+  const std::size_t one = work.has_field ? size * work.rank : (work.rank + 1) * (work.rank + 1);
+  Layout own = layout;
+  own.sharing_frames = as_int(work.result.count() / size / (numbers / one));
+  return own;
+}
+
+Sampler::Sampler(PlanBuilder& builder, const Sampling& work, DType real)
+    : sampling_(builder, work, real, real),
+      kernel_(builder.app()
+                  .compile("#include <ndcl/engines/sample_frames.cl>", sampling_.defines)
+                  .kernel("sample_frames")) {}
 
 void Sampler::run(const Stream& stream, const NDArray& ready, const NDArray& motion,
                   NDArray& result) {
   if (result.count() == 0) return;
-  const std::size_t size = work_.result.stride(work_.rank);
-  const std::size_t one = work_.has_field ? size * work_.rank : (work_.rank + 1) * (work_.rank + 1);
-  layout_.sharing_frames = as_int(result.count() / size / (motion.count() / one));
-  kernel_.launch(stream, in_groups(layout_.rows * sharers_, sharers_ > 1 ? 256 : 8, kernel_), ready,
-                 overwrite(result), motion, constants_, layout_);
+  kernel_.launch(stream, sampling_.grid(kernel_.max_work_group_size()), motion,
+                 *sampling_.constants, sampling_.layout_for(motion.count()), ready,
+                 overwrite(result));
 }
 
 }  // namespace detail
@@ -212,13 +205,29 @@ void add_sampling(PlanBuilder& builder, const std::string& description, const Sa
                             builder.app().device().has_double && motion.array() &&
                             motion.array()->dtype() == DType::float64;
   const DType place = keeps_double ? DType::float64 : real;
-  detail::Sampler sampler(builder, work, real, place);
-  const auto ready = builder.branch(use_as(motion, place));
-  builder.add_pass(description, {work.result, builder.spec().dtype},
-                   [ready, sampler = std::move(sampler)](const Stream& stream, const NDArray& from,
-                                                         NDArray& to) mutable {
-                     sampler.run(stream, from, *ready, to);
-                   });
+  auto& step = detail::StepBuilder::of(builder);
+  detail::FrameSampling sampling(builder, work, real, place);
+  const ArraySpec result{work.result, builder.spec().dtype};
+  if (work.result.count() == 0) return step.add_empty(result);
+  const std::shared_ptr<const NDArray> ready =
+      work.has_field || motion.is_given_at_run()
+          ? builder.branch(use_as(motion, place))
+          : detail::uploaded(builder.app(), *motion.array(), place);
+  // They are converted more quickly once they have been gathered.
+  if (const auto integers = detail::narrow_source(builder); integers && sampling.elements > 1) {
+    step.go_on_from(*integers);
+    sampling.defines["LOADED"] = opencl_type(integers->spec.dtype);
+  }
+  const auto make = [=](const CLapp& app, const detail::Hooks& hooks) {
+    detail::HookedKernel kernel(app, hooks, "engines/sample_frames.cl", sampling.elements,
+                                sampling.defines);
+    const Grid grid = sampling.grid(kernel.max_work_group_size());
+    return std::move(kernel).into_pass_after(
+        grid, [ready, constants = sampling.constants, layout = sampling.layout_for(given)] {
+          return std::vector<Argument>{*ready, *constants, layout};
+        });
+  };
+  step.add_hooked_pass(description, result, make);
 }
 
 }  // namespace ndcl

@@ -14,11 +14,6 @@ std::size_t taps_of(Interpolation method);
 
 DType interpolated_type(Interpolation method, DType dtype);
 
-/// Gives an axis of a floating array another length over the same field of view. If the method
-/// `widens`, it measures distances in new elements.
-void add_axis_resampling(PlanBuilder& builder, std::size_t axis, std::size_t length,
-                         Interpolation method, bool widens);
-
 /// The host's side of `frame_t` in kernels/engines/sample.cl.
 using FrameLengths = std::array<cl_int, 3>;
 FrameLengths lengths_of(const Shape& shape, std::size_t rank);
@@ -37,26 +32,40 @@ Separable spline_filter(DType dtype, std::size_t first_axis, std::size_t end_axi
 /// The type in which points are found, for frames of a type.
 DType coordinate_type(const CLapp& app, Interpolation method, DType dtype);
 
-/// Resamples each frame of an array.
+/// What kernels/engines/sample_frames.cl is built and launched with.
+struct FrameSampling {
+  struct Layout {
+    FrameLengths from, to;
+    cl_int margin, border, sharing_frames, band;
+    cl_long rows;
+  };
+
+  /// Adds the passes that make the array ready. Points have the type `real`, and the matrices or
+  /// fields `place`, which may differ only for a fill without a margin.
+  FrameSampling(PlanBuilder& builder, const Sampling& sampling, DType real, DType place);
+
+  [[nodiscard]] Grid grid(std::size_t max_group) const;
+  /// For a motion of that many numbers.
+  [[nodiscard]] Layout layout_for(std::size_t numbers) const;
+
+  Sampling work;
+  Layout layout{};
+  Defines defines;
+  std::shared_ptr<const NDArray> constants;
+  std::size_t sharers, elements;
+};
+
+/// Resamples each frame of an array, within a pass that finds the motion.
 class Sampler {
  public:
   /// Adds the passes that make the array ready for `run`, whose matrices or fields have the type
-  /// `real`, or `place` if that is given for a fill without a margin.
-  Sampler(PlanBuilder& builder, const Sampling& work, DType real, std::optional<DType> place = {});
+  /// `real`.
+  Sampler(PlanBuilder& builder, const Sampling& work, DType real);
 
   void run(const Stream& stream, const NDArray& ready, const NDArray& motion, NDArray& result);
 
  private:
-  struct Layout {
-    FrameLengths from, to;
-    cl_int margin, border, sharing_frames;
-    cl_long rows;
-  };
-
-  Sampling work_;
-  Layout layout_;
-  NDArray constants_;
-  std::size_t sharers_;
+  FrameSampling sampling_;
   Kernel kernel_;
 };
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include "core/arithmetic.hpp"
 #include "data/regrid.hpp"
+#include "engines/resample.hpp"
 #include "engines/sample.hpp"
 #include "ndcl/core/error.hpp"
 #include "ops/declarations.hpp"
@@ -53,8 +54,8 @@ struct Resampling {
   cl_ulong face_axes;
 };
 
-void add_resampling(PlanBuilder& builder, const Shape& wanted, std::vector<std::size_t> changed,
-                    bool is_linear) {
+void add_blending(PlanBuilder& builder, const Shape& wanted, std::vector<std::size_t> changed,
+                  bool is_linear) {
   std::ranges::sort(changed);
   const ArraySpec old = builder.spec();
   Shape shape = old.shape;
@@ -148,19 +149,27 @@ void Resize::build(PlanBuilder& builder) const {
   }
   std::stable_partition(changed.begin(), changed.end(),
                         [&](std::size_t axis) { return result.shape[axis] < old[axis]; });
-  // Up to two elements on each of three axes fit one pass. More take a pass for each axis.
   const Interpolation method = options().method;
   const auto widens = [&](std::size_t axis) {
     return options().antialias.value_or(method != Interpolation::nearest) &&
            result.shape[axis] < old[axis];
   };
+  // Two elements on each of three axes need no tables. A CPU is faster with those, if they are
+  // short.
+  const auto needs_tables = [&](std::size_t axis) {
+    return detail::taps_of(method) > 2 || widens(axis) ||
+           (method == Interpolation::linear && is_cpu(builder.app()) &&
+            result.shape[axis] < (1 << 20));
+  };
+  std::vector<detail::NewLength> tabled;
   auto first = changed.begin();
-  for (; first != changed.end() && (detail::taps_of(method) > 2 || widens(*first)); ++first)
-    detail::add_axis_resampling(builder, *first, result.shape[*first], method, widens(*first));
+  for (; first != changed.end() && needs_tables(*first); ++first)
+    tabled.push_back({*first, result.shape[*first], widens(*first)});
+  detail::add_resampling(builder, tabled, method);
   while (first != changed.end()) {
     const auto end = first + std::min<std::ptrdiff_t>(3, changed.end() - first);
-    add_resampling(builder, result.shape, {std::exchange(first, end), end},
-                   method == Interpolation::linear);
+    add_blending(builder, result.shape, {std::exchange(first, end), end},
+                 method == Interpolation::linear);
   }
 }
 

@@ -43,7 +43,12 @@ def _rounded(x: Array, dtype: DType) -> Array:
     """Halves go away from zero, and what does not fit saturates."""
     if not is_whole(dtype):
         return stored(x, dtype)
-    return step("cast", xp.trunc(x + xp.copysign(0.5, x)), to=dtype.name)
+    if dtype.kind == "b" or dtype.itemsize > 4:
+        return step("cast", xp.trunc(x + xp.copysign(0.5, x)), to=dtype.name)
+    # A cast takes halves to even numbers. The first sum leaves no room for a fraction.
+    beyond = x - ((x + 1.5 * 2.0**52) - 1.5 * 2.0**52)
+    away = beyond if dtype.kind == "u" else xp.where(x < 0, -beyond, beyond)
+    return step("cast", xp.where(away == 0.5, x + beyond, x), to=dtype.name)
 
 
 def _rank_of(input: Array) -> int:
@@ -85,9 +90,9 @@ def _groups(
     }
     if len(mixed) > _MOST_AXES:
         raise NotImplementedError(f"ndcl mixes up to {_MOST_AXES} axes")
-    # The last bit of a point on the edge follows the order of the mixed axes. Any order serves the
-    # others, and that of memory moves no values.
-    axes = sorted(mixed) + [
+    # The last bit of a point on the edge follows the order of the mixed axes. A warp sums from its
+    # last. Any order serves the others, and that of memory moves no values.
+    axes = sorted(mixed, reverse=True) + [
         axis
         for axis in x._axes_in_memory
         if axis not in mixed
