@@ -5,6 +5,7 @@
 #include "array/reduce_op.hpp"
 #include "data/axes.hpp"
 #include "ndcl/engines/gather.hpp"
+#include "process/conversion.hpp"
 #include "process/hooked_kernel.hpp"
 #include "process/lazy/pass_op.hpp"
 #include "process/machine.hpp"
@@ -14,7 +15,7 @@
 namespace ndcl {
 namespace {
 
-/// The host's side of `counting_t` in kernels/engines/count_bins.cl.
+/// The host's side of `counting_t` in kernels/engines/count_cpu.cl and count_gpu.cl.
 struct CountLayout {
   std::size_t length, outer, parts, bins;
 };
@@ -24,31 +25,36 @@ void add_counts(PlanBuilder& builder, const std::vector<std::size_t>& axes, cons
   const CLapp& app = builder.app();
   const std::size_t outer = result.count() / bins;
   const std::size_t length = builder.spec().shape.count() / std::max<std::size_t>(1, outer);
-  // Enough parts to keep the device busy, each with more elements than bins, and none too many for
-  // 32 bits.
+  // Enough parts to keep the device busy, each with more elements than bins and worth a core's
+  // start, and none too many for 32 bits.
   const std::size_t busy = parts_to_keep_busy(app, outer);
+  const std::size_t least = std::max<std::size_t>(8 * bins, is_cpu(app) ? 1 << 16 : 0);
   const CountLayout layout{length, outer,
-                           std::max(std::min(busy, length / (8 * bins)), (length >> 31) + 1), bins};
+                           std::max(std::min(busy, length / least), (length >> 31) + 1), bins};
   bring_to_front(builder, axes);
   const auto make = [layout](const CLapp& device, const detail::Hooks& hooks) {
     std::size_t elements =
         vector_elements(device, std::max<std::size_t>(4, hooks.widest_element()));
     if (!is_cpu(device) && layout.length % elements != 0) elements = 1;
     Defines defines = vector_defines(DType::int32, elements);
-    const bool is_local =
-        !is_cpu(device) && round_up(layout.bins, 256) * sizeof(cl_uint) <= local_room(device);
+    const std::size_t room = is_cpu(device) ? 16 << 10 : local_room(device);
+    const bool is_local = round_up(layout.bins, 256) * sizeof(cl_uint) <= room;
     add_numbers(defines, {{"LOCAL_BINS", is_local ? round_up(layout.bins, 256) : 0},
-                          {"AT_ONCE", is_cpu(device) ? 1 : tuned(device, "count.at_once", 4)}});
-    detail::HookedKernel kernel(device, hooks, "engines/count_bins.cl", elements, defines);
+                          {"AT_ONCE", tuned(device, "count.at_once", 4)}});
+    detail::HookedKernel kernel(device, hooks,
+                                is_cpu(device) ? "engines/count_cpu.cl" : "engines/count_gpu.cl",
+                                elements, defines);
     const std::size_t group =
         is_cpu(device) ? 1
                        : std::min(tuned(device, "count.group", 256), kernel.max_work_group_size());
     return std::move(kernel).into_pass(in_groups(layout.outer * layout.parts * group, group),
                                        layout);
   };
-  detail::StepBuilder::of(builder).add_hooked_pass(
-      "count", {{result.count(), layout.parts}, DType::uint32}, make, false);
-  add_whole_sum(builder, {1}, result);
+  auto& step = detail::StepBuilder::of(builder);
+  step.add_hooked_pass("count", {{result.count(), layout.parts}, DType::uint32}, make, false);
+  if (layout.parts > 1) return add_whole_sum(builder, {1}, result);
+  step.go_on_from({step.value().term, {result, DType::uint32}});
+  convert(builder, DType::int64);
 }
 
 class CountOp final : public detail::PassOp, public detail::Piecewise {

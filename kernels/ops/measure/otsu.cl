@@ -14,31 +14,42 @@ typedef float2 choice_t;
 #define BETTER(a, b) ((b).x > (a).x || ((b).x == (a).x && (b).y < (a).y) ? (b) : (a))
 GROUP_REDUCTION(group_best, choice_t, BETTER)
 
-kernel void split_histogram(global const long* counts, global int* splits, long histograms,
-                            int bins) {
+INLINE long count_at(global const input_t* src, long index HOOK_PARAMETERS) {
+  long count;
+  load_element(&count, src, index HOOK_ARGUMENTS);
+  return count;
+}
+
+kernel void split_histogram(global const input_t* restrict src, global output_t* restrict dst,
+                            long histograms, int bins HOOK_PARAMETERS) {
   local long2 sums[GROUP];
   local choice_t shared[GROUP];
   const int chunk = (bins + ITEMS - 1) / ITEMS, first = get_local_id(0) * chunk,
             end = min(first + chunk, bins);
-  counts += get_group_id(0);
+#define COUNT(bin) count_at(src, get_group_id(0) + (bin)*histograms HOOK_ARGUMENTS)
   // Of the counts, and of those times their bins.
   long2 own = 0, below = 0, all = 0;
-  for (int bin = first; bin < end; ++bin) own += counts[bin * histograms] * (long2)(1, bin);
+  for (int bin = first; bin < end; ++bin) own += COUNT(bin) * (long2)(1, bin);
   sums[get_local_id(0)] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int item = 0; item < ITEMS; ++item) {
     if (item == get_local_id(0)) below = all;
     all += sums[item];
   }
-  choice_t best = 0;
-  for (int bin = first; bin < end; ++bin) {
-    below += counts[bin * histograms] * (long2)(1, bin);
+  // The classes' means are taken from about the whole's, so that a float can tell their gap.
+  const long centre = all.y / max(all.x, 1L);
+  choice_t best = (choice_t)(-1, 0);
+  for (int bin = first; bin < end && below.x < all.x; ++bin) {
+    const long count = COUNT(bin);
+    if (count == 0) continue;
+    below += count * (long2)(1, bin);
     const long2 above = all - below;
-    if (counts[bin * histograms] == 0 || above.x == 0) continue;
-    const real gap = (real)above.y / above.x - (real)below.y / below.x;
+    const real gap = above.x == 0 ? 0
+                                  : (real)(above.y - centre * above.x) / above.x -
+                                        (real)(below.y - centre * below.x) / below.x;
     const choice_t here = (choice_t)(gap * gap * below.x * above.x, bin);
     best = BETTER(best, here);
   }
-  best = group_best(best, shared);
-  if (get_local_id(0) == 0) splits[get_group_id(0)] = best.y;
+  const int split = group_best(best, shared).y;
+  if (get_local_id(0) == 0) store_element(&split, dst, get_group_id(0) HOOK_ARGUMENTS);
 }

@@ -12,8 +12,8 @@
 #include "ndcl/ops/measure/parts.hpp"
 #include "ops/composing.hpp"
 #include "ops/declarations.hpp"
+#include "process/conversion.hpp"
 #include "process/hooked_kernel.hpp"
-#include "process/kernel_set.hpp"
 #include "process/lazy/formula_op.hpp"
 #include "process/lazy/layout.hpp"
 #include "process/lazy/pass_op.hpp"
@@ -80,16 +80,18 @@ class SplitOp final : public detail::PassOp {
 
  private:
   void build(PlanBuilder& builder, Operands /*operands*/) const override {
-    const CLapp& app = builder.app();
-    builder.add_pass(
-        text(), outputs({&builder.spec(), 1}).front(),
-        [app, kernels = detail::KernelSet(app, "ops/measure/otsu.cl",
-                                          {{"GROUP", std::to_string(reducing_group(app))}})](
-            const Stream& stream, const NDArray& from, NDArray& to) mutable {
-          Kernel& kernel = kernels["split_histogram"];
-          kernel.launch(stream, in_whole_groups(app, kernel, to.count()), from, overwrite(to),
-                        to.count(), from.count() / to.count());
-        });
+    const ArraySpec result = outputs({&builder.spec(), 1}).front();
+    const std::size_t histograms = result.shape.count();
+    const std::size_t bins = builder.spec().shape[axes().front()];
+    const auto make = [=](const CLapp& app, const detail::Hooks& hooks) {
+      detail::HookedKernel kernel(app, hooks, "ops/measure/otsu.cl", 1,
+                                  {{"GROUP", std::to_string(reducing_group(app))}});
+      const std::size_t group =
+          std::bit_floor(std::min(reducing_group(app), kernel.max_work_group_size()));
+      return std::move(kernel).into_pass(in_groups(histograms * group, group), histograms, bins);
+    };
+    convert(builder, DType::int64);
+    detail::StepBuilder::of(builder).add_hooked_pass(text(), result, make);
   }
 };
 
@@ -112,9 +114,9 @@ class OtsuBins {
   OtsuBins(Array x, std::vector<std::size_t> axes) : x_(std::move(x)), axes_(std::move(axes)) {
     if (is_floating(x_.dtype())) {
       even_.emplace(x_, axes_, count());
-    } else {
+    } else if (is_wide()) {
       low_ = extreme(Summary::min);
-      if (is_wide()) width_ = floor_divide(extreme(Summary::max) - low_, count()) + 1;
+      width_ = floor_divide(extreme(Summary::max) - low_, count()) + 1;
     }
   }
 
@@ -127,8 +129,9 @@ class OtsuBins {
     const detail::InMemory stored(counts);
     const Array split = stored.through(std::make_shared<SplitOp>(stored.axis(bin_axis)));
     if (even_) return even_->middles_of(split);
-    return astype(is_wide() ? low_ + (astype(split, DType::uint64) + 1) * width_ - 1 : low_ + split,
-                  x_.dtype());
+    return astype(
+        is_wide() ? low_ + (astype(split, DType::uint64) + 1) * width_ - 1 : split + lowest(),
+        x_.dtype());
   }
 
  private:
@@ -141,14 +144,18 @@ class OtsuBins {
   [[nodiscard]] bool is_wide() const { return size_of(x_.dtype()) > 2; }
 
   [[nodiscard]] Array extreme(Summary op) const {
-    return astype(detail::reduced(x_, op, axes_, NanPolicy::propagate),
-                  is_wide() ? DType::uint64 : DType::int32);
+    return astype(detail::reduced(x_, op, axes_, NanPolicy::propagate), DType::uint64);
+  }
+
+  /// Of a narrow type, whose every number has a bin.
+  [[nodiscard]] int lowest() const {
+    return x_.dtype() == DType::int8 || x_.dtype() == DType::int16 ? -as_int(count() / 2) : 0;
   }
 
   /// From 1.
   [[nodiscard]] Array places() const {
     if (even_) return even_->places_of(x_);
-    if (!is_wide()) return x_ - low_ + 1;
+    if (!is_wide()) return astype(x_, DType::int32) + (1 - lowest());
     return astype(floor_divide(astype(x_, DType::uint64) - low_, width_) + 1, DType::int32);
   }
 
@@ -178,7 +185,7 @@ Array EvenBins::places_of(const Array& x) const {
   const DType real = low_.dtype();
   // The nearest edge is found by adding a number that leaves no room for a fraction. Whole numbers
   // often lie right on that edge, so they compare products, whose rounding errors fma keeps. It is
-  // one formula, since the kernel that counts is only as fast as this.
+  // one formula without branches, since the kernel that counts is only as fast as this.
   const std::string is_below = is_floating(x.dtype())
                                    ? "(product = edge * ((high - low) / bins), x < product + low)"
                                    : "(product = (x - low) * bins, fma(-edge, high - low, product) "
@@ -186,7 +193,8 @@ Array EvenBins::places_of(const Array& x) const {
   return detail::apply_formula(
       "bin", DType::int32,
       "edge = (x - low) * (bins / (high - low)) + whole - whole, edge += " + is_below +
-          " ? 0 : 1, (int)(x >= low && x <= high ? (edge < 1 ? 1 : edge < bins ? edge : bins) : 0)",
+          " ? 0 : 1, edge = edge < 1 ? 1 : edge, edge = edge < bins ? edge : bins, "
+          "edge = x >= low ? edge : 0, (int)(x <= high ? edge : 0)",
       {{"x", astype(x, real)},
        {"low", low_},
        {"high", high_},
