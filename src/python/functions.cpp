@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "devices.hpp"
+#include "ndcl/engines/truncated.hpp"
 #include "ndcl/ndcl.hpp"
 #include "ndcl/ops/measure/parts.hpp"
 #include "variable.hpp"
@@ -239,6 +240,7 @@ void define_shaping(nb::module_& module) {
 }
 
 void define_reductions(nb::module_& module) {
+  define(module, "truncated_sums", detail::truncated_sums);
   define(module, "otsu_counts", detail::otsu_counts);
   define(module, "otsu_levels", detail::otsu_levels);
   using Reduction = Array (*)(Array, const Axes&, bool);

@@ -280,6 +280,7 @@ sum: _Function
 take_along_axis: _Function
 tensordot: _Function
 tile: _Function
+truncated_sums: _Function
 uniform: _Function
 unique_values: _Function
 variance: _Function

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _core
 from .. import numpy as xp
 from .._array import Array
 from ._arguments import DType, Window
@@ -16,23 +17,18 @@ def _rounds(weights: NDArray[Any]) -> bool:
     return bool((weights * 2**20 % 1).any()) and int(np.count_nonzero(weights)) <= MOST_TERMS
 
 
-def _terms_of_line(window: Window, weights: NDArray[Any]) -> tuple[list[str], NDArray[Any]]:
-    """SciPy starts at the centre and pairs the sides if the weights allow, or else at the end."""
-    places, middle = places_of(np.ones(window.sizes)), len(weights) // 2
-    for sign, factor in (("+", 1), ("-", -1)):
-        errors = np.abs(weights - factor * weights[::-1])[:middle]
-        if len(weights) % 2 == 1 and np.all(errors <= np.finfo(float).eps):
-            pairs = [places[i] + sign + places[-1 - i] for i in range(middle)]
-            return ["x", *pairs], np.roll(weights[: middle + 1], 1)
-    return [places[-1], *places[:-1]], np.roll(weights, 1)
-
-
-def _sum_in_order(x: Array, window: Window, weights: NDArray[Any], is_line: bool) -> Array:
-    terms, factors = (
-        _terms_of_line(window, weights) if is_line else (places_of(weights), weights[weights != 0])
-    )
+def _sum_in_order(x: Array, window: Window, weights: NDArray[Any]) -> Array:
     # An fma with 0 rounds the product, which a compiler may not otherwise do.
-    return stencil(x, window, "+".join(f"fma({t},w{i},0.)" for i, t in enumerate(terms)), factors)
+    terms = (f"fma({place},w{i},0.)" for i, place in enumerate(places_of(weights)))
+    return stencil(x, window, "+".join(terms), weights[weights != 0])
+
+
+def _truncated_sums(x: Array, window: Window, line: NDArray[Any]) -> Array:
+    axis = (window.filtered_axes() or [0])[0]
+    before = window.sizes[axis] // 2 + window.origins[axis]
+    border, cval = window.borders[axis], float(window.cval.real)
+    sums: Array = _core.truncated_sums(x, axis, line.tolist(), before, border, cval)
+    return sums
 
 
 def _sum(x: Array, window: Window, weights: NDArray[Any]) -> Array:
@@ -50,14 +46,27 @@ def weighted(
     x: Array, window: Window, weights: NDArray[Any], dtype: DType, *, is_line: bool = True
 ) -> Array:
     """A correlation with a line of weights, or else with weights that have the window's shape."""
+    if is_whole(dtype) and is_line:
+        return stored(_truncated_sums(x, window, weights), dtype)
     x = widened(x, dtype)
     if is_whole(dtype) and _rounds(weights):
-        return stored(_sum_in_order(x, window, weights, is_line), dtype)
+        return stored(_sum_in_order(x, window, weights), dtype)
     if window.cval.imag == 0 or not window.sees_cval():
         return stored(_sum(x, window, weights), dtype)
     # A step's cval is real, so the imaginary part is taken from all values and given back after.
     offset = 1j * float(window.cval.imag)
     return stored(_sum(x - offset, window, weights) + complex(offset * weights.conj().sum()), dtype)
+
+
+def _mean_of_whole(x: Array, line: Window) -> Array:
+    """It lies halfway to the next mean that the window could have, so that no rounding error
+    changes its whole part."""
+    size = max(line.sizes)
+    bound = max(256**x.dtype.itemsize, abs(line.cval.real))
+    values = xp.astype(x, np.float32 if size * bound < 2**21 else np.float64)
+    mean = windowed("mean", values, line, size=per_axis(line.sizes, 1))
+    is_positive = x.dtype.kind != "i" and line.cval.real >= 0
+    return mean + (0.5 / size if is_positive else xp.copysign(0.5 / size, mean))
 
 
 def averaged(x: Array, window: Window, axes: list[int], dtype: DType) -> Array:
@@ -68,11 +77,10 @@ def averaged(x: Array, window: Window, axes: list[int], dtype: DType) -> Array:
         return stored(x, dtype)
     passes = [window.along(axis) for axis in axes] if is_whole(dtype) else [window]
     for one in filter(Window.filtered_axes, passes):
-        mean = windowed("mean", widened(x, dtype), one, size=per_axis(one.sizes, 1))
         if is_whole(dtype) and is_whole(x.dtype) and one.cval.real % 1 == 0:
-            # A mean that is a whole number must not fall just short of it.
-            mean = xp.rint(mean * max(one.sizes)) / max(one.sizes)
-        x = stored(mean, dtype)
+            x = stored(_mean_of_whole(x, one), dtype)
+        else:
+            x = stored(windowed("mean", widened(x, dtype), one, size=per_axis(one.sizes, 1)), dtype)
     return stored(x, dtype)
 
 
