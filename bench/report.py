@@ -22,6 +22,7 @@ import motion
 import non_uniform
 import numpy as np
 import octave
+import ordinary_calls
 import recon
 import scaling
 import scipy.io
@@ -188,6 +189,10 @@ class Report:
     def bindings(self) -> None:
         bindings.report(self.programs.parent, self.is_gpu)
 
+    def calls(self) -> None:
+        if not self.is_gpu:
+            ordinary_calls.report(self.programs.parent)
+
     def octave(self) -> None:
         octave.report(self.programs.parent)
 
@@ -224,6 +229,7 @@ def main() -> None:
         "transfers",
         "arrays",
         "bindings",
+        "calls",
         "octave",
         "first_run",
         "sandbox",
