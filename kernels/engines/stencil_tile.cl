@@ -57,14 +57,18 @@ INLINE int span_of(constant axis_t* axis) {
   return axis->tile + axis->size - 1;
 }
 
-INLINE tile_t own_tile(constant axis_t* axes, tiling_t tiling) {
+INLINE tile_t tile_at(index_t number, constant axis_t* axes, tiling_t tiling) {
   tile_t tile = {axes,        tiling.rank,  tiling.pitch, tiling.lead,
                  tiling.rows, axes->before, axes->size};
-  tile.rest = get_group_id(0);
+  tile.rest = number;
   tile.x = next_digit(&tile.rest, axes[0].tiles) * (index_t)axes[0].tile;
   tile.row = next_digit(&tile.rest, axes[1].tiles) * (index_t)axes[1].tile;
   tile.width = min((index_t)axes[0].tile, (index_t)axes[0].length - tile.x);
   return tile;
+}
+
+INLINE tile_t own_tile(constant axis_t* axes, tiling_t tiling) {
+  return tile_at(get_group_id(0), axes, tiling);
 }
 
 // Finds the tile's nth set of ROWS rows, whose `source` is its first window's corner in the tile.

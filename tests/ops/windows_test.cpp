@@ -108,7 +108,25 @@ TEST_CASE("a stencil is right across tiles, with a short first axis, and too lar
     CHECK_CLOSE(step.run(app, input), reference(input, step.options()));
   };
   check(Correlate({.weights = weights({20, 17})}));
-  check(Median({.size = 24}));
+  check(Median({.size = 25, .footprint = Footprint::ball}));
+}
+
+TEST_CASE("a median is right where its tiles are too large for local memory") {
+  Device small = test_device(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  small.local_memory_bytes = 2048;
+  // A work group then takes several tiles.
+  small.compute_units = 1;
+  const CLapp app(small, {.cache_folder = ""});
+  Random random(6);
+  const auto check = [&](const NDArray& input, const Median::Options& options) {
+    CHECK(Median(options).plan(app, input.spec()).passes().size() == 1);
+    CHECK_CLOSE(Median(options).run(app, input), reference(input, options));
+  };
+  NDArray planes = random_array(random, {50, 37, 5}, DType::float64);
+  sprinkle(random, planes, {not_a_number, infinity, -infinity});
+  check(planes, {.size = {19, 16, 1}, .border = Border::shrink, .nan = NanPolicy::omit});
+  check(random_array(random, {20, 13, 11}, DType::int16),
+        {.size = {7, 8, 7}, .border = {Border::constant, Border::wrap, Border::mirror}, .cval = 9});
 }
 
 TEST_CASE("permuting and resizing are right across tiles") {

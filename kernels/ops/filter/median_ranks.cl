@@ -21,14 +21,33 @@ typedef struct {
   // The positions on all axes, which is the distance from a word of one mask to its next.
   int positions;
   int strips;
+  // The entries that a GPU sorts in local memory at once.
+  int block;
 } ranking_t;
 
 INLINE int field_bits(constant axis_t* axis) {
   return 32 - clz(span_of(axis));
 }
 
-OUTLINED void make_entries(local entry_t* entries, local const value_t* values, const tile_t* tile,
-                           const ranking_t* ranking) {
+// The values come from the staged tile, or else from the array itself.
+#if IS_LOCAL
+typedef local const value_t* source_t;
+INLINE index_t row_start(const tile_t* tile, index_t row) {
+  return row * tile->pitch + tile->lead - tile->before;
+}
+#define VALUE_IN(start, x) source[(start) + (x)]
+#else
+typedef global const input_t* source_t;
+INLINE index_t row_start(const tile_t* tile, index_t row) {
+  const index_t y = tile->row + next_digit(&row, span_of(tile->axes + 1));
+  return add_offsets(plane_offset(tile, row), source_offset(tile->axes + 1, y));
+}
+#define VALUE_IN(start, i) \
+  value_at(source, add_offsets(start, x_offset(axes, tile->x + (i))), cval HOOK_ARGUMENTS)
+#endif
+
+OUTLINED void make_entries(TILE_SPACE entry_t* entries, source_t source, const tile_t* tile,
+                           const ranking_t* ranking, real cval HOOK_PARAMETERS) {
   constant axis_t* const axes = tile->axes;
   const int span = span_of(axes);
   const int sharers = min(32, (int)get_local_size(0));
@@ -40,10 +59,10 @@ OUTLINED void make_entries(local entry_t* entries, local const value_t* values, 
                 shift += field_bits(axes + axis++)) {
       place |= next_digit(&rest, span_of(axes + axis)) << shift;
     }
-    local const value_t* const from = values + row * tile->pitch + tile->lead - axes->before;
+    const index_t start = row_start(tile, row);
     ROLLED for (int x = item % sharers; x < span; x += sharers) {
       // A tile at the end of a row has not staged the rest.
-      const real value = x < tile->width + axes->size - 1 ? from[x] : 0;
+      const real value = x < tile->width + axes->size - 1 ? VALUE_IN(start, x) : 0;
       entries[SLOT(row * span + x)] = ENTRY(KEY_OF(value, 1), place | x);
     }
   }
@@ -51,13 +70,38 @@ OUTLINED void make_entries(local entry_t* entries, local const value_t* values, 
       entries[SLOT(n)] = PADDING;
 }
 
-// A bit is flipped where its value comes into the windows and where it leaves them.
-OUTLINED void make_masks(local uint* masks, local const entry_t* entries, constant axis_t* axes,
+#if !IS_LOCAL && !IS_CPU
+
+// Neighbouring items write neighbouring masks, as global memory wants it.
+OUTLINED void make_masks(global uint* masks, global const entry_t* entries, constant axis_t* axes,
                          const ranking_t* ranking) {
+  const int all = ranking->room / 32 * ranking->positions;
+  ROLLED for (int n = get_local_id(0); n < all; n += get_local_size(0)) {
+    index_t word = n;
+    int position = next_digit(&word, ranking->positions), shift = 0;
+    constant axis_t* axis = axes;
+    ROLLED for (; axis + 1 < axes + WINDOW_AXES && position > axis->tile;
+                position -= axis++->tile + 1) shift += field_bits(axis);
+    const uint field = ((1 << field_bits(axis)) - 1) << shift, size = (uint)axis->size << shift;
+    uint mask = 0;
+    // The fields of padding lie beyond all windows.
+    UNROLL_FOR_REGISTERS for (int bit = 0; bit < 32; ++bit) {
+      const uint place = PLACE_IN(entries[32 * word + bit]);
+      mask |= (uint)((place & field) - (position << shift) < size) << bit;
+    }
+    masks[n] = mask;
+  }
+}
+
+#else
+
+// A bit is flipped where its value comes into the windows and where it leaves them.
+OUTLINED void make_masks(TILE_SPACE uint* masks, TILE_SPACE const entry_t* entries,
+                         constant axis_t* axes, const ranking_t* ranking) {
   const int words = ranking->room / 32;
   ROLLED for (int n = get_local_id(0); n < words * WINDOW_AXES; n += get_local_size(0)) {
     const int word = n / WINDOW_AXES;
-    local uint* own = masks + word * ranking->positions;
+    TILE_SPACE uint* own = masks + word * ranking->positions;
     int shift = 0;
     constant axis_t* axis = axes;
     ROLLED for (; axis < axes + n % WINDOW_AXES; own += axis++->tile + 1) shift += field_bits(axis);
@@ -78,9 +122,11 @@ OUTLINED void make_masks(local uint* masks, local const entry_t* entries, consta
   }
 }
 
+#endif
+
 // A vector of windows: where their masks start.
 typedef struct {
-  local const uint* masks[WINDOW_AXES];
+  TILE_SPACE const uint* masks[WINDOW_AXES];
   int positions;
 } members_t;
 
@@ -88,7 +134,7 @@ INLINE bits_t members_in(const members_t* members, int word) {
   const int at = word * members->positions;
   uint shared = members->masks[1][at];
   UNROLL for (int axis = 2; axis < WINDOW_AXES; ++axis) shared &= members->masks[axis][at];
-  return VLOAD_FROM(local, uint, ELEMENTS, members->masks[0] + at) & shared;
+  return VLOAD_FROM(TILE_SPACE, uint, ELEMENTS, members->masks[0] + at) & shared;
 }
 
 #define COUNT_BITS(bits) JOIN_EXPANDED(as_, VECTOR_OF(int, ELEMENTS))(popcount(bits))
@@ -123,7 +169,7 @@ INLINE counts_t find_rank(const members_t* members, int words, counts_t rank) {
 }
 
 // NaNs and the padding are last.
-INLINE int find_first_nan(local const entry_t* entries, int room) {
+INLINE int find_first_nan(TILE_SPACE const entry_t* entries, int room) {
   int low = IS_FLOATING ? 0 : room;
   ROLLED for (int high = room; low < high;) {
     const int middle = (low + high) / 2;
@@ -142,7 +188,7 @@ INLINE counts_t count_nans(const members_t* members, int first, int count) {
   return nans;
 }
 
-OUTLINED void find_medians(local const uint* masks, local const entry_t* entries,
+OUTLINED void find_medians(TILE_SPACE const uint* masks, TILE_SPACE const entry_t* entries,
                            const tile_t* tile, const ranking_t* ranking,
                            global output_t* dst HOOK_PARAMETERS) {
   constant axis_t* const axes = tile->axes;
@@ -184,6 +230,23 @@ OUTLINED void find_medians(local const uint* masks, local const entry_t* entries
   }
 }
 
+INLINE void rank_entries(TILE_SPACE entry_t* entries, local entry_t* block, TILE_SPACE uint* masks,
+                         const tile_t* tile, const ranking_t* ranking,
+                         global output_t* dst HOOK_PARAMETERS) {
+#if IS_CPU
+  entries = sort_entries(entries, ranking->count, ranking->room);
+#elif IS_LOCAL
+  merge_locally(entries, ranking->room, 0, 0);
+#else
+  sort_in_blocks(entries, ranking->room, block, ranking->block);
+#endif
+  make_masks(masks, entries, tile->axes, ranking);
+  barrier(TILE_FENCE);
+  find_medians(masks, entries, tile, ranking, dst HOOK_ARGUMENTS);
+}
+
+#if IS_LOCAL
+
 // The masks take the place of the staged tile.
 kernel void median_ranks(global const input_t* restrict src, global output_t* restrict dst,
                          constant axis_t* axes, tiling_t tiling, ranking_t ranking, real cval,
@@ -191,9 +254,28 @@ kernel void median_ranks(global const input_t* restrict src, global output_t* re
                          local entry_t* entries HOOK_PARAMETERS) {
   const tile_t tile = own_tile(axes, tiling);
   stage_tile((local value_t*)shared, table, &tile, src, cval HOOK_ARGUMENTS);
-  make_entries(entries, (local value_t*)shared, &tile, &ranking);
-  local const entry_t* const sorted = sort_entries(entries, ranking.count, ranking.room);
-  make_masks((local uint*)shared, sorted, axes, &ranking);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  find_medians((local uint*)shared, sorted, &tile, &ranking, dst HOOK_ARGUMENTS);
+  make_entries(entries, (local value_t*)shared, &tile, &ranking, cval HOOK_ARGUMENTS);
+  rank_entries(entries, entries, (local uint*)shared, &tile, &ranking, dst HOOK_ARGUMENTS);
 }
+
+#else
+
+// A work group takes tiles in turn, and has its own part of the masks and of the entries.
+kernel void median_ranks(global const input_t* restrict src, global output_t* restrict dst,
+                         constant axis_t* axes, tiling_t tiling, ranking_t ranking, real cval,
+                         long tiles, global uint* masks, global entry_t* entries,
+                         local entry_t* block HOOK_PARAMETERS) {
+  masks += get_group_id(0) * ranking.room / 32 * ranking.positions;
+  entries += get_group_id(0) * ranking.room * (IS_CPU ? 2 : 1);
+  long number = get_group_id(0);
+  ROLLED do {
+    const tile_t tile = tile_at(number, axes, tiling);
+    make_entries(entries, src, &tile, &ranking, cval HOOK_ARGUMENTS);
+    rank_entries(entries, block, masks, &tile, &ranking, dst HOOK_ARGUMENTS);
+    barrier(TILE_FENCE);
+  }
+  while ((number += get_num_groups(0)) < tiles)
+    ;
+}
+
+#endif

@@ -1,9 +1,18 @@
-// Sorts a tile's values in local memory, each with the place that it came from.
+// Sorts a tile's values, each with the place that it came from. Macros: IS_LOCAL, unless the tile
+// is too large for local memory; and ENTRY_BYTES.
 #pragma once
 
 #include <ndcl/ops/filter/sort_key.cl>
 
-#if REAL_BITS <= 16 && !IS_CPU
+#if IS_LOCAL
+#define TILE_SPACE local
+#define TILE_FENCE CLK_LOCAL_MEM_FENCE
+#else
+#define TILE_SPACE global
+#define TILE_FENCE CLK_GLOBAL_MEM_FENCE
+#endif
+
+#if ENTRY_BYTES == 4
 typedef uint entry_t;
 #define LOWEST ((real)-1 > 0 ? 0 : -32768)
 #define ENTRY(key, place) ((uint)((key)-LOWEST) << 16 | (place))
@@ -11,7 +20,7 @@ typedef uint entry_t;
 #define PLACE_IN(entry) ((entry)&NOWHERE)
 #define NOWHERE 0xffffu
 #define PADDING UINT_MAX
-#elif REAL_BITS <= 32
+#elif ENTRY_BYTES == 8
 typedef long entry_t;
 #define ENTRY(key, place) upsample((int)(key), (uint)(place))
 #define KEY_IN(entry) ((int)((entry) >> 32))
@@ -33,8 +42,8 @@ typedef long2 entry_t;
 
 // By one byte of the keys after another, back and forth between two arrays. The first `count`
 // entries are sorted, and the result is where they now are.
-OUTLINED local entry_t* sort_entries(local entry_t* from, int count, int room) {
-  local entry_t* to = from + room;
+OUTLINED TILE_SPACE entry_t* sort_entries(TILE_SPACE entry_t* from, int count, int room) {
+  TILE_SPACE entry_t* to = from + room;
   ROLLED for (int n = count; n < room; ++n) to[n] = PADDING;
   // The keys of a narrow unsigned type are not negative.
   const KEY sign = (real)-1 > 0 && sizeof(real) < sizeof(KEY) ? 0 : (KEY)1 << (REAL_BITS - 1);
@@ -54,7 +63,7 @@ OUTLINED local entry_t* sort_entries(local entry_t* from, int count, int room) {
       const entry_t entry = from[n];
       to[start[DIGIT(entry, byte)]++] = entry;
     }
-    local entry_t* const sorted = to;
+    TILE_SPACE entry_t* const sorted = to;
     to = from;
     from = sorted;
   }
@@ -64,7 +73,8 @@ OUTLINED local entry_t* sort_entries(local entry_t* from, int count, int room) {
 #else
 
 // A slot left out after every 32 spreads an item's neighbouring entries over the banks.
-#define SLOT(n) ((n) + (n) / 32)
+#define LOCAL_SLOT(n) ((n) + (n) / 32)
+#define SLOT(n) (IS_LOCAL ? LOCAL_SLOT(n) : (n))
 
 INLINE void order(entry_t* low, entry_t* high) {
   const entry_t a = *low, b = *high;
@@ -77,47 +87,50 @@ INLINE void order(entry_t* low, entry_t* high) {
 #endif
 }
 
-// Takes three steps of a bitonic merge at once, from the one that compares entries 2^top apart. A
-// merge's first step compares its two halves from the middle outwards, so that all runs rise.
-OUTLINED void merge_steps(local entry_t* entries, uint room, int top, bool is_first) {
-  const int shift = max(top - 2, 0);
-  const int highest = top - shift;
-  const uint below = (1 << shift) - 1;
-  ROLLED for (uint n = get_local_id(0); n < room / 8; n += get_local_size(0)) {
-    const uint first = (n >> shift << (shift + 3)) + (n & below);
-    const uint mirrored = is_first ? first ^ below : first;
-#define OWN(i) entries[SLOT(((i) < 4 ? first : mirrored) + ((i) << shift))]
-    entry_t own[8];
-    UNROLL for (int i = 0; i < 8; ++i) own[i] = OWN(i);
-    UNROLL for (int step = 2; step >= 0; --step) {
-      const int distance = 1 << step;
-      if (step == highest && is_first) {
-        UNROLL for (int i = 0; i < 8; ++i) {
-          if ((i & distance) == 0) order(own + i, own + (i ^ (2 * distance - 1)));
-        }
-      } else if (step <= highest) {
-        UNROLL for (int i = 0; i < 8; ++i) {
-          if ((i & distance) == 0) order(own + i, own + i + distance);
-        }
-      }
-    }
-    UNROLL for (int i = 0; i < 8; ++i) OWN(i) = own[i];
-  }
-}
+#define MERGE_SPACE local
+#define MERGE_SLOT LOCAL_SLOT
+#include <ndcl/ops/filter/merge_steps.cl>
 
-// `room` is a power of two, and all of it is sorted.
-INLINE local entry_t* sort_entries(local entry_t* entries, int count, int room) {
-  int merge = 0;
-  int top = 0;
+// From the step `top` of one merge on, and through all further ones that the room has.
+INLINE void merge_locally(local entry_t* entries, int room, int merge, int top) {
   ROLLED do {
     barrier(CLK_LOCAL_MEM_FENCE);
-    merge_steps(entries, room, top, top == merge);
+    merge_in_local(entries, room, top, top == merge);
     top = top > 2 ? top - 3 : ++merge;
+  }
+  while (1 << top < room)
+    ;
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+#if !IS_LOCAL
+
+#define MERGE_SPACE global
+#define MERGE_SLOT SLOT
+#include <ndcl/ops/filter/merge_steps.cl>
+
+// The steps within a block are taken in local memory. Both sizes are powers of two.
+INLINE void sort_in_blocks(global entry_t* entries, int room, local entry_t* block, int size) {
+  const int bits = 31 - clz(size);
+  int merge = bits - 1, top = merge, first = 0;
+  ROLLED do {
+    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+    ROLLED for (int n = get_local_id(0); n < size; n += get_local_size(0)) block[LOCAL_SLOT(n)] =
+        entries[first + n];
+    merge_locally(block, size, merge < bits ? 0 : merge, merge < bits ? 0 : top);
+    ROLLED for (int n = get_local_id(0); n < size; n += get_local_size(0)) entries[first + n] =
+        block[LOCAL_SLOT(n)];
+    first = (first + size) & (room - 1);
+    if (first == 0) top = ++merge;
+    ROLLED for (; top >= bits && 1 << merge < room; top -= 3) {
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      merge_in_global(entries, room, top, top == merge);
+    }
   }
   while (1 << merge < room)
     ;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return entries;
+  barrier(CLK_GLOBAL_MEM_FENCE);
 }
 
+#endif
 #endif

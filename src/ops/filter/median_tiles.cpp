@@ -37,24 +37,42 @@ struct Ranking {
       place_bits += std::bit_width(tiles.span(window_axes));
     }
     positions |= 1;
-    const std::size_t entry = size_of(dtype) == 8                   ? 16
-                              : size_of(dtype) <= 2 && !is_cpu(app) ? 4
-                                                                    : 8;
-    entry_bytes = entry * (is_cpu(app) ? 2 * room : room + room / 32);
-    shared_bytes =
-        round_up(std::max(tiles.value_bytes(), room / 32 * positions * sizeof(cl_uint)), 16);
+    entry = size_of(dtype) == 8                                       ? 16
+            : size_of(dtype) <= 2 && place_bits <= 16 && !is_cpu(app) ? 4
+                                                                      : 8;
+    entry_bytes = entry * (is_cpu(app) ? 2 * room : with_gaps(room));
+    mask_bytes = round_up(std::max(tiles.value_bytes(), mask_words() * sizeof(cl_uint)), 16);
     const std::size_t limit =
         is_cpu(app) ? app.device().local_memory_bytes - 1024 : local_room(app);
-    fits = place_bits < (entry == 4 ? 16 : 32) && is_single_beyond(tiles, window_axes) &&
-           entry_bytes + shared_bytes + tiles.table_bytes() <= limit;
+    is_local = entry_bytes + mask_bytes + tiles.table_bytes() <= limit;
+    if (!is_local) {
+      entry_bytes = entry * (is_cpu(app) ? 2 * room : room);
+      mask_bytes = mask_words() * sizeof(cl_uint);
+      if (!is_cpu(app)) block = std::min(room, std::bit_floor(limit / with_gaps(32) * 32 / entry));
+      groups =
+          std::min(app.device().compute_units * (is_cpu(app) ? 1 : tuned(app, "median.groups", 3)),
+                   std::min(app.device().memory_bytes / 32, std::size_t{1} << 30) /
+                       (entry_bytes + mask_bytes));
+    }
+    fits = place_bits < 32 && is_single_beyond(tiles, window_axes) && (is_local || groups > 0);
   }
+
+  /// See LOCAL_SLOT.
+  static std::size_t with_gaps(std::size_t entries) { return entries + entries / 32; }
+  [[nodiscard]] std::size_t mask_words() const { return room / 32 * positions; }
 
   std::size_t count;
   std::size_t room;
   std::size_t window_axes = 0;
   std::size_t positions = 0;
+  std::size_t entry;
+  /// Of a work group.
   std::size_t entry_bytes;
-  std::size_t shared_bytes;
+  std::size_t mask_bytes;
+  bool is_local;
+  /// Otherwise, so many work groups take all the tiles.
+  std::size_t groups = 0;
+  std::size_t block = 1;
   bool fits;
 };
 
@@ -68,12 +86,18 @@ bool add_median_by_ranks(PlanBuilder& builder, const StencilKernel& median) {
   // In the time that it takes to count the bits of one word for one window.
   const std::size_t sorting = tuned(
       app, "median.sorting_cost", is_cpu(app) ? 40 + 16 * size_of(dtype) : 16 + 8 * size_of(dtype));
+  const std::size_t far_sorting = tuned(app, "median.far_sorting_cost", 2 * sorting);
   const auto tiles = least.cheapest([&](const StencilTiles& each) -> std::optional<double> {
     const Ranking ranking(app, each, dtype);
     if (!ranking.fits) return std::nullopt;
     const std::size_t entries = (ranking.count + 3 * ranking.room) / 4;
     const std::size_t words = each.strips() * each.width() * entries / 32;
-    return static_cast<double>(4096 + entries * sorting + words);
+    if (ranking.is_local) return static_cast<double>(4096 + entries * sorting + words);
+    // Where memory allows few groups, the others' share falls to them.
+    const double crowding = std::max(
+        1.0, static_cast<double>(app.device().compute_units) / static_cast<double>(ranking.groups));
+    return crowding *
+           static_cast<double>(entries * far_sorting + 2 * words + 16 * ranking.mask_words());
   });
   if (!tiles) return false;
 
@@ -81,17 +105,29 @@ bool add_median_by_ranks(PlanBuilder& builder, const StencilKernel& median) {
                                                        const detail::Hooks& hooks) {
     const Ranking ranking(own, tiles, median.output);
     StencilKernel stencil = median;
-    add_numbers(stencil.defines, {{"WINDOW_AXES", ranking.window_axes}});
+    add_numbers(stencil.defines, {{"WINDOW_AXES", ranking.window_axes},
+                                  {"IS_LOCAL", ranking.is_local},
+                                  {"ENTRY_BYTES", ranking.entry}});
     detail::HookedKernel kernel =
         tile_kernel(own, hooks, "ops/filter/median_ranks.cl", stencil, tiles, elements);
     const std::size_t group =
         is_cpu(own) ? 1 : std::bit_floor(std::min<std::size_t>(256, kernel.max_work_group_size()));
     const std::array argument{as_int(ranking.count), as_int(ranking.room),
-                              as_int(ranking.positions), as_int(tiles.strips())};
-    return std::move(kernel).into_pass(
-        in_groups(tiles.count() * group, group), axis_table(tiles.axes()), tiles.argument(),
-        argument, detail::typed_number(median.output, median.cval), cl::Local(ranking.shared_bytes),
-        cl::Local(tiles.table_bytes()), cl::Local(ranking.entry_bytes));
+                              as_int(ranking.positions), as_int(tiles.strips()),
+                              as_int(ranking.block)};
+    const auto pass = [&](std::size_t groups, auto... memory) {
+      return std::move(kernel).into_pass(
+          in_groups(groups * group, group), axis_table(tiles.axes()), tiles.argument(), argument,
+          detail::typed_number(median.output, median.cval), std::move(memory)...);
+    };
+    if (ranking.is_local)
+      return pass(tiles.count(), cl::Local(ranking.mask_bytes), cl::Local(tiles.table_bytes()),
+                  cl::Local(ranking.entry_bytes));
+    const DType word = ranking.entry == 4 ? DType::uint32 : DType::int64;
+    const std::size_t groups = std::min(ranking.groups, tiles.count());
+    return pass(groups, tiles.count(), NDArray({ranking.mask_words(), groups}, DType::uint32),
+                NDArray({ranking.entry_bytes / size_of(word), groups}, word),
+                cl::Local(ranking.entry * Ranking::with_gaps(ranking.block)));
   };
   detail::StepBuilder::of(builder).add_hooked_pass(median.name, builder.spec(), make);
   return true;
