@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import math
 from pathlib import Path
 
 import nibabel as nib
@@ -70,6 +71,21 @@ def test_regions_of_wide_labels_and_values(steps):
     assert table["min"] == [values[labels == one].min() for one in ids]
     refusal = steps(labels + 1, "regions use from=@regions", status=1)
     assert f"cannot hold the label {2**63 + 1}" in refusal
+
+
+def test_regions_sum_without_rounding_whole_and_in_slabs(steps):
+    random = np.random.default_rng(3)
+    labels = random.integers(-5, 2000, (40, 30, 40), "i4")
+    # Later slabs need more digits, up to the ends of float64.
+    exponents = random.uniform(-1, 1, labels.shape) * np.linspace(0, 1020, 40)
+    values = random.standard_normal(labels.shape) * 2.0**exponents
+    values[0, 0, :4], labels[0, 0, :4] = [np.inf, -np.inf, np.inf, np.nan], [1, 2, 2, 3]
+    finite = [one for one in np.unique(labels) if not 0 <= one <= 3]
+    sums = [math.fsum(values[labels == one]) for one in finite]
+    for memory in ([], ["--memory", "100K"]):
+        steps(labels, "regions intensity=v.npy", "--save", "regions=r.npy", *memory, v=values)
+        table = np.load("r.npy")
+        assert np.array_equal(table[:, -1], [*sums[:5], np.inf, np.nan, np.nan, *sums[5:]], True)
 
 
 def test_regions_do_not_depend_on_the_order_of_axes(steps):

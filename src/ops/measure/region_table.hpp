@@ -1,15 +1,11 @@
 #pragma once
 
-#include <cmath>
-#include <map>
-
 #include "ndcl/data/xdata.hpp"
-#include "process/kernel_set.hpp"
+#include "ops/measure/region_sums.hpp"
 
 namespace ndcl::detail {
 
-/// Measures labels. The device reduces them to runs along the rows, and the host adds those up in a
-/// fixed order. Sums of whole numbers are exact until the table rounds them, beyond 2^53.
+/// Measures labels. All sums are exact until the table rounds them.
 class RegionTable {
  public:
   /// Without any rows.
@@ -18,8 +14,7 @@ class RegionTable {
   /// The labels are integers. Without an intensity, they stand in for it.
   RegionTable(const CLapp& app, const ArrayInfo& labels, std::optional<DType> intensity);
 
-  /// Takes consecutive elements, from the one with the index `first`, in whole rows. Meanwhile
-  /// it needs about a byte of the device's memory for each.
+  /// Takes consecutive elements, from the one with the index `first`, in whole rows.
   void add(const Stream& stream, const NDArray& labels, const NDArray& intensity,
            std::size_t first = 0);
 
@@ -27,26 +22,13 @@ class RegionTable {
   NDArray finish();
 
  private:
-  struct Region {
-    double count = 0;
-    /// It has at least 64 bits on x86 and Arm Linux, as have the labels.
-    long double sum = 0;
-    double least = HUGE_VAL;
-    double greatest = -HUGE_VAL;
-    /// For each axis: the sum of the places, the first, and the one after the last.
-    std::vector<std::array<double, 3>> axes;
-  };
-
-  template <class Real>
-  void add_runs(const NDArray& runs, std::size_t first);
+  /// The mean, min, max and sum.
+  [[nodiscard]] std::array<double, 4> intensity_in(Record record) const;
 
   ArrayInfo labels_;
   bool has_intensity_;
-  std::size_t row_axis_;
-  /// Of a run's sums.
-  DType real_;
-  KernelSet kernels_;
-  std::map<long double, Region> regions_;
+  RegionSums sums_;
+  RegionRecords records_;
 };
 
 }  // namespace ndcl::detail
