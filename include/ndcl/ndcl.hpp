@@ -75,6 +75,7 @@
 #include "ndcl/ops/measure/histogram.hpp"
 #include "ndcl/ops/measure/label.hpp"
 #include "ndcl/ops/measure/normalize.hpp"
+#include "ndcl/ops/measure/propagate.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
 #include "ndcl/ops/measure/regions.hpp"
 #include "ndcl/ops/measure/watershed.hpp"

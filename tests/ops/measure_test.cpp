@@ -1,5 +1,6 @@
 // The measuring steps beside brute force, on both shapes of kernel, whole and in slabs.
 
+#include <map>
 #include <numeric>
 
 #include "reference/measures.hpp"
@@ -142,6 +143,105 @@ TEST_CASE("a watershed is what a queue gives, ties and all", "[drawn]") {
     INFO(watershed.text() << ", " << treat);
     CHECK(run_both_ways(treat, watershed, NDArray(own.shape, heights), random).to_vector<int>() ==
           flooded(own, heights, markers, mask));
+  }
+}
+
+TEST_CASE("a few markers flood wide lakes, and long valleys") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  Random random(4);
+  const Neighbours own{{45, 41, 40}};
+  // Shores are too long for one work group, basins nest deeply, and a slope has one long path.
+  for (const std::size_t levels : {1, 100000, 0}) {
+    std::vector<float> heights(own.shape.count());
+    std::vector<int> markers(heights.size());
+    for (std::size_t i = 0; i < heights.size(); ++i) {
+      heights[i] =
+          levels > 0 ? static_cast<float>(pick(random, 0, levels)) : -static_cast<float>(i);
+      if (levels == 1 ? heights[i] == 0 && i % 3 == 0 : i % 20000 == 7)
+        markers[i] = static_cast<int>(i);
+    }
+    const std::vector<bool> mask = drawn_flags(random, heights.size(), 950);
+    const Watershed watershed({NDArray(own.shape, markers), NDArray(own.shape, mask)});
+    INFO(levels << " levels, " << treat);
+    CHECK(watershed.run(test_app(treat), NDArray(own.shape, heights)).to_vector<int>() ==
+          flooded(own, heights, markers, mask));
+  }
+}
+
+TEST_CASE("propagating is dilating within the mask, round by round", "[drawn]") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  Random random = random_for("propagate");
+  for (int round = 0; round < 25; ++round) {
+    // The last has a queue that is too long for one work group.
+    const Shape shape = round < 24 ? drawn_neighbours(random).shape : Shape{100, 40, 30};
+    Shape window{pick_from<std::size_t>(random, {1, 3, 4, round < 24 ? 71U : 3U})};
+    for (std::size_t axis = 1; axis < shape.rank(); ++axis)
+      window = window.with(axis, pick(random, 1, 3));
+    // A box of threes is labelled instead.
+    if (round % 4 == 1) window = Shape(std::vector<std::size_t>(shape.rank(), 3));
+    std::vector<bool> places = drawn_flags(random, window.count(), round % 4 == 1 ? 1000 : 400);
+    places.front() = true;
+    const std::vector<bool> seeds = drawn_flags(random, shape.count(), round < 24 ? 5 : 50);
+    const std::vector<bool> mask =
+        drawn_flags(random, shape.count(), pick_from<std::size_t>(random, {150, 500, 900}));
+    const int iterations = pick_from(random, {0, 0, 1, 5});
+    const Propagate propagate({.mask = NDArray(shape, mask),
+                               .iterations = iterations,
+                               .footprint = NDArray(window, places)});
+    INFO(propagate.text() << " on " << shape << ", " << treat);
+    CHECK(run_both_ways(treat, propagate, NDArray(shape, seeds), random).to_vector<bool>() ==
+          propagated(shape, seeds, mask, window, places, iterations));
+  }
+}
+
+TEST_CASE("regions have exact sums, however many they are and wherever they lie") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu, Treat::as_small);
+  Random random(5);
+  const Shape shape = treat == Treat::as_small ? Shape{150, 1, 8, 6} : Shape{150, 1, 24, 20};
+  for (const std::size_t kinds : {3, 700, 1 << 20}) {
+    std::vector<std::int64_t> labels(shape.count());
+    std::vector<float> values(shape.count());
+    // The columns of the table, with sums for the means.
+    std::map<std::int64_t, std::array<double, 19>> rows;
+    for (std::size_t i = 0; i < labels.size(); i += 3) {
+      const std::int64_t label = (static_cast<std::int64_t>(pick(random, 0, kinds)) - 1) << 30;
+      // Only an exact sum keeps the small one. The huge ones grow, so slabs differ in their digits.
+      const auto small = std::ldexp(static_cast<float>(pick(random, 0, 99)) - 50, -110);
+      const float huge =
+          std::ldexp(1.1F, static_cast<int>(pick(random, 0, 126 * i / labels.size())));
+      for (std::size_t k = i; const float value : {huge, small, -huge}) {
+        labels[k] = label;
+        values[k] = value;
+        auto& row = rows[label];
+        const bool is_first = ++row[1] == 1;
+        for (std::size_t axis = 0; const std::size_t own : shape.position_of(k++)) {
+          const auto place = static_cast<double>(own);
+          row.at(3 + axis) += place;
+          row.at(7 + axis) = is_first ? place : std::min(row.at(7 + axis), place);
+          row.at(11 + axis) = std::max(row.at(11 + axis), place + 1);
+          ++axis;
+        }
+        row[16] = std::min<double>(row[16], value);
+        row[17] = std::max<double>(row[17], value);
+      }
+      rows[label][18] += small;
+    }
+    rows.erase(0);
+    NDArray expected({rows.size(), 19}, DType::float64);
+    for (std::size_t number = 0; auto& [label, row] : rows) {
+      row[0] = static_cast<double>(label);
+      row[2] = row[1];
+      row[15] = row[18];
+      for (const std::size_t mean : {3, 4, 5, 6, 15}) row.at(mean) /= row[1];
+      const auto table = expected.update<double>();
+      for (std::size_t column = 0; column < row.size(); ++column)
+        table(number, column) = row.at(column);
+      ++number;
+    }
+    INFO(kinds << " labels, " << treat);
+    const auto results = Pipeline(Regions({NDArray(shape, values)}))
+                             .run(test_app(treat), XData(NDArray(shape, labels)), {}, {"regions"});
+    CHECK(identical(results.named.at("regions").array(), expected));
   }
 }
 

@@ -58,6 +58,7 @@ CASES = {
     "clip": "max=0.5",
     "threshold": "level=otsu",
     "reduce": "op=mean axes=y,time",
+    "propagate": "seeds: mask=@blobs iterations=2",
     "regions": "blobs: intensity=@series",
     "watershed": "levels: markers=@seeds",
     "deconvolve": "psf=@window iterations=2",

@@ -56,6 +56,31 @@ std::vector<bool> without_holes(const Neighbours& neighbours, std::vector<bool> 
   return is_set;
 }
 
+std::vector<bool> propagated(const Shape& shape, std::vector<bool> is_set,
+                             const std::vector<bool>& mask, const Shape& window,
+                             const std::vector<bool>& places, int rounds) {
+  const auto sees = [&](const std::vector<bool>& old, std::size_t index, std::size_t place) {
+    std::size_t other = 0;
+    for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+      const std::size_t at = index % shape[axis] + place % window[axis] - window[axis] / 2;
+      if (at >= shape[axis]) return false;
+      other += at * shape.stride(axis);
+      index /= shape[axis];
+      place /= window[axis];
+    }
+    return static_cast<bool>(old[other]);
+  };
+  for (std::vector<bool> old; old != is_set; --rounds) {
+    old = is_set;
+    for (std::size_t i = 0; i < old.size(); ++i) {
+      for (std::size_t place = 0; place < places.size() && mask[i] && !is_set[i]; ++place)
+        is_set[i] = places[place] && sees(old, i, place);
+    }
+    if (rounds == 1) break;
+  }
+  return is_set;
+}
+
 std::vector<double> distances_of(const Shape& shape, const std::vector<bool>& is_set,
                                  const std::vector<double>& spacing) {
   std::vector<Position> zeros;

@@ -20,6 +20,11 @@ struct Neighbours {
 std::vector<int> labels_of(const Neighbours& neighbours, const std::vector<bool>& is_set);
 std::vector<bool> without_holes(const Neighbours& neighbours, std::vector<bool> is_set);
 
+/// An element of the mask is set once its window has one at any of the places. 0 rounds are all.
+std::vector<bool> propagated(const Shape& shape, std::vector<bool> is_set,
+                             const std::vector<bool>& mask, const Shape& window,
+                             const std::vector<bool>& places, int rounds);
+
 /// Those axes whose spacing is 0 lead nowhere.
 std::vector<double> distances_of(const Shape& shape, const std::vector<bool>& is_set,
                                  const std::vector<double>& spacing);

@@ -89,6 +89,15 @@ class Stage {
             expected_of(shape_, without_holes(planes_, objects_.to_vector<bool>()))};
   }
 
+  Scene propagate() {
+    const NDArray seeds =
+        array_of<bool>(shape_, [&](long, long, long) { return pick(random_, 0, 30) == 0; });
+    return {
+        seeds.clone(), fmt::format("axes=0,1 footprint=box mask={}", saved(objects_)),
+        expected_of(shape_, propagated(shape_, seeds.to_vector<bool>(), objects_.to_vector<bool>(),
+                                       {3, 3}, std::vector(9, true), 0))};
+  }
+
   Scene distance() {
     return {objects_.clone(), "axes=0,1 spacing=1,2.5",
             expected_of(shape_, distances_of(shape_, objects_.to_vector<bool>(), {1, 2.5, 0})),
@@ -386,6 +395,7 @@ Scene draw_scene(const std::string& step, Random& random, const ScratchFolder& f
                                                                 {"nlm", &Stage::nlm},
                                                                 {"nufft", &Stage::nufft},
                                                                 {"peaks", &Stage::peaks},
+                                                                {"propagate", &Stage::propagate},
                                                                 {"regions", &Stage::regions},
                                                                 {"register", &Stage::registration},
                                                                 {"reshape", &Stage::reshape},

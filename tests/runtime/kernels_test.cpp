@@ -41,6 +41,7 @@ void run_filters(const CLapp& app, Random& random) {
   check(Min({.footprint = Footprint::ball}), {19, 3});
   check(Median({.size = 12}), {3, 2});
   check(Median({.size = 3000, .border = Border::wrap}), {2});
+  check(Median({.border = Border::shrink, .footprint = Footprint::cross}), {3, 2});
   const NDArray bytes = random_array(random, {5, 4}, DType::uint8);
   CHECK_CLOSE(Median({.size = 12}).run(app, bytes), reference(bytes, Median::Options{.size = 12}));
   check(Std(), {19, 3});
@@ -113,11 +114,20 @@ void run_measures(const CLapp& app, Random& random) {
   run("nlm size=3 patch=1 noise=9", {5, 3});
   run("mppca size=2", {2, 3, 4});
   run("cast to=uint64 watershed markers=@in", {5, 3});
+  run("threshold level=90 keep as=seeds propagate iterations=3", {35, 3});
+  run("threshold level=90 propagate mask=@in", {5, 3});
   run("deconvolve psf=@psf iterations=3 accelerated=true", {4, 3});
   NDArray labels({4, 20}, DType::int32);
   SlabRunner({app}, Label(), {.memory = 600})
       .run(NDArray(labels.shape(), std::vector(80, true)), labels);
   CHECK(labels.to_vector<int>() == std::vector(80, 1));
+  NDArray marker({4, 6}, DType::uint8);
+  marker.update<std::uint8_t>()[9] = 2;
+  const Watershed flood({marker.clone()});
+  const NDArray heights = random_array(random, marker.shape(), DType::uint8);
+  NDArray flooded(marker.shape(), DType::int32);
+  CHECK(SlabRunner({app}, flood, {.memory = 1200}).run(heights, flooded).slabs.front() > 1);
+  CHECK(flooded.to_vector<int>() == std::vector(24, 2));
 }
 
 void run_ordering(const CLapp& app, Random& random) {

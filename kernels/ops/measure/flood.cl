@@ -1,115 +1,105 @@
-// A watershed whose result does not depend on any order of work. An element's key is the level at
-// which the flood reaches it, and then the steps since the flood rose to that level. Rounds lower
-// each key to what its least neighbour's allows. Then each element follows those neighbours back to
-// a marker. Macros: CHUNK, the elements that are skipped together while nothing near them changes;
-// LEVEL_BITS, 32 or 64; and MARKER and LABEL, the types of the markers and of the result.
-#include <ndcl/ops/measure/adjacency.cl>
+// A watershed whose result does not depend on any order of work. It finds the level at which the
+// flood reaches each element, and then the steps since the flood rose to that level. Each element
+// then follows its least neighbours back to a marker. Macros: those of flood_arrays.cl, and MARKER
+// and LABEL, the types of the markers and of the result.
+#include <ndcl/ops/measure/flood_levels.cl>
+#include <ndcl/ops/measure/flood_steps.cl>
 
-#if LEVEL_BITS == 32
-typedef uint level_t;
-typedef ulong flood_key_t;
-#define KEY_AT(level) ((ulong)(level) << 32)
-#define ONE_STEP 1
-#define IS_BELOW(a, b) ((a) < (b))
-#else
-typedef ulong level_t;
-typedef ulong2 flood_key_t;
-#define KEY_AT(level) (ulong2)(level, 0)
-#define ONE_STEP (ulong2)(0, 1)
-#define IS_BELOW(a, b) ((a).x < (b).x || ((a).x == (b).x && (a).y < (b).y))
-#endif
-
-// The height of an element whose key stays as it is.
-#define FIXED (~(level_t)0)
-#define UNREACHED ((flood_key_t)(ULONG_MAX))
-
-// The `count` elements that are given lie from `first` on, among `all`. Those round them are fixed.
+// An element of a face.
 typedef struct {
-  long first, count, all;
-} flood_t;
+  ulong level, steps;
+  union {
+    ulong bits;
+    LABEL label;
+  } is;
+} faced_t;
 
-kernel void start_flood(global const level_t* levels, global const MARKER* markers,
-                        global level_t* heights, global flood_key_t* keys, global LABEL* labels,
-                        flood_t layout) {
-  if (get_global_id(0) >= layout.all) return;
-  const index_t i = get_global_id(0), own = i - layout.first;
-  heights[i] = FIXED;
-  if (own < 0 || own >= layout.count) return;
-  const bool is_marker = (markers[own] < 0 || markers[own] > 0) && levels[own] != FIXED;
-  if (!is_marker) heights[i] = levels[own];
-  keys[i] = is_marker ? KEY_AT(levels[own]) : UNREACHED;
-  labels[i] = is_marker ? markers[own] : 0;
-}
-
-// Its offset, or 0 if none has been reached.
-INLINE index_t least_neighbour(global const flood_key_t* key, int ends,
-                               const adjacency_t* adjacency, global const neighbour_t* neighbours,
-                               flood_key_t* least) {
-  index_t offset = 0;
-  *least = UNREACHED;
-  for (int n = 0; n < adjacency->neighbours; ++n) {
-    if ((ends & neighbours[n].ends) == 0 && IS_BELOW(key[neighbours[n].offset], *least))
-      *least = key[offset = neighbours[n].offset];
+INLINE int padded(int i, const flood_t* layout) {
+  int place = i + (int)layout->first;
+  UNROLL for (int axis = 0; axis < 6; ++axis) {
+    if (axis < layout->padded_axes)
+      place += (uint)i / (uint)layout->blocks[axis] * (uint)layout->pads[axis];
   }
-  return offset;
+  return place;
 }
 
-// A chunk is due in the round that its stamp has. One that changes is due again, so that both
-// arrays of keys get its values. The last stamp says whether any is due.
-OUTLINED void lower_key(global const level_t* heights, global const flood_key_t* keys,
-                        global flood_key_t* next_keys, global int* next_stamps, index_t i,
-                        int round, long last_stamp, const adjacency_t* adjacency,
-                        global const neighbour_t* neighbours) {
-  const int ends = ends_at(i, adjacency);
-  const flood_key_t own = KEY_AT(heights[i]);
-  flood_key_t least;
-  const flood_key_t key = least_neighbour(keys + i, ends, adjacency, neighbours, &least) == 0
-                              ? UNREACHED
-                          : IS_BELOW(least, own) ? own
-                                                 : least + ONE_STEP;
-  next_keys[i] = key;
-  if (!IS_BELOW(key, keys[i]) && !IS_BELOW(keys[i], key)) return;
-  next_stamps[i / CHUNK] = next_stamps[last_stamp] = round + 1;
-  for (int n = 0; n < adjacency->neighbours; ++n) {
-    if ((ends & neighbours[n].ends) == 0)
-      next_stamps[(i + neighbours[n].offset) / CHUNK] = round + 1;
+// Runs the statement for each given element `i` of the item's chunk, with its `place` among the
+// padded. A CPU gets vector code where no padding lies between them.
+#define FOR_EACH_GIVEN(statement)                                                   \
+  const int first = chunk_start(), last = first + (CHUNK - 1) * GAP;                \
+  const int shift = IS_CPU ? padded(first, &layout) - first : 0;                    \
+  if (IS_CPU && last < layout.count && padded(last, &layout) == last + shift) {     \
+    for (long i = first, place = first + shift; i <= last; ++i, ++place) statement; \
+  } else {                                                                          \
+    FOR_EACH_OF_CHUNK {                                                             \
+      const int i = first + k * GAP, place = padded(i, &layout);                    \
+      if (i < layout.count) statement;                                              \
+    }                                                                               \
   }
+
+INLINE int first_link(level_t level, MARKER marker, int i, int place) {
+  return level == BARRED ? SETTLED : marker < 0 || marker > 0 ? MARKER_LINK(i) : place;
 }
 
-kernel void lower_keys(global const level_t* heights, global const flood_key_t* keys,
-                       global flood_key_t* next_keys, global const int* stamps,
-                       global int* next_stamps, int round, flood_t layout, adjacency_t adjacency,
-                       global const neighbour_t* neighbours) {
-  const index_t first = get_global_id(0) * (IS_CPU ? CHUNK : 1);
-  if (first >= layout.all || stamps[first / CHUNK] != round) return;
-  for (index_t i = first; i < min(first + (IS_CPU ? CHUNK : 1), (index_t)layout.all); ++i) {
-    if (heights[i] != FIXED)
-      lower_key(heights, keys, next_keys, next_stamps, i, round, (layout.all + CHUNK - 1) / CHUNK,
-                &adjacency, neighbours);
+kernel void start_flood(global const level_t* restrict heights,
+                        global const MARKER* restrict markers, global level_t* restrict levels,
+                        global int* restrict links, global int* restrict passes,
+                        global int* restrict targets, flood_t layout) {
+  // What is settled looks these up, to spare a branch.
+  if (get_global_id(0) == 0) passes[0] = targets[0] = 0;
+  FOR_EACH_GIVEN(links[place] = first_link(levels[place] = heights[i], markers[i], i, place))
+}
+
+// The elements of the two faces beyond the array are markers, and count on from its own.
+kernel void enter_faces(global const faced_t* faces, global level_t* levels, global uint* steps,
+                        global int* links, flood_t layout) {
+  const long i = get_global_id(0);
+  if (i >= 2 * layout.face) return;
+  const long place = (i < layout.face ? layout.first : layout.end) + i - layout.face;
+  levels[place] = faces[i].level;
+  steps[place] = faces[i].steps;
+  links[place] = MARKER_LINK(layout.count + i);
+}
+
+OUTLINED bool link_chunk(global const level_t* levels, global uint* steps, global int* links,
+                         int first, const flood_t* layout, global const neighbour_t* neighbours) {
+  least_t least;
+  if (!find_least(&least, levels + first, steps + first, BY_STEPS, layout, neighbours))
+    return false;
+  FOR_EACH_OF_CHUNK {
+    const long i = first + k * GAP;
+    if (levels[i] != BARRED && !IS_MARKER(links[i])) links[i] = i + least.offsets[k];
   }
+  return true;
 }
 
-kernel void link_elements(global const level_t* heights, global const flood_key_t* keys,
-                          global int* links, flood_t layout, adjacency_t adjacency,
-                          global const neighbour_t* neighbours) {
-  const index_t i = get_global_id(0);
-  if (i >= layout.all) return;
-  flood_key_t least;
-  links[i] = heights[i] == FIXED ? i
-                                 : i + least_neighbour(keys + i, ends_at(i, &adjacency), &adjacency,
-                                                       neighbours, &least);
+kernel void link_elements(global const level_t* restrict levels, global uint* restrict steps,
+                          global int* restrict links, global uchar* restrict is_open,
+                          flood_t layout, global const neighbour_t* restrict neighbours) {
+  if (get_global_id(0) >= layout.chunks) return;
+  is_open[get_global_id(0)] =
+      link_chunk(levels, steps, links, own_chunk(&layout), &layout, neighbours);
 }
 
-// Each round follows 8 links of the last.
-kernel void follow_links(global const int* links, global int* next_links, flood_t layout) {
-  if (get_global_id(0) >= layout.all) return;
-  int own = get_global_id(0);
-  for (int step = 0; step < 8 && links[own] != own; ++step) own = links[own];
-  next_links[get_global_id(0)] = own;
+INLINE LABEL label_at(int link, global const MARKER* markers, global const faced_t* faces,
+                      const flood_t* layout) {
+  const int i = MARKER_LINK(link);
+  return i < 0 ? 0 : i < layout->count ? markers[i] : faces[i - layout->count].is.label;
 }
 
-kernel void take_labels(global const int* links, global const LABEL* labels, global LABEL* result,
-                        flood_t layout) {
-  if (get_global_id(0) < layout.count)
-    result[get_global_id(0)] = labels[links[layout.first + get_global_id(0)]];
+kernel void take_labels(global const int* restrict links, global const MARKER* restrict markers,
+                        global const faced_t* restrict faces, global LABEL* restrict result,
+                        flood_t layout){
+    FOR_EACH_GIVEN(result[i] = label_at(links[place], markers, faces, &layout))}
+
+kernel void leave_faces(global const level_t* levels, global const uint* steps,
+                        global const int* links, global const MARKER* markers,
+                        global const faced_t* faces, global faced_t* own, flood_t layout) {
+  const long i = get_global_id(0);
+  if (i >= 2 * layout.face) return;
+  const long place = i + (i < layout.face ? layout.first : layout.end - 2 * layout.face);
+  own[i].level = levels[place];
+  own[i].steps = levels[place] == BARRED ? 0 : steps[place];
+  own[i].is.bits = 0;
+  own[i].is.label = label_at(links[place], markers, faces, &layout);
 }

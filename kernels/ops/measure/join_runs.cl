@@ -1,15 +1,10 @@
 // Finds and numbers the roots of components.cl. An item takes a word.
 #include <ndcl/ops/measure/components.cl>
+#include <ndcl/ops/measure/racing.cl>
 
-// Any ancestor will do for a parent, even one that a cache remembers. So these may race wherever a
-// word is read and written whole.
-#if defined(__x86_64__) || defined(__aarch64__) || defined(__NV_CL_C_VERSION)
-#define PARENT_OF(node) PARENT(node)
-#define SET_PARENT(node, parent) (PARENT(node) = (parent))
-#else
-#define PARENT_OF(node) atomic_or(&PARENT(node), 0)
-#define SET_PARENT(node, parent) atomic_xchg(&PARENT(node), parent)
-#endif
+// Any ancestor will do for a parent.
+#define PARENT_OF(node) RACING_READ(&PARENT(node))
+#define SET_PARENT(node, parent) RACING_WRITE(&PARENT(node), parent)
 
 INLINE int root_of(global int* parents, int node, const components_t* layout) {
   for (int parent = PARENT_OF(node); parent != node;) {
@@ -79,7 +74,7 @@ kernel void start_runs(global const uint* words, global int* parents, components
     PARENT(first_node(number, layout)) = node_at(number - 1, words[number - 1], LAST_BIT, layout);
 }
 
-OUTLINED void join_word(global const uint* words, global int* parents, index_t number,
+OUTLINED void join_word(global const uint* words, uint seeds, global int* parents, index_t number,
                         const components_t* layout, const adjacency_t* adjacency,
                         global const neighbour_t* neighbours) {
   const uint word = words[number];
@@ -88,7 +83,8 @@ OUTLINED void join_word(global const uint* words, global int* parents, index_t n
                 down = adjacency->strides[0] * layout->words;
   const int ends = ends_at(row, adjacency);
 #define UNITE(node) unite(parents, node_at(number, word, bit, layout), node, layout)
-  uint open = ends & layout->open_ends ? starts_in(word, layout->joins) : 0;
+  uint open =
+      ends & layout->open_ends ? starts_in(word, layout->joins) : starts_in(seeds, layout->joins);
   if (layout->are_rows_open && column == 0) open |= word & 1;
   if (layout->are_rows_open && column + 1 == layout->words)
     open |= word & 1u << (layout->length - 1) % 32;
@@ -112,11 +108,13 @@ OUTLINED void join_word(global const uint* words, global int* parents, index_t n
   }
 }
 
-kernel void join_runs(global const uint* words, global int* parents, components_t layout,
-                      adjacency_t adjacency, global const neighbour_t* neighbours) {
+// The seeds may be null.
+kernel void join_runs(global const uint* words, global const uint* seeds, global int* parents,
+                      components_t layout, adjacency_t adjacency,
+                      global const neighbour_t* neighbours) {
   const index_t number = get_global_id(0);
   if (number < layout.all_words && words[number] != 0)
-    join_word(words, parents, number, &layout, &adjacency, neighbours);
+    join_word(words, seeds ? seeds[number] : 0, parents, number, &layout, &adjacency, neighbours);
 }
 
 kernel void count_roots(global const uint* words, global int* parents, global int* counts,

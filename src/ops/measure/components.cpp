@@ -77,11 +77,11 @@ void Components::add_to(PlanBuilder& builder) const {
   const fusion::Value packed = step.value();
   builder.add_pass(
       "join runs", {{items}, DType::int32},
-      [=, set = joining_kernels(),
+      [=, seeds = seeds, set = joining_kernels(),
        adjacency = Adjacency(shape, others, connectivity, std::max<std::size_t>(1, rows.length))](
           const Stream& stream, const NDArray& words, NDArray& counts) mutable {
         set.launch(stream, "start_runs", items, words, overwrite(*parents), layout);
-        set.launch(stream, "join_runs", items, words, *parents, layout, adjacency.layout,
+        set.launch(stream, "join_runs", items, words, *seeds, *parents, layout, adjacency.layout,
                    adjacency.table);
         set.launch(stream, "count_roots", items, words, *parents, overwrite(counts), layout);
       });

@@ -27,6 +27,8 @@ struct Components {
   bool has_outside = false;
   /// Those whose ends touch it.
   std::vector<std::size_t> open_axes{};
+  /// As `BitRows`, further elements that touch it.
+  std::shared_ptr<const NDArray> seeds = std::make_shared<NDArray>(Shape{0}, DType::uint32);
 };
 
 }  // namespace ndcl::detail

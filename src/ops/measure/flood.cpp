@@ -2,104 +2,156 @@
 
 #include <fmt/format.h>
 
-#include "data/views.hpp"
+#include "data/axes.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl::detail {
 namespace {
 
-constexpr std::size_t flood_chunk = 32;
-/// Between two looks at whether anything still changes. It is even.
-constexpr int flood_rounds = 16;
+/// In `faced_t`.
+constexpr std::size_t faced_words = 3;
 
-Shape with_faces(const Shape& shape, std::optional<std::size_t> axis, Flood::Types types) {
-  const Shape all = axis ? shape.with(*axis, shape[*axis] + 2) : shape;
-  if (all.count() < INT32_MAX) return all;
-  throw MemoryError(fmt::format("watershed: a {} array is too large for one piece; run it in slabs",
-                                to_string(shape)),
-                    all.count() * types.element_bytes());
+/// One barred place keeps the ends of an axis apart. The last axis has the margins for that.
+Shape padded_for_flood(Shape shape, const std::vector<std::size_t>& axes, std::size_t last) {
+  for (const std::size_t axis : axes) {
+    if (axis != last) shape = shape.with(axis, shape[axis] + 1);
+  }
+  return shape;
 }
 
 }  // namespace
 
+std::size_t Flood::Types::element_bytes(const Shape& shape,
+                                        const std::vector<std::size_t>& axes) const {
+  const std::size_t padded = padded_for_flood(shape, axes, last_axis(shape)).count();
+  return divide_up((size_of(levels) + 4 * sizeof(cl_int) + 1) * padded,
+                   std::max<std::size_t>(1, shape.count()));
+}
+
 Flood::Flood(const CLapp& app, const Shape& shape, Types types,
              const std::vector<std::size_t>& axes, int connectivity,
              std::optional<std::size_t> face_axis)
-    : types_(types),
-      layout_{face_axis ? shape.stride(*face_axis) : 0, shape.count(),
-              with_faces(shape, face_axis, types).count()},
-      items_(is_cpu(app) ? divide_up(layout_.all, flood_chunk) : layout_.all),
-      adjacency_(with_faces(shape, face_axis, types), axes, connectivity),
+    : chunk_(is_cpu(app) ? 64 : tuned(app, "watershed.chunk", 4)),
+      adjacency_(padded_for_flood(shape, axes, face_axis.value_or(last_axis(shape))), axes,
+                 connectivity),
       kernels_(app, "ops/measure/flood.cl",
-               {{"CHUNK", std::to_string(flood_chunk)},
-                {"INDEX", index_type(app, layout_.all)},
-                {"LEVEL_BITS", std::to_string(8 * size_of(types.levels))},
+               {{"CHUNK", std::to_string(chunk_)},
+                {"INDEX", is_cpu(app) ? "long" : "int"},
+                {"LEVEL", opencl_type(types.levels)},
                 {"MARKER", opencl_type(types.markers)},
-                {"LABEL", opencl_type(types.labels)}},
-               256),
-      heights_({layout_.all}, types.levels),
-      labels_({layout_.all}, types.labels),
-      links_({layout_.all}, DType::int32) {
-  for (NDArray& keys : keys_)
-    keys = NDArray({size_of(types.levels) / 4, layout_.all}, DType::uint64);
-  for (NDArray& stamps : stamps_)
-    stamps = NDArray({divide_up(layout_.all, flood_chunk) + 1}, DType::int32);
-  for (NDArray* const array : {&heights_, &labels_, &links_, &keys_.front(), &keys_.back()})
+                {"LABEL", opencl_type(types.labels)}}),
+      frontier_(app, adjacency_.layout.neighbours, true),
+      progress_({2}, DType::int32) {
+  const Shape padded = padded_for_flood(shape, axes, face_axis.value_or(last_axis(shape)));
+  const std::size_t together = is_cpu(app) ? chunk_ : warp_items * chunk_;
+  layout_.count = shape.count();
+  layout_.chunks = round_up(padded.count(), together) / chunk_;
+  layout_.neighbours = adjacency_.layout.neighbours;
+  layout_.face = face_axis ? padded.stride(*face_axis) : 0;
+  std::size_t reach = layout_.face;
+  for (const std::size_t axis : axes) {
+    if (axis != face_axis) reach += padded.stride(axis);
+    if (padded[axis] == shape[axis]) continue;
+    layout_.blocks.at(layout_.padded_axes) = shape.stride(axis) * shape[axis];
+    layout_.pads.at(layout_.padded_axes++) = padded.stride(axis);
+  }
+  layout_.first = round_up(reach + 1, warp_items);
+  layout_.end = layout_.first + padded.count();
+  const std::size_t all = 2 * layout_.first + layout_.chunks * chunk_;
+  // Work groups reach a little further.
+  if (all >= INT32_MAX - (1 << 16))
+    throw MemoryError(
+        fmt::format("watershed: a {} array is too large for one piece; run it in slabs",
+                    to_string(shape)),
+        shape.count() * types.element_bytes(shape, axes));
+
+  levels_ = NDArray({all}, types.levels);
+  steps_ = NDArray({all}, DType::uint32);
+  is_open_ = NDArray({layout_.chunks}, DType::uint8);
+  for (NDArray* const array : {&links_, &lists_.front(), &lists_.back()})
+    *array = NDArray({all}, DType::int32);
+  for (NDArray* const array :
+       {&levels_, &links_, &steps_, &lists_.front(), &lists_.back(), &is_open_, &progress_})
     static_cast<void>(array->buffer(app, Access::overwrite));
+  // No kernel changes the padding.
+  types.levels == DType::uint32 ? levels_.fill<std::uint32_t>(UINT32_MAX)
+                                : levels_.fill<std::uint64_t>(UINT64_MAX);
+  links_.fill(-1);
 }
 
-void Flood::lower_keys(const Stream& stream) {
-  keys_[1].copy_from(keys_[0]);
-  for (NDArray& stamps : stamps_) stamps.fill(0);
-  const std::size_t last = stamps_[0].count() - 1;
-  int round = 0;
-  do {
-    for (const int end = round + flood_rounds; round < end; ++round) {
-      kernels_.launch(stream, "lower_keys", items_, heights_, keys_[0], keys_[1], stamps_[0],
-                      stamps_[1], round, layout_, adjacency_.layout, adjacency_.table);
-      std::swap(keys_[0], keys_[1]);
-      std::swap(stamps_[0], stamps_[1]);
-    }
-  } while (stamps_[0].frames(last, 1).read<cl_int>()[0] == round);
+std::size_t Flood::scratch_bytes() const {
+  return levels_.bytes() + 4 * links_.bytes() + is_open_.bytes();
 }
 
-void Flood::run(const Stream& stream, const NDArray& levels, const NDArray& markers,
-                NDArray& result, const Faces& beyond) {
-  kernels_.launch(stream, "start_flood", layout_.all, levels, markers, overwrite(heights_),
-                  overwrite(keys_[0]), overwrite(labels_), layout_);
-  const Shape face{layout_.first};
-  for (std::size_t side = 0; side < 2 && face.count() > 0; ++side) {
-    const std::size_t first = side * (layout_.first + layout_.count);
-    NDArray keys = keys_[0].frames(first, face.count());
-    NDArray labels = labels_.frames(first, face.count());
-    Face own = beyond.at(side);
-    own.keys.resize(keys.count(), UINT64_MAX);
-    own.labels.resize(labels.bytes());
-    keys.copy_from({keys.shape(), std::move(own.keys)});
-    std::ranges::copy(own.labels, labels.overwrite<std::byte>().begin());
+void Flood::enter_faces(const Stream& stream, const Faces& beyond) {
+  Face both;
+  for (const Face& face : beyond) {
+    both.insert(both.end(), face.begin(), face.end());
+    if (face.empty()) both.insert(both.end(), faced_words * layout_.face, UINT64_MAX);
   }
-  lower_keys(stream);
-  kernels_.launch(stream, "link_elements", layout_.all, heights_, keys_[0], overwrite(links_),
-                  layout_, adjacency_.layout, adjacency_.table);
-  // The heights have served, and no path is longer than the array.
-  NDArray spare = Views::start_of(heights_, links_.spec());
-  for (std::size_t reach = 1; reach < layout_.all; reach *= 64) {
-    kernels_.launch(stream, "follow_links", layout_.all, links_, overwrite(spare), layout_);
-    kernels_.launch(stream, "follow_links", layout_.all, spare, overwrite(links_), layout_);
-  }
-  kernels_.launch(stream, "take_labels", layout_.count, links_, labels_, overwrite(result),
-                  layout_);
+  faces_ = NDArray({faced_words * layout_.face, 2}, std::move(both));
+  kernels_.launch(stream, "enter_faces", 2 * layout_.face, std::as_const(faces_), levels_, steps_,
+                  links_, layout_);
 }
 
-Flood::Faces Flood::faces(const NDArray& result) const {
-  NDArray labels = Views::of(result);
-  labels.reshape({result.count()});
-  const auto face_at = [&](std::size_t first) {
-    const auto bytes = labels.frames(first, layout_.first).read<std::byte>();
-    return Face{keys_[0].frames(layout_.first + first, layout_.first).to_vector<std::uint64_t>(),
-                {bytes.begin(), bytes.end()}};
-  };
-  return {face_at(0), face_at(layout_.count - layout_.first)};
+Flood::Faces Flood::leave_faces(const Stream& stream, const NDArray& markers) {
+  NDArray own = NDArray::like(faces_);
+  kernels_.launch(stream, "leave_faces", 2 * layout_.face, levels_, steps_, links_, markers,
+                  std::as_const(faces_), overwrite(own), layout_);
+  return {own.frame(0).to_vector<std::uint64_t>(), own.frame(1).to_vector<std::uint64_t>()};
+}
+
+bool Flood::follow_links(const Stream& stream, bool keeps_markers) {
+  for (;;) {
+    kernels_.launch(stream, "follow_links", layout_.chunks, links_, lists_[0], is_open_, progress_,
+                    ++round_, keeps_markers ? 1 : 0, layout_);
+    if (const auto left = progress_.read<cl_int>(); left[0] != round_) return left[1] == round_;
+  }
+}
+
+void Flood::raise_levels(const Stream& stream) {
+  const NDArray& neighbours = adjacency_.table;
+  const std::size_t items = layout_.chunks;
+  auto& [passes, targets] = lists_;
+  kernels_.launch(stream, "descend", items, levels_, links_, is_open_, layout_, neighbours);
+  while (follow_links(stream, false)) {
+    kernels_.launch(stream, "find_passes", items, levels_, links_, passes, is_open_, layout_,
+                    neighbours);
+    kernels_.launch(stream, "cross_passes", items, levels_, links_, passes, targets, is_open_,
+                    layout_, neighbours);
+    kernels_.launch(stream, "fill_basins", items, levels_, links_, passes, targets, is_open_,
+                    layout_);
+  }
+}
+
+void Flood::count_steps(const Stream& stream) {
+  const NDArray& neighbours = adjacency_.table;
+  kernels_.launch(stream, "mark_flats", layout_.chunks, levels_, links_, steps_, is_open_, layout_,
+                  neighbours);
+  kernels_.launch(stream, "queue_shores", layout_.chunks, levels_, steps_, lists_[0], is_open_,
+                  frontier_.start(), layout_, neighbours);
+  Kernel& kernel = kernels_["count_steps"];
+  frontier_.search(kernel, [&](const Grid& grid, NDArray& state, Frontier::Rounds rounds) {
+    kernel.launch(stream, grid, levels_, steps_, links_, lists_[0], lists_[1], state, rounds,
+                  layout_, neighbours);
+  });
+}
+
+Flood::Faces Flood::run(const Stream& stream, const NDArray& heights, const NDArray& markers,
+                        NDArray& result, const Faces& beyond) {
+  round_ = 0;
+  progress_.fill(0);
+  kernels_.launch(stream, "start_flood", layout_.chunks, heights, markers, levels_, links_,
+                  lists_[0], lists_[1], layout_);
+  if (layout_.face > 0) enter_faces(stream, beyond);
+  raise_levels(stream);
+  count_steps(stream);
+  kernels_.launch(stream, "link_elements", layout_.chunks, levels_, steps_, links_, is_open_,
+                  layout_, adjacency_.table);
+  follow_links(stream, true);
+  kernels_.launch(stream, "take_labels", layout_.chunks, links_, markers, std::as_const(faces_),
+                  overwrite(result), layout_);
+  return layout_.face > 0 ? leave_faces(stream, markers) : Faces();
 }
 
 }  // namespace ndcl::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/measure/adjacency.hpp"
+#include "ops/measure/frontier.hpp"
 #include "process/kernel_set.hpp"
 
 namespace ndcl::detail {
@@ -9,12 +10,7 @@ namespace ndcl::detail {
 class Flood {
  public:
   /// What a flood leaves at one place of the last axis, for its neighbour there.
-  struct Face {
-    std::vector<std::uint64_t> keys;
-    std::vector<std::byte> labels;
-
-    bool operator==(const Face&) const = default;
-  };
+  using Face = std::vector<std::uint64_t>;
   /// The first and the last.
   using Faces = std::array<Face, 2>;
 
@@ -24,10 +20,9 @@ class Flood {
     DType markers;
     DType labels;
 
-    /// Of the device's memory, for each element.
-    [[nodiscard]] std::size_t element_bytes() const {
-      return 5 * size_of(levels) + size_of(labels) + 5;
-    }
+    /// Of the device's memory, for each element of an array that is flooded along these axes.
+    [[nodiscard]] std::size_t element_bytes(const Shape& shape,
+                                            const std::vector<std::size_t>& axes) const;
   };
 
   /// With a `face_axis`, the array goes on beyond the ends of that, which is its last. Throws
@@ -35,31 +30,41 @@ class Flood {
   Flood(const CLapp& app, const Shape& shape, Types types, const std::vector<std::size_t>& axes,
         int connectivity, std::optional<std::size_t> face_axis = {});
 
-  [[nodiscard]] std::size_t scratch_bytes() const { return types_.element_bytes() * layout_.all; }
+  [[nodiscard]] std::size_t scratch_bytes() const;
 
-  /// The levels are in the order of the values, and their type's greatest where no flood may come.
-  /// A face beyond the array may be empty.
-  void run(const Stream& stream, const NDArray& levels, const NDArray& markers, NDArray& result,
-           const Faces& beyond = {});
-
-  /// After a run that gave this result.
-  [[nodiscard]] Faces faces(const NDArray& result) const;
+  /// The heights are in the order of the values, and their type's greatest where no flood may come.
+  /// A face beyond the array may be empty. Gives the array's own faces, if it has any.
+  Faces run(const Stream& stream, const NDArray& heights, const NDArray& markers, NDArray& result,
+            const Faces& beyond = {});
 
  private:
-  void lower_keys(const Stream& stream);
+  /// The host's side of `flood_t` in kernels/ops/measure/flood_arrays.cl.
+  struct Layout {
+    std::size_t count, first, end, chunks, neighbours, face, padded_axes;
+    std::array<std::size_t, Adjacency::most_axes> blocks, pads;
+  };
 
-  Types types_;
-  struct {
-    std::size_t first, count, all;
-  } layout_;
-  std::size_t items_;
+  void enter_faces(const Stream& stream, const Faces& beyond);
+  [[nodiscard]] Faces leave_faces(const Stream& stream, const NDArray& markers);
+  /// Whether any element is left in a basin.
+  bool follow_links(const Stream& stream, bool keeps_markers);
+  void raise_levels(const Stream& stream);
+  void count_steps(const Stream& stream);
+
+  std::size_t chunk_;
   Adjacency adjacency_;
+  Layout layout_{};
   KernelSet kernels_;
-  NDArray heights_;
-  NDArray labels_;
+  Frontier frontier_;
+  NDArray levels_;
   NDArray links_;
-  std::array<NDArray, 2> keys_;
-  std::array<NDArray, 2> stamps_;
+  NDArray steps_;
+  /// The passes of the basins and what lies beyond them, and later the two queues.
+  std::array<NDArray, 2> lists_;
+  NDArray is_open_;
+  NDArray faces_;
+  NDArray progress_;
+  int round_ = 0;
 };
 
 }  // namespace ndcl::detail

@@ -104,6 +104,8 @@ bool Watershed::run_in_batches(detail::Batches& batches) const {
   const ArraySpec& spec = batches.input().spec;
   const std::size_t axis = last_axis(spec.shape);
   const detail::Flood::Types types = flood_types(options(), spec.dtype);
+  const std::vector<std::size_t> axes = chosen_axes(options().axes, spec.shape);
+  const std::size_t own_bytes = types.element_bytes(spec.shape, axes) + size_of(types.labels);
   const Pipeline given = expanding([this](const Array& values, NamedArrays& results) {
     results["levels"] = flood_levels(values, options());
     return bare(options().markers.as_array());
@@ -114,18 +116,15 @@ bool Watershed::run_in_batches(detail::Batches& batches) const {
   std::map<std::size_t, detail::Flood::Faces> seen;
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     batches.for_each(
-        given, {axis, {"levels"}, nullptr, types.element_bytes() + size_of(types.labels)},
-        [&](const detail::Batch& batch) {
+        given, {axis, {"levels"}, nullptr, own_bytes}, [&](const detail::Batch& batch) {
           const detail::Flood::Faces beyond{before[batch.first], after[batch.first + batch.count]};
           if (seen.contains(batch.first) && seen.at(batch.first) == beyond) return;
           const auto arrays = batch.run();
           NDArray labels(arrays.at("").shape(), types.labels);
-          detail::Flood flood(batches.app(), labels.shape(), types,
-                              chosen_axes(options().axes, spec.shape), options().connectivity,
+          detail::Flood flood(batches.app(), labels.shape(), types, axes, options().connectivity,
                               axis);
-          flood.run(batches.app(), arrays.at("levels"), arrays.at(""), labels,
-                    seen[batch.first] = beyond);
-          const auto [first, last] = flood.faces(labels);
+          const auto [first, last] = flood.run(batches.app(), arrays.at("levels"), arrays.at(""),
+                                               labels, seen[batch.first] = beyond);
           after[batch.first] = first;
           before[batch.first + batch.count] = last;
           batches.write("", axis, batch.first, labels);

@@ -28,7 +28,7 @@ __all__ = [
     "iterate_structure",
 ]
 
-# Between two looks at whether anything still changes.
+# Between two looks at whether anything still changes. So many take about as long as `propagate`.
 _ROUNDS = 16
 
 
@@ -105,21 +105,30 @@ class _Structure:
         return _repeated("min", self._places, x, iterations, mask)
 
     def dilated(self, x: Array, iterations: int = 1, mask: Array | None = None) -> Array:
-        # Spreading takes a round for each element of the longest path, and labelling does not.
-        spreads = operator.index(iterations) < 1 and self.given.flat[self.given.size // 2]
-        if spreads and mask is not None and x.size > 0 and (joins := self.adjacency()):
-            seeds = self.dilated(x, 1, mask)
-            labels = step("label", _truth(mask), **joins)
-            hits = xp.bincount(labels[seeds], minlength=int(labels.max()) + 1)
-            return x | ((hits > 0)[labels] & (labels > 0))
         return _repeated("max", self._places.mirrored(), x, iterations, mask)
+
+
+def _centred(places: Neighbourhood) -> NDArray[np.bool]:
+    """The footprint, padded so that it needs no origin."""
+    sizes, origins = places.window.sizes, places.window.origins
+    extras = [
+        size // 2 + 2 * origin - (size - 1) // 2
+        for size, origin in zip(sizes, origins, strict=True)
+    ]
+    footprint = np.ones(sizes, bool) if places.footprint is None else places.footprint
+    return np.pad(footprint, [(max(0, -extra), max(0, extra)) for extra in extras])
 
 
 def _repeated(name: str, places: Neighbourhood, x: Array, times: int, mask: Array | None) -> Array:
     """Fewer times than one mean until nothing changes. Only what the mask holds may change."""
     if mask is not None and mask.shape != x.shape:
         raise RuntimeError("mask and input must have equal sizes")
-    rounds = range(times) if operator.index(times) >= 1 else itertools.count()
+    if not 1 <= operator.index(times) <= _ROUNDS and x.ndim > 0 and x.size > 0:
+        footprint = _centred(places)
+        # With the centre, no element changes twice.
+        if footprint.flat[footprint.size // 2]:
+            return _propagated(name, places, footprint, x, times, mask)
+    rounds = range(times) if times >= 1 else itertools.count()
     is_empty, may_look, seen = places.count() == 0, times < 1 or not is_tracing(), x
     for done in rounds:
         if done > 0 and done % _ROUNDS == 0 and may_look:
@@ -129,6 +138,27 @@ def _repeated(name: str, places: Neighbourhood, x: Array, times: int, mask: Arra
         new = xp.full_like(x, name == "min") if is_empty else places.filtered(name, x, x.dtype)
         x = new if mask is None else xp.where(mask, new, x)
     return x
+
+
+def _propagated(
+    name: str,
+    places: Neighbourhood,
+    footprint: NDArray[np.bool],
+    x: Array,
+    times: int,
+    mask: Array | None,
+) -> Array:
+    """An erosion grows the zeros. What grows from the border does so in the first round."""
+    if bool(places.window.cval) == (name == "max"):
+        x, times = _repeated(name, places, x, 1, mask), times - 1
+    grow = functools.partial(
+        step,
+        "propagate",
+        mask=mask,
+        iterations=times if 0 < times < x.size else 0,
+        footprint=np.asfortranarray(footprint),
+    )
+    return grow(x) if name == "max" else ~grow(~x)
 
 
 @filtering
