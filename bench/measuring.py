@@ -3,6 +3,7 @@
 import functools
 import shutil
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterator
 from importlib import import_module
@@ -142,3 +143,5 @@ def on_cpu(race: Race) -> Iterator[Row]:
 def report(ndcl: Path, folder: Path, is_gpu: bool) -> None:
     rows = (on_gpu if is_gpu else on_cpu)(Race(ndcl, folder))
     print_table("Measuring and restoring", ["Work", "ndcl", "Peer"], rows)
+    sys.path.insert(0, str(ndcl.parent.parent / "python"))
+    import_module("growth").report()

@@ -1,17 +1,16 @@
 """Labels, distances, and the measurements of labelled regions."""
 
-import functools
 import operator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .. import numpy as xp
 from .._array import Array
 from .._compile import is_tracing
-from ._arguments import Floats, Output, for_each, real_type
+from ._arguments import DType, Floats, Output, for_each, real_type
 from ._binary import adjacency_of, generate_binary_structure
 from ._calls import Call, nameless
 from ._passes import step
@@ -31,8 +30,8 @@ __all__ = [
 
 # The table of `regions` is float64, which holds each whole number below this.
 _EXACT = 2**53
-# Of what `_Labelled.measured` gives.
-_COUNT, _MEAN, _MIN, _MAX, _SUM = range(5)
+# Its columns.
+_COUNT, _MEAN, _MIN, _MAX, _SUM = 1, -4, -3, -2, -1
 
 
 def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output = None) -> Any:
@@ -117,20 +116,21 @@ def find_objects(input: ArrayLike, max_label: int = 0) -> list[tuple[slice, ...]
     """
     table, order = _regions(input)
     count = max_label if max_label >= 1 else int(table[:, 0].max(initial=0))
-    boxes: list[tuple[slice, ...] | None] = [None] * operator.index(count)
+    table = table[slice(*np.searchsorted(table[:, 0], [1, operator.index(count) + 1]))]
     # Last axes of length 1 have no columns.
-    rank, rows = table.shape[1] // 3 - 1, table.astype(int).tolist()
-    places = [min(order.index(axis), rank) for axis in range(len(order))]
-    for row in rows:
-        if 1 <= row[0] <= count:
-            sides = (*map(slice, row[3 + rank : 3 + 2 * rank], row[3 + 2 * rank :]), slice(0, 1))
-            boxes[row[0] - 1] = tuple(map(sides.__getitem__, places))
+    rank = table.shape[1] // 3 - 1
+    starts, stops = table[:, 3 + rank :].T.astype(int).reshape(2, rank, len(table)).tolist()
+    sides = [
+        map(slice, starts[place], stops[place]) if place < rank else [slice(0, 1)] * len(table)
+        for place in map(order.index, range(len(order)))
+    ]
+    found: list[Any] = list(zip(*sides, strict=True)) if sides else [()] * len(table)
+    if len(found) == count:
+        return found
+    boxes: list[tuple[slice, ...] | None] = [None] * count
+    for own, box in zip(table[:, 0].astype(int).tolist(), found, strict=True):
+        boxes[own - 1] = box
     return boxes
-
-
-def _rows(values: Any, labels: Any) -> dict[float, NDArray[Any]]:
-    table = _regions(labels, values)[0]
-    return dict(zip(table[:, 0].tolist(), table[:, [1, -4, -3, -2, -1]], strict=True))
 
 
 def _at_once(name: str, values: Any, **parameters: Any) -> NDArray[Any]:
@@ -144,6 +144,30 @@ def _fits_the_table(labels: Any) -> bool:
     return labels.dtype.kind != "f" and -_EXACT < int(labels.min()) <= int(labels.max()) < _EXACT
 
 
+def _as_labels(index: ArrayLike, dtype: DType) -> tuple[NDArray[Any], NDArray[np.bool]]:
+    """Gives the numbers in that type, and which of them it holds."""
+    given = np.arange(index.start, index.stop, index.step) if isinstance(index, range) else index
+    numbers = np.asarray(given)
+    if numbers.dtype.kind == "f" and not isinstance(given, np.ndarray):
+        # NumPy rounds a list of large and small integers. Python's own numbers compare exactly.
+        numbers = np.array(given.tolist() if isinstance(given, Array) else given, object)
+    with np.errstate(invalid="ignore", over="ignore"):
+        if dtype.kind in "iu":
+            is_within = (np.iinfo(dtype).min <= numbers) & (numbers <= np.iinfo(dtype).max)
+            own = np.where(is_within, numbers, 0).astype(dtype)
+        else:
+            own = numbers.astype(dtype)
+        return own, np.asarray(own == numbers, bool)
+
+
+def _places_in(known: NDArray[Any], labels: Array) -> Array:
+    """Where each label lies among the sorted `known`, counting from 1, or else 0."""
+    listed = xp.asarray(known)
+    places = xp.searchsorted(listed, labels, "right")
+    found: Array = xp.where(listed[places - 1] == labels, places, 0)
+    return found
+
+
 class _Labelled:
     """Values, and the regions of them that SciPy's `labels` and `index` choose."""
 
@@ -153,34 +177,50 @@ class _Labelled:
             self.labels, index = self.labels > 0, 1
         if self.labels.shape != self.values.shape:
             self.values, self.labels = np.broadcast_arrays(self.values, self.labels)
-        # Python's own numbers compare exactly, whatever their size.
-        self.index = np.array(index.tolist() if isinstance(index, Array) else index, object)
+        self.index, self.is_label = _as_labels(index, self.labels.dtype)
         self.is_whole = self.values.dtype.kind in "biu"
 
-    def measured(self) -> NDArray[np.float64]:
-        """The count, mean, min, max and sum of each index, along the last axis, or else zeros."""
-        wanted = [one.item() if hasattr(one, "item") else one for one in self.index.flat]
-        if _fits_the_table(self.labels):
-            rows = _rows(self.values, self.labels)
-            # `regions` leaves the label 0 out.
-            if 0 in wanted and (zeros := _rows(self.values, self.labels == 0)):
-                rows[0] = zeros[1]
-        else:
-            own, places = np.unique(self.labels, return_inverse=True)
-            numbered = _rows(self.values, places.reshape(self.labels.shape) + 1)
-            rows = dict(zip(own.tolist(), numbered.values(), strict=True))
-        absent = np.zeros(5)
-        return np.reshape([rows.get(one, absent) for one in wanted], (*self.index.shape, 5))
+    def numbered(self, call: Call) -> tuple[Array, NDArray[np.intp]]:
+        """Gives the labels and the index with small numbers, and 0 for what the other lacks."""
+        known, places = np.unique(self.index, return_inverse=True)
+        numbers = np.where(self.is_label, places.reshape(self.index.shape) + 1, 0)
+        labels = call.take(self.labels)
+        return _places_in(known, labels) if known.size > 0 else xp.zeros_like(labels, int), numbers
 
-    def reduced(self, op: str, column: int, dtype: DTypeLike) -> Any:
-        """Whole numbers that are too large for the table are found one by one."""
-        found = self.measured()[..., column]
-        is_rounded = self.is_whole & (np.abs(found) >= _EXACT)
-        result = np.where(is_rounded, 0, found).astype(dtype)
-        for place in map(tuple, np.argwhere(is_rounded)):
-            chosen = self.values[self.labels == self.index[place]]
-            result[place] = _at_once("reduce", chosen, op=op).item()
-        return result[()]
+    def measured(self, *columns: int, values: Any = None) -> list[NDArray[np.float64]]:
+        """Those columns of the table for the index, with zeros for a label that is absent."""
+        values = self.values if values is None else values
+        labels, wanted, is_label = self.labels, self.index, self.is_label
+        if not _fits_the_table(labels):
+            call = Call(labels)
+            labels, wanted = self.numbered(call)
+        table = _regions(labels, values)[0]
+        if (is_label & (wanted == 0)).any():
+            # `regions` leaves the label 0 out.
+            zeros = np.array(_regions(labels == 0, values)[0])
+            zeros[:, 0] = 0
+            table = np.insert(table, np.searchsorted(table[:, 0], 0), zeros, 0)
+        if len(table) == 0:
+            return [np.zeros(wanted.shape) for _ in columns]
+        is_all = wanted.shape == (len(table),) and (table[:, 0] == wanted).all()
+        if is_all and is_label.all():
+            return [table[:, column].copy() for column in columns]
+        rows = np.searchsorted(table[:-1, 0], wanted)
+        is_found = is_label & (table[rows, 0] == wanted)
+        return [np.where(is_found, table[rows, column], 0) for column in columns]
+
+    def extreme(self, column: int) -> Any:
+        """Whole numbers that are too large for the table are found half by half."""
+        [found], dtype = self.measured(column), self.values.dtype
+        if not self.is_whole or (np.abs(found) < _EXACT).all():
+            return found.astype(dtype)[()]
+        call = Call(self.labels)
+        values, (labels, numbers) = call.take(self.values), self.numbered(call)
+        highs = np.zeros(numbers.max() + 1, dtype)
+        highs[numbers] = self.measured(column, values=values >> 32)[0]
+        neutral = 0 if column == _MAX else 2**32 - 1
+        lows = xp.where(values >> 32 == xp.asarray(highs)[labels], values & (2**32 - 1), neutral)
+        return (highs[numbers] << 32 | self.measured(column, values=lows)[0].astype(dtype))[()]
 
 
 def sum_labels(
@@ -193,9 +233,14 @@ def sum_labels(
     array([3., 7.])
     """
     chosen = _Labelled(input, labels, index)
-    if chosen.is_whole and chosen.index.ndim == 0:
-        return chosen.reduced("sum", _SUM, "u8" if chosen.values.dtype.kind == "u" else "i8")
-    return chosen.measured()[..., _SUM][()]
+    [sums] = chosen.measured(_SUM)
+    if not chosen.is_whole or sums.ndim > 0:
+        return sums[()]
+    if abs(sums) >= _EXACT:
+        sums = _at_once("reduce", chosen.values[chosen.labels == chosen.index], op="sum").reshape(
+            ()
+        )
+    return sums.astype("u8" if chosen.values.dtype.kind == "u" else "i8")[()]
 
 
 def sum(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | None = None) -> Any:
@@ -213,8 +258,8 @@ def mean(input: ArrayLike, labels: ArrayLike | None = None, index: ArrayLike | N
     >>> ndcl.ndimage.mean([1.0, 2, 3, 4], [1, 1, 2, 2], [1, 2])
     array([1.5, 3.5])
     """
-    found = _Labelled(input, labels, index).measured()
-    return np.where(found[..., _COUNT] > 0, found[..., _MEAN], np.nan)[()]
+    counts, means = _Labelled(input, labels, index).measured(_COUNT, _MEAN)
+    return np.where(counts > 0, means, np.nan)[()]
 
 
 def minimum(
@@ -225,8 +270,7 @@ def minimum(
     >>> ndcl.ndimage.minimum([1.0, 2, 3, 4], [1, 1, 2, 2], [1, 2])
     array([1., 3.])
     """
-    chosen = _Labelled(input, labels, index)
-    return chosen.reduced("min", _MIN, chosen.values.dtype)
+    return _Labelled(input, labels, index).extreme(_MIN)
 
 
 def maximum(
@@ -237,8 +281,7 @@ def maximum(
     >>> ndcl.ndimage.maximum([1.0, 2, 3, 4], [1, 1, 2, 2], [1, 2])
     array([2., 4.])
     """
-    chosen = _Labelled(input, labels, index)
-    return chosen.reduced("max", _MAX, chosen.values.dtype)
+    return _Labelled(input, labels, index).extreme(_MAX)
 
 
 def center_of_mass(
@@ -271,14 +314,24 @@ def histogram(
     >>> ndcl.ndimage.histogram([1.0, 2, 2, 4], 0, 4, 2)
     array([1, 3])
     """
-    counts = functools.partial(_at_once, "histogram", bins=bins, min=float(min), max=float(max))
     if labels is None:
-        return counts(input)
-    values, own = np.broadcast_arrays(nameless(input), nameless(labels))
+        return _at_once("histogram", input, bins=bins, min=float(min), max=float(max))
+    if operator.index(bins) < 1 or not min <= max:
+        raise ValueError("bins must be positive, and min at most max")
+    chosen = _Labelled(input, labels, index)
+    call = Call(chosen.values)
+    real_type(call.input)
+    own, numbers = chosen.numbered(call)
+    # Each label has one more bin, for all values beyond the others.
+    edges = np.linspace(float(min), float(max), bins + 1)
+    edges[-1] = np.nextafter(edges[-1], np.inf)
+    places = xp.searchsorted(edges, xp.astype(call.input, float), "right") % (bins + 1)
+    length = (numbers.max(initial=0) + 1) * (bins + 1)
+    keys = own * (bins + 1) + places
+    counts = xp.bincount(keys.transpose(keys._axes_in_memory).ravel("F"), minlength=length)
+    rows = np.asarray(counts).reshape(-1, bins + 1)[numbers.ravel()]
     if index is None:
-        return counts(values[own > 0])
-    each = np.full(np.shape(index), None, object)
-    for place, one in np.ndenumerate(np.asarray(index)):
-        chosen = values[own == one]
-        each[place] = counts(chosen) if chosen.size > 0 else None
-    return each[()]
+        return rows[0, 1:]
+    each = np.fromiter(rows[:, 1:], object, len(rows))
+    each[(numbers.ravel() == 0) | ~rows.any(1)] = None
+    return each.reshape(numbers.shape)[()]
