@@ -82,6 +82,7 @@ Command kernel_command();
 Command manual_command();
 Command maps_command();
 Command ops_command();
+Command precompile_command();
 Command recon_command();
 Command run_command();
 Command show_command();

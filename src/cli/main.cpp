@@ -83,10 +83,10 @@ int report(const char* message, ExitStatus status) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {run_command(),     recon_command(), maps_command(),    info_command(),
-          convert_command(), show_command(),  compare_command(), ops_command(),
-          devices_command(), bench_command(), kernel_command(),  tune_command(),
-          manual_command()};
+  return {run_command(),        recon_command(), maps_command(),    info_command(),
+          convert_command(),    show_command(),  compare_command(), ops_command(),
+          devices_command(),    bench_command(), kernel_command(),  tune_command(),
+          precompile_command(), manual_command()};
 }
 
 }  // namespace ndcl::cli

@@ -81,7 +81,7 @@ void print_completion() {
   elif [[ $word == -* ]]; then
     case $command in
 {}    esac
-  elif [[ $command =~ ^(ops|bench|tune)$ || ($command =~ ^(run|recon)$ && $COMP_CWORD -gt 3) ]]; then
+  elif [[ $command =~ ^(ops|bench|tune|precompile)$ || ($command =~ ^(run|recon)$ && $COMP_CWORD -gt 3) ]]; then
     for earlier in "${{COMP_WORDS[@]:2:COMP_CWORD-2}}"; do
       case $earlier in
 {}      esac
