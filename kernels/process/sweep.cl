@@ -5,7 +5,7 @@
 //
 //     RING(name, type, planes, x_before, x_after, y_before, y_after), with the reach of its taps
 //     PLANE(ring, age, x, y), a pointer to a plane at that offset
-//     STAGE(name, parameters), LOADER and STORER, which define what RUN(name, area, ...) calls
+//     STAGE name(IN_AREA, ...), LOADER and STORER, which define what RUN name(AREA(...), ...) calls
 //     PUBLISH(ring, age), SYNCHRONISE, RECEIVE(ring, age), and AGE(ring) at the step's end
 //
 // Macros: INDEX; WRAPS, with a bit for each axis whose ends meet; X_HALO and Y_HALO, before a tile;

@@ -25,7 +25,7 @@ INLINE area_t area_of(const tile_t* tile, int z, int z_before, int z_after, int 
 }
 
 #define AREA(lead, z_before, y_before, y_after) \
-  area_of(&tile, step + lead, z_before, lead, y_before, y_after)
+  area_of(&tile, step + lead, z_before, lead, y_before, y_after), tiling
 #define EACH_ROW for (int row = area.first_row; row < area.end_row; ++row)
 #define EACH_POSITION                                                              \
   const int width = tiling->width & -ELEMENTS, left = area.tile->from[X] - X_HALO, \
@@ -35,13 +35,13 @@ INLINE area_t area_of(const tile_t* tile, int z, int z_before, int z_after, int 
   wrapped(axis == X ? left + column : axis == Y ? top + row : area.z, axis, tiling)
 
 #define ROWS_OF(type) global type* restrict
-#define STAGE(name, ...) \
-  OUTLINED void name(area_t area, const tiling_t* restrict tiling, __VA_ARGS__)
-#define RUN(name, area, ...) name(area, tiling, __VA_ARGS__);
+#define STAGE OUTLINED void
+#define IN_AREA area_t area, const tiling_t *restrict tiling
+#define RUN
 
 // It copies each stretch of a row that lies in the box, and leaves the rest as it is.
 #define LOADER(name, type, pack_t, box, is_aligned)                                 \
-  STAGE(name, ROWS_OF(type) values HOOK_PARAMETERS) {                               \
+  STAGE name(IN_AREA, ROWS_OF(type) values HOOK_PARAMETERS) {                       \
     const int left = area.tile->from[X] - X_HALO, z = wrapped(area.z, Z, tiling);   \
     const int width = min(tiling->width, area.tile->to[X] + X_REACH - left);        \
     EACH_ROW {                                                                      \
@@ -71,7 +71,7 @@ INLINE area_t area_of(const tile_t* tile, int z, int z_before, int z_after, int 
 
 // Between the first and the last pack of a row, which may overlap others, the packs are aligned.
 #define STORER(name, type, pack_t, box, is_aligned)                                          \
-  STAGE(name, ROWS_OF(const type) values, global type* restrict array) {                     \
+  STAGE name(IN_AREA, ROWS_OF(const type) values, global type* restrict array) {             \
     const tile_t* const tile = area.tile;                                                    \
     const int left = max(tile->from[X], BOX_FROM(box, X));                                   \
     const int run = min(tile->to[X], BOX_FROM(box, X) + BOX_LENGTH(box, X)) - left;          \

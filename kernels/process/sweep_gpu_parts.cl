@@ -9,17 +9,17 @@ typedef struct {
   const tile_t* tile;
 } area_t;
 
-#define AREA(lead, z_before, y_before, y_after) ((area_t){x, y + row, step + lead, &tile})
+#define AREA(lead, z_before, y_before, y_after) ((area_t){x, y + row, step + lead, &tile}), tiling
 #define EACH_POSITION UNROLL for (int i = 0; i < ELEMENTS; ++i)
 #define POSITION(axis) wrapped(axis == X ? area.x + i : axis == Y ? area.y : area.z, axis, tiling)
 
 #define ROWS_OF(type) type*
-#define STAGE(name, ...) INLINE void name(area_t area, const tiling_t* tiling, __VA_ARGS__)
-#define RUN(name, area, ...) \
-  UNROLL for (int row = 0; row < ROWS; ++row) name(area, tiling, __VA_ARGS__);
+#define STAGE INLINE void
+#define IN_AREA area_t area, const tiling_t *tiling
+#define RUN UNROLL for (int row = 0; row < ROWS; ++row)
 
 #define LOADER(name, type, pack_t, box, is_aligned)                                               \
-  STAGE(name, type* values HOOK_PARAMETERS) {                                                     \
+  STAGE name(IN_AREA, type* values HOOK_PARAMETERS) {                                             \
     EACH_POSITION {                                                                               \
       const INDEX index = row_in_box(POSITION(Y), POSITION(Z), area.tile->layer, box, tiling) +   \
                           index_in_box(POSITION(X), X, is_aligned * (ELEMENTS - 1), box, tiling); \
@@ -34,7 +34,7 @@ INLINE bool is_own(int position, int axis, const tile_t* tile, int box, const ti
 }
 
 #define STORER(name, type, pack_t, box, is_aligned)                                             \
-  STAGE(name, const type* values, global type* to) {                                            \
+  STAGE name(IN_AREA, const type* values, global type* to) {                                    \
     const tile_t* const tile = area.tile;                                                       \
     if (!is_own(area.y, Y, tile, box, tiling) || !is_own(area.z, Z, tile, box, tiling)) return; \
     to += row_in_box(area.y, area.z, tile->layer, box, tiling) + (area.x - BOX_FROM(box, X));   \

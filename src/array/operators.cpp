@@ -27,6 +27,20 @@ Array scaled(const char* name, const char* expression, Array whole, Array factor
       {{"a", astype(std::move(whole), dtype)}, {"b", astype(std::move(factor), real_of(dtype))}});
 }
 
+/// What to multiply by in place of a division, where that rounds alike. Only a recording keeps its
+/// numbers, so elsewhere the choice would have a loop compile again.
+std::optional<double> exact_inverse(const Array& dividend, const Array& divisor) {
+  const fusion::Number* const number = detail::bare_number(divisor);
+  if (number == nullptr || is_complex(divisor.dtype()) || !is_floating(dividend.dtype()) ||
+      is_complex(dividend.dtype()) || !detail::state_of(dividend).lazy->is_traced)
+    return {};
+  const double value =
+      std::visit([](auto own) { return static_cast<double>(std::real(own)); }, *number);
+  int exponent = 0;
+  const bool is_power_of_two = std::abs(std::frexp(value, &exponent)) == 0.5;
+  return is_power_of_two && std::abs(exponent) < 100 ? std::optional(1 / value) : std::nullopt;
+}
+
 /// Integers compare by their values, whatever their types.
 Array compare(const Operation& operation, Array a, Array b) {
   std::array both{std::move(a), std::move(b)};
@@ -113,6 +127,7 @@ Array operator*(Array a, Array b) {
 Array operator/(Array a, Array b) {
   static const Operation operation("divide", Types::floating,
                                    {nullptr, nullptr, "a / b", "divide_$R(a, b)"}, 2);
+  if (const std::optional<double> inverse = exact_inverse(a, b)) return std::move(a) * *inverse;
   if (scales(a, b)) return scaled("divide", "a / b", std::move(a), std::move(b));
   if (!is_floating(a.dtype()) && !is_floating(b.dtype())) a = astype(std::move(a), DType::float64);
   return operation(std::move(a), std::move(b));

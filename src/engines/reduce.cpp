@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/arithmetic.hpp"
 #include "core/axis_list.hpp"
@@ -25,7 +26,13 @@ struct StageShape {
   cl_ulong length;
   cl_ulong outer;
   cl_ulong parts;
+  /// On a GPU, so many neighbouring items take vectors side by side, and so many of those runs
+  /// share a part.
+  cl_ulong columns = 1;
+  cl_ulong sharers = 1;
 };
+
+constexpr std::size_t sharing_group = 128;
 
 struct Stage {
   std::vector<Summary> ops;
@@ -100,6 +107,25 @@ std::size_t rows_in_one(const StageShape& shape) {
   return std::max<std::size_t>(1, rows);
 }
 
+/// Enough items to keep the device busy, and for neighbours to share a memory sector. Those of a
+/// work group merge their summaries, so that few stages are left.
+void share_on_gpu(const CLapp& app, Stage& stage) {
+  StageShape& shape = stage.shape;
+  const std::size_t row_bytes = shape.inner * size_of(stage.dtype);
+  const std::size_t busy =
+      divide_up(app.device().compute_units * tuned(app, "reduce.items_per_unit", 4096),
+                std::max<std::size_t>(1, shape.inner * shape.outer));
+  const std::size_t sharing = tuned(app, "reduce.sector_bytes", 32) / row_bytes;
+  const std::size_t items = std::max<std::size_t>(
+      shape.parts,
+      std::min<std::size_t>(std::max(busy, sharing), shape.length / (stage.is_first ? 16 : 4)));
+  shape.columns = std::min<std::size_t>(8, std::bit_ceil(divide_up(row_bytes, gpu_vector_bytes)));
+  shape.sharers = std::min<std::size_t>(std::bit_ceil(items), sharing_group / shape.columns);
+  // An item takes so few summaries in less time than a further launch does.
+  const bool ends_here = !stage.is_first && shape.length <= 64 * shape.sharers;
+  shape.parts = ends_here ? 1 : divide_up(items, shape.sharers);
+}
+
 /// Shortens the longest group that is reduced, which keeps the summaries small.
 void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
   const auto work = [](const Group& group) {
@@ -120,24 +146,13 @@ void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
       is_cpu(app) && stage.is_first && shape.inner == 1 && 2 * shape.length >= elements;
   stage.part_length = tuned(app, "reduce.part_length", 512) * (stage.is_along_lanes ? elements : 1);
   shape.parts = std::max<std::size_t>(1, divide_up(shape.length, stage.part_length));
-  // One item takes so few summaries in less time than a further launch does.
-  const bool ends_here = !stage.is_first && shape.length <= 128;
-  if (!is_cpu(app) && shape.inner > 0 && !ends_here) {
-    // Enough parts to keep the device busy, and for neighbouring items to share a memory sector.
-    const std::size_t busy =
-        divide_up(app.device().compute_units * tuned(app, "reduce.items_per_unit", 4096),
-                  std::max<std::size_t>(1, shape.inner * shape.outer));
-    const std::size_t sharing =
-        tuned(app, "reduce.sector_bytes", 32) / (shape.inner * size_of(stage.dtype));
-    shape.parts = std::max<std::size_t>(
-        shape.parts, std::min<std::size_t>(std::max(busy, sharing), shape.length / 16));
-  }
+  if (!is_cpu(app) && shape.inner > 0) share_on_gpu(app, stage);
   group->length = rows * shape.parts;
   stage.is_last = work(*std::ranges::max_element(groups, {}, work)) == 1;
 }
 
 detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, const Stage& stage) {
-  const StageShape& shape = stage.shape;
+  StageShape shape = stage.shape;
   std::size_t elements = vector_elements(
       app, is_cpu(app) ? size_of(stage.dtype) : std::max<std::size_t>(4, hooks.widest_element()));
   while (!is_cpu(app) && shape.inner % elements != 0) elements /= 2;
@@ -180,7 +195,22 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
                   {"BLOCK", std::to_string(block)},
                   {"UNROLLED", std::to_string(tuned(app, "reduce.unrolled",
                                                     is_cpu(app) || takes_few ? 1 : 8))}});
-  detail::HookedKernel kernel(app, hooks, "engines/reduce.cl", elements, defines);
+  const bool in_rows = stage.is_first && hooks.gains_from_rows();
+  add_numbers(defines, {{"IN_ROWS", !in_rows          ? 0
+                                    : shape.inner > 1 ? 1
+                                                      : 2},
+                        {"SHARES", shape.sharers > 1}});
+  detail::HookedKernel kernel(
+      app, in_rows ? hooks.in_rows(shape.inner > 1 ? shape.inner : shape.length) : hooks,
+      "engines/reduce.cl", elements, defines);
+  if (shape.sharers > 1) {
+    const std::size_t group = std::bit_floor(std::min(sharing_group, kernel.max_work_group_size()));
+    shape.columns = std::min<std::size_t>(shape.columns, group);
+    shape.sharers = std::min<std::size_t>(shape.sharers, group / shape.columns);
+    const std::size_t items =
+        round_up(shape.inner / elements, shape.columns) * shape.sharers * shape.parts * shape.outer;
+    return std::move(kernel).into_pass(in_groups(items, group), shape);
+  }
   const Grid grid =
       kernel.grid(divide_up(shape.inner, block * elements) * shape.parts * shape.outer,
                   stage.is_along_lanes ? 64 : 1);

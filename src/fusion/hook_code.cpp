@@ -34,10 +34,12 @@ HookWriter::HookWriter(const Terms& terms, const Packing& packing)
       index_code_(indexing_, [this](TermId number) { return parameter(number, Passed::number); }) {}
 
 void HookWriter::write_load(std::string_view name, const Cone& cone, std::span<const TermId> loads,
-                            std::optional<TermId> source) {
+                            std::optional<TermId> source, std::size_t row_length) {
   const ArraySpec& spec = terms_[loads.front()].spec;
   begin(cone, packing_.load, spec.shape.count());
   hook_.source = source;
+  hook_.has_rows = row_length > 0;
+  if (hook_.has_rows) hook_.index = indexing_.own_index(spec.shape.count(), row_length);
   for (std::size_t k = 0; k < loads.size(); ++k) {
     const std::string value = value_at(loads[k], hook_.index);
     hook_.body += fmt::format("    values[{} * pack + i] = {};\n", k, value);
@@ -230,7 +232,7 @@ std::string HookWriter::read(TermId id, const IndexSum& index, const std::string
   const DType dtype = terms_[id].spec.dtype;
   const std::string from = pointer_to(id);
   std::string element;
-  if (index == hook_.index) {
+  if (index == hook_.index && !hook_.has_rows) {
     const std::string name = fmt::format("in{}", variables_++);
     for (Frame* const frame : {&hook_.single, &hook_.packed}) {
       frame->before += fmt::format("  const {0} {1} = read_{0}({2} + index);\n",
@@ -249,7 +251,8 @@ std::string HookWriter::read(TermId id, const IndexSum& index, const std::string
 HookCode write_hooks(const Terms& terms, const Launch& launch, const HookEnds& ends,
                      const Packing& packing) {
   HookWriter writer(terms, packing);
-  if (!ends.loads.empty()) writer.write_load("load", launch.load, ends.loads, ends.source);
+  if (!ends.loads.empty())
+    writer.write_load("load", launch.load, ends.loads, ends.source, ends.row_length);
   writer.write_store(launch, ends);
   return std::move(writer).code(ends);
 }

@@ -44,6 +44,9 @@ struct HookEnds {
   TermId target;
   std::vector<TermId> loads;
   std::vector<TermId> results;
+  /// Unless 0, the load hook's index is `row << 32 | column`, in rows of this length. What depends
+  /// on only one of them can then leave a loop over the other. The terms have few enough elements.
+  std::size_t row_length = 0;
 };
 
 /// Collects the functions and the parameters of one kernel's hooks.
@@ -53,7 +56,7 @@ class HookWriter {
 
   /// Defines `name`_element and `name`_elements, for terms of one size and type.
   void write_load(std::string_view name, const Cone& cone, std::span<const TermId> loads,
-                  std::optional<TermId> source = {});
+                  std::optional<TermId> source = {}, std::size_t row_length = 0);
   void write_store(const Launch& launch, const HookEnds& ends);
 
   // Each of these defines something, unless it has before, and gives its name.
@@ -75,6 +78,7 @@ class HookWriter {
     std::set<TermId> reads{};
     std::optional<TermId> source{};
     IndexSum index{};
+    bool has_rows = false;
     std::map<std::pair<TermId, IndexSum>, std::string> values{};
     std::map<IndexSum, IndexCode::Access> accesses{};
     Frame single{};

@@ -27,7 +27,7 @@ IndexCode::Access IndexCode::define(const IndexSum& index, std::size_t pack, boo
   const std::string offset = value_of(index);
   const std::string name = fmt::format("access{}", functions_++);
   source_ += fmt::format(
-      "INLINE access_t {}(offset_t index HOOK_PARAMETERS) {{\n{}  return (access_t){{{}, {}, "
+      "INLINE access_t {}(ulong index HOOK_PARAMETERS) {{\n{}  return (access_t){{{}, {}, "
       "{}}};\n}}\n",
       name, body_.text, offset, all_of(body_.inside), least_of(body_.runs, body_.pack));
   const std::int64_t step = slope(index);
@@ -73,7 +73,9 @@ std::string IndexCode::value_of(const IndexSum& sum) {
 
 std::string IndexCode::value_of(AtomId id) {
   const Atom& atom = indexing_[id];
-  if (atom.kind == Atom::Kind::index) return "index";
+  if (atom.kind == Atom::Kind::index) return "(offset_t)index";
+  if (atom.kind == Atom::Kind::column) return "(offset_t)(uint)index";
+  if (atom.kind == Atom::Kind::row) return "(offset_t)(index >> 32)";
   if (atom.kind == Atom::Kind::shift)
     return "(offset_t)" + name_shift_(static_cast<TermId>(atom.detail));
   return let({'a', {}, static_cast<std::int64_t>(id)}, [&](const std::string& name) {
@@ -139,7 +141,7 @@ std::int64_t IndexCode::slope(const IndexSum& sum) const {
   std::int64_t total = 0;
   for (const auto& [id, factor] : sum.factors) {
     const Atom& atom = indexing_[id];
-    if (atom.kind == Atom::Kind::index) total += factor;
+    if (atom.is_own()) total += factor;
     if (atom.kind != Atom::Kind::digit || atom.detail == 1) total += factor * slope(atom.of);
   }
   return total;
@@ -153,8 +155,7 @@ bool IndexCode::is_aligned(const IndexSum& sum) const {
                                     ? atom.detail == 1 && atom.length % pack == 0
                                     : atom.kind == Atom::Kind::guard ||
                                           (atom.kind != Atom::Kind::shift && slope(atom.of) == 1);
-    return part.second % pack == 0 || atom.kind == Atom::Kind::index ||
-           (keeps_low_bits && is_aligned(atom.of));
+    return part.second % pack == 0 || atom.is_own() || (keeps_low_bits && is_aligned(atom.of));
   };
   return body_.is_aligned && sum.constant % pack == 0 &&
          std::ranges::all_of(sum.factors, is_multiple);

@@ -28,6 +28,12 @@ IndexSum Indexing::own_index(std::size_t count) {
   return atom({Atom::Kind::index, as_signed(count)});
 }
 
+IndexSum Indexing::own_index(std::size_t count, std::size_t row_length) {
+  IndexSum index = atom({Atom::Kind::column, as_signed(row_length)});
+  index.add(atom({Atom::Kind::row, as_signed(count / row_length)}), as_signed(row_length));
+  return index;
+}
+
 Indexing::Source Indexing::through(const Term& view, const IndexSum& index) {
   const auto shifts =
       std::ranges::count_if(view.axes, [](const ViewAxis& axis) { return axis.most_shift != 0; });

@@ -26,6 +26,8 @@ struct IndexSum {
 struct Atom {
   enum class Kind {
     index,   ///< The kernel's own.
+    column,  ///< Its low half, where that and the high one count apart.
+    row,
     shift,   ///< The number that is the term `detail`.
     digit,   ///< of / detail % length
     clamp,   ///< The nearest to `of`.
@@ -37,6 +39,9 @@ struct Atom {
   std::int64_t length;
   IndexSum of{};
   std::int64_t detail = 0;
+
+  /// Whether it counts the elements of a pack.
+  [[nodiscard]] bool is_own() const { return kind == Kind::index || kind == Kind::column; }
 
   auto operator<=>(const Atom&) const = default;
 };
@@ -57,6 +62,8 @@ class Indexing {
 
   /// The kernel's index into so many elements.
   IndexSum own_index(std::size_t count);
+  /// The same as a column and a row.
+  IndexSum own_index(std::size_t count, std::size_t row_length);
 
   /// Where the element at an index of a view is in its source.
   Source through(const Term& view, const IndexSum& index);

@@ -136,18 +136,18 @@ class SweepWriter {
     definitions_ += fmt::format("LOADER({}, {}, {}, {}, {:d})\n", name, type_of(id),
                                 hooks_.pack_type(dtype_of(id), packing_.load),
                                 limits_.place_of(node), is_aligned(node));
-    step_.push_back(fmt::format("RUN({}, {}, PLANE(ring{}, 0, 0, 0) HOOK_ARGUMENTS)", name,
+    step_.push_back(fmt::format("RUN {}({}, PLANE(ring{}, 0, 0, 0) HOOK_ARGUMENTS);", name,
                                 area_of(stage), id));
   }
 
   void store(std::size_t id, const Stage& stage) {
     const ShiftGraph::Node& node = graph_.nodes[id];
     const std::string name =
-        definition("STORER", fmt::format("{}, {}, {}, {:d})\n", type_of(id),
-                                         hooks_.pack_type(dtype_of(id), packing_.store),
-                                         limits_.place_of(node), is_aligned(node)));
+        definition("STORER({}, ", fmt::format("{}, {}, {}, {:d})\n", type_of(id),
+                                              hooks_.pack_type(dtype_of(id), packing_.store),
+                                              limits_.place_of(node), is_aligned(node)));
     step_.push_back(
-        fmt::format("RUN({}, AREA({}, 0, 0, 0), PLANE(ring{}, 0, 0, 0), {})", name, stage.lead, id,
+        fmt::format("RUN {}(AREA({}, 0, 0, 0), PLANE(ring{}, 0, 0, 0), {});", name, stage.lead, id,
                     node.term == launch_.outputs.front()
                         ? "dst"
                         : hooks_.parameter(node.term, HookCode::Parameter::Kind::written)));
@@ -166,10 +166,10 @@ class SweepWriter {
       call.arguments.push_back(fmt::format("PLANE(ring{}, 0, 0, 0)", id));
     }
     const std::string name =
-        definition("STAGE", fmt::format("{}) {{\n  EACH_POSITION {{\n{}  }}\n}}\n",
-                                        fmt::join(call.parameters, ", "), call.body));
+        definition("STAGE {}(IN_AREA, ", fmt::format("{}) {{\n  EACH_POSITION {{\n{}  }}\n}}\n",
+                                                     fmt::join(call.parameters, ", "), call.body));
     step_.push_back(
-        fmt::format("RUN({}, {}, {})", name, area_of(stage), fmt::join(call.arguments, ", ")));
+        fmt::format("RUN {}({}, {});", name, area_of(stage), fmt::join(call.arguments, ", ")));
   }
 
   std::string value_of(const ShiftGraph::Node& node, const Stage& stage, Call& call) {
@@ -205,9 +205,9 @@ class SweepWriter {
   }
 
   /// The rounds of a loop share a function, which a CPU then compiles once.
-  std::string definition(std::string_view macro, const std::string& rest) {
+  std::string definition(std::string_view start, const std::string& rest) {
     const auto [entry, is_new] = names_.try_emplace(rest, fmt::format("stage{}", names_.size()));
-    if (is_new) definitions_ += fmt::format("{}({}, {}", macro, entry->second, rest);
+    if (is_new) definitions_ += fmt::format(fmt::runtime(start), entry->second) + rest;
     return entry->second;
   }
 

@@ -19,6 +19,23 @@ bool Hooks::only_moves() const {
   });
 }
 
+bool Hooks::gains_from_rows() const {
+  bool broadcasts = false;
+  for (const fusion::Visit& visit : launch_.load) {
+    const std::size_t count = terms_[visit.term].count();
+    // The index would have 64 bits of its own.
+    if (count > INT32_MAX / 4) return false;
+    broadcasts = broadcasts || (visit.is_read && count > 1 && 2 * count <= input_.shape.count());
+  }
+  return broadcasts;
+}
+
+Hooks Hooks::in_rows(std::size_t length) const {
+  Hooks own = *this;
+  own.ends_.row_length = length;
+  return own;
+}
+
 std::size_t Hooks::widest_element() const {
   std::size_t widest = 1;
   const auto widen = [&](fusion::TermId term) {

@@ -35,6 +35,10 @@ class Hooks {
   /// Whether the store hook computes nothing.
   [[nodiscard]] bool only_moves() const;
 
+  /// Whether the load hook broadcasts, and can take a row and a column. See `HookEnds::row_length`.
+  [[nodiscard]] bool gains_from_rows() const;
+  [[nodiscard]] Hooks in_rows(std::size_t length) const;
+
   /// The size of the largest element type that the kernel moves or works in.
   [[nodiscard]] std::size_t widest_element() const;
 

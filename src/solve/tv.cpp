@@ -37,6 +37,8 @@ class Tv::FlatteningOp final : public detail::PassOp {
         text(), builder.spec(),
         [weight = weight_, prior = std::move(prior)](const Stream& stream, const NDArray& from,
                                                      NDArray& to) mutable {
+          // Once it is on the device, it is filled there.
+          static_cast<void>(prior.duals_.buffer(stream, Access::overwrite));
           dispatch(from.dtype(), [&]<class T>(T zero) { prior.duals_.fill(zero); });
           prior.apply_on(stream, from, to, weight);
         },
