@@ -1,6 +1,7 @@
 // The solvers' work between applications of an operator. A sum is left as one part for each work
 // group, and the kernel that needs it adds them up. Products are taken in a `unit` near the values'
-// size, so that they neither overflow nor vanish. Macros: those of rows.cl.
+// size, so that they neither overflow nor vanish. Macros: those of rows.cl, and one that names a
+// family of kernels, since a driver compiles all of a program.
 #include <ndcl/solve/rows.cl>
 
 #define PARTS_OF_ROW(parts) (parts + get_group_id(1) * get_num_groups(0))
@@ -22,6 +23,8 @@ INLINE REAL total(global const REAL* parts, local REAL* shared) {
   return group_sum(sum, shared);
 }
 
+#ifdef ARITHMETIC
+
 kernel void scale(long count, global REAL* x, REAL factor) {
   FOR_EACH_VECTOR(count) store(factor * load(x, at, end), x, at, end);
 }
@@ -30,6 +33,8 @@ kernel void weighted_sum(long count, global REAL* sum, REAL a, global const REAL
                          global const REAL* y) {
   FOR_EACH_VECTOR(count) store(a * load(x, at, end) + b * load(y, at, end), sum, at, end);
 }
+
+#elif defined(SUMS)
 
 kernel void mean_magnitude(long count, global const REAL* x, global REAL* parts) {
   local REAL shared[GROUP];
@@ -50,6 +55,8 @@ kernel void shifted_dot(long count, REAL unit, global const REAL* x, global cons
   }
   store_part(sums, parts, shared);
 }
+
+#elif defined(CG)
 
 // Below this share of its first size, a remainder is only rounding, and following it does harm.
 #define CONVERGED (sizeof(REAL) == 4 ? 1e-13f : 1e-30f)
@@ -85,6 +92,8 @@ kernel void cg_turn(long count, global REAL* direction, global const REAL* remai
   }
 }
 
+#elif defined(FISTA)
+
 // Turns the normal of `point` into the end of a gradient step from there.
 kernel void fista_descend(long count, REAL unit, global REAL* mapped, global const REAL* point,
                           global const REAL* target, REAL step, global REAL* squares) {
@@ -105,3 +114,5 @@ kernel void fista_lead(long count, global REAL* point, global const REAL* latest
     store(own + momentum * (own - load(previous, at, end)), point, at, end);
   }
 }
+
+#endif

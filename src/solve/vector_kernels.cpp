@@ -20,6 +20,13 @@ std::size_t group_size(const CLapp& app) {
   return is_cpu(app) ? 1 : 256;
 }
 
+/// See kernels/solve/vectors.cl.
+const char* family_of(std::string_view kernel) {
+  if (kernel.starts_with("cg_")) return "CG";
+  if (kernel.starts_with("fista_")) return "FISTA";
+  return kernel == "scale" || kernel == "weighted_sum" ? "ARITHMETIC" : "SUMS";
+}
+
 }  // namespace
 
 void check_floating(const CLapp& app, DType dtype, std::string_view user) {
@@ -55,16 +62,16 @@ Grid lane_grid(const CLapp& app, const Kernel& kernel, std::size_t reals, std::s
   return {{lane_groups(app, reals) * items, rows}, {items, 1}};
 }
 
-Program vector_program(const CLapp& app, DType dtype) {
-  return app.compile("#include <ndcl/solve/vectors.cl>", lane_defines(app, real_of(dtype)));
-}
-
 VectorKernels::VectorKernels(const CLapp& app, const ArraySpec& spec, std::size_t rows)
-    : app_(app),
-      real_(real_of(spec.dtype)),
-      reals_(reals_in(spec) / rows),
-      rows_(rows),
-      program_(vector_program(app, spec.dtype)) {}
+    : app_(app), real_(real_of(spec.dtype)), reals_(reals_in(spec) / rows), rows_(rows) {}
+
+Kernel& VectorKernels::kernel_named(const std::string& name) {
+  if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+  Defines defines = lane_defines(app_, real_);
+  defines[family_of(name)] = "1";
+  const Program program = app_.compile("#include <ndcl/solve/vectors.cl>", defines);
+  return kernels_.emplace(name, program.kernel(name)).first->second;
+}
 
 double VectorKernels::total(const NDArray& parts) {
   const auto values = cast_on_host(parts, DType::float64).read<double>();

@@ -23,8 +23,6 @@ inline std::size_t reals_in(const ArraySpec& spec) {
   return spec.shape.count() * (is_complex(spec.dtype) ? 2 : 1);
 }
 
-Program vector_program(const CLapp& app, DType dtype);
-
 /// The kernels of kernels/solve/vectors.cl, for arrays that are rows of equal length.
 class VectorKernels {
  public:
@@ -33,8 +31,7 @@ class VectorKernels {
   /// The row's length goes before the arguments.
   template <class... Arguments>
   void launch(const std::string& name, Arguments&&... arguments) {
-    if (!kernels_.contains(name)) kernels_.emplace(name, program_.kernel(name));
-    Kernel& kernel = kernels_.at(name);
+    Kernel& kernel = kernel_named(name);
     kernel.launch(app_, lane_grid(app_, kernel, reals_, rows_), reals_,
                   std::forward<Arguments>(arguments)...);
   }
@@ -51,11 +48,12 @@ class VectorKernels {
   [[nodiscard]] double unit() const { return unit_; }
 
  private:
+  Kernel& kernel_named(const std::string& name);
+
   CLapp app_;
   DType real_;
   std::size_t reals_;
   std::size_t rows_;
-  Program program_;
   std::map<std::string, Kernel> kernels_;
   double unit_ = 1;
 };
