@@ -1,7 +1,7 @@
 // Each work item is a core with `bytes` of the scratch, and sweeps tiles in turn. See sweep.cl.
 
 // Before the rings and after them, for each position of a row: a tap may lie a few rows outside.
-#define MARGIN 128
+#define MARGIN 192
 
 OUTLINED void sweep_tile(uint number, global uchar* unused, global output_t* dst,
                          const tiling_t* tiling HOOK_PARAMETERS) {

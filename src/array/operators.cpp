@@ -32,7 +32,7 @@ Array scaled(const char* name, const char* expression, Array whole, Array factor
 std::optional<double> exact_inverse(const Array& dividend, const Array& divisor) {
   const fusion::Number* const number = detail::bare_number(divisor);
   if (number == nullptr || is_complex(divisor.dtype()) || !is_floating(dividend.dtype()) ||
-      is_complex(dividend.dtype()) || !detail::state_of(dividend).lazy->is_traced)
+      is_complex(dividend.dtype()) || !state_of(dividend).lazy->is_traced)
     return {};
   const double value =
       std::visit([](auto own) { return static_cast<double>(std::real(own)); }, *number);

@@ -9,7 +9,7 @@ namespace ndcl::fusion {
 namespace {
 
 /// The farthest tap, in elements of an array's own axis.
-constexpr std::int64_t most_reach = 4;
+constexpr std::int64_t most_reach = 8;
 constexpr std::size_t most_nodes = 640;
 constexpr std::size_t most_grid_axes = 5;
 

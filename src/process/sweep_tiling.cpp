@@ -9,7 +9,7 @@ using fusion::LineBuffers;
 using fusion::ShiftGraph;
 
 /// See MARGIN in kernels/process/sweep_cpu.cl.
-constexpr std::size_t margin_bytes = 128;
+constexpr std::size_t margin_bytes = 192;
 
 class Tiler {
  public:
@@ -21,8 +21,9 @@ class Tiler {
     std::size_t bytes = 0;
     for (std::size_t id = 0; id < sizes_.size(); ++id)
       bytes += sizes_[id] * static_cast<std::size_t>(buffers_.rings[id].planes);
+    // More rounds in a volume gain more than leaving the second-level cache loses.
     const std::size_t positions =
-        tuned(app_, "sweep.cache_kib", half_cache_kib(app_)) * 1024 / bytes;
+        tuned(app_, "sweep.cache_kib", 4 * half_cache_kib(app_)) * 1024 / bytes;
     const std::size_t widest = tuned(app_, "sweep.width", 2048);
     for (std::size_t most = widest; most >= widest / 16; most /= 2) {
       const std::size_t columns = even_piece(length(ShiftGraph::x), most);
