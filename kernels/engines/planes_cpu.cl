@@ -198,10 +198,7 @@ OUTLINED void filter_tile(long number, const planes_t* planes, const scratch_t* 
     if (source == OUTSIDE) {
       ROLLED for (int i = 0; i < columns; i += ELEMENTS) write_values(repeat(outside), kept + i);
     } else {
-      if (x.size == 1) {
-        ROLLED for (int i = 0; i < columns; i += 64 / sizeof(input_t))
-            PREFETCH(src + start + 2 * row_stride + x0 + i);
-      }
+      if (x.size == 1) prefetch_row(src + start + 2 * row_stride + x0, columns * sizeof(input_t));
       stage(x.size == 1 ? kept : scratch->rows, src, start, reach, scratch->sources,
             outside HOOK_ARGUMENTS);
       ROLLED for (int n = 0; n < planes->stage_count; ++n) {

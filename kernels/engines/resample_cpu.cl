@@ -91,10 +91,10 @@ OUTLINED int2 list_tile(global taps_t* list, long first, int count, const resamp
 OUTLINED void turn_rows(global vector_t* restrict turned, global const value_t* restrict rows,
                         long pitch, int count) {
   ROLLED for (long x = 0; x < count; x += ELEMENTS) {
-    lanes_t square[ELEMENTS];
-    UNROLL for (int i = 0; i < ELEMENTS; ++i) square[i].vector = read_values(rows + i * pitch + x);
+    vector_t square[ELEMENTS];
+    UNROLL for (int i = 0; i < ELEMENTS; ++i) square[i] = read_values(rows + i * pitch + x);
     turn_square(square);
-    UNROLL for (int i = 0; i < ELEMENTS; ++i) turned[x + i] = square[i].vector;
+    UNROLL for (int i = 0; i < ELEMENTS; ++i) turned[x + i] = square[i];
   }
 }
 
@@ -102,14 +102,14 @@ OUTLINED void combine_columns(global value_t* restrict rows, long pitch, int cou
                               global const value_t* restrict turned,
                               global const taps_t* restrict list, long taps) {
   ROLLED for (long x = 0; x < count; x += ELEMENTS) {
-    lanes_t square[ELEMENTS];
-    UNROLL for (int i = 0; i < ELEMENTS; ++i) square[i].vector = 0;
+    vector_t square[ELEMENTS];
+    UNROLL for (int i = 0; i < ELEMENTS; ++i) square[i] = 0;
     ROLLED for (long tap = 0; tap < taps; ++tap, ++list) {
-      UNROLL for (int i = 0; i < ELEMENTS; ++i) square[i].vector +=
+      UNROLL for (int i = 0; i < ELEMENTS; ++i) square[i] +=
           *(global const vector_t*)(turned + list->offsets[i]) * list->weights[i];
     }
     turn_square(square);
-    UNROLL for (int i = 0; i < ELEMENTS; ++i) write_values(square[i].vector, rows + i * pitch + x);
+    UNROLL for (int i = 0; i < ELEMENTS; ++i) write_values(square[i], rows + i * pitch + x);
   }
 }
 
@@ -135,6 +135,8 @@ OUTLINED void resample_tile(long number, const resampling_t* shape, global const
     const int rows = min((long)together, end - row);
     ROLLED for (int i = 0; i < rows; ++i) combine_rows(
         memory + i * pitch, taken, first, row + i, shape, y_sources, y_weights, src HOOK_ARGUMENTS);
+    ROLLED for (int i = 0; i < rows && !may_stream; ++i)
+        prefetch_row(dst + (row + i) * width + x, count * sizeof(output_t));
     if (HAS_X) {
       turn_rows((global vector_t*)turned, memory, pitch, taken);
       combine_columns(memory, pitch, count, turned, list, shape->x.taps);

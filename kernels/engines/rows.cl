@@ -30,6 +30,10 @@ INLINE bool any_bit(mask_t mask) {
   return bits != 0;
 }
 
+INLINE void prefetch_row(global const void* row, long bytes) {
+  ROLLED for (long i = 0; i < bytes; i += 64) PREFETCH((global const char*)row + i);
+}
+
 // A row that does not end on a whole vector ends with one that overlaps the vector before.
 INLINE void load_row(global value_t* row, long count, global const input_t* src,
                      long index HOOK_PARAMETERS) {
@@ -53,8 +57,12 @@ OUTLINED void flush(global const value_t* restrict values, long count,
   }
   const long skew = (size_t)(dst + index) / sizeof(output_t) % ELEMENTS;
   const bool streams = may_stream && can_stream(dst + index - skew);
-  ROLLED for (long i = streams ? -skew : 0; i < count; i += ELEMENTS) {
+  ROLLED for (long i = streams ? -skew : 0, vectors; i < count; i += vectors * ELEMENTS) {
     const long at = min(max(i, 0L), count - ELEMENTS);
-    store_vector(read_values(values + at), dst, index + at, streams && at == i HOOK_ARGUMENTS);
+    vectors = at == i ? (count - i) / ELEMENTS : 1;
+    ROLLED for (long k = 0; k < vectors * ELEMENTS; k += ELEMENTS) {
+      store_vector(read_values(values + at + k), dst, index + at + k,
+                   streams && at == i HOOK_ARGUMENTS);
+    }
   }
 }

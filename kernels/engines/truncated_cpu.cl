@@ -25,8 +25,7 @@ OUTLINED void stage(global value_t* restrict row, const lines_t* lines, int pitc
       ROLLED for (int i = 0; i < columns; ++i) row[i] = cval;
       continue;
     }
-    ROLLED for (int i = 0; i < columns && pitch < inner; i += 64 / sizeof(input_t))
-        PREFETCH(src + start + (source + 8) * inner + i);
+    if (pitch < inner) prefetch_row(src + start + (source + 8) * inner, columns * sizeof(input_t));
     load_row(row, taken * columns, src, start + source * inner HOOK_ARGUMENTS);
   }
 }
@@ -101,9 +100,11 @@ OUTLINED void filter_tile(long number, const lines_t* lines, const tiles_t* tile
     ROLLED for (int row = 0; row < rows; ++row) {
       ROLLED for (int x = 0; x < count; x += FINISHED) {
         const int own = min(count - x, FINISHED);
+        const long index = start + (first + row) * inner + x;
+        if (rows > 1 && !may_stream) prefetch_row(dst + index + 2 * inner, own * sizeof(output_t));
         weigh(memory, staged + row * pitch + x, own, pitch, lines->size, tiles, weights,
               exact_weights);
-        flush(memory, own, dst, start + (first + row) * inner + x, may_stream HOOK_ARGUMENTS);
+        flush(memory, own, dst, index, may_stream HOOK_ARGUMENTS);
       }
     }
   }

@@ -2,6 +2,8 @@
 
 #include "ndcl/engines/truncated.hpp"
 
+#include <fmt/format.h>
+
 #include "support/drawing.hpp"
 #include "support/steps.hpp"
 
@@ -11,7 +13,7 @@ using namespace ndcl::test;
 TEST_CASE("a long mean of integers is right up to the sums that 32 bits hold, and beyond") {
   Random random(3);
   NDArray input = random_array(random, {300, 60}, DType::uint16);
-  std::ranges::fill(std::span(input.update<std::uint16_t>()).first(9000), UINT16_MAX);
+  std::fill_n(input.update<std::uint16_t>().begin(), 9000, UINT16_MAX);
   for (const auto& size : {std::vector{1, 30}, {19, 2}, {255, 128}, {256, 129}, {257, 30}}) {
     for (const Border border : {Border::shrink, Border::nearest, Border::constant})
       check_step<Mean>(Treat::as_cpu, input, {.size = size, .border = border});
@@ -36,7 +38,7 @@ TEST_CASE("colours, long rows and gaps are resized right") {
 TEST_CASE("truncated sums are the same in each shape of kernel, and in slabs") {
   Random random(1);
   NDArray input = random_array(random, {3, 70, 400}, DType::uint8);
-  std::ranges::fill(std::span(input.update<std::uint8_t>()).first(9000), 100);
+  std::fill_n(input.update<std::uint8_t>().begin(), 9000, 100);
   const std::vector weights{0.1, 0.1, 0.15, 0.3, 0.15, 0.1, 0.1};
   for (const auto& [axis, border] :
        {std::pair(0, Border::wrap), {1, Border::constant}, {2, Border::mirror}}) {
@@ -46,8 +48,25 @@ TEST_CASE("truncated sums are the same in each shape of kernel, and in slabs") {
     const NDArray whole = step.run(test_app(Treat::as_cpu), input);
     CHECK(identical(step.run(test_app(Treat::as_gpu), input), whole));
     NDArray joined(whole.spec());
-    const SlabRunner runner({test_app(Treat::as_gpu)}, step, {.memory = whole.bytes()});
+    SlabRunner runner({test_app(Treat::as_gpu)}, step, {.memory = whole.bytes()});
     CHECK(runner.run(input, joined).slabs.front() > 1);
     CHECK(identical(joined, whole));
+  }
+}
+
+// As in tests/runtime/kernels_test.cpp.
+TEST_CASE("the kernels for images run on a small input", "[.simulated]") {
+  for (const Treat treat : {Treat::as_cpu, Treat::as_gpu}) {
+    const CLapp app(test_device(treat), {.profile = true, .cache_folder = ""});
+    const Array flat = full(app, {19, 4}, 100, DType::uint8);
+    const auto middle = [](const Array& x) {
+      return astype(x(9, 1), DType::float32).item<float>();
+    };
+    for (const std::size_t axis : {0, 1})
+      CHECK(middle(detail::truncated_sums(flat, axis, {0.1, 0.805, 0.1}, 1, Border::wrap, 0)) ==
+            100);
+    CHECK(middle(flat | Mean({.size = {1, 27}, .border = Border::nearest})) == 100);
+    CHECK(middle(flat | Warp({.transforms = {1, 0, 0.5, 0, 1, 0, 0, 0, 1}})) == 100);
+    for (const ProfileEntry& entry : app.take_profile()) fmt::print("launched {}\n", entry.name);
   }
 }

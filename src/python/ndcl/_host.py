@@ -16,6 +16,7 @@ _DLPACK_CPU = 1
 
 # In the library's order.
 DTYPES = tuple(np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split())  # noqa: SIM905
+_KNOWN = frozenset(DTYPES)
 
 
 @functools.cache
@@ -28,7 +29,7 @@ def type_number(dtype: DTypeLike) -> int:
 
 def is_plain(array: NDArray[Any]) -> bool:
     flags = array.flags
-    return (flags.c_contiguous or flags.f_contiguous) and flags.aligned and array.dtype.isnative
+    return flags.forc and flags.aligned and array.dtype.isnative
 
 
 def as_numpy(values: Any) -> NDArray[Any]:
@@ -42,6 +43,8 @@ def as_numpy(values: Any) -> NDArray[Any]:
 
 def plain(values: ArrayLike) -> NDArray[Any]:
     """The array itself if the library can work in it, or else a copy."""
+    if type(values) is np.ndarray and values.dtype in _KNOWN and is_plain(values):
+        return values
     if type(values) is not np.ndarray and np.any(getattr(values, "_mask", False)):
         raise DTypeError("ndcl would ignore the mask; use array.filled(np.nan) and nan='omit'")
     array = as_numpy(values)
