@@ -7,9 +7,8 @@
 #include "core/arithmetic.hpp"
 #include "core/promotion.hpp"
 #include "engines/axis_lines.hpp"
-#include "engines/count.hpp"
-#include "engines/scan.hpp"
 #include "process/kernel_set.hpp"
+#include "process/vector.hpp"
 
 namespace ndcl {
 namespace {
@@ -17,7 +16,15 @@ namespace {
 /// The host's side of `round_t` in kernels/engines/sort_digits.cl.
 struct SortingRound {
   cl_ulong length, parts, part_length, flip;
-  cl_int shift, is_first, is_last, unused;
+  cl_int has_few_parts, counts_ahead, shift, is_last;
+};
+
+/// The host's side of `rows_t` and `guide_t` in kernels/engines/sort_buckets.cl.
+struct BucketRows {
+  static constexpr std::size_t most_buckets = 1024;
+  static constexpr std::size_t guide_bytes = 3 * 8 + (most_buckets + 2) * 4 + (2 << 16);
+
+  cl_ulong length, parts, buckets, flip;
 };
 
 class Sorter {
@@ -31,40 +38,43 @@ class Sorter {
         result_{input.shape, sorting.gives_order ? DType::int64 : dtype_} {}
 
   fusion::Value sort(const fusion::Value& input) {
-    if (lines_.length <= slots()) return by_network(input);
-    const fusion::Value rows = by_digits(turned(input, lines_.inner, lines_.length));
-    return {turned(rows, lines_.length, lines_.inner).term, result_};
+    // A network on a CPU takes as long for one line as for a vector of them.
+    const bool has_few = is_cpu(app_) && lines_.count() < lanes() / 2 && lines_.length > 256;
+    if (lines_.length <= slots() && !has_few) return by_network(input);
+    const fusion::Value rows = turned(input, lines_.inner, lines_.length);
+    const fusion::Value sorted = is_cpu(app_) ? by_buckets(rows) : by_digits(rows);
+    return {turned(sorted, lines_.length, lines_.inner).term, result_};
   }
 
  private:
   static constexpr std::size_t digits = 256;
-  /// The records of one item in a GPU's tile. With more, an H200 is slower.
-  static constexpr std::size_t run = 4;
+  static constexpr std::size_t most_in_group = 256;
 
-  [[nodiscard]] std::size_t slots() const { return is_cpu(app_) ? 1024 : 2048; }
-  [[nodiscard]] std::size_t most_in_group() const { return is_cpu(app_) ? 1 : 256; }
   [[nodiscard]] DType key() const { return size_of(dtype_) == 8 ? DType::uint64 : DType::uint32; }
+  [[nodiscard]] std::size_t lanes() const { return register_bytes(app_) / size_of(key()); }
+
+  /// The longest line for a network.
+  [[nodiscard]] std::size_t slots() const {
+    if (!is_cpu(app_)) return 2048;
+    return sorting_.gives_order ? 256 : key() == DType::uint64 ? 512 : 2048;
+  }
+
+  [[nodiscard]] std::size_t record_bytes() const {
+    return sorting_.gives_order ? 2 * size_of(key()) : size_of(dtype_);
+  }
 
   [[nodiscard]] std::uint64_t flip() const {
     const std::uint64_t sign = std::uint64_t{1} << (8 * size_of(dtype_) - 1);
     return (dtype_ <= DType::int64 ? sign : 0) ^ (sorting_.descending ? 2 * sign - 1 : 0);
   }
 
-  [[nodiscard]] Kernel kernel(const std::string& path, const std::string& name,
-                              Defines defines) const {
+  [[nodiscard]] detail::KernelSet kernels(const std::string& path, Defines defines = {}) const {
     constexpr std::array bits{"uchar", "ushort", "uint", "ulong"};
     defines.insert(
         {{"BITS", bits.at(std::countr_zero(size_of(dtype_)))}, {"KEY", opencl_type(key())}});
-    add_numbers(defines, {{"IS_FLOATING", is_floating(dtype_)},
-                          {"GIVES_ORDER", sorting_.gives_order},
-                          {"GROUP", most_in_group()}});
-    return std::move(detail::KernelSet(app_, path, defines)[name]);
-  }
-
-  [[nodiscard]] Grid grid(const Kernel& kernel, std::size_t groups) const {
-    const std::size_t items =
-        std::bit_floor(std::min(most_in_group(), kernel.max_work_group_size()));
-    return in_groups(groups * items, items);
+    add_numbers(defines,
+                {{"IS_FLOATING", is_floating(dtype_)}, {"GIVES_ORDER", sorting_.gives_order}});
+    return {app_, path, defines, 1};
   }
 
   /// Swaps the first two axes of rows x columns x outer.
@@ -76,14 +86,21 @@ class Sorter {
   }
 
   fusion::Value by_network(const fusion::Value& input) {
-    const std::size_t padded = std::bit_ceil(lines_.length);
-    const std::size_t lanes = 32 / size_of(key());
-    const std::size_t sharing =
-        is_cpu(app_) ? lanes : std::min(slots() / padded, std::bit_ceil(lines_.count()));
+    const bool on_cpu = is_cpu(app_);
+    const std::size_t padded = std::max<std::size_t>(std::bit_ceil(lines_.length), on_cpu ? 8 : 1);
+    const std::size_t sharing = on_cpu ? lanes() * std::max<std::size_t>(1, 1024 / padded)
+                                       : std::min(slots() / padded, std::bit_ceil(lines_.count()));
     Defines defines;
-    add_numbers(defines, {{"SLOTS", slots()}, {"LANES", lanes}});
-    Kernel network = kernel("engines/sort_network.cl", "sort_by_network", defines);
-    const Grid groups = grid(network, divide_up(lines_.count(), sharing));
+    add_numbers(defines, {{"SLOTS", slots()}});
+    if (on_cpu) {
+      defines.insert({{"LANES", std::to_string(lanes())},
+                      {"SIGNED_KEY", key() == DType::uint64 ? "long" : "int"}});
+    }
+    Kernel network = std::move(kernels(on_cpu ? "engines/sort_lanes.cl" : "engines/sort_network.cl",
+                                       defines)["sort_by_network"]);
+    const std::size_t items =
+        on_cpu ? 1 : std::bit_floor(std::min(most_in_group, network.max_work_group_size()));
+    const Grid groups = in_groups(divide_up(lines_.count(), sharing) * items, items);
     return planner_.plain_pass(
         "sort", input, result_,
         [=, network = std::move(network), lines = lines_, inverted = flip()](
@@ -93,44 +110,125 @@ class Sorter {
         });
   }
 
-  fusion::Value by_digits(fusion::Value rows) {
-    const ArraySpec records = sorting_.gives_order ? ArraySpec{{2, result_.shape.count()}, key()}
-                                                   : ArraySpec{result_.shape, dtype_};
-    const std::size_t part_length =
-        round_up(divide_up(lines_.length, parts_to_keep_busy(app_, lines_.count())),
-                 is_cpu(app_) ? 1 << 15 : run * most_in_group());
-    const std::size_t parts = divide_up(lines_.length, part_length);
-    const std::size_t bits = 8 * size_of(dtype_);
-    for (std::size_t shift = 0; shift < bits; shift += 8) {
-      const SortingRound round{lines_.length, parts,      part_length,       flip(),
-                               as_int(shift), shift == 0, shift + 8 == bits, 0};
-      rows = by_digit(rows, round, round.is_last != 0 ? result_ : records);
-    }
-    return rows;
+  /// The arrays of a pass, and where its records can be: `spare` is the results if they have room.
+  struct Buffers {
+    cl::Buffer values, results, records, spare, counts, guides;
+  };
+
+  fusion::Value long_rows_pass(const fusion::Value& input, std::size_t counts,
+                               std::size_t guide_bytes,
+                               std::function<void(const Stream&, const Buffers&)> run) {
+    detail::PassRequest request{.description = "sort", .inputs = {input}, .results = {result_}};
+    request.has_store_hook = false;
+    const auto scratch = [&](std::size_t bytes) {
+      const ArraySpec spec{{bytes}, DType::uint8};
+      return bytes > 0 ? request.scratch.emplace_back(planner_.scratch(spec)).stand_in : nullptr;
+    };
+    const std::size_t all = record_bytes() * result_.shape.count();
+    const std::array arrays{scratch(all), scratch(all > result_.bytes() ? all : 0),
+                            scratch(counts * sizeof(cl_uint)), scratch(guide_bytes)};
+    request.ready.run = [=, run = std::move(run)](const Stream& stream, const NDArray& from,
+                                                  NDArray& to) {
+      const cl::Buffer results = to.buffer(stream, Access::overwrite);
+      const auto buffer = [&](std::size_t i) {
+        return arrays.at(i) ? arrays.at(i)->buffer(stream, Access::overwrite) : results;
+      };
+      run(stream, {from.buffer(stream), results, buffer(0), buffer(1), buffer(2), buffer(3)});
+    };
+    return planner_.pass(std::move(request)).front();
   }
 
-  fusion::Value by_digit(const fusion::Value& rows, const SortingRound& round,
-                         const ArraySpec& result) {
-    const auto digit_kernel = [&](const char* name) {
-      Kernel own = kernel("engines/sort_digits.cl", name, {{"RUN", std::to_string(run)}});
-      const Grid groups = grid(own, round.parts * lines_.count());
-      return std::pair(std::move(own), groups);
-    };
-    const fusion::Value counts = planner_.plain_pass(
-        "count digits", rows, {{round.parts * digits, lines_.count()}, DType::uint32},
-        [round, own = digit_kernel("count_digits")](const Stream& stream, const NDArray& from,
-                                                    NDArray& to) mutable {
-          own.first.launch(stream, own.second, from.buffer(stream), overwrite(to), round);
+  fusion::Value by_buckets(const fusion::Value& input) {
+    const std::size_t count = lines_.count();
+    const std::size_t cores = app_.device().compute_units;
+    const std::size_t row_bytes = record_bytes() * lines_.length;
+    const bool is_dealt = lines_.length >= 1 << 15 && (count < cores || row_bytes > 1 << 20);
+    const BucketRows rows{
+        lines_.length, std::min(divide_up(4 * cores, count), divide_up(lines_.length, 1 << 14)),
+        std::clamp<std::size_t>(row_bytes / tuned(app_, "sort.bucket_bytes", 32 << 10), 16,
+                                BucketRows::most_buckets),
+        flip()};
+    std::vector<std::pair<std::string, std::size_t>> launches{{"sort_rows", count}};
+    if (is_dealt) {
+      launches = {{"choose_buckets", count},
+                  {"count_buckets", count * rows.parts},
+                  {"fill_buckets", count * rows.parts},
+                  {"sort_buckets", count * rows.buckets}};
+      if (is_floating(dtype_) && !sorting_.gives_order) launches.emplace_back("finish_rows", count);
+    }
+    const auto all = std::make_shared<detail::KernelSet>(kernels("engines/sort_buckets.cl"));
+    const std::size_t dealt = is_dealt ? count : 0;
+    return long_rows_pass(input, dealt * rows.parts * rows.buckets, dealt * BucketRows::guide_bytes,
+                          [=](const Stream& stream, const Buffers& own) {
+                            for (const auto& [name, items] : launches) {
+                              all->launch(stream, name, items, own.values, own.results, own.records,
+                                          own.spare, own.guides, own.counts, rows);
+                            }
+                          });
+  }
+
+  struct DigitKernels {
+    std::shared_ptr<detail::KernelSet> all;
+    Kernel& kernel;
+    Grid grid;
+    std::size_t tile;
+  };
+
+  [[nodiscard]] DigitKernels digit_kernels(std::size_t limit, std::size_t longest_run) const {
+    const std::size_t group = std::bit_floor(limit);
+    const std::size_t room = local_room(app_) - (group / warp_items + 4) * digits * sizeof(cl_uint);
+    const std::size_t run = std::min(longest_run, std::bit_floor(room / group / record_bytes()));
+    Defines defines;
+    add_numbers(defines, {{"GROUP", group}, {"RUN", run}});
+    auto all = std::make_shared<detail::KernelSet>(kernels("engines/sort_digits.cl", defines));
+    return {all, (*all)["sort_by_digit"], in_groups(group, group), run * group};
+  }
+
+  fusion::Value by_digits(const fusion::Value& input) {
+    constexpr std::size_t few_parts = 128;
+    const std::size_t count = result_.shape.count();
+    const bool is_small = count <= tuned(app_, "sort.most_counted_ahead", 1 << 19);
+    // Short tiles spread a small array over the device.
+    const std::size_t run = is_small                  ? 8
+                            : lines_.length < 1 << 21 ? 16
+                                                      : tuned(app_, "sort.run", 32);
+    const DigitKernels own = within_group_limit(
+        app_, most_in_group, [&](std::size_t limit) { return digit_kernels(limit, run); });
+    // Neighbouring tiles that are under way together fill each other's lines of the cache.
+    const std::size_t tiles = divide_up(lines_.length, own.tile);
+    const bool has_few_parts = is_small || tiles <= few_parts;
+    const std::size_t part_length = (has_few_parts ? divide_up(tiles, few_parts) : 1) * own.tile;
+    const SortingRound first{lines_.length,
+                             divide_up(lines_.length, part_length),
+                             part_length,
+                             flip(),
+                             has_few_parts,
+                             is_small,
+                             0,
+                             0};
+    const std::size_t rounds = size_of(dtype_);
+    const std::size_t group = own.grid.global.count();
+    const Grid parts = in_groups(first.parts * lines_.count() * group, group);
+    const Grid each_digit = in_groups(digits * lines_.count() * group, group);
+    return long_rows_pass(
+        input, (is_small ? rounds : 1) * (first.parts + 1) * digits * lines_.count(), 0,
+        [=, all = own.all](const Stream& stream, const Buffers& buffers) {
+          cl::Buffer from = buffers.values;
+          for (std::size_t number = 0; number < rounds; ++number) {
+            SortingRound round = first;
+            round.shift = as_int(8 * number);
+            round.is_last = number + 1 == rounds;
+            const cl::Buffer& to = round.is_last != 0 ? buffers.results
+                                   : number % 2 == 0  ? buffers.records
+                                                      : buffers.spare;
+            if (number == 0 || !is_small)
+              (*all)["count_digits"].launch(stream, parts, from, buffers.counts, round);
+            if (!has_few_parts)
+              (*all)["sum_counts"].launch(stream, each_digit, buffers.counts, round);
+            (*all)["sort_by_digit"].launch(stream, parts, from, to, buffers.counts, round);
+            from = to;
+          }
         });
-    const auto ends = std::make_shared<NDArray>();
-    return planner_.plain_pass("sort by digit", rows, result,
-                               [round, ends, own = digit_kernel("sort_by_digit")](
-                                   const Stream& stream, const NDArray& from, NDArray& to) mutable {
-                                 own.first.launch(stream, own.second, from.buffer(stream),
-                                                  to.buffer(stream, Access::overwrite),
-                                                  std::as_const(*ends), round);
-                               },
-                               {{ends, scan(planner_, counts, Running::sum, 0)}});
   }
 
   detail::Planner& planner_;
