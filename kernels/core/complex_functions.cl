@@ -1,7 +1,8 @@
-// The elementary functions of a float2 or a double2. Those that call OpenCL's functions are long,
+// The elementary functions of a float2 or a double2. Those that call real ones are long,
 // and would be written out for each lane of a vector.
 #pragma once
 #include <ndcl/core/complex.cl>
+#include <ndcl/core/real_functions.cl>
 
 #if IS_CPU
 // PoCL's hypot is a call for each value, and takes 12 times as long. Parts beyond `far` or its
@@ -31,13 +32,13 @@
     return multiply_##real(a / scale, (complex)(b.x, -b.y)) / (b.x * b.x + b.y * b.y);           \
   }                                                                                              \
   INLINE real phase_##real(complex z) {                                                          \
-    return atan2(z.y, z.x);                                                                      \
+    return real_atan2(z.y, z.x);                                                                 \
   }                                                                                              \
   /* The radii times the cosine and the sine. Zeros and infinities are kept as C's Annex G says. \
    */                                                                                            \
   OUTLINED complex on_ellipse_##real(complex radii, real angle) {                                \
     if (angle == 0) return (complex)(radii.x, radii.y < 0 ? -angle : angle);                     \
-    if (isfinite(angle)) return radii * (complex)(cos(angle), sin(angle));                       \
+    if (isfinite(angle)) return radii * (complex)(real_cos(angle), real_sin(angle));             \
     return (complex)(radii.x == 0 || isinf(radii.x) ? radii.x : NAN,                             \
                      radii.y == 0 ? radii.y : NAN);                                              \
   }                                                                                              \
@@ -45,7 +46,7 @@
     return on_ellipse_##real((complex)(size, size), angle);                                      \
   }                                                                                              \
   OUTLINED complex exp_##real(complex z) {                                                       \
-    return polar_##real(exp(z.x), z.y);                                                          \
+    return polar_##real(real_exp(z.x), z.y);                                                     \
   }                                                                                              \
   OUTLINED complex exp2_##real(complex z) {                                                      \
     return polar_##real(exp2(z.x), z.y * ln2);                                                   \
@@ -54,7 +55,7 @@
     return polar_##real(exp10(z.x), z.y * ln10);                                                 \
   }                                                                                              \
   OUTLINED complex log_##real(complex z) {                                                       \
-    return (complex)(log(abs_##real(z)), phase_##real(z));                                       \
+    return (complex)(real_log(abs_##real(z)), phase_##real(z));                                  \
   }                                                                                              \
   INLINE complex log2_##real(complex z) {                                                        \
     return log_##real(z) / ln2;                                                                  \
@@ -63,7 +64,7 @@
     return log_##real(z) / ln10;                                                                 \
   }                                                                                              \
   OUTLINED complex pow_##real(complex z, real exponent) {                                        \
-    return polar_##real(pow(abs_##real(z), exponent), exponent * phase_##real(z));               \
+    return polar_##real(real_pow(abs_##real(z), exponent), exponent * phase_##real(z));          \
   }                                                                                              \
   OUTLINED complex complex_pow_##real(complex z, complex exponent) {                             \
     if (exponent.y == 0) return pow_##real(z, exponent.x);                                       \
@@ -80,15 +81,15 @@
     return divide_##real((complex)(1, 0), sqrt_##real(z));                                       \
   }                                                                                              \
   OUTLINED complex sinh_##real(complex z) {                                                      \
-    return on_ellipse_##real((complex)(sinh(z.x), cosh(z.x)), z.y);                              \
+    return on_ellipse_##real((complex)(real_sinh(z.x), real_cosh(z.x)), z.y);                    \
   }                                                                                              \
   OUTLINED complex cosh_##real(complex z) {                                                      \
-    return on_ellipse_##real((complex)(cosh(z.x), sinh(z.x)), z.y);                              \
+    return on_ellipse_##real((complex)(real_cosh(z.x), real_sinh(z.x)), z.y);                    \
   }                                                                                              \
-  /* The quotient of those two, with both divided by cosh(z.x), which may overflow. */           \
+  /* The quotient of those two, with both divided by real_cosh(z.x), which may overflow. */      \
   OUTLINED complex tanh_##real(complex z) {                                                      \
     const complex turn = polar_##real(1, z.y);                                                   \
-    const real slope = tanh(z.x);                                                                \
+    const real slope = real_tanh(z.x);                                                           \
     if (z.y == 0 || (z.x == 0 && !isfinite(z.y))) return (complex)(slope, z.y * 0);              \
     if (isinf(z.x) && !isfinite(z.y)) return (complex)(slope, 0);                                \
     return divide_##real(turn * (complex)(slope, 1), turn * (complex)(1, slope));                \

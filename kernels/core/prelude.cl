@@ -27,6 +27,12 @@
 
 #define UNROLL LOOP_HINT(unroll)
 #define ROLLED LOOP_HINT(unroll 1)
+// For a loop over lanes with so long a body that LLVM would join them badly once it is unrolled.
+#if IS_CPU && (defined(__x86_64__) || defined(__aarch64__))
+#define IN_VECTORS LOOP_HINT(clang loop vectorize(enable) interleave_count(2) unroll(disable))
+#else
+#define IN_VECTORS UNROLL
+#endif
 // For a loop over a private array, which a GPU can keep in registers only if it is unrolled.
 #if IS_CPU
 #define UNROLL_ON_GPU ROLLED
@@ -57,17 +63,17 @@
 // A real number rounded to an integer type of up to 16 bits, with saturation, and 0 for NaN.
 #if defined(__x86_64__) || defined(__aarch64__)
 // PoCL's conversions take ten times as long, and cannot be vectorised. Adding the second number
-// leaves no room for a fraction.
-#define NARROWING(real, whole_only)                               \
-  INLINE int narrowed_##real(real x, real lowest, real highest) { \
-    x = x == x ? x : 0;                                           \
-    x = x > lowest ? x : lowest;                                  \
-    x = x < highest ? x : highest;                                \
-    return (int)((x + whole_only) - whole_only);                  \
+// leaves no room for a fraction. Where 0 is the lowest, NaN becomes that by the comparison.
+#define NARROWING(real, bits, whole_only)                            \
+  INLINE int narrowed_##real(real x, real lowest, real highest) {    \
+    x = lowest < 0 && x != x ? 0 : x;                                \
+    x = x > lowest ? x : lowest;                                     \
+    x = x < highest ? x : highest;                                   \
+    return (int)(as_##bits(x + whole_only) - as_##bits(whole_only)); \
   }
-NARROWING(float, 0x1.8p23f)
+NARROWING(float, int, 0x1.8p23f)
 #ifdef cl_khr_fp64
-NARROWING(double, 0x1.8p52)
+NARROWING(double, long, 0x1.8p52)
 #endif
 #define LOWEST_OF(type) ((type)-1 > 0 ? 0 : -(1 << (8 * sizeof(type) - 1)))
 #define NARROWED(x, real, type) \

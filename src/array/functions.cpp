@@ -59,22 +59,23 @@ Array angle(Array x) {
 }
 
 Array ceil(Array x) {
-  static const Operation operation("ceil", Types::same, {"a", "a", "ceil(a)", nullptr});
+  static const Operation operation("ceil", Types::same, {"a", "a", "real_ceil(a)", nullptr});
   return operation(std::move(x));
 }
 
 Array floor(Array x) {
-  static const Operation operation("floor", Types::same, {"a", "a", "floor(a)", nullptr});
+  static const Operation operation("floor", Types::same, {"a", "a", "real_floor(a)", nullptr});
   return operation(std::move(x));
 }
 
 Array trunc(Array x) {
-  static const Operation operation("trunc", Types::same, {"a", "a", "trunc(a)", nullptr});
+  static const Operation operation("trunc", Types::same, {"a", "a", "real_trunc(a)", nullptr});
   return operation(std::move(x));
 }
 
 Array round(Array x) {
-  static const Operation operation("round", Types::same, {"a", "a", "rint(a)", "rint(a)"});
+  static const Operation operation(
+      "round", Types::same, {"a", "a", "real_rint(a)", "($T)(real_rint(a.x), real_rint(a.y))"});
   return operation(std::move(x));
 }
 
@@ -86,114 +87,115 @@ Array sqrt(Array x) {
 
 Array exp(Array x) {
   static const Operation operation("exp", Types::floating,
-                                   {nullptr, nullptr, "exp(a)", "exp_$R(a)"});
+                                   {nullptr, nullptr, "real_exp(a)", "exp_$R(a)"});
   return operation(std::move(x));
 }
 
 Array expm1(Array x) {
   static const Operation operation("expm1", Types::floating,
-                                   {nullptr, nullptr, "expm1(a)", "expm1_$R(a)"});
+                                   {nullptr, nullptr, "real_expm1(a)", "expm1_$R(a)"});
   return operation(std::move(x));
 }
 
 Array log(Array x) {
   static const Operation operation("log", Types::floating,
-                                   {nullptr, nullptr, "log(a)", "log_$R(a)"});
+                                   {nullptr, nullptr, "real_log(a)", "log_$R(a)"});
   return operation(std::move(x));
 }
 
 Array log1p(Array x) {
   static const Operation operation("log1p", Types::floating,
-                                   {nullptr, nullptr, "log1p(a)", "log1p_$R(a)"});
+                                   {nullptr, nullptr, "real_log1p(a)", "log1p_$R(a)"});
   return operation(std::move(x));
 }
 
 Array log2(Array x) {
   static const Operation operation("log2", Types::floating,
-                                   {nullptr, nullptr, "log2(a)", "log2_$R(a)"});
+                                   {nullptr, nullptr, "real_log2(a)", "log2_$R(a)"});
   return operation(std::move(x));
 }
 
 Array log10(Array x) {
   static const Operation operation("log10", Types::floating,
-                                   {nullptr, nullptr, "log10(a)", "log10_$R(a)"});
+                                   {nullptr, nullptr, "real_log10(a)", "log10_$R(a)"});
   return operation(std::move(x));
 }
 
 Array sin(Array x) {
   static const Operation operation("sin", Types::floating,
-                                   {nullptr, nullptr, "sin(a)", "sin_$R(a)"});
+                                   {nullptr, nullptr, "real_sin(a)", "sin_$R(a)"});
   return operation(std::move(x));
 }
 
 Array cos(Array x) {
   static const Operation operation("cos", Types::floating,
-                                   {nullptr, nullptr, "cos(a)", "cos_$R(a)"});
+                                   {nullptr, nullptr, "real_cos(a)", "cos_$R(a)"});
   return operation(std::move(x));
 }
 
 Array tan(Array x) {
   static const Operation operation("tan", Types::floating,
-                                   {nullptr, nullptr, "tan(a)", "tan_$R(a)"});
+                                   {nullptr, nullptr, "real_tan(a)", "tan_$R(a)"});
   return operation(std::move(x));
 }
 
 Array asin(Array x) {
   static const Operation operation("asin", Types::floating,
-                                   {nullptr, nullptr, "asin(a)", "asin_$R(a)"});
+                                   {nullptr, nullptr, "real_asin(a)", "asin_$R(a)"});
   return operation(std::move(x));
 }
 
 Array acos(Array x) {
   static const Operation operation("acos", Types::floating,
-                                   {nullptr, nullptr, "acos(a)", "acos_$R(a)"});
+                                   {nullptr, nullptr, "real_acos(a)", "acos_$R(a)"});
   return operation(std::move(x));
 }
 
 Array atan(Array x) {
   static const Operation operation("atan", Types::floating,
-                                   {nullptr, nullptr, "atan(a)", "atan_$R(a)"});
+                                   {nullptr, nullptr, "real_atan(a)", "atan_$R(a)"});
   return operation(std::move(x));
 }
 
 Array sinh(Array x) {
   static const Operation operation("sinh", Types::floating,
-                                   {nullptr, nullptr, "sinh(a)", "sinh_$R(a)"});
+                                   {nullptr, nullptr, "real_sinh(a)", "sinh_$R(a)"});
   return operation(std::move(x));
 }
 
 Array cosh(Array x) {
   static const Operation operation("cosh", Types::floating,
-                                   {nullptr, nullptr, "cosh(a)", "cosh_$R(a)"});
+                                   {nullptr, nullptr, "real_cosh(a)", "cosh_$R(a)"});
   return operation(std::move(x));
 }
 
 Array tanh(Array x) {
   static const Operation operation("tanh", Types::floating,
-                                   {nullptr, nullptr, "tanh(a)", "tanh_$R(a)"});
+                                   {nullptr, nullptr, "real_tanh(a)", "tanh_$R(a)"});
   return operation(std::move(x));
 }
 
 Array asinh(Array x) {
   static const Operation operation("asinh", Types::floating,
-                                   {nullptr, nullptr, "asinh(a)", "asinh_$R(a)"});
+                                   {nullptr, nullptr, "real_asinh(a)", "asinh_$R(a)"});
   return operation(std::move(x));
 }
 
 Array acosh(Array x) {
   static const Operation operation("acosh", Types::floating,
-                                   {nullptr, nullptr, "acosh(a)", "acosh_$R(a)"});
+                                   {nullptr, nullptr, "real_acosh(a)", "acosh_$R(a)"});
   return operation(std::move(x));
 }
 
 Array atanh(Array x) {
   static const Operation operation("atanh", Types::floating,
-                                   {nullptr, nullptr, "atanh(a)", "atanh_$R(a)"});
+                                   {nullptr, nullptr, "real_atanh(a)", "atanh_$R(a)"});
   return operation(std::move(x));
 }
 
 Array cbrt(Array x) {
-  static const Operation operation("cbrt", Types::floating, {nullptr, nullptr, "cbrt(a)", nullptr});
+  static const Operation operation("cbrt", Types::floating,
+                                   {nullptr, nullptr, "real_cbrt(a)", nullptr});
   return operation(std::move(x));
 }
 
@@ -204,13 +206,13 @@ Array erf(Array x) {
 
 Array logaddexp(Array a, Array b) {
   static const Operation operation("logaddexp", Types::floating,
-                                   {nullptr, nullptr, "logaddexp_$R(a, b)", nullptr}, 2);
+                                   {nullptr, nullptr, "real_logaddexp_$R(a, b)", nullptr}, 2);
   return operation(std::move(a), std::move(b));
 }
 
 Array atan2(Array y, Array x) {
   static const Operation operation("atan2", Types::floating,
-                                   {nullptr, nullptr, "atan2(a, b)", nullptr}, 2);
+                                   {nullptr, nullptr, "real_atan2(a, b)", nullptr}, 2);
   return operation(std::move(y), std::move(x));
 }
 

@@ -246,7 +246,8 @@ Array clip(Array x, std::optional<Array> min, std::optional<Array> max) {
 
 Array pow(Array base, Array exponent) {
   static const Operation operation(
-      "pow", Types::numeric, {nullptr, "power_$W(a, b)", "pow(a, b)", "complex_pow_$R(a, b)"}, 2);
+      "pow", Types::numeric, {nullptr, "power_$W(a, b)", "real_pow(a, b)", "complex_pow_$R(a, b)"},
+      2);
   if (detail::bare_number(exponent) != nullptr && !is_complex(exponent.dtype())) {
     const auto power = exponent.item<double>();
     const DType dtype = detail::result_type(std::array{base, exponent});

@@ -14,6 +14,10 @@ namespace {
 /// These have a twin in kernels/core/complex_functions.cl.
 constexpr std::string_view analytic =
     "exp exp2 exp10 log log2 log10 sqrt rsqrt sin cos tan sinh cosh tanh";
+/// See kernels/core/real_functions.cl.
+constexpr std::string_view with_own_bodies =
+    "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh exp expm1 floor fmod log log10 "
+    "log1p log2 pow rint sin sinh tan tanh trunc";
 constexpr std::string_view powers = "pow powr pown";
 constexpr std::string_view roundings = "floor ceil round rint trunc";
 /// These take a complex value as a point in the plane.
@@ -151,7 +155,8 @@ Term TermRules::call(const std::string& name, std::vector<Term> arguments) const
     for (Term& argument : arguments) argument = as_real(argument);
     kind = Term::real;
   }
-  return called(kind, name, arguments);
+  return called(kind, kind == Term::real && is_among(name, with_own_bodies) ? "real_" + name : name,
+                arguments);
 }
 
 Term TermRules::accessor(const std::string& name, const Term& term) const {

@@ -14,10 +14,10 @@ namespace {
 
 const Builtin<Negate, Abs, Real, Imag, Phase, Conj, Pow, Log> elementary_steps(Subject::pointwise);
 
-/// OpenCL's function of a name, or its complex twin in kernels/core/complex_functions.cl.
+/// In kernels/core/real_functions.cl, or its twin in complex_functions.cl.
 std::string function_for(std::string_view name, DType dtype) {
   return is_complex(dtype) ? fmt::format("{}_{}", name, opencl_type(real_of(dtype)))
-                           : std::string(name);
+                           : fmt::format("real_{}", name);
 }
 
 Pointwise unary(UnaryKind kind, DType dtype) {
@@ -32,9 +32,9 @@ Pointwise unary(UnaryKind kind, DType dtype) {
       return {"", real,
               has_parts ? function_for("abs", dtype) + "(x)" : fmt::format("fabs({})", x)};
     case UnaryKind::phase:
-      return {
-          "", real,
-          has_parts ? "atan2(x.y, x.x)" : fmt::format("atan2(({})0, {})", opencl_type(real), x)};
+      return {"", real,
+              has_parts ? "real_atan2(x.y, x.x)"
+                        : fmt::format("real_atan2(({})0, {})", opencl_type(real), x)};
     case UnaryKind::real:
       return {"", real_of(dtype), has_parts ? "x.x" : "x"};
     case UnaryKind::imag:
