@@ -1,7 +1,13 @@
 // Random numbers as functions of a seed, the number of a draw, and an element's index.
 #pragma once
 
-#include <ndcl/core/prelude.cl>
+#include <ndcl/core/real_functions.cl>
+
+#ifdef __NV_CL_C_VERSION
+#define QUICK_ROOT native_sqrt
+#else
+#define QUICK_ROOT sqrt
+#endif
 
 // Philox4x32-10 (Salmon et al., 2011).
 INLINE uint4 philox(uint4 counter, ulong key) {
@@ -23,35 +29,64 @@ INLINE ulong joined_words(uint high, uint low) {
   return (ulong)high << 32 | low;
 }
 
-INLINE float uniform_float(uint4 words) {
-  return (int)(words.x >> 8) * 0x1p-24f;
+INLINE float fraction_of(uint word) {
+  return (int)(word >> 8) * 0x1p-24f;
 }
 
-// Above 0 and up to 1. It takes 64 bits, so that tails are not cut short.
-INLINE float tail_share(uint4 words) {
-  return ((float)words.x + ((float)words.y + 1) * 0x1p-32f) * 0x1p-32f;
+// Above 0 and up to 1. It takes two words, so that tails are not cut short.
+INLINE float tail_share(uint high, uint low) {
+  return ((float)high + ((float)low + 1) * 0x1p-32f) * 0x1p-32f;
 }
 
-// By Box and Muller. The logarithm and the sine are series, which a CPU can vectorise.
-INLINE float normal_float(uint4 words) {
-  const int bits = as_int(tail_share(words)), power = (bits - as_int(M_SQRT1_2_F)) >> 23;
+// So many neighbours share four words, two of which this gives. A compiler finds them only once,
+// since it sees that a pack's indices differ only in the bits that are masked. A shift hides that.
+INLINE uint2 own_pair(ulong seed, ulong draw, ulong index, ulong sharing) {
+  const uint4 words = random_words(seed, draw, index & ~(sharing - 1));
+  return (index & sharing / 2) == 0 ? words.xy : words.zw;
+}
+
+INLINE float uniform_float(ulong seed, ulong draw, ulong index) {
+  const uint2 words = own_pair(seed, draw, index, 4);
+  return fraction_of(index % 2 == 0 ? words.x : words.y);
+}
+
+// By Box and Muller, with 40 bits for the radius. The logarithm and the sine are short series,
+// which need no care for special values.
+INLINE float normal_float(ulong seed, ulong draw, ulong index) {
+  const uint2 words = own_pair(seed, draw, index, 4);
+  const int bits = as_int(tail_share(words.x, words.y << 24 | 1 << 23));
+  const int power = (bits - as_int(M_SQRT1_2_F)) >> 23;
   const float near_one = as_float(bits - power * (1 << 23));
-  const float s = (near_one - 1) / (near_one + 1), t = s * s;
-  const float logarithm =
-      power * M_LN2_F + 2 * s * (1 + t * (1 / 3.0f + t * (0.2f + t * (1 / 7.0f + t * (1 / 9.0f)))));
-  const float angle = (as_int(words.z) >> 7 | 1) * (M_PI_F * 0x1p-25f);
-  float sine = 1;
-  UNROLL for (int n = 12; n > 0; n -= 2) sine = 1 - sine * (angle * angle * (1.0f / (n * (n + 1))));
-  return sqrt(-2 * logarithm) * angle * sine;
+  const float s = QUICK_DIVIDE(near_one - 1, near_one + 1), t = s * s;
+  const float square = power * (-2 * M_LN2_F) -
+                       s * (4 + t * (4 / 3.0f + t * (0.8f + t * (4 / 7.0f + t * (4 / 9.0f)))));
+  // The angle is within a quarter turn of 0, and one bit chooses the side for its cosine.
+  const float turn = (as_int(words.y) >> 8 | 1) * (M_PI_F * 0x1p-24f);
+  const float other = as_float(as_uint(M_PI_2_F - fabs(turn)) | words.y >> 8 << 31);
+  const float angle = index % 2 == 0 ? turn : other, u = angle * angle;
+  const float series = 1 / 120.0f - u * (1 / 5040.0f - u * (1 / 362880.0f - u * (1 / 39916800.0f)));
+  return QUICK_ROOT(square) * angle * (1 - u * (1 / 6.0f - u * series));
 }
 
 #ifdef cl_khr_fp64
-INLINE double uniform_double(uint4 words) {
+INLINE double fine_fraction_of(uint2 words) {
   return (long)(joined_words(words.x, words.y) >> 11) * 0x1p-53;
 }
 
-INLINE double normal_double(uint4 words) {
-  return sqrt(-2 * log(1 - uniform_double(words))) * cospi(2 * uniform_double(words.zwxy));
+INLINE double uniform_double(ulong seed, ulong draw, ulong index) {
+  return fine_fraction_of(own_pair(seed, draw, index, 2));
+}
+
+INLINE double normal_double(ulong seed, ulong draw, ulong index) {
+  const uint4 words = random_words(seed, draw, index & ~1UL);
+  const double radius = sqrt(-2 * real_log(1 - fine_fraction_of(words.xy)));
+  // As for a float.
+  const double turn = M_PI * (fine_fraction_of(words.zw) - 0.5);
+  const double other = as_double(as_ulong(M_PI_2 - fabs(turn)) | (ulong)words.w << 63);
+  const double angle = index % 2 == 0 ? turn : other, square = -angle * angle;
+  double series = 0, term = 1 / 51090942171709440000.0;
+  UNROLL for (int n = 21; n > 0; term *= n * (n - 1), n -= 2) series = series * square + term;
+  return radius * angle * series;
 }
 #endif
 
@@ -75,7 +110,8 @@ INLINE float log_poisson(float rate, float k, float gap) {
 OUTLINED long poisson(ulong seed, ulong draw, ulong index, float rate) {
   if (rate < 10) {
     // It goes down from the far tail, where a float resolves the smallest probabilities.
-    float left = tail_share(random_words(seed, draw, index));
+    const uint4 words = random_words(seed, draw, index);
+    float left = tail_share(words.x, words.y);
     int k = 0;
     float term = exp(-rate);
     for (; k < rate || term > 0x1p-50f; term *= rate / k) ++k;
@@ -85,7 +121,7 @@ OUTLINED long poisson(ulong seed, ulong draw, ulong index, float rate) {
   const float b = 0.931f + 2.53f * sqrt(rate), a = -0.059f + 0.02483f * b, whole = floor(rate);
   for (ulong attempt = 0; attempt < 256; ++attempt) {
     const uint4 words = random_words(seed, draw, index | attempt << 56);
-    const float u = uniform_float(words) - 0.5f, v = 1 - uniform_float(words.yxzw);
+    const float u = fraction_of(words.x) - 0.5f, v = 1 - fraction_of(words.y);
     const float margin = 0.5f - fabs(u);
     if (margin < 0.013f && v > margin) continue;
     const float more = floor((2 * a / margin + b) * u + (rate - whole) + 0.43f);

@@ -19,7 +19,7 @@ namespace {
 std::string real_distribution(const char* name, DType dtype) {
   if (!is_floating(dtype) || is_complex(dtype))
     throw UsageError(fmt::format("{} gives float32 or float64, not {}", name, name_of(dtype)));
-  return fmt::format("{}_{}(random_words(seed, draw, index))", name, opencl_type(dtype));
+  return fmt::format("{}_{}(seed, draw, index)", name, opencl_type(dtype));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "lines.hpp"
@@ -61,6 +62,15 @@ TEST_CASE("random numbers have their distributions") {
   RandomGenerator generator(test_app(), 11);
   CHECK(distance_from(generator.uniform({count}).to_vector<float>(), std::identity()) < 2);
   CHECK(distance_from(generator.normal({count}).to_vector<float>(), normal_share) < 2);
+  // Neighbours share their random words, and must still be independent.
+  const std::vector<float> normal = generator.normal({4 * count}).to_vector<float>();
+  for (const std::size_t other : {1, 2, 3}) {
+    std::vector<double> angles;
+    for (std::size_t i = 0; i < normal.size(); i += 4)
+      angles.push_back(std::atan2(normal[i], normal[i + other]));
+    CHECK(distance_from(angles, [](double angle) { return angle / std::numbers::pi / 2 + 0.5; }) <
+          2);
+  }
   CHECK(distance_from(generator.integers(-3, 4, {count}).to_vector<std::int64_t>(),
                       [](double k) { return (k + 4) / 7; }) < 2);
   for (const double mean : {0.02, 7.5, 10.0, 300.5, 1e10}) {
