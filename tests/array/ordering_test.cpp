@@ -126,6 +126,21 @@ TEST_CASE("sorting is stable, and puts NaN last") {
   check_sorted<std::int8_t>(app, random_array(random, {9000}, DType::int8), 0, false);
 }
 
+TEST_CASE("values that crowd together, or lie far apart, are sorted too") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  Random random(8);
+  // Clusters within clusters, so that no few bits tell them apart.
+  std::vector<std::int64_t> clusters(140001);
+  for (std::int64_t& value : clusters) {
+    for (int level = 0; level < 5; ++level)
+      value = value * 4096 + static_cast<int>(pick(random, 0, 4)) - 2;
+  }
+  check_order<std::int64_t>(app, {{clusters.size()}, clusters}, 0, false);
+  NDArray sparse = drawn_below<float>(random, {600001}, 3, -1);
+  sprinkle(random, sparse, {-0.0F, 1e30F, 1e-30F});
+  check_sorted<float>(app, sparse, 0, true);
+}
+
 TEST_CASE("complex values sort by their parts, as they lie") {
   using Complex = std::complex<float>;
   const Array values = array_from<Complex>({{1, 2}, {0, not_a_number}, {1, -1}, {-3, 5}, {1, 2}});
@@ -224,6 +239,29 @@ TEST_CASE("the first extreme is found in one trip") {
   CHECK(argmax(longs).item<int>() == 1);
   CHECK_REFUSED(nanargmax(array_from<float>({not_a_number, not_a_number})), UsageError, "all NaN");
   CHECK_REFUSED(argmin(zeros(test_app(), {0})), UsageError, "empty");
+}
+
+TEST_CASE("the first extreme of a long row is found in its parts") {
+  const CLapp& app = test_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  Random random(9);
+  NDArray values = drawn_below<float>(random, {262147, 3}, 90000);
+  {
+    const auto all = values.update<float>();
+    all[262146] = 90000;
+    all[262147 + 140000] = all[262147 + 200000] = not_a_number;
+  }
+  const auto greatest = [](const auto& line) { return Longs{stable_order(line, true).front()}; };
+  Longs places = by_lines<float>(values, 0, greatest);
+  CHECK(nanargmax({app, values}, {0}).to_vector<std::int64_t>() == places);
+  places[1] = 140000;
+  CHECK(argmax({app, values}, {0}).to_vector<std::int64_t>() == places);
+  const NDArray rows = drawn_below<std::int16_t>(random, {20, 10, 70}, 150, -75);
+  CHECK(argmin({app, rows}, {0, 1}).to_vector<std::int64_t>() ==
+        by_lines<std::int16_t>(
+            {{200, 70}, rows.to_vector<std::int16_t>()}, 0,
+            [](const auto& line) { return Longs{stable_order(line, false).front()}; }));
+  CHECK_REFUSED(nanargmax(Array(app, {{262147}, std::vector(262147, not_a_number)})), UsageError,
+                "all NaN");
 }
 
 TEST_CASE("percentiles lie between the two nearest values") {

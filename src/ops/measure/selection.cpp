@@ -11,6 +11,7 @@
 #include "core/promotion.hpp"
 #include "data/axes.hpp"
 #include "engines/count.hpp"
+#include "engines/extreme_place.hpp"
 #include "ndcl/array/creation.hpp"
 #include "ndcl/array/elementwise.hpp"
 #include "ndcl/array/shaping.hpp"
@@ -18,6 +19,7 @@
 #include "process/lazy/formula_op.hpp"
 #include "process/lazy/layout.hpp"
 #include "process/lazy/pass_op.hpp"
+#include "process/slab_merge.hpp"
 
 namespace ndcl {
 namespace {
@@ -191,6 +193,65 @@ std::string shared_order_key(DType dtype) {
   return "(as_int(x) < 0 ? -as_uint(x) : as_uint(x) | 1U << 31)";
 }
 
+/// For any axes, and in slabs.
+Array position_by_reducing(const Array& input, const std::vector<std::size_t>& axes,
+                           bool is_maximum, NanPolicy nan) {
+  const auto least = [&](Array values) {
+    return detail::reduced(std::move(values), Summary::min, axes, NanPolicy::propagate);
+  };
+  const bool omits_nan = nan == NanPolicy::omit && is_floating(input.dtype());
+  const std::size_t results = without_lengths(input.shape(), axes).count();
+  if (size_of(input.dtype()) <= 4 && input.count() <= results << 31) {
+    // With its key above its index, the least of all is the first of the extremes.
+    const std::string both =
+        fmt::format("(ulong)(x != x ? {} : {}{}) << 32 | index", omits_nan ? "UINT_MAX" : "0",
+                    is_maximum ? "~" : "", shared_order_key(input.dtype()));
+    return apply_formula(
+        "", DType::int64, omits_nan ? "both >> 32 == UINT_MAX ? -1L : (uint)both" : "(uint)both",
+        {{"both", least(apply_formula(
+                      "key", DType::uint64, both,
+                      {{"x", input}, {"index", index_over(input, axes, DType::uint32)}}))}});
+  }
+  // No integer holds both, so the extreme is found first.
+  const Array extreme = detail::reduced(input, is_maximum ? Summary::max : Summary::min, axes, nan);
+  const Array first = least(apply_formula(
+      "find", DType::int64,
+      omits_nan ? "x == extreme ? index : LONG_MAX" : "x == extreme || x != x ? index : LONG_MAX",
+      {{"x", input}, {"extreme", extreme}, {"index", index_over(input, axes, DType::int64)}}));
+  return omits_nan ? where(first == INT64_MAX, -1, first) : first;
+}
+
+/// Along the fastest axes.
+class ExtremePlaceOp final : public detail::PassOp, public detail::Piecewise {
+ public:
+  ExtremePlaceOp(std::vector<std::size_t> axes, bool is_maximum, NanPolicy nan)
+      : PassOp(is_maximum ? "argmax" : "argmin", std::move(axes), nan),
+        is_maximum_(is_maximum),
+        nan_(nan) {}
+
+  [[nodiscard]] std::vector<ArraySpec> outputs(Specs inputs) const override {
+    return {{without_lengths(inputs[0].shape, axes()), DType::int64}};
+  }
+
+  [[nodiscard]] std::shared_ptr<const detail::SlabMerge> slab_merge(
+      const ArraySpec& /*input*/) const override {
+    const auto restate = [own = axes(), is_maximum = is_maximum_, nan = nan_](const Array& x) {
+      return position_by_reducing(x, own, is_maximum, nan);
+    };
+    return std::make_shared<detail::SlabMerge>(
+        detail::SlabMerge{.axes = axes(), .restate = restate});
+  }
+
+ private:
+  void build(PlanBuilder& builder, Operands /*operands*/) const override {
+    add_extreme_places(builder, without_lengths(builder.spec().shape, axes()), is_maximum_,
+                       nan_ == NanPolicy::omit);
+  }
+
+  bool is_maximum_;
+  NanPolicy nan_;
+};
+
 }  // namespace
 
 std::string order_key(DType dtype) {
@@ -226,30 +287,25 @@ Array percentile_of(Array x, const std::vector<std::size_t>& axes, double percen
 
 Array position_of_extreme(Array x, const std::vector<std::size_t>& axes, bool is_maximum,
                           NanPolicy nan) {
+  // A group of a GPU's items would have too little to do in a shorter row.
+  constexpr std::size_t least_length = 128;
   const Array input = std::move(x);
-  const auto least = [&](Array values) {
-    return detail::reduced(std::move(values), Summary::min, axes, NanPolicy::propagate);
-  };
-  const bool omits_nan = nan == NanPolicy::omit && is_floating(input.dtype());
-  const std::size_t results = without_lengths(input.shape(), axes).count();
-  if (size_of(input.dtype()) <= 4 && input.count() <= results << 31) {
-    // With its key above its index, the least of all is the first of the extremes.
-    const std::string both =
-        fmt::format("(ulong)(x != x ? {} : {}{}) << 32 | index", omits_nan ? "UINT_MAX" : "0",
-                    is_maximum ? "~" : "", shared_order_key(input.dtype()));
-    return apply_formula(
-        "", DType::int64, omits_nan ? "both >> 32 == UINT_MAX ? -1L : (uint)both" : "(uint)both",
-        {{"both", least(apply_formula(
-                      "key", DType::uint64, both,
-                      {{"x", input}, {"index", index_over(input, axes, DType::uint32)}}))}});
+  const detail::InMemory stored(input);
+  std::vector<std::size_t> along;
+  std::size_t length = 1;
+  for (const std::size_t axis : axes) {
+    if (input.shape()[axis] == 1) continue;
+    if (stored.shape().stride(stored.axis(axis)) != length)
+      return position_by_reducing(input, axes, is_maximum, nan);
+    along.push_back(stored.axis(axis));
+    length *= input.shape()[axis];
   }
-  // No integer holds both, so the extreme is found first.
-  const Array extreme = detail::reduced(input, is_maximum ? Summary::max : Summary::min, axes, nan);
-  const Array first = least(apply_formula(
-      "find", DType::int64,
-      omits_nan ? "x == extreme ? index : LONG_MAX" : "x == extreme || x != x ? index : LONG_MAX",
-      {{"x", input}, {"extreme", extreme}, {"index", index_over(input, axes, DType::int64)}}));
-  return omits_nan ? where(first == INT64_MAX, -1, first) : first;
+  if (length < least_length || input.count() == 0)
+    return position_by_reducing(input, axes, is_maximum, nan);
+  const Array places =
+      stored.through(std::make_shared<ExtremePlaceOp>(std::move(along), is_maximum, nan));
+  const auto geometry = detail::geometry_after(input, places.spec());
+  return geometry ? places.with_geometry(*geometry) : places;
 }
 
 }  // namespace ndcl
