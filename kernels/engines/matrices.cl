@@ -1,16 +1,8 @@
-// Inverts or factorises small square matrices, with one in each lane. Macros: those of numbers.cl;
-// VALUE, the type of the elements; BITS, an integer as wide as REAL; TASK; and ORDER, if that is so
-// low that the matrices stay in private memory.
-#include <ndcl/core/prelude.cl>
+// Inverts or factorises small square matrices, with one in each lane, or with a work group for
+// each. Macros: those of matrix_stack.cl; VALUE, the type of the elements; TASK; and for a group
+// ROWS, which is at least the order.
+#include <ndcl/engines/matrix_stack.cl>
 
-// See MatrixTask.
-enum { INVERSE, DETERMINANT, CHOLESKY, EIGENVALUES, EIGENSYSTEM };
-
-#ifdef ORDER
-#define ROOM private
-#else
-#define ROOM global
-#endif
 #if defined(ORDER) && ORDER <= 4
 #define ORDER_LOOP UNROLL
 #else
@@ -19,37 +11,17 @@ enum { INVERSE, DETERMINANT, CHOLESKY, EIGENVALUES, EIGENSYSTEM };
 
 #include <ndcl/engines/jacobi.cl>
 
+#define EACH_OWN(i) ORDER_LOOP for (int i = ITEM; i < n; i += ITEMS)
+
 // Far more than any matrix takes, since the last sweeps each double the digits.
 #define MOST_SWEEPS 60
 
-// The axes of the stack lie before, between and after those of the matrices.
-typedef struct {
-  long row, column, between, after;
-} strides_t;
-
-typedef struct {
-  long order, count, before, between;
-  strides_t from, to;
-} matrices_t;
-
-typedef VECTOR_OF(BITS, LANES) bits_t;
-#define AS_BITS JOIN_EXPANDED(as_, VECTOR_OF(BITS, LANES))
-#define AS_PART JOIN_EXPANDED(as_, PART)
-#define FRACTION_BITS (IS_SINGLE ? 23 : 52)
-#define BIAS (IS_SINGLE ? 127 : 1023)
-
-// That of a size, as far as its power of two has an inverse. Scaling by those is exact.
-INLINE bits_t exponent_of(PART size) {
-  return clamp((AS_BITS(size) >> FRACTION_BITS) - BIAS, (bits_t)(1 - BIAS), (bits_t)(BIAS - 1));
-}
-
-INLINE PART two_to(bits_t exponent) {
-  return AS_PART((exponent + BIAS) << FRACTION_BITS);
-}
-
+// NaN wins.
 INLINE PART greater(PART a, PART b) {
-  return a > b ? a : b;
+  return a > b || a != a ? a : b;
 }
+
+GROUP_REDUCTION(greatest_in_group, PART, greater)
 
 // That of 0 is 0.
 INLINE number_t inverse_of(number_t a) {
@@ -68,6 +40,19 @@ INLINE void swap_where(bits_t mask, ROOM number_t* a, ROOM number_t* b) {
 // Brings the largest entry of column k, from the diagonal down, onto the diagonal. Gives the sign
 // that this lends the determinant.
 INLINE PART raise_pivot(ROOM number_t* a, ROOM number_t* b, int n, int k) {
+#if GROUP > 1
+  int best = k;
+  PART most = 0;
+  SEVERAL_AT_ONCE for (int i = k; i < n; ++i) if (SIZE(CELL(a, i, k)) > most) most =
+      SIZE(CELL(a, best = i, k));
+  MEET;
+  EACH_OWN(j) {
+    swap_where(true, &CELL(a, best, j), &CELL(a, k, j));
+    if (TASK == INVERSE) swap_where(true, &CELL(b, best, j), &CELL(b, k, j));
+  }
+  MEET;
+  return best == k ? 1 : -1;
+#else
   PART sign = 1;
   EACH(i, 0) {
     if (i <= k) continue;
@@ -80,6 +65,25 @@ INLINE PART raise_pivot(ROOM number_t* a, ROOM number_t* b, int n, int k) {
     }
   }
   return sign;
+#endif
+}
+
+// Takes a multiple of row k from row i, from a column on.
+INLINE void subtract_row(ROOM number_t* a, int i, int k, number_t factor, int first, int n) {
+#define REDUCED(j) MINUS_PRODUCT(CELL(a, i, j), factor, CELL(a, k, j))
+#if GROUP > 1
+  // No compiler moves a load ahead of a store to the same matrix.
+  ROLLED for (; first + 8 <= n; first += 8) {
+    number_t eight[8];
+    UNROLL for (int j = 0; j < 8; ++j) eight[j] = REDUCED(first + j);
+    UNROLL for (int j = 0; j < 8; ++j) CELL(a, i, first + j) = eight[j];
+  }
+#endif
+#ifdef ORDER
+  EACH(j, 0) if (j >= first) CELL(a, i, j) = REDUCED(j);
+#else
+  EACH(j, first) CELL(a, i, j) = REDUCED(j);
+#endif
 }
 
 // Gauss's elimination with row pivoting, which leaves the pivots on the diagonal. For an inverse it
@@ -89,14 +93,13 @@ INLINE PART eliminate(ROOM number_t* a, ROOM number_t* b, int n) {
   EACH(k, 0) {
     sign *= raise_pivot(a, b, n, k);
     const number_t inverse = inverse_of(CELL(a, k, k));
-    EACH(i, 0) {
+    EACH_OWN(i) {
       if (i == k || (TASK != INVERSE && i < k)) continue;
       const number_t factor = TIMES(CELL(a, i, k), inverse);
-      EACH(j, 0) {
-        if (j > k) CELL(a, i, j) = MINUS_PRODUCT(CELL(a, i, j), factor, CELL(a, k, j));
-        if (TASK == INVERSE) CELL(b, i, j) = MINUS_PRODUCT(CELL(b, i, j), factor, CELL(b, k, j));
-      }
+      subtract_row(a, i, k, factor, k + 1, n);
+      if (TASK == INVERSE) subtract_row(b, i, k, factor, 0, n);
     }
+    MEET;
   }
   return sign;
 }
@@ -121,43 +124,46 @@ INLINE number_t determinant(ROOM number_t* a, int n) {
 // Scales each row or each column to a size near 1, and keeps the factors.
 INLINE void equilibrate(ROOM number_t* a, ROOM number_t* factors, int n, bool takes_rows) {
 #define IN_LINE(k) (*(takes_rows ? &CELL(a, line, k) : &CELL(a, k, line)))
-  EACH(line, 0) {
+  EACH_OWN(line) {
     PART size = 0;
     EACH(k, 0) size = greater(size, SIZE(IN_LINE(k)));
     const PART factor = two_to(-exponent_of(size));
     EACH(k, 0) IN_LINE(k) = SCALED(IN_LINE(k), factor);
     AT(factors, line) = NUMBER(factor);
   }
+  MEET;
 }
 
-INLINE PART column_norm(ROOM const number_t* a, int n) {
+INLINE PART column_norm(ROOM const number_t* a, int n, local PART* shared) {
   PART norm = 0;
-  EACH(j, 0) {
+  EACH_OWN(j) {
     PART sum = 0;
     EACH(i, 0) sum += SIZE(CELL(a, i, j));
-    norm = sum > norm || sum != sum ? sum : norm;
+    norm = greater(norm, sum);
   }
-  return norm;
+  return greatest_in_group(norm, shared);
 }
 
 // Rounding seldom leaves a singular matrix a pivot of 0, so it is told by its condition, once the
 // units of its rows and columns are out of the way. Gives the lanes that have an inverse.
-INLINE bits_t invert(ROOM number_t* a, ROOM number_t* inverse, int n) {
+INLINE bits_t invert(ROOM number_t* a, ROOM number_t* inverse, int n, local PART* shared) {
   ROOM number_t *const of_rows = &CELL(inverse, 0, n), *const of_columns = &CELL(inverse, 0, n + 1);
   equilibrate(a, of_rows, n, true);
   equilibrate(a, of_columns, n, false);
-  const PART norm = column_norm(a, n);
-  EACH(j, 0) EACH(i, 0) CELL(inverse, i, j) = NUMBER((REAL)(i == j));
+  const PART norm = column_norm(a, n, shared);
+  EACH(j, 0) EACH_OWN(i) CELL(inverse, i, j) = NUMBER((REAL)(i == j));
+  MEET;
   eliminate(a, inverse, n);
   bits_t is_regular = norm > 0;
-  EACH(i, 0) {
-    is_regular &= SIZE(CELL(a, i, i)) > 0;
+  EACH(i, 0) is_regular &= SIZE(CELL(a, i, i)) > 0;
+  EACH_OWN(i) {
     const number_t factor = inverse_of(CELL(a, i, i));
     EACH(j, 0) CELL(inverse, i, j) = TIMES(CELL(inverse, i, j), factor);
   }
-  is_regular &= norm * column_norm(inverse, n) < 1 / (4 * EPSILON);
+  MEET;
+  is_regular &= norm * column_norm(inverse, n, shared) < 1 / (4 * EPSILON);
   EACH(j, 0)
-  EACH(i, 0)
+  EACH_OWN(i)
   CELL(inverse, i, j) =
       SCALED(SCALED(CELL(inverse, i, j), REAL_PART(AT(of_columns, i))), REAL_PART(AT(of_rows, j)));
   return is_regular;
@@ -170,11 +176,14 @@ INLINE bits_t factorise(ROOM number_t* a, int n) {
     EACH(k, 0) {
       if (k >= j) continue;
       const number_t factor = CONJ(CELL(a, j, k));
-      EACH(i, 0) if (i >= j) CELL(a, i, j) = MINUS_PRODUCT(CELL(a, i, j), CELL(a, i, k), factor);
+      EACH_OWN(i) if (i >= j) CELL(a, i, j) = MINUS_PRODUCT(CELL(a, i, j), CELL(a, i, k), factor);
     }
+    MEET;
     is_definite &= REAL_PART(CELL(a, j, j)) > 0;
     const PART root = sqrt(REAL_PART(CELL(a, j, j)));
-    EACH(i, 0) CELL(a, i, j) = i > j ? SCALED(CELL(a, i, j), 1 / root) : NUMBER(i == j ? root : 0);
+    MEET;
+    EACH_OWN(i) CELL(a, i, j) = i > j ? SCALED(CELL(a, i, j), 1 / root) : NUMBER(i == j ? root : 0);
+    MEET;
   }
   return is_definite;
 }
@@ -205,10 +214,10 @@ INLINE places_t locate(const matrices_t* layout, long first) {
 
 // Gives the size of the largest entry, or NaN unless all are finite.
 INLINE PART load(ROOM number_t* a, int n, global const VALUE* src, const places_t* places,
-                 const strides_t* strides) {
+                 const strides_t* strides, local PART* shared) {
   const bool is_hermitian = TASK >= CHOLESKY;
   PART size = 0, nothing = 0;
-  EACH(j, 0) EACH(i, 0) {
+  EACH(j, 0) EACH_OWN(i) {
     if (is_hermitian && i < j) continue;
     global const VALUE* const entry = src + i * strides->row + j * strides->column;
     numbers_t own;
@@ -219,7 +228,8 @@ INLINE PART load(ROOM number_t* a, int n, global const VALUE* src, const places_
     size = greater(size, SIZE(own.all));
     nothing += SIZE(SCALED(own.all, 0));
   }
-  return size + nothing;
+  MEET;
+  return greatest_in_group(size + nothing, shared);
 }
 
 // Each lane has its own column and row.
@@ -257,28 +267,53 @@ INLINE void store_eigensystem(ROOM number_t* a, ROOM number_t* vectors, int n, P
   }
 }
 
-OUTLINED void work_on(global const VALUE* src, global VALUE* dst, global number_t* scratch,
-                      const matrices_t* layout, long first) {
-#ifdef ORDER
-  const int n = ORDER;
-  number_t a[ORDER * ORDER], b[ORDER * (ORDER + 2)];
-#else
-  const int n = layout->order;
-  global number_t *const a = scratch, *const b = &CELL(scratch, 0, n);
-#endif
+// `a` and `b` are matrices to work in, and `b` has two more columns.
+INLINE void work_in(ROOM number_t* a, ROOM number_t* b, int n, global const VALUE* src,
+                    global VALUE* dst, const matrices_t* layout, long first, local PART* shared) {
   const places_t places = locate(layout, first);
-  const PART size = load(a, n, src, &places, &layout->from);
+  const PART size = load(a, n, src, &places, &layout->from, shared);
   if (TASK >= EIGENVALUES) {
     store_eigensystem(a, b, n, size, dst, &places, &layout->to);
   } else if (TASK == DETERMINANT) {
-    store(determinant(a, n), size == size, 0, 0, dst, &places, &layout->to);
+    const number_t product = determinant(a, n);
+    if (ITEM == 0) store(product, size == size, 0, 0, dst, &places, &layout->to);
   } else {
-    const bits_t is_valid = (TASK == INVERSE ? invert(a, b, n) : factorise(a, n)) & (size == size);
+    const bits_t is_valid =
+        (TASK == INVERSE ? invert(a, b, n, shared) : factorise(a, n)) & (size == size);
     EACH(j, 0)
-    EACH(i, 0)
+    EACH_OWN(i)
     store(TASK == INVERSE ? CELL(b, i, j) : CELL(a, i, j), is_valid, i, j, dst, &places,
           &layout->to);
   }
+}
+
+#if GROUP > 1
+
+// As in eigen_team.cl, which has the other tasks.
+kernel void matrices(global const VALUE* restrict src, global VALUE* restrict dst,
+                     global REAL* scratch, long room, matrices_t layout, long first) {
+  local PART shared[GROUP];
+#if IS_LOCAL
+  local number_t a[ROWS * ROWS], b[TASK == INVERSE ? ROWS * (ROWS + 2) : 1];
+#else
+  global number_t *const a = (global number_t*)scratch + get_group_id(0) * room, *const b =
+                                                                                     a +
+                                                                                     ROWS * ROWS;
+#endif
+  work_in(a, b, layout.order, src, dst, &layout, first + get_group_id(0), shared);
+}
+
+#else
+
+OUTLINED void work_on(global const VALUE* src, global VALUE* dst, global number_t* scratch,
+                      const matrices_t* layout, long first) {
+#ifdef ORDER
+  number_t a[ORDER * ORDER], b[ORDER * (ORDER + 2)];
+  work_in(a, b, ORDER, src, dst, layout, first, 0);
+#else
+  const int n = layout->order;
+  work_in(scratch, &CELL(scratch, 0, n), n, src, dst, layout, first, 0);
+#endif
 }
 
 // The items take the matrices in turns. Each has `room` numbers of the scratch.
@@ -290,3 +325,5 @@ kernel void matrices(global const VALUE* restrict src, global VALUE* restrict ds
   for (long first = item * LANES; first < layout.count; first += get_global_size(0) * LANES)
     work_on(src, dst, own, &layout, first);
 }
+
+#endif

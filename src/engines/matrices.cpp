@@ -37,6 +37,42 @@ MatricesLayout layout_of(const MatrixWork& work, const Shape& shape) {
           strides(work.result(shape))};
 }
 
+/// With a work group for each matrix.
+void add_team_work(PlanBuilder& builder, const MatrixWork& work, const MatricesLayout& layout,
+                   std::size_t lanes, Defines defines) {
+  const CLapp& app = builder.app();
+  const DType dtype = builder.spec().dtype;
+  const std::size_t rows = std::max(std::bit_ceil(layout.order), max_lanes);
+  const std::size_t elements =
+      ((work.task == MatrixTask::eigh || work.task == MatrixTask::inv ? 2 : 1) * rows + 2) * rows;
+  const bool is_local = elements * size_of(dtype) <=
+                        (is_cpu(app) ? app.device().local_memory_bytes : local_room(app));
+  const std::size_t most_in_group = is_cpu(app) ? 1 : rows;
+  add_numbers(defines,
+              {{"ROWS", rows}, {"STRIDE", 1}, {"GROUP", most_in_group}, {"IS_LOCAL", is_local}});
+  Kernel kernel =
+      app.compile(work.task >= MatrixTask::eigvalsh ? "#include <ndcl/engines/eigen_team.cl>"
+                                                    : "#include <ndcl/engines/matrices.cl>",
+                  defines)
+          .kernel("matrices");
+  const std::size_t group = std::bit_floor(std::min(most_in_group, kernel.max_work_group_size()));
+  // Launches take turns with the scratch.
+  const std::size_t at_once =
+      std::min(layout.count, is_local ? 1 << 24 : 16 * std::size_t{app.device().compute_units});
+  const auto scratch =
+      builder.scratch({{is_local ? 1 : channels_of(dtype) * elements * at_once}, real_of(dtype)});
+  builder.add_pass(
+      std::string(name_of(work.task)), {work.result(builder.spec().shape), dtype},
+      [=, kernel = std::move(kernel)](const Stream& stream, const NDArray& from,
+                                      NDArray& to) mutable {
+        for (std::size_t first = 0; first < layout.count; first += at_once) {
+          kernel.launch(stream, in_groups(std::min(at_once, layout.count - first) * group, group),
+                        from, first == 0 ? overwrite(to) : Argument(to), overwrite(*scratch),
+                        elements / lanes, layout, first);
+        }
+      });
+}
+
 }  // namespace
 
 std::span<const std::string_view> names_of(MatrixTask /*unused*/) {
@@ -57,10 +93,6 @@ void add_matrix_work(PlanBuilder& builder, const MatrixWork& work) {
   const DType real = real_of(spec.dtype);
   const MatricesLayout layout = layout_of(work, spec.shape);
   const std::size_t lanes = is_cpu(app) ? register_bytes(app) / size_of(real) : 1;
-  const bool is_private = layout.order <= tuned(app, "matrices.private_order", 4);
-  // Those whose numbers interleave in the scratch.
-  const std::size_t team = is_cpu(app) || is_private ? 1 : warp_items;
-
   Defines defines{{"REAL", opencl_type(real)},
                   {"PART", opencl_type(real) + (lanes > 1 ? std::to_string(lanes) : "")},
                   {"BITS", real == DType::float32 ? "int" : "long"},
@@ -68,8 +100,15 @@ void add_matrix_work(PlanBuilder& builder, const MatrixWork& work) {
   add_numbers(defines, {{"IS_CPU", is_cpu(app)},
                         {"IS_COMPLEX", is_complex(spec.dtype)},
                         {"LANES", lanes},
-                        {"STRIDE", team},
                         {"TASK", static_cast<std::size_t>(work.task)}});
+  const bool has_teams = !is_cpu(app) || work.task >= MatrixTask::eigvalsh;
+  if (has_teams && layout.order > tuned(app, "matrices.lane_order", is_cpu(app) ? 16 : 8))
+    return add_team_work(builder, work, layout, lanes, std::move(defines));
+
+  const bool is_private = layout.order <= tuned(app, "matrices.private_order", 4);
+  // Those whose numbers interleave in the scratch.
+  const std::size_t team = is_cpu(app) || is_private ? 1 : warp_items;
+  add_numbers(defines, {{"STRIDE", team}, {"GROUP", 1}, {"IS_LOCAL", 0}});
   if (is_private) add_numbers(defines, {{"ORDER", layout.order}});
   Kernel kernel = app.compile("#include <ndcl/engines/matrices.cl>", defines).kernel("matrices");
 

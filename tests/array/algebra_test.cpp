@@ -289,6 +289,7 @@ TEST_CASE("small matrices satisfy the equations that define their results") {
       {Treat::as_cpu, 7, DType::complex64},
       {Treat::as_gpu, 6, DType::float32},
       {Treat::as_gpu, max_matrix_order, DType::float32},
+      {Treat::as_cpu, 37, DType::complex128},
   }));
   INFO(treat << ": " << n << " rows of " << dtype);
   Random random = random_for("small matrices");
@@ -315,7 +316,13 @@ TEST_CASE("small matrices satisfy the equations that define their results") {
   for (std::size_t i = 0; i < n * count; ++i)
     REQUIRE((i % n == 0 || spectrum.values[i - 1].real() <= spectrum.values[i].real()));
   if (n == 3) CHECK(identical(eigvalsh(h).values(), eigenvalues.values()));
-  if (n > 7) return;
+  if (n > 7) {
+    // Triangles with ones on their diagonals have the determinant 1, and the roll is n - 1 swaps.
+    const Array near_one = cholesky(h) / diagonal(cholesky(h))(Range{}, NewAxis{});
+    const Array turned = roll(matmul(near_one, matrix_transpose(near_one)), 1, 0);
+    CHECK(std::abs(widened(det(turned).values())[0] - (n % 2 == 0 ? -1.0L : 1.0L)) < 64 * bound);
+    return;
+  }
 
   std::vector<std::size_t> rows(n);
   std::iota(rows.begin(), rows.end(), 0);
@@ -323,6 +330,23 @@ TEST_CASE("small matrices satisfy the equations that define their results") {
   for (const std::size_t matrix : {0, 9, 36}) {
     CHECK(std::abs(determinants[matrix] - expanded_determinant(general, matrix, rows)) <
           bound * std::pow(150.0L, n));
+  }
+}
+
+TEST_CASE("eigenvalues of large matrices may repeat, vanish or be huge") {
+  constexpr std::size_t n = 40;
+  // Zeros, a constant, a diagonal that falls, and one with NaN.
+  std::vector<float> stack(4 * n * n);
+  std::fill_n(&stack[n * n], n * n, 0x1p120F);
+  for (std::size_t i = 0; i < n; ++i) stack[2 * n * n + i * (n + 1)] = -static_cast<float>(i);
+  stack[3 * n * n + 7] = not_a_number;
+  const Array matrices(test_app(GENERATE(Treat::as_cpu, Treat::as_gpu)), NDArray({n, n, 4}, stack));
+  const std::vector<float> found = eigvalsh(matrices).to_vector<float>();
+  for (std::size_t i = 0; i < n; ++i) {
+    CHECK(found[i] == 0);
+    CHECK(std::abs(found[n + i] * 0x1p-120F - (i == n - 1 ? n : 0)) < 1e-4);
+    CHECK(found[2 * n + i] == -static_cast<float>(n - 1 - i));
+    CHECK(std::isnan(found[3 * n + i]));
   }
 }
 
