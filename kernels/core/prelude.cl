@@ -116,13 +116,14 @@ WIDE_VECTORS(ushort)
 #define VLOAD_FROM(space, type, lanes, pointer) UNALIGNED(space, type, lanes, pointer)
 #define VSTORE_TO(space, type, lanes, value, pointer) \
   (UNALIGNED(space, type, lanes, pointer) = (value))
-// A store that bypasses the cache, which spares the read of the line that it replaces. The empty
-// statement keeps LLVM from merging it with an ordinary store in another branch, hint lost.
+// A store that bypasses the cache, which spares the read of the line that it replaces. The fences
+// keep LLVM from merging it with an ordinary store in another branch, hint lost. An empty `asm`
+// would too, but PoCL 5 ends the process on one in a loop of a kernel's own body.
 #define STREAM_STORE(value, pointer)             \
   do {                                           \
-    __asm__ volatile("");                        \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);     \
     __builtin_nontemporal_store(value, pointer); \
-    __asm__ volatile("");                        \
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);     \
   } while (0)
 // OpenCL's own prefetch does nothing on PoCL.
 #define PREFETCH(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0, 2)
