@@ -29,6 +29,7 @@ import scipy.io
 import scipy.ndimage
 import steps
 import tuning
+import whole_programs
 import windows
 from cases import SLAB, Case, Shape, Table, tables
 from common import (
@@ -186,6 +187,9 @@ class Report:
     def arrays(self) -> None:
         array_code.report(self.programs, self.is_gpu)
 
+    def whole_programs(self) -> None:
+        whole_programs.report(self.programs, self.is_gpu)
+
     def bindings(self) -> None:
         bindings.report(self.programs.parent, self.is_gpu)
 
@@ -228,6 +232,7 @@ def main() -> None:
         "files",
         "transfers",
         "arrays",
+        "whole_programs",
         "bindings",
         "calls",
         "octave",
