@@ -10,6 +10,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sweep_gpu(
   const int y = tile.from[Y] - Y_HALO + item / tiling->width * ROWS;
   LOOP_HINT(unroll UNROLLED)
   for (int step = tile.from[Z] - WARM_UP; step < tile.to[Z]; ++step) {
+    bool is_sure;
     STEP
   }
 }

@@ -1,22 +1,28 @@
 // On a GPU a work item has ROWS rows of ELEMENTS positions, and its rings are registers. It gets
 // the margins of its planes from its neighbours, through local memory. The work group has GROUP
 // items, in rows of `tiling->width`.
+#include <ndcl/process/quick_rounding.cl>
 #include <ndcl/process/sweep.cl>
 
 // One of an item's rows, at one step.
 typedef struct {
   int x, y, z;
   const tile_t* tile;
+  attempt_t attempt;
 } area_t;
 
-#define AREA(lead, z_before, y_before, y_after) ((area_t){x, y + row, step + lead, &tile}), tiling
+#define AREA(lead, z_before, y_before, y_after) \
+  ((area_t){x, y + row, step + lead, &tile, {attempt == 0, &is_sure}}), tiling
 #define EACH_POSITION UNROLL for (int i = 0; i < ELEMENTS; ++i)
 #define POSITION(axis) wrapped(axis == X ? area.x + i : axis == Y ? area.y : area.z, axis, tiling)
 
 #define ROWS_OF(type) type*
 #define STAGE INLINE void
 #define IN_AREA area_t area, const tiling_t *tiling
-#define RUN UNROLL for (int row = 0; row < ROWS; ++row)
+#define RUN                                                                                 \
+  is_sure = true;                                                                           \
+  UNROLL for (int attempt = 0; attempt < ATTEMPTS; ++attempt) if (attempt == 0 || !is_sure) \
+      UNROLL for (int row = 0; row < ROWS; ++row)
 
 #define LOADER(name, type, pack_t, box, is_aligned)                                               \
   STAGE name(IN_AREA, type* values HOOK_PARAMETERS) {                                             \

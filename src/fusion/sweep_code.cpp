@@ -38,6 +38,17 @@ class Limits {
   std::map<std::pair<std::size_t, std::vector<std::int64_t>>, std::size_t> places_;
 };
 
+/// The function of kernels/process/quick_rounding.cl that does the same, if there is any.
+std::string_view quick_form_of(const Formula& formula) {
+  const auto count = std::ssize(formula.parameters);
+  if (formula.output != DType::float32 || formula.parameters.empty() ||
+      formula.parameters[0].name != "a" ||
+      std::ranges::count(formula.parameters, DType::float32, &Formula::Parameter::dtype) < count)
+    return "";
+  if (formula.expression == "a / b" && count == 2) return "rounded_quotient";
+  return formula.expression == "sqrt(a)" && count == 1 ? "rounded_root" : "";
+}
+
 class SweepWriter {
  public:
   SweepWriter(const Terms& terms, const Launch& launch, const ShiftGraph& graph,
@@ -181,6 +192,9 @@ class SweepWriter {
                          limits_.place_of(node), operands[0], operands[1]);
     }
     const auto& formula = terms_[node.term].formula;
+    if (const std::string_view own = formula && !packing_.is_cpu ? quick_form_of(*formula) : "";
+        !own.empty())
+      return fmt::format("{}({}, area.attempt)", own, fmt::join(operands, ", "));
     return formula ? fmt::format("{}({})", hooks_.function(*formula), fmt::join(operands, ", "))
                    : operands[0];
   }

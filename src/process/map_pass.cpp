@@ -18,7 +18,9 @@ detail::PreparedPass make_map_pass(const CLapp& app, const detail::Hooks& hooks)
   constexpr std::size_t least_period = 1 << 14;
   const bool repeats = hooks.period() >= least_period;
   const std::size_t packs = tuned(app, "map.packs", !is_cpu(app) ? 1 : repeats ? 256 : 4096);
-  const std::size_t rounds = repeats ? tuned(app, "map.rounds", is_cpu(app) ? 16 : 4) : 1;
+  // A GPU needs many items, which only a long period gives by itself.
+  const std::size_t most_rounds = is_cpu(app) || hooks.period() >= 1 << 21 ? 16 : 4;
+  const std::size_t rounds = repeats ? tuned(app, "map.rounds", most_rounds) : 1;
   const std::size_t period = (repeats ? hooks.period() : count + elements) / elements;
   Defines defines;
   add_numbers(defines, {{"LANES", elements}, {"PACKS", packs}, {"ROUNDS", rounds}});

@@ -54,7 +54,7 @@ class Tiler {
         std::bit_floor(std::min(group_limit, is_flat ? tuned(app_, "sweep.row_group", 128)
                                                      : tuned(app_, "sweep.group", 256)));
     const auto [registers, local_bytes] = gpu_room(tiling);
-    if (registers > tuned(app_, "sweep.registers", 64) * tiling.rows ||
+    if (registers > tuned(app_, "sweep.registers", is_flat ? 40 : 64) * tiling.rows ||
         local_bytes > local_room(app_))
       return {};
     // A unit is taken to have 64 Ki registers, and an item to need about so many beside its rings.

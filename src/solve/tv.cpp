@@ -16,6 +16,40 @@ namespace {
 
 const Builtin<Tv> tv_step(Subject::restore);
 
+/// The graph of more would take longer to plan than its sweeps save.
+constexpr std::size_t most_unrolled = 64;
+
+/// Each element's neighbour. Beyond the end that is the element itself, and before the start 0.
+Array neighbours(const Array& x, std::size_t axis, std::int64_t distance) {
+  std::vector<detail::Move> moves(x.rank());
+  moves[axis] = {.start = distance, .border = distance > 0 ? Border::nearest : Border::constant};
+  if (distance > 0) return detail::moved(x, "shift", std::move(moves));
+  return detail::moved(x, "shift", std::move(moves), astype(Array(0), x.dtype()));
+}
+
+/// The steps of `TotalVariation` as array code, of which a sweep takes several at once.
+Array unrolled(const Array& x, const std::vector<std::size_t>& axes, double weight,
+               std::size_t iterations) {
+  const double rate = 1 / (4 * static_cast<double>(axes.size()) * weight);
+  std::vector<Array> duals(axes.size(), 0);
+  Array smooth = x;
+  for (std::size_t round = 0; round < iterations; ++round) {
+    Array squares = 0;
+    for (std::size_t k = 0; k < axes.size(); ++k) {
+      duals[k] = duals[k] + rate * (neighbours(smooth, axes[k], 1) - smooth);
+      squares = squares + square(duals[k]);
+    }
+    const Array shortening = 1 / sqrt(where(squares > 1, squares, 1));
+    Array divergence = 0;
+    for (std::size_t k = 0; k < axes.size(); ++k) {
+      duals[k] = duals[k] * shortening;
+      divergence = divergence + (duals[k] - neighbours(duals[k], axes[k], -1));
+    }
+    smooth = x + weight * divergence;
+  }
+  return smooth;
+}
+
 }  // namespace
 
 class Tv::FlatteningOp final : public detail::PassOp {
@@ -67,9 +101,11 @@ std::optional<Array> Tv::expand(const Array& input, NamedArrays& results) const 
   const std::vector<std::size_t> axes = space_axes(options().axes, info);
   if (axes.size() > 4) throw UsageError("tv works along up to four axes; give axes=");
   const auto flattened = [&](const Array& x, double weight) {
+    const auto iterations = static_cast<std::size_t>(options().iterations);
+    if (iterations <= most_unrolled && axes.size() <= 3 && !is_complex(x.dtype()))
+      return unrolled(x, axes, weight, iterations);
     const detail::InMemory stored(x);
-    return stored.through(std::make_shared<FlatteningOp>(
-        stored.axes(axes), weight, static_cast<std::size_t>(options().iterations)));
+    return stored.through(std::make_shared<FlatteningOp>(stored.axes(axes), weight, iterations));
   };
   return in_units_of_noise(input, axes, options().noise, results, [&](const Array& scaled) {
     if (axes.empty() || scaled.count() == 0) return scaled;

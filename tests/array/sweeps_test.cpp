@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "ndcl/ndcl.hpp"
 #include "runtime/runtime.hpp"
 #include "support/catch.hpp"
@@ -184,6 +186,36 @@ TEST_CASE("a sweep assigns to the inside of an array, and copies its far edge") 
   }
   CHECK(is_swept(u));
   CHECK((u.to_vector<double>() == now));
+}
+
+TEST_CASE("quotients and roots in a sweep are rounded as elsewhere, whatever their size") {
+  const CLapp app = sweeping_app(Treat::as_gpu);
+  const Shape shape{1024, 2048};
+  Random random = random_for("rounding in sweeps");
+  const auto drawn = [&] {
+    std::vector<float> values(shape.count());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      // An extreme value sends its neighbours the slow way too, so the first rows have none.
+      const std::size_t spread = std::min<std::size_t>(150, 4 + i / shape[0] / 8);
+      const float fraction = static_cast<float>(pick(random, 1 << 23, 1 << 24)) * 0x1p-24F;
+      values[i] = std::ldexp(pick(random, 0, 1) == 0 ? fraction : -fraction,
+                             static_cast<int>(pick(random, 0, 2 * spread) - spread));
+    }
+    NDArray array(shape, std::move(values));
+    sprinkle(random, array, {0.0F, -0.0F, 1, infinity, not_a_number});
+    return Array(app, std::move(array));
+  };
+  const Array a = drawn();
+  const Array b = drawn();
+  const Array moved(app, roll(a, 1, 1).eval().array());
+  for (const auto& [swept, plain] :
+       {std::pair(roll(a, 1, 1) / b, moved / b), {sqrt(abs(roll(a, 1, 1))), sqrt(abs(moved))}}) {
+    CHECK(is_swept(swept));
+    const std::vector<float> one = swept.to_vector<float>();
+    CHECK(std::ranges::equal(one, plain.to_vector<float>(), [](float x, float y) {
+      return std::isnan(x) ? std::isnan(y) : x == y && std::signbit(x) == std::signbit(y);
+    }));
+  }
 }
 
 TEST_CASE("on a large image, twenty rounds of a stencil take at most five passes") {
