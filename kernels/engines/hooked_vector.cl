@@ -5,6 +5,16 @@
 
 #include <ndcl/core/vector.cl>
 
+// A hook that only changes the type is spelled out for whole vectors. See conversion_macros.
+#if (defined(__x86_64__) || defined(__aarch64__)) && defined(__clang__) && CHANNELS == 1 && \
+    LANES > 1 && !defined(TO_VALUE) && !defined(TO_RESULT) && !defined(LOADS)
+#define CAST(vector, type) __builtin_convertvector(vector, type)
+#else
+#undef LOAD_CASTS
+#undef STORE_CASTS
+#undef STORE_NARROWS
+#endif
+
 #ifndef TO_VALUE
 #define TO_VALUE(x) (x)
 #endif
@@ -38,6 +48,15 @@ INLINE void load_values(value_t* values, global const input_t* src, ulong index 
   UNROLL for (int k = 0; k < LOADS; ++k) values[k] = TO_VALUE(loaded[k]);
 }
 
+#ifdef LOAD_CASTS
+typedef input_t inputs_t __attribute__((ext_vector_type(LANES), aligned(1)));
+typedef loaded_t loadeds_t __attribute__((ext_vector_type(LANES)));
+
+INLINE void load_vectors(vector_t* vectors, global const input_t* src,
+                         ulong index HOOK_PARAMETERS) {
+  *vectors = CAST(CAST(*(global const inputs_t*)(src + index), loadeds_t), vector_t);
+}
+#else
 INLINE void load_vectors(vector_t* vectors, global const input_t* src,
                          ulong index HOOK_PARAMETERS) {
   loaded_t loaded[LOADS * ELEMENTS];
@@ -48,6 +67,7 @@ INLINE void load_vectors(vector_t* vectors, global const input_t* src,
     vectors[k] = lanes.vector;
   }
 }
+#endif
 #endif
 
 #ifdef STORES_RAW
@@ -74,6 +94,34 @@ INLINE void store_values(const value_t* values, global output_t* dst, ulong inde
   store_element(results, dst, index HOOK_ARGUMENTS);
 }
 
+#if defined(STORE_CASTS) || defined(STORE_NARROWS)
+typedef result_t results_t __attribute__((ext_vector_type(LANES)));
+typedef output_t outputs_t __attribute__((ext_vector_type(LANES)));
+typedef outputs_t unaligned_outputs_t __attribute__((aligned(1)));
+
+INLINE outputs_t converted(results_t x) {
+#ifdef STORE_CASTS
+  return CAST(x, outputs_t);
+#else
+  // As NARROWED.
+  const result_t lowest = LOWEST_OF(output_t), highest = lowest + ((1 << 8 * sizeof(output_t)) - 1);
+  if (lowest < 0) x = x == x ? x : 0;
+  x = x > lowest ? x : lowest;
+  x = x < highest ? x : highest;
+  return CAST(AS(int, x + 0x1.8p23f), outputs_t);
+#endif
+}
+
+INLINE void store_vectors(const vector_t* vectors, global output_t* dst, ulong index,
+                          bool streams HOOK_PARAMETERS) {
+  const outputs_t outputs = converted(CAST(*vectors, results_t));
+  if (streams) {
+    STREAM_STORE(outputs, (global outputs_t*)(dst + index));
+  } else {
+    *(global unaligned_outputs_t*)(dst + index) = outputs;
+  }
+}
+#else
 INLINE void store_vectors(const vector_t* vectors, global output_t* dst, ulong index,
                           bool streams HOOK_PARAMETERS) {
   result_t results[RESULTS * ELEMENTS];
@@ -83,6 +131,7 @@ INLINE void store_vectors(const vector_t* vectors, global output_t* dst, ulong i
   }
   store_elements(results, dst, index, streams HOOK_ARGUMENTS);
 }
+#endif
 #endif
 
 // These two are for rows that may end within the vector, after `count` elements.

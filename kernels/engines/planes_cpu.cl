@@ -218,8 +218,10 @@ OUTLINED void filter_tile(long number, const planes_t* planes, const scratch_t* 
     finish_band(planes, scratch, oldest, y0 + written, ready, columns);
 #endif
     ROLLED for (int i = 0; i < ready; ++i, ++written) {
-      flush(scratch->finished + i * planes->ring_pitch, columns, dst,
-            plane + (y0 + written) * row_stride + x0, may_stream HOOK_ARGUMENTS);
+      const long index = plane + (y0 + written) * row_stride + x0;
+      if (!may_stream) prefetch_row(dst + index + row_stride, columns * sizeof(output_t));
+      flush(scratch->finished + i * planes->ring_pitch, columns, dst, index,
+            may_stream HOOK_ARGUMENTS);
     }
     oldest = (oldest + ready) % planes->ring_rows;
   }

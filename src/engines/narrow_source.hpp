@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "fusion/conversions.hpp"
 #include "process/step_builder.hpp"
-#include "runtime/signature.hpp"
 
 namespace ndcl::detail {
 
@@ -11,18 +11,12 @@ namespace ndcl::detail {
 inline std::optional<fusion::Value> narrow_source(PlanBuilder& builder) {
   const StepBuilder& step = StepBuilder::of(builder);
   const fusion::Terms& terms = step.planner().terms();
-  const fusion::Term& term = terms[step.value().term];
-  const DType dtype = builder.spec().dtype;
-  if (!term.formula || term.inputs.size() != 1 || !is_floating(dtype) || is_complex(dtype))
-    return std::nullopt;
-  const ArraySpec& source = terms[term.inputs.front()].spec;
-  const std::string cast = "(" + std::string(opencl_type(dtype)) + ")";
-  const std::string& code = term.formula->expression;
-  if ((code != cast + "x" && code != cast + "(x)") || size_of(source.dtype) > 2 ||
-      term.formula->parameters.front().dtype != source.dtype ||
-      source.shape.count() != term.count())
-    return std::nullopt;
-  return fusion::Value{term.inputs.front(), {builder.spec().shape, source.dtype}};
+  const fusion::TermId own = step.value().term;
+  if (!is_floating(builder.spec().dtype) || !is_cast(terms, own)) return std::nullopt;
+  const fusion::TermId source = terms[own].inputs.front();
+  const DType dtype = terms[source].spec.dtype;
+  if (size_of(dtype) > 2) return std::nullopt;
+  return fusion::Value{source, {builder.spec().shape, dtype}};
 }
 
 }  // namespace ndcl::detail

@@ -106,18 +106,17 @@ void add_cpu_resampling(PlanBuilder& builder, std::optional<NewLength> x,
     defines["HAS_X"] = flag(x.has_value());
     HookedKernel kernel(app, hooks, "engines/resample_cpu.cl", elements, defines);
 
-    const std::size_t span = tuned(app, "resize.span", 1024);
+    // The old rows fit the cache twice, as they are and turned.
+    const std::size_t span = half_cache_kib(app) * 1024 / (2 * register_bytes(app));
     const std::size_t widest = std::min(span, span * planes.x.length / planes.x.old_length);
     const std::size_t tile = round_up(even_piece(width, std::max(widest, elements)), max_lanes);
     const std::size_t strips = divide_up(width, tile);
     const std::size_t cores = app.device().compute_units;
-    // A tile first lists its taps, which takes as long as a few dozen rows.
-    const std::size_t height = round_up(
-        even_piece(planes.rows,
-                   std::clamp<std::size_t>(
-                       planes.rows * strips / (4 * cores),
-                       std::min<std::size_t>(128, divide_up(planes.rows, cores)), 1 << 16)),
-        elements);
+    // A tile first lists its taps, which takes as long as a few rows.
+    const std::size_t least = std::min<std::size_t>(64, divide_up(planes.rows, cores));
+    const std::size_t tallest =
+        std::clamp<std::size_t>(planes.rows * strips / (4 * cores), least, 1 << 16);
+    const std::size_t height = round_up(even_piece(planes.rows, tallest), elements);
     // With an odd number of cache lines from row to row, a column spreads over the cache's sets.
     const std::size_t pitch =
         round_up(std::max(tile, x ? span_of(planes.x, step, tile) : 0), 2 * max_lanes) + max_lanes;

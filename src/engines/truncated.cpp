@@ -86,15 +86,17 @@ class TruncatedSum {
     HookedKernel kernel(app, hooks, "engines/truncated_cpu.cl", elements, own);
 
     // A window's rows fit the first-level cache, and a tile the second.
+    constexpr std::size_t window_bytes = 20 << 10;
+    constexpr std::size_t tile_bytes = 128 << 10;
     const std::size_t size = window_.size();
-    const std::size_t widest = std::clamp<std::size_t>(
-        std::bit_floor(tuned(app, "truncated.window_kib", 20) * 1024 / size_of(real) / size),
-        size < 1024 ? run * elements : elements, finished);
+    const std::size_t widest =
+        std::clamp<std::size_t>(std::bit_floor(window_bytes / size_of(real) / size),
+                                size < 1024 ? run * elements : elements, finished);
     const std::size_t pitch = std::min(lines.inner, widest);
     const std::size_t strips = divide_up(lines.inner, pitch);
     const std::size_t cores = app.device().compute_units;
-    const std::size_t room = std::min(tuned(app, "truncated.tile_kib", 128) * 1024 / size_of(real),
-                                      hooks.output().shape.count() / cores + 1);
+    const std::size_t room =
+        std::min(tile_bytes / size_of(real), hooks.output().shape.count() / cores + 1);
     const std::size_t places = even_piece(lines.length, std::max(room / pitch, 2 * size));
     const std::size_t together = std::max<std::size_t>(1, room / (places * pitch));
     const std::size_t count =

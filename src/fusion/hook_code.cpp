@@ -1,4 +1,5 @@
 #include "fusion/hook_code.hpp"
+#include "fusion/conversions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -254,7 +255,9 @@ HookCode write_hooks(const Terms& terms, const Launch& launch, const HookEnds& e
   if (!ends.loads.empty())
     writer.write_load("load", launch.load, ends.loads, ends.source, ends.row_length);
   writer.write_store(launch, ends);
-  return std::move(writer).code(ends);
+  HookCode code = std::move(writer).code(ends);
+  if (packing.is_cpu) code.source.insert(0, conversion_macros(terms, launch, ends));
+  return code;
 }
 
 }  // namespace ndcl::fusion
