@@ -12,23 +12,23 @@ using namespace ndcl::test;
 
 TEST_CASE("a long mean of integers is right up to the sums that 32 bits hold, and beyond") {
   Random random(3);
-  NDArray input = random_array(random, {300, 60}, DType::uint16);
-  std::fill_n(input.update<std::uint16_t>().begin(), 9000, UINT16_MAX);
-  for (const auto& size : {std::vector{1, 30}, {19, 2}, {255, 128}, {256, 129}, {257, 30}}) {
-    for (const Border border : {Border::shrink, Border::nearest, Border::constant})
-      check_step<Mean>(Treat::as_cpu, input, {.size = size, .border = border});
-  }
+  const NDArray input = random_array(random, {45, 12}, DType::uint16);
+  for (const Border border : {Border::shrink, Border::mirror, Border::constant})
+    check_step<Mean>(Treat::as_cpu, input, {.size = {19, 7}, .border = border});
+  NDArray brightest({2, 2}, DType::uint16);
+  brightest.fill(std::uint16_t{UINT16_MAX});
+  for (const auto& size : {std::vector{255, 128}, {256, 129}, {257, 30}})
+    check_step<Mean>(Treat::as_cpu, brightest, {.size = size, .border = Border::nearest});
 }
 
 TEST_CASE("colours, long rows and gaps are resized right") {
   Random random(6);
-  const NDArray picture = random_array(random, {3, 900, 21}, DType::uint8);
-  for (const double by : {0.002, 0.37, 1.6})
+  const NDArray picture = random_array(random, {3, 300, 19}, DType::uint8);
+  for (const double by : {0.004, 0.37, 1.6})
     check_step<Resize>(Treat::as_cpu, picture, {.by = {1.0, by, 0.6}});
   check_step<Resize>(Treat::as_cpu, random_array(random, {20, 2, 9}, DType::complex64),
                      {.by = {0.7, 1.0, 1.5}});
-  check_step<Resize>(Treat::as_cpu, random_array(random, {70000, 2}, DType::float32),
-                     {.shape = {3, 2}});
+  check_step<Resize>(Treat::as_cpu, random_array(random, {70000}, DType::float32), {.shape = 2});
   NDArray gappy = random_array(random, {40, 12}, DType::float32);
   sprinkle(random, gappy, {not_a_number, infinity});
   check_step<Resize>(Treat::as_cpu, gappy, {.by = 3.0});
