@@ -53,21 +53,32 @@ typedef struct {
   term_t high, low;
 } sum_t;
 
-OUTLINED void add_term(digit_words_t to, term_t term) {
-  const ulong bits = TERM_BITS(fabs(term)), one = 1UL << FRACTION_BITS;
-  const int exponent = bits >> FRACTION_BITS, unit = max(exponent, 1) - BIAS - FRACTION_BITS;
+INLINE void add_digit(digit_words_t to, int digit, long value) {
+  if (value == 0) return;
+  if (digit < to.digits.first) {
+    atomic_max(&to.missed->below, (int)to.digits.first - digit);
+  } else if (digit >= to.digits.end) {
+    atomic_max(&to.missed->above, digit + 1 - (int)to.digits.end);
+  } else {
+    ADD(to.words + digit - to.digits.first, value);
+  }
+}
+
+INLINE void add_term(digit_words_t to, term_t term) {
+  const ulong bits = TERM_BITS(term), one = 1UL << FRACTION_BITS;
+  const int exponent = bits >> FRACTION_BITS & (2 * BIAS + 1);
+  const int unit = (exponent > 0 ? exponent : 1) - BIAS - FRACTION_BITS, shift = unit & 31,
+            digit = unit >> 5;
   const ulong whole = (bits & (one - 1)) | (exponent > 0 ? one : 0);
-  const int shift = unit & 31;
+  // A CPU would sooner add a zero than guess whether it is one.
+  const bool is_plain = IS_CPU && digit >= to.digits.first && digit + 3 <= to.digits.end;
   UNROLL for (int i = 0; i < 3; ++i) {
-    const long value = (uint)(i == 0 ? whole << shift : whole >> 32 * (i - 1) >> (32 - shift));
-    const int digit = (unit >> 5) + i;
-    if (value == 0) continue;
-    if (digit < to.digits.first) {
-      atomic_max(&to.missed->below, (int)to.digits.first - digit);
-    } else if (digit >= to.digits.end) {
-      atomic_max(&to.missed->above, digit + 1 - (int)to.digits.end);
+    const long size = (uint)(i == 0 ? whole << shift : whole >> 32 * (i - 1) >> (32 - shift));
+    const long value = term < 0 ? -size : size;
+    if (is_plain) {
+      ADD(to.words + digit + i - to.digits.first, value);
     } else {
-      ADD(to.words + digit - to.digits.first, term < 0 ? -value : value);
+      add_digit(to, digit + i, value);
     }
   }
 }

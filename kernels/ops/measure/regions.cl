@@ -139,6 +139,7 @@ kernel void add_regions(global const LABEL* restrict labels, global const VALUE*
   const long part = IS_SHARED ? item * parts / pieces : item;
   const long end = IS_SHARED ? item + 1 : pieces * (part + 1) / parts;
   tables += (part << layout.slot_bits) * layout.words;
+  for (long i = 0; !IS_SHARED && i < layout.words << layout.slot_bits; ++i) tables[i] = 0;
   for (long piece = IS_SHARED ? item : pieces * part / parts; piece < end; ++piece) {
     if (!add_piece(labels, values, layout.first_piece + piece, tables, outcome, &layout)) return;
   }

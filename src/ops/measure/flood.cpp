@@ -31,7 +31,7 @@ std::size_t Flood::Types::element_bytes(const Shape& shape,
 Flood::Flood(const CLapp& app, const Shape& shape, Types types,
              const std::vector<std::size_t>& axes, int connectivity,
              std::optional<std::size_t> face_axis)
-    : chunk_(is_cpu(app) ? 64 : tuned(app, "watershed.chunk", 4)),
+    : chunk_(tuned(app, "watershed.chunk", is_cpu(app) ? 64 : 4)),
       adjacency_(padded_for_flood(shape, axes, face_axis.value_or(last_axis(shape))), axes,
                  connectivity),
       kernels_(app, "ops/measure/flood.cl",

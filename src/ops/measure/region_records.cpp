@@ -51,6 +51,9 @@ SortedRecords::SortedRecords(const std::vector<NDArray>& lists, const RecordLayo
     : layout_(layout) {
   const std::size_t words = layout.words();
   const std::uint64_t sign = has_signs ? 1ULL << 63 : 0;
+  std::size_t most = 0;
+  for (const NDArray& list : lists) most += list.shape()[1];
+  entries_.reserve(most);
   for (const NDArray& list : lists) {
     const auto& view = lists_.emplace_back(list.read<std::uint64_t>());
     for (const std::uint64_t *own = view.begin(), *const end = view.end(); own < end;
@@ -85,7 +88,7 @@ void SortedRecords::sort_entries() {
 
 void SortedRecords::merge(const std::function<void(std::size_t, Record)>& visit) const {
   const std::size_t rows = labels();
-  const std::size_t threads = rows >= 16384 ? copying_threads() : 1;
+  const std::size_t threads = std::clamp<std::size_t>(rows / 8192, 1, copying_threads());
   in_parallel(threads, [&](std::size_t thread) {
     std::vector<std::uint64_t> sum(layout_.words());
     for (std::size_t row = rows * thread / threads; row < rows * (thread + 1) / threads; ++row) {

@@ -66,7 +66,7 @@ std::optional<NDArray> RegionSums::sum_pieces(const Stream& stream, const NDArra
     NDArray tables({work_.words, slots}, DType::uint64);
     NDArray outcome({4}, DType::int32);
     kernels_.launch(stream, "add_regions", is_shared_ ? work_.pieces : work_.parts, labels, values,
-                    tables, outcome, work_);
+                    is_shared_ ? Argument(tables) : overwrite(tables), outcome, work_);
     const auto [records, is_full, below, above] = [&] {
       const auto words = outcome.read<cl_int>();
       return std::array{words[0], words[1], words[2], words[3]};
@@ -110,7 +110,8 @@ void RegionSums::add(const Stream& stream, const NDArray& labels, const NDArray&
       records.add(std::move(*found), layout_);
       work_.first_piece += work_.pieces;
     } else if (fits(work_.slot_bits + 1) || work_.pieces <= work_.parts) {
-      work_.slot_bits += fits(work_.slot_bits + 2) ? 2 : 1;
+      // Empty slots cost time too, once they are many.
+      work_.slot_bits += work_.slot_bits < 12 && fits(work_.slot_bits + 2) ? 2 : 1;
     } else {
       work_.pieces = divide_up(work_.pieces, 2);
     }

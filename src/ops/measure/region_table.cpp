@@ -93,7 +93,9 @@ std::array<double, 4> RegionTable::intensity_in(Record record) const {
   }
   const auto [fraction, exponent] = sum_in(record, layout);
   const auto count = static_cast<double>(record[RecordLayout::count]);
-  return {std::ldexp(fraction / count, exponent), least, greatest, std::ldexp(fraction, exponent)};
+  const double sum = std::ldexp(fraction, exponent);
+  return {std::isinf(sum) ? std::ldexp(fraction / count, exponent) : sum / count, least, greatest,
+          sum};
 }
 
 NDArray RegionTable::finish() {

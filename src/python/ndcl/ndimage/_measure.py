@@ -97,14 +97,29 @@ def distance_transform_edt(
 
 
 def _regions(labels: Any, values: Any = None) -> tuple[NDArray[Any], list[int]]:
-    """The table, and the axes in the order of its columns. In that of memory, no values move."""
+    """The table, and the axes in the order of its columns. In that of memory, no values move. With
+    values it has a single axis, which spares work."""
     call = Call(labels)
     real_type(call.input)
     order = call.input._axes_in_memory
-    named = {} if values is None else {"intensity": _core.permute_dims(call.take(values), order)}
+    given = _core.permute_dims(call.input, order)
+    named = {}
+    if values is not None:
+        given = given.ravel("F")
+        named["intensity"] = _core.permute_dims(call.take(values), order).ravel("F")
     regions = _core.Steps.make("regions", {name: f"@{name}" for name in named})
-    table = regions.record(_core.permute_dims(call.input, order), named, ["regions"], False)[0][1]
+    table = regions.record(given, named, ["regions"], False)[0][1]
     return np.asarray(table), order
+
+
+def _slices(starts: NDArray[Any], stops: NDArray[Any]) -> Any:
+    """Equal ones are one object, since making them takes most of the time."""
+    ends = int(stops.max(initial=0)) + 1
+    kind = np.int64 if ends < 2**31 else object
+    keys = starts.astype(int).astype(kind) * ends + stops.astype(int)
+    keys, places = np.unique(keys, return_inverse=True)
+    distinct = map(slice, (keys // ends).tolist(), (keys % ends).tolist())
+    return np.fromiter(distinct, object, len(keys))[places].tolist()
 
 
 def find_objects(input: ArrayLike, max_label: int = 0) -> list[tuple[slice, ...] | None]:
@@ -119,9 +134,10 @@ def find_objects(input: ArrayLike, max_label: int = 0) -> list[tuple[slice, ...]
     table = table[slice(*np.searchsorted(table[:, 0], [1, operator.index(count) + 1]))]
     # Last axes of length 1 have no columns.
     rank = table.shape[1] // 3 - 1
-    starts, stops = table[:, 3 + rank :].T.astype(int).reshape(2, rank, len(table)).tolist()
     sides = [
-        map(slice, starts[place], stops[place]) if place < rank else [slice(0, 1)] * len(table)
+        _slices(table[:, 3 + rank + place], table[:, 3 + 2 * rank + place])
+        if place < rank
+        else [slice(0, 1)] * len(table)
         for place in map(order.index, range(len(order)))
     ]
     found: list[Any] = list(zip(*sides, strict=True)) if sides else [()] * len(table)
