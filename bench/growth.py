@@ -99,6 +99,7 @@ def measurements(side: int, random: np.random.Generator) -> Iterator[Case]:
         for name in ("mean", "maximum", "center_of_mass"):
             yield same_call(title, name, values, labels, index)
         yield same_call(title, "histogram", values, 0, 1, 16, labels, index[:20000])
+        yield same_call(f"{title}, at most two wanted", "mean", values, labels, index[:2])
         if title != "huge labels":
             yield same_call(title, "find_objects", labels)
 

@@ -117,7 +117,7 @@ kernel void follow_links(global int* links, global int* passes, global uchar* is
     int link = next_link(links, next_link(links, next_link(links, given)));
     if ((link >= 0) & (next_link(links, link) != link))
       link = follow_far(links, IS_CPU ? i : link, keeps_markers, &is_whole);
-    link = keeps_markers | (given < 0) ? link : max(link, SETTLED);
+    link = keeps_markers || given < 0 ? link : max(link, SETTLED);
     if (IS_CPU || link != given) RACING_WRITE(links + i, link);
     if (link == i) passes[i] = 0;
     has_basins |= link >= 0;

@@ -13,7 +13,7 @@ from .._compile import is_tracing
 from ._arguments import DType, Floats, Output, for_each, real_type
 from ._binary import adjacency_of, generate_binary_structure
 from ._calls import Call, nameless
-from ._passes import step
+from ._passes import is_whole, step
 
 __all__ = [
     "center_of_mass",
@@ -154,10 +154,27 @@ def _at_once(name: str, values: Any, **parameters: Any) -> NDArray[Any]:
     return np.array(call.give(step(name, call.input, **parameters))[0])
 
 
-def _fits_the_table(labels: Any) -> bool:
-    if labels.size == 0 or (labels.dtype.kind != "f" and labels.dtype.itemsize < 8):
+def _suits_the_table(labels: Any, wanted: int) -> bool:
+    """Whether it holds these labels, and cannot have very many rows that nobody wants."""
+    if labels.dtype.kind == "f":
+        return False
+    if labels.size == 0 or labels.dtype.itemsize < 4:
         return True
-    return labels.dtype.kind != "f" and -_EXACT < int(labels.min()) <= int(labels.max()) < _EXACT
+    least, greatest = int(labels.min()), int(labels.max())
+    is_short = greatest - least <= max(4 * wanted, labels.size // 32, 1000)
+    return is_short and -_EXACT < least <= greatest < _EXACT
+
+
+def _of_all(values: Any, column: int) -> NDArray[np.float64]:
+    """What the table would have for a single region."""
+    call = Call(values)
+    real_type(call.input)
+    if column == _COUNT:
+        return np.asarray(float(values.size))
+    is_exact = column in (_MIN, _MAX) or (column == _SUM and is_whole(values.dtype))
+    x = call.input if is_exact else xp.astype(call.input, float)
+    reduce: Any = {_MEAN: xp.mean, _MIN: xp.min, _MAX: xp.max, _SUM: xp.sum}[column]
+    return np.asarray(call.give(reduce(x))[0], float)
 
 
 def _as_labels(index: ArrayLike, dtype: DType) -> tuple[NDArray[Any], NDArray[np.bool]]:
@@ -191,10 +208,15 @@ class _Labelled:
         self.values, self.labels = nameless(input), nameless(True if labels is None else labels)
         if labels is None or index is None:
             self.labels, index = self.labels > 0, 1
-        if self.labels.shape != self.values.shape:
-            self.values, self.labels = np.broadcast_arrays(self.values, self.labels)
         self.index, self.is_label = _as_labels(index, self.labels.dtype)
-        self.is_whole = self.values.dtype.kind in "biu"
+        if self.index.ndim == 0 and self.labels.dtype != bool:
+            self.labels, self.index = self.labels == self.index, np.asarray(True)
+        if self.labels.ndim == 0:
+            self.labels = np.broadcast_to(self.labels, self.values.shape)
+        elif self.labels.shape != self.values.shape:
+            self.values, self.labels = np.broadcast_arrays(self.values, self.labels)
+        self._is_all = labels is None and self.values.size > 0
+        self.is_whole = is_whole(self.values.dtype)
 
     def numbered(self, call: Call) -> tuple[Array, NDArray[np.intp]]:
         """Gives the labels and the index with small numbers, and 0 for what the other lacks."""
@@ -207,7 +229,9 @@ class _Labelled:
         """Those columns of the table for the index, with zeros for a label that is absent."""
         values = self.values if values is None else values
         labels, wanted, is_label = self.labels, self.index, self.is_label
-        if not _fits_the_table(labels):
+        if self._is_all:
+            return [_of_all(values, column) for column in columns]
+        if not _suits_the_table(labels, wanted.size):
             call = Call(labels)
             labels, wanted = self.numbered(call)
         table = _regions(labels, values)[0]
