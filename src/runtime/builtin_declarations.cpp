@@ -168,7 +168,8 @@ class BuiltinWriter {
     const std::string store = fmt::format("vstore{}", width);
     if (words_.contains(load) || words_.contains("vload")) {
       declare(load, {"", all_types, "__attribute__((pure)) $T @(size_t, const $A $S*)", width});
-      declare(load, {"", all_types, "__attribute__((pure)) $T @(size_t, constant $S*)", width});
+      declare(load,
+              {"", all_types, "__attribute__((pure)) $T @(size_t, const constant $S*)", width});
     }
     if (words_.contains(store) || words_.contains("vstore"))
       declare(store, {"", all_types, "void @($T, size_t, $A $S*)", width});

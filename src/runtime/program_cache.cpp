@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "runtime/builtin_declarations.hpp"
 #include "runtime/cache_folders.hpp"
@@ -37,7 +38,7 @@ std::string build_options(const Device& device) {
 /// Processes that build one source at once can collide in PoCL's own cache, and the log then names
 /// none.
 bool names_error(std::string_view log) {
-  return log.find("error") != std::string_view::npos;
+  return contains_ignoring_case(log, "error");
 }
 
 /// PoCL parses Clang's header anew for each program. Users' own kernels get it all the same.

@@ -25,8 +25,9 @@ TEST_CASE("only the functions that a source names are declared, and images need 
 }
 
 TEST_CASE("a kernel gives the same with ndcl's declarations as with the compiler's") {
-  const std::string source = R"(kernel void apply(global float* x) {
-    const float4 a = vload4(0, x), b = vload4(1, x);
+  const std::string source = R"(constant float table[4] = {1, 2, 3, 4};
+  kernel void apply(global float* x) {
+    const float4 a = vload4(0, x) * vload4(0, table), b = vload4(1, x);
     float4 cosine;
     const uchar4 narrow = convert_uchar4_sat_rte(b);
     const float4 sum = sincos(a, &cosine) + clamp(b, 1.0f, 2.0f) + select(a, b, signbit(a));
