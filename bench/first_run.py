@@ -1,4 +1,4 @@
-"""What a command costs with empty caches, which is mostly compiling, over a sweep of parameters."""
+"""What commands and expressions cost with empty caches, which is mostly compiling."""
 
 import os
 import resource
@@ -20,6 +20,26 @@ SERIES = (20, 18, 9, 6)
 MANY_AXES = (4, 3, 5, 2, 3, 7, 2, 6)
 CACHES = ("NDCL_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH", "XDG_CACHE_HOME")
 PATIENCE_SECONDS = 60
+
+EXPRESSIONS = """
+a * a + 2 * a - 1; sqrt(abs(a)) + b; exp(-a * a / 2); sin(a) * cos(b); log1p(b) / (1 + a)
+where(a > b, a, b * 2); (a > 0.2) & (b < 0.7); astype(a * 255, uint8); i % 7 + i // 3
+(astype(u, float32) - 128) / 64; a[1:] - a[:-1]; a[::2, ::2] + b[1::2, 1::2]
+roll(a, 1, axis=0) + roll(a, -1, axis=1) - 2 * a; a - a[0]; a[:, :1] * b[:1, :]; a.T + b; sum(a)
+mean(a * b, axis=0); max(a, axis=1); std(d); a - mean(a); sum(i > 50); clip(d, 0.2, 0.8) ** 3
+tanh(d) + atan2(d, d + 1); abs(z * conj(z) + 1); maximum(a, b) - minimum(a, 0.5)
+flip(u, axis=1) ^ u; sum((a - b) ** 2, axis=1); any(a > 0.99); astype(floor(a * 10), int32) + i
+"""
+SESSION = """
+import sys, numpy as np, ndcl.numpy as xp
+side, texts = int(sys.argv[1]), sys.argv[2].strip().replace("\\n", ";").split(";")
+random = np.random.default_rng(1)
+names = dict(vars(xp))
+for name, dtype in zip("abdiuz", "f4 f4 f8 i4 u1 c8".split()):
+    names[name] = xp.asarray(random.uniform(0, 100, (side, side)).astype(dtype))
+for text in texts:
+    np.asarray(eval(text.strip(), names))
+"""
 
 
 def jobs(steps: list[str], shapes: list[Shape], dtypes: str) -> list[Job]:
@@ -88,20 +108,14 @@ def save_input(path: Path, shape: Shape, dtype: str, is_kspace: bool) -> None:
     np.save(path, values.astype(dtype))
 
 
-def cpu_seconds(ndcl: Path, command: str, job: Job) -> float:
-    steps, shape, dtype = job
+def cold_seconds(words: list[str | Path], what: str, **settings: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        source, result = Path(folder, "in.npy"), Path(folder, "out.npy")
-        save_input(source, shape, dtype, command == "recon")
-        words: list[str | Path] = [ndcl, command, source, result, *steps.split()]
-        if command == "recon":
-            words += ["--axes", ",".join(["x", "y", "z", "coil", "time"][: len(shape)])]
         caches = {name: f"{folder}/{name}" for name in CACHES}
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         try:
             done = subprocess.run(
                 words,
-                env=os.environ | caches,
+                env=os.environ | caches | settings,
                 capture_output=True,
                 text=True,
                 timeout=PATIENCE_SECONDS,
@@ -111,10 +125,31 @@ def cpu_seconds(ndcl: Path, command: str, job: Job) -> float:
             return float("inf")
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if done.returncode != 0:
-        sys.exit(f"{describe(job)} failed with status {done.returncode}: {done.stderr}")
+        sys.exit(f"{what} failed with status {done.returncode}: {done.stderr}")
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"{seconds:5.1f} s  {describe(job)}", file=sys.stderr)
+    print(f"{seconds:5.1f} s  {what}", file=sys.stderr)
     return seconds
+
+
+def cpu_seconds(ndcl: Path, command: str, job: Job) -> float:
+    steps, shape, dtype = job
+    with tempfile.TemporaryDirectory() as folder:
+        source, result = Path(folder, "in.npy"), Path(folder, "out.npy")
+        save_input(source, shape, dtype, command == "recon")
+        words: list[str | Path] = [ndcl, command, source, result, *steps.split()]
+        if command == "recon":
+            words += ["--axes", ",".join(["x", "y", "z", "coil", "time"][: len(shape)])]
+        return cold_seconds(words, describe(job))
+
+
+def expression_row(ndcl: Path, side: int) -> list[str]:
+    words: list[str | Path] = [sys.executable, "-c", SESSION, str(side), EXPRESSIONS]
+    package = str(ndcl.parents[1] / "python")
+    times = [
+        cold_seconds(words, f"expressions on {side}x{side}", PYTHONPATH=package, NDCL_DRAFTS=drafts)
+        for drafts in ("", "0")
+    ]
+    return [f"{side}x{side}", *(f"{seconds:.1f} s" for seconds in times)]
 
 
 def describe(job: Job) -> str:
@@ -130,6 +165,11 @@ def row(ndcl: Path, command: str, family: list[Job]) -> list[str]:
 
 
 def report(ndcl: Path) -> None:
+    print_table(
+        "30 new expressions, with Python's start",
+        ["Arrays", "With drafts", "Without"],
+        (expression_row(ndcl, side) for side in (64, 256)),
+    )
     head = ["Cases", "Median", "Most", "The case that costs most"]
     print_table("First run of a step", head, (row(ndcl, "run", one) for one in step_jobs()))
     print_table("First reconstruction", head, (row(ndcl, "recon", one) for one in recon_jobs()))

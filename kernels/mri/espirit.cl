@@ -10,6 +10,13 @@
 #define ENTRIES (COILS * (COILS + 1) / 2)
 #define ITERATIONS 30
 
+// Unrolling a loop of unknown length only takes time to compile.
+#if IS_GENERAL
+#define OVER_COILS ROLLED
+#else
+#define OVER_COILS
+#endif
+
 #define pair_product JOIN_EXPANDED(multiply_, REAL)
 
 // Sums the series along y and z. `waves` has for each axis, place and term a root of unity.
@@ -30,7 +37,7 @@ kernel void fold_rows(global const Pair* series, global const Pair* waves_y,
 
 OUTLINED void evaluate(Complex* matrix, global const Pair* row, global const Pair* waves, int terms,
                        int x, int width, int coils) {
-  for (int i = 0; i < ENTRIES; ++i) matrix[i] = (Complex){0, 0};
+  OVER_COILS for (int i = 0; i < ENTRIES; ++i) matrix[i] = (Complex){0, 0};
   for (int term = 0; term < terms; ++term) {
     Lanes re, im;
     for (int lane = 0; lane < LANES; ++lane) {
@@ -38,7 +45,7 @@ OUTLINED void evaluate(Complex* matrix, global const Pair* row, global const Pai
       re.each[lane] = wave.x;
       im.each[lane] = wave.y;
     }
-    for (int i = 0; i < ENTRIES; ++i) {
+    OVER_COILS for (int i = 0; i < ENTRIES; ++i) {
       const Pair factor = row[term * ENTRIES + i];
       matrix[i] = add_product(matrix[i], (Complex){re.all, im.all}, (Complex){factor.x, factor.y});
     }
@@ -50,9 +57,9 @@ OUTLINED PART iterate(const Complex* restrict matrix, Complex* restrict vectors,
                       int coils) {
   Complex* const own = vectors + set * COILS;
   Complex next[MOST_COILS];
-  for (int row = 0, i = 0; row < COILS; ++row, ++i) {
+  OVER_COILS for (int row = 0, i = 0; row < COILS; ++row, ++i) {
     Complex sum = {0, 0};
-    for (int column = 0; column < row; ++column, ++i) {
+    OVER_COILS for (int column = 0; column < row; ++column, ++i) {
       sum = add_product(sum, matrix[i], own[column]);
       next[column] = add_product(next[column], conjugate(matrix[i]), own[row]);
     }
@@ -60,14 +67,17 @@ OUTLINED PART iterate(const Complex* restrict matrix, Complex* restrict vectors,
   }
   for (const Complex* earlier = vectors; earlier != own; earlier += COILS) {
     Complex shared = {0, 0};
-    for (int c = 0; c < COILS; ++c) shared = add_product(shared, next[c], conjugate(earlier[c]));
-    for (int c = 0; c < COILS; ++c) next[c] = difference(next[c], product(shared, earlier[c]));
+    OVER_COILS for (int c = 0; c < COILS; ++c) shared =
+        add_product(shared, next[c], conjugate(earlier[c]));
+    OVER_COILS for (int c = 0; c < COILS; ++c) next[c] =
+        difference(next[c], product(shared, earlier[c]));
   }
   PART square = 0;
-  for (int c = 0; c < COILS; ++c) square += next[c].re * next[c].re + next[c].im * next[c].im;
+  OVER_COILS for (int c = 0; c < COILS; ++c) square +=
+      next[c].re * next[c].re + next[c].im * next[c].im;
   const PART length = sqrt(square);
   const PART inverse = length > 0 ? 1 / length : 0;
-  for (int c = 0; c < COILS; ++c) own[c] = scaled(next[c], inverse);
+  OVER_COILS for (int c = 0; c < COILS; ++c) own[c] = scaled(next[c], inverse);
   return length;
 }
 
@@ -82,14 +92,15 @@ kernel void eigenmaps(global const Pair* rows, global const Pair* waves_x, int t
   evaluate(matrix, rows + (long)y * terms * ENTRIES, waves_x, terms, x, width, coils);
 
   Complex vectors[MOST_SETS * MOST_COILS];
-  for (int i = 0; i < SETS * COILS; ++i) vectors[i] = (Complex){(REAL)(i % COILS == i / COILS), 0};
+  OVER_COILS for (int i = 0; i < SETS * COILS; ++i) vectors[i] =
+      (Complex){(REAL)(i % COILS == i / COILS), 0};
   for (int set = 0; set < SETS; ++set) {
     PART value = 0;
     for (int i = 0; i < ITERATIONS; ++i) value = iterate(matrix, vectors, set, coils);
     const PART kept = value >= crop ? (PART)1 : (PART)0;
     for (int coil = 0; coil < true_coils; ++coil) {
       Complex map = {0, 0};
-      for (int c = 0; c < COILS; ++c) {
+      OVER_COILS for (int c = 0; c < COILS; ++c) {
         const Pair share = basis[c * true_coils + coil];
         map = add_product(map, vectors[set * COILS + c], (Complex){share.x, share.y});
       }

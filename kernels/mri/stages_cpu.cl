@@ -97,7 +97,8 @@ OUTLINED void prime_stage(const Stage* given, int prime) {
 
 #define STAGE_CASE(radix) \
   case radix:             \
-    return stage_##radix(stage);
+    stage_##radix(stage); \
+    return;
 
 OUTLINED void run_stage(const Stage* stage, int radix) {
   switch (radix) { EACH_RADIX(STAGE_CASE) }

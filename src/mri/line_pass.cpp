@@ -14,6 +14,7 @@
 #include "ndcl/mri/encoding.hpp"
 #include "process/machine.hpp"
 #include "process/vector.hpp"
+#include "runtime/pocl_cache.hpp"
 
 namespace ndcl::detail {
 
@@ -26,8 +27,8 @@ constexpr std::size_t max_length = 2048;
 /// A CPU's kernel has butterflies for these, and a loop for each other prime up to the last.
 constexpr std::array<std::size_t, 7> cpu_butterflies{2, 3, 4, 5, 6, 7, 8};
 constexpr std::size_t max_cpu_prime = 257;
-/// Of a work item's stack, so that lines of up to 1024 share a program.
-constexpr std::size_t least_cpu_slots = 4096;
+/// PoCL's threads have room for so many, with which lines of up to 1024 share a program.
+constexpr std::size_t least_pocl_slots = 4096;
 
 /// Two stages if neither needs a radix above `preferred`, or else three. Unset for a length with a
 /// prime factor above `max_radix`.
@@ -214,9 +215,11 @@ Program line_program(const Acquisition& acquisition, const Tiling& tiling,
 Kernel cpu_kernel(const Acquisition& acquisition, const LinePass::Work& work,
                   const Tiling& tiling) {
   const std::size_t slots = tiling.length * (1 + work.sets * (1 + work.expands + work.combines));
+  const std::size_t capacity = pocl::drives(acquisition.app.device().platform)
+                                   ? round_up(slots, least_pocl_slots)
+                                   : std::bit_ceil(slots);
   Defines defines{{"EACH_RADIX(F)", fmt::format("F({})", fmt::join(cpu_butterflies, ") F("))}};
-  add_numbers(defines,
-              {{"MAX_PRIME", max_cpu_prime}, {"CAPACITY", round_up(slots, least_cpu_slots)}});
+  add_numbers(defines, {{"MAX_PRIME", max_cpu_prime}, {"CAPACITY", capacity}});
   return line_program(acquisition, tiling, {cpu_butterflies.begin(), cpu_butterflies.end()},
                       defines)
       .kernel("lines");

@@ -2,6 +2,7 @@
 
 #include "mri/mask.hpp"
 #include "ndcl/ndcl.hpp"
+#include "runtime/pocl_cache.hpp"
 #include "support/arrays.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
@@ -113,8 +114,9 @@ TEST_CASE("the encoding at the sizes of real scans") {
   }
 }
 
-TEST_CASE("a CPU has one program for every length, mask and number of coils") {
-  const CLapp& app = test_app(Treat::as_cpu);
+TEST_CASE("PoCL has one program for every length, mask and number of coils") {
+  const CLapp& app = test_app();
+  if (!detail::pocl::drives(app.device().platform)) return;
   check_encoding(app, {{8, 8, 1, 2}, {8, 8, 1, 2}, {1, 8}});
   const std::size_t before = app.counters().compilations;
   for (std::size_t n = 1; n <= 70; ++n) {
