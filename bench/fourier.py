@@ -29,6 +29,8 @@ TRANSFORMS: list[tuple[str, Shape, int]] = [
     ("fft centered=true", (256, 256, 256), 3),
     ("fft", (91, 109, 91, 8), 3),
     ("fft", (64, 60, 52, 44), 4),
+    ("rfft", (1024, 1024, 64), 1),
+    ("rfft", (1024, 1024, 64), 2),
     ("rfft", (2560, 2160), 2),
     ("rfft", (256, 256, 256), 3),
 ]
@@ -65,10 +67,10 @@ class Comparison:
     def convolution_row(self) -> list[str]:
         weights = random_array((31, 31, 31), "float32")
         np.save(self.scratch / "31x31x31.npy", weights.T)
-        steps = f"convolve weights={self.scratch}/31x31x31.npy border=constant method=fft"
+        steps = f"convolve weights={self.scratch}/31x31x31.npy border=constant"
         theirs = self.peer.push(weights)
         return self.row(
-            steps, (512, 512, 64), "float32", lambda x: self.signal.fftconvolve(x, theirs, "same")
+            steps, (520, 440, 200), "float32", lambda x: self.signal.fftconvolve(x, theirs, "same")
         )
 
 

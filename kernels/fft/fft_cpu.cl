@@ -4,7 +4,10 @@
 // `steps` has the slot in the tile at which each element starts; with a chirp, the exchanges that
 // take elements there; and then the radices.
 // The stages work in place, and leave the frequencies in their order.
+// MAY_RUN_ALONG and MAY_RUN_ACROSS leave out the ways to move a tile that a program will not need.
+#include <ndcl/fft/hooks.cl>
 #include <ndcl/fft/lanes.cl>
+#include <ndcl/fft/packed.cl>
 
 // The values of all lines at one place.
 typedef union {
@@ -12,95 +15,156 @@ typedef union {
   Pair each[LANES];
 } Row;
 
-// A tile's lines in one array. Lanes past the last line repeat it.
+// A tile's lines in one array.
 typedef struct {
   long start[LANES];
   long step;
+  int places;
+  // Whether those of each half are neighbours.
   bool is_side_by_side;
 } Side;
 
-OUTLINED void locate(Side* side, const Lines* lines, long first, long across) {
-  const int count = min((long)LANES, lines->count - first);
-  long place = first % across;
+// The first line in half a tile. Where lines lie side by side, no half straddles two such rows. The
+// last overlaps the one before instead, which is in the same tile, so that all can work in place.
+OUTLINED long first_line(const Lines* lines, long number) {
+  const long inner = lines->inner;
+  if (inner < HALF_LANES) return min(number * HALF_LANES, lines->count - 1);
+  const long needed = (inner + HALF_LANES - 1) / HALF_LANES;
+  const long halves = needed + (inner % HALF_LANES != 0 && needed % 2 != 0);
+  const long row = number / halves;
+  const long place = max(number - row * halves - (halves - needed), 0L) * HALF_LANES;
+  return min(row * inner + min(place, inner - HALF_LANES), lines->count - HALF_LANES);
+}
+
+// Lanes past the last line repeat it.
+OUTLINED void locate(Side* side, const Lines* lines, const long* firsts, long across, int places) {
   side->step = across;
-  side->is_side_by_side = place + LANES <= across;
-  side->start[0] = line_start(first, across, lines->length);
-  ROLLED for (int lane = 1; lane < LANES; ++lane) {
-    if (++place == across) place = 0;
-    const long gap = place == 0 ? across * (lines->length - 1) + 1 : 1;
-    side->start[lane] = side->start[lane - 1] + (lane < count ? gap : 0);
-  }
-}
-
-INLINE int element_at(int place, const Lines* lines) {
-  return place_in_line(place, lines->length - lines->origin, lines->length);
-}
-
-OUTLINED void load_tile(local Complex* tile, global const Pair* src, const Side* side,
-                        const Lines* lines, global const int* slots, REAL sign) {
-  const int length = lines->length;
-#define PUT(place, re, im)                            \
-  tile[slots[element_at(place, lines)]] = (Complex) { \
-    re, (im)*sign                                     \
-  }
-  if (side->step == 1 && length >= HALF_LANES) {
-    ROLLED for (int next = 0; next < length; next += HALF_LANES) {
-      const int place = min(next, length - HALF_LANES);
-      PART rows[LANES];
-      UNROLL for (int i = 0; i < LANES; ++i) rows[i] =
-          VLOAD(REAL, LANES, src + side->start[i] + place);
-      transpose(rows);
-      UNROLL for (int i = 0; i < HALF_LANES; ++i) PUT(place + i, rows[2 * i], rows[2 * i + 1]);
+  side->places = places;
+  side->is_side_by_side = true;
+  ROLLED for (int part = 0; part < 2; ++part) {
+    long* const start = side->start + part * HALF_LANES;
+    const long count = lines->count - firsts[part];
+    long place = firsts[part] % across;
+    side->is_side_by_side &= place + HALF_LANES <= across;
+    start[0] = line_start(firsts[part], across, places);
+    ROLLED for (int lane = 1; lane < HALF_LANES; ++lane) {
+      if (++place == across) place = 0;
+      const long gap = place == 0 ? across * (places - 1) + 1 : 1;
+      start[lane] = start[lane - 1] + (lane < count ? gap : 0);
     }
-    return;
-  }
-  ROLLED for (int place = 0; place < length; ++place, src += side->step) {
-    Complex value;
-    if (side->is_side_by_side) {
-      global const Pair* const row = src + side->start[0];
-      PREFETCH(row + LANES);
-      PREFETCH(row + LANES + HALF_LANES);
-      value = unzipped(VLOAD(REAL, LANES, row), VLOAD(REAL, LANES, row + HALF_LANES));
-    } else {
-      Row row;
-      UNROLL for (int i = 0; i < LANES; ++i) row.each[i] = src[side->start[i]];
-      value = unzipped(row.half_row[0], row.half_row[1]);
-    }
-    PUT(place, value.re, value.im);
   }
 }
 
-OUTLINED void store_tile(local const Complex* tile, global Pair* dst, const Side* side,
-                         const Lines* lines, Pair scale) {
-  const int length = lines->length;
-  if (side->step == 1 && length >= HALF_LANES) {
-    ROLLED for (int next = 0; next < length; next += HALF_LANES) {
-      const int place = min(next, length - HALF_LANES);
+// Values on their way through a hook: from a tile unless they are loaded, and into one unless they
+// are stored.
+typedef struct {
+  local Complex* from;
+  Pair scale;
+  local Complex* to;
+  // Null leaves them in their order.
+  global const int* slots;
+  REAL sign;
+} Move;
+
+INLINE int element_at(int place, int origin, int length) {
+  return place >= origin ? place - origin : place - origin + length;
+}
+
+INLINE Complex taken(Move move, int n) {
+  return (Complex){move.from[n].re * move.scale.x, move.from[n].im * move.scale.y};
+}
+
+INLINE void put(Move move, int n, Complex value) {
+  move.to[move.slots ? move.slots[n] : n] = (Complex){value.re, value.im * move.sign};
+}
+
+// What the next tile will move, if the hook's first array lies as the lines do.
+INLINE void prefetch_pair(int hook, long index, MEMORY_PARAMETERS) {
+  if (hook == LOAD) PREFETCH(src + index * PARTS_OF(loaded_t));
+  if (hook == STORE) PREFETCH(dst + index * PARTS_OF(result_t));
+}
+
+#if IS_UNHOOKED
+#define UNROLL_UNHOOKED UNROLL
+#else
+#define UNROLL_UNHOOKED ROLLED
+#endif
+
+INLINE void move_tile(int hook, Move move, const Side* side, const Lines* lines,
+                      MEMORY_PARAMETERS) {
+  const int places = side->places, origin = lines->origin, length = lines->length;
+  const long step = side->step;
+#define ELEMENT(place) element_at(place, origin, length)
+#if PAIRS == LANES
+  // Every row is one pack, and the compiler may keep the parts apart on their way through the hook.
+  ROLLED for (long place = 0, index = side->start[0]; place < places; ++place, index += step) {
+    const Complex value = hook == LOAD ? (Complex){0, 0} : taken(move, ELEMENT(place));
+    Lanes re = {value.re}, im = {value.im};
+    Pack pack;
+    UNROLL for (int i = 0; i < LANES; ++i) pack.pair[i] = (Pair)(re.each[i], im.each[i]);
+    prefetch_pair(hook, index + LANES, MEMORY);
+    hook_pack(hook, &pack, index, MEMORY);
+    UNROLL for (int i = 0; i < LANES; ++i) re.each[i] = pack.pair[i].x, im.each[i] = pack.pair[i].y;
+    if (hook != STORE) put(move, ELEMENT(place), (Complex){re.all, im.all});
+  }
+#else
+  if (MAY_RUN_ALONG && step == 1 && places >= HALF_LANES) {
+    ROLLED for (int next = 0; next < places; next += HALF_LANES) {
+      const int place = min(next, places - HALF_LANES);
       PART rows[LANES];
-      UNROLL for (int i = 0; i < HALF_LANES; ++i) {
-        const Complex value = tile[element_at(place + i, lines)];
-        rows[2 * i] = value.re * scale.x;
-        rows[2 * i + 1] = value.im * scale.y;
+      if (hook != LOAD) {
+        UNROLL for (int i = 0; i < HALF_LANES; ++i) {
+          const Complex value = taken(move, ELEMENT(place + i));
+          rows[2 * i] = value.re;
+          rows[2 * i + 1] = value.im;
+        }
+        transpose(rows);
       }
+      UNROLL_UNHOOKED for (int i = 0; i < LANES; ++i) {
+        Pack pack = {hook == LOAD ? 0 : rows[i]};
+        prefetch_pair(hook, side->start[0] + (places + next) * LANES + i * HALF_LANES, MEMORY);
+        hook_pack(hook, &pack, side->start[i] + place, MEMORY);
+        rows[i] = pack.all;
+      }
+      if (hook == STORE) continue;
       transpose(rows);
-      UNROLL for (int i = 0; i < LANES; ++i)
-          VSTORE(REAL, LANES, rows[i], dst + side->start[i] + place);
+      UNROLL for (int i = 0; i < HALF_LANES; ++i)
+          put(move, ELEMENT(place + i), (Complex){rows[2 * i], rows[2 * i + 1]});
     }
     return;
   }
-  ROLLED for (int place = 0; place < length; ++place, dst += side->step) {
-    const Complex value = tile[element_at(place, lines)];
-    const PART re = value.re * scale.x;
-    const PART im = value.im * scale.y;
-    const Row row = {{zipped(re.lo, im.lo), zipped(re.hi, im.hi)}};
-    if (side->is_side_by_side) {
-      VSTORE(REAL, LANES, row.half_row[0], dst + side->start[0]);
-      VSTORE(REAL, LANES, row.half_row[1], dst + side->start[0] + HALF_LANES);
+  const bool is_side_by_side = MAY_RUN_ACROSS && side->is_side_by_side;
+  const long starts[2] = {side->start[0], side->start[HALF_LANES]};
+  ROLLED for (int place = 0; place < places; ++place) {
+    Complex value = hook == LOAD ? (Complex){0, 0} : taken(move, ELEMENT(place));
+    PART row[2] = {zipped(value.re.lo, value.im.lo), zipped(value.re.hi, value.im.hi)};
+    if (is_side_by_side) {
+      UNROLL for (int i = 0; i < 2; ++i) {
+        Pack pack = {row[i]};
+        prefetch_pair(hook, starts[i] + place * step + LANES, MEMORY);
+        hook_pack(hook, &pack, starts[i] + place * step, MEMORY);
+        row[i] = pack.all;
+      }
     } else {
-      ROLLED for (int i = 0; i < LANES; ++i) dst[side->start[i]] = row.each[i];
+      Pack packs[2] = {{row[0]}, {row[1]}};
+      UNROLL_UNHOOKED for (int i = 0; i < LANES; ++i) hook_pair(
+          hook, packs + i / HALF_LANES, i % HALF_LANES, side->start[i] + place * step, MEMORY);
+      row[0] = packs[0].all;
+      row[1] = packs[1].all;
     }
+    if (hook != STORE) put(move, ELEMENT(place), unzipped(row[0], row[1]));
   }
+#endif
 }
+
+#define MOVER(name, hook)                                                                         \
+  OUTLINED void name(const Move* move, const Side* side, const Lines* lines, MEMORY_PARAMETERS) { \
+    move_tile(hook, *move, side, lines, MEMORY);                                                  \
+  }
+
+MOVER(load_tile, LOAD)
+MOVER(pass_tile_on, MIDDLE)
+MOVER(store_tile, STORE)
 
 // A stage joins `radix` transforms of `done` elements each.
 #define FOR_EACH_BUTTERFLY(radix)                                                      \
@@ -112,8 +176,9 @@ OUTLINED void store_tile(local const Complex* tile, global Pair* dst, const Side
 #define STAGE(radix)                                                                               \
   OUTLINED void stage_##radix(local Complex* tile, int size, int done, global const Pair* roots) { \
     FOR_EACH_BUTTERFLY(radix) {                                                                    \
-      Complex v[radix] = {VALUE(0)};                                                               \
-      UNROLL for (int r = 1; r < radix; ++r) v[r] = TURNED(r);                                     \
+      Complex v[radix];                                                                            \
+      UNROLL for (int r = 0; r < radix; ++r) v[r] = VALUE(r);                                      \
+      if (k > 0) UNROLL for (int r = 1; r < radix; ++r) v[r] = TURNED(r);                          \
       dft_##radix(v);                                                                              \
       UNROLL for (int r = 0; r < radix; ++r) VALUE(r) = v[r];                                      \
     }                                                                                              \
@@ -214,12 +279,12 @@ OUTLINED Complex lane_roots(global const Pair* turns, int bits, const long* plac
 }
 
 // Roots are gathered lane by lane, so most are made as the product of two that have been.
-OUTLINED void turn_for_rest(local Complex* tile, const Lines* lines, long first,
+OUTLINED void turn_for_rest(local Complex* tile, const Lines* lines, const long* firsts,
                             global const Pair* turns) {
   enum { RUN = 32 };
   long places[LANES];
   ROLLED for (int i = 0; i < LANES; ++i) places[i] =
-      min(first + i, lines->count - 1) / lines->inner % lines->rest;
+      min(firsts[i / HALF_LANES] + i % HALF_LANES, lines->count - 1) / lines->inner % lines->rest;
   Complex low[RUN];
   Complex high;
   ROLLED for (int n = 0; n < lines->length; ++n) {
@@ -229,23 +294,88 @@ OUTLINED void turn_for_rest(local Complex* tile, const Lines* lines, long first,
   }
 }
 
-// `sign` is that of the imaginary parts on the way in, and `scale` is for both on the way out.
-kernel void fft_cpu(global const Pair* src, global Pair* dst, Lines lines, REAL sign, REAL scale,
-                    global const Pair* roots, global const Pair* chirp, global const Pair* turns,
-                    global const int* steps, local PART* memory) {
-  local Complex* const tile = (local Complex*)memory;
-  const long first = get_global_id(0) * LANES;
-  Side side;
-  locate(&side, &lines, first, lines.inner * lines.rest);
-  load_tile(tile, src, &side, &lines, steps, sign);
-  if (lines.size == lines.length) {
-    run_stages(tile, lines.size, steps + lines.size, roots);
+// The conjugates of the packed values go to their slots, for an inverse transform.
+OUTLINED void pack_spectrum(local const Complex* from, local Complex* to, int m,
+                            global const int* slots, global const Pair* turns) {
+  ROLLED for (int k = 0; 2 * k <= m; ++k) {
+    Complex own = from[k], opposite = from[m - k];
+    pack_both(&own, &opposite, turns[k], k == 0);
+    to[slots[k > 0 ? m - k : 0]] = conjugate(opposite);
+    to[slots[k]] = conjugate(own);
+  }
+}
+
+OUTLINED void unpack_spectrum(local Complex* tile, int m, global const Pair* turns) {
+  tile[m] = tile[0];
+  ROLLED for (int k = 0; 2 * k <= m; ++k) {
+    Complex own = tile[k], opposite = tile[m - k];
+    unpack_both(&own, &opposite, turns[k]);
+    tile[k] = own;
+    tile[m - k] = opposite;
+  }
+}
+
+// Lets a move end where a transform starts.
+INLINE void aim(Move* move, local Complex* tile, const Lines* lines, REAL sign,
+                global const int* steps) {
+  const bool is_spectrum = MAY_BE_REAL && lines->is_real && sign < 0;
+  move->to = tile;
+  move->slots = is_spectrum ? 0 : steps;
+  move->sign = is_spectrum ? 1 : sign;
+}
+
+// Transforms what a move has brought, and starts the next one. It returns the tile that is free.
+OUTLINED local Complex* transform(Move* move, local Complex* spare, const Lines* lines, REAL sign,
+                                  REAL scale, global const int* steps, global const Pair* roots,
+                                  global const Pair* chirp, global const Pair* turns) {
+  local Complex* tile = move->to;
+  if (MAY_BE_REAL && lines->is_real && sign < 0) {
+    pack_spectrum(tile, spare, lines->length, steps, turns);
+    tile = spare;
+    spare = move->to;
+  }
+  if (MAY_HAVE_CHIRP && lines->size > lines->length) {
+    convolve_with_chirp(tile, lines, steps, roots, chirp);
   } else {
-    convolve_with_chirp(tile, &lines, steps, roots, chirp);
+    run_stages(tile, lines->size, steps + lines->size, roots);
   }
-  if (lines.rest > 1) {
-    turn_for_rest(tile, &lines, first, turns);
-    locate(&side, &lines, first, lines.inner);
+  if (MAY_BE_REAL && lines->is_real && sign > 0) unpack_spectrum(tile, lines->length, turns);
+  move->from = tile;
+  move->scale = (Pair)(scale, scale * sign);
+  return spare;
+}
+
+OUTLINED void transform_tile(long number, const Lines* lines, const REAL* signs, const REAL* scales,
+                             global const Pair* roots, global const Pair* chirp,
+                             global const Pair* turns, global const int* steps, local Complex* tile,
+                             MEMORY_PARAMETERS) {
+  const long firsts[2] = {first_line(lines, 2 * number), first_line(lines, 2 * number + 1)};
+  Side side;
+  Move move;
+  locate(&side, lines, firsts, lines->inner * lines->rest,
+         lines->length + (lines->is_real && signs[0] < 0));
+  aim(&move, tile, lines, signs[0], steps);
+  load_tile(&move, &side, lines, MEMORY);
+  local Complex* const spare = transform(&move, tile + lines->size + 1, lines, signs[0], scales[0],
+                                         steps, roots, chirp, turns);
+  if (IS_UNHOOKED && lines->rest > 1) turn_for_rest(tile, lines, firsts, turns);
+  if (IS_TWICE) {
+    if (lines->is_real) locate(&side, lines, firsts, 1, lines->length + (signs[0] > 0));
+    aim(&move, spare, lines, signs[1], steps);
+    pass_tile_on(&move, &side, lines, MEMORY);
+    transform(&move, move.from, lines, signs[1], scales[1], steps, roots, chirp, turns);
   }
-  store_tile(tile, dst, &side, &lines, (Pair)(scale, scale * sign));
+  if (side.step != lines->inner || side.places != lines->kept)
+    locate(&side, lines, firsts, lines->inner, lines->kept);
+  store_tile(&move, &side, lines, MEMORY);
+}
+
+// A sign is that of the imaginary parts on the way in and out, and a scale is for the way out.
+kernel void fft_cpu(global const input_t* src, global output_t* dst, Lines lines, REAL sign,
+                    REAL scale, REAL second_sign, REAL second_scale, global const Pair* roots,
+                    global const Pair* chirp, global const Pair* turns, global const int* steps,
+                    local PART* memory HOOK_PARAMETERS) {
+  const REAL signs[2] = {sign, second_sign}, scales[2] = {scale, second_scale};
+  transform_tile(get_global_id(0), &lines, signs, scales, roots, chirp, turns, steps,
+                 (local Complex*)memory, MEMORY);
 }

@@ -1,94 +1,136 @@
-// The Fourier kernel for GPUs; see lines.cl. A work group takes a tile of LANES lines, and its
-// items share each stage's butterflies. The stages are Stockham's, which keep the frequencies in
-// order. The first reads memory and the last writes it, and between them values meet in the tile.
+// The Fourier kernel for GPUs; see lines.cl. A work group takes a tile of LINES lines, which its
+// items hold in their registers. The stages are Stockham's, which keep the frequencies in order,
+// and between them the values change hands in local memory.
 //
-// The host writes STAGES. Further macros: LENGTH, SIZE, GROUP, PITCH (from line to line in the
-// tile), HAS_REST, SKIPS (see SLOT), and READS_ALONG and WRITES_ALONG, which say that a line's
-// elements are neighbours in memory. Work items are numbered along whichever is contiguous.
+// The host writes STEPS, as calls of WITH and BARRIER. Further macros: LENGTH, SIZE, ORIGIN, KEPT,
+// GROUP, HELD (the most values of an item), PITCH (from line to line in the tile), SKIP (see SLOT),
+// HAS_REST, GOES_BACK (from the last tile to the first), and IS_SPLIT, with which the tile has room
+// for only one part of each value at a time.
+#include <ndcl/fft/hooks.cl>
+#include <ndcl/fft/packed.cl>
 
-// A slot left out after every 16 spreads the results of an even first radix over the banks.
-#define SLOT(lane, n) tile[(lane)*PITCH + (n) + (SKIPS ? (n) / 16 : 0)]
+// How items are numbered, which is along whatever is contiguous in memory. Half a real line's
+// spectrum is held FROM_BOTH_ENDS, as the frequencies k and LENGTH - k.
+enum { ACROSS, ALONG, FROM_BOTH_ENDS };
 
-// Where a stage takes its values, and where it leaves them.
-enum { MEMORY, TILE, FILTERED_TILE };
-
-// Defines `lane` and `number` for each of this item's butterflies.
-#define FOR_EACH_BUTTERFLY(body)                                                \
-  UNROLL for (int turn = 0; turn < TURNS; ++turn) {                             \
-    const uint own = get_local_id(0) + turn * GROUP;                            \
-    const uint lane = ALONG ? own / EACH : get_local_id(0) % LANES;             \
-    const uint number = ALONG ? own % EACH : own / LANES;                       \
-    if ((LANES * EACH % GROUP == 0 || own < LANES * EACH) && lane < lanes) body \
+// Does `action` for each of this item's butterflies, whose values are x, if a line has `each` of
+// them.
+#define WITH(radix, each, order, action)                                        \
+  {                                                                             \
+    enum { RADIX = radix, EACH = each, ORDER = order };                         \
+    UNROLL for (int turn = 0; turn * GROUP < LINES * EACH; ++turn) {            \
+      const uint own = get_local_id(0) + turn * GROUP;                          \
+      const uint lane = order == ACROSS ? get_local_id(0) % LINES : own / EACH; \
+      const uint number = order == ACROSS ? own / LINES : own % EACH;           \
+      Complex* const x = held + turn * RADIX;                                   \
+      if ((turn + 1) * GROUP <= LINES * EACH || own < LINES * EACH) {           \
+        action;                                                                 \
+      }                                                                         \
+    }                                                                           \
   }
+#define IS(order) ((int)ORDER == order)
+#define BARRIER barrier(CLK_LOCAL_MEM_FENCE);
+// In place, a line must have been read before it is written.
+#define FIRST_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+// Before a stage, and after the last, x[r] is element n of its line.
+#define FOR_EACH_VALUE                           \
+  UNROLL for (uint r = 0, n = number; r < RADIX; \
+              ++r, n = IS(FROM_BOTH_ENDS) ? LENGTH - n : n + EACH)
 
 // Joins `radix` transforms of `done` elements each.
-#define STAGE(radix, done, from, to)                                                              \
-  {                                                                                               \
-    enum {                                                                                        \
-      EACH = SIZE / radix,                                                                        \
-      TURNS = (LANES * EACH + GROUP - 1) / GROUP,                                                 \
-      ALONG = to == MEMORY ? WRITES_ALONG : READS_ALONG                                           \
-    };                                                                                            \
-    Complex v[TURNS][radix];                                                                      \
-    FOR_EACH_BUTTERFLY({                                                                          \
-      UNROLL for (int r = 0; r < radix; ++r) v[turn][r] =                                         \
-          from == MEMORY ? READ(lane, number + r * EACH) : SLOT(lane, number + r * EACH);         \
-    })                                                                                            \
-    if (from != MEMORY && to != MEMORY) barrier(CLK_LOCAL_MEM_FENCE);                             \
-    FOR_EACH_BUTTERFLY({                                                                          \
-      const uint k = number % done;                                                               \
-      UNROLL for (int r = 1; r < (done > 1 ? radix : 0); ++r) v[turn][r] =                        \
-          times_root(v[turn][r], roots[r * done + k - 1]);                                        \
-      dft_##radix(v[turn]);                                                                       \
-      UNROLL for (int r = 0; r < radix; ++r) {                                                    \
-        const uint n = (number - k) * radix + k + r * done;                                       \
-        if (to == MEMORY) WRITE(lane, n, v[turn][r]);                                             \
-        if (to == TILE) SLOT(lane, n) = v[turn][r];                                               \
-        if (to == FILTERED_TILE)                                                                  \
-          SLOT(lane, n) = conjugate(times_root(v[turn][r], chirp[LENGTH + n]));                   \
-      }                                                                                           \
-    })                                                                                            \
-    if (to != MEMORY) barrier(CLK_LOCAL_MEM_FENCE | (from == MEMORY ? CLK_GLOBAL_MEM_FENCE : 0)); \
+#define STAGE(radix, done, first_root)                                    \
+  UNROLL for (int r = 1; r < (done > 1 ? radix : 0); ++r) x[r] =          \
+      times_root(x[r], roots[first_root + r * done + number % done - 1]); \
+  dft_##radix(x)
+
+// A slot left out after every SKIP spreads the results of an even radix over the banks.
+#define SLOT(n) tile[lane * PITCH + (n) + (SKIP > 0 ? (n) / MAXIMUM(SKIP, 1) : 0)]
+#define PUT(done, part)                  \
+  UNROLL for (int r = 0; r < RADIX; ++r) \
+      SLOT((number - number % done) * RADIX + number % done + r * done) = x[r] part
+#define GET(part) FOR_EACH_VALUE x[r] part = SLOT(n)
+
+#define PACK_AND_PUT                               \
+  pack_both(x, x + 1, turns[number], number == 0); \
+  FOR_EACH_VALUE SLOT(n) = x[r]
+#define GET_AND_UNPACK                            \
+  FOR_EACH_VALUE x[r] = SLOT(n < LENGTH ? n : 0); \
+  unpack_both(x, x + 1, turns[number])
+
+#define SIGN(sign) FOR_EACH_VALUE x[r].im *= sign
+#define SCALE(sign, scale)                  \
+  FOR_EACH_VALUE x[r] = (Complex) {         \
+    x[r].re *scale, x[r].im *(scale * sign) \
   }
+#define CHIRP                                                                 \
+  FOR_EACH_VALUE x[r] = n < LENGTH ? times_root(x[r], chirp[n]) : (Complex) { \
+    0, 0                                                                      \
+  }
+#define FILTER FOR_EACH_VALUE x[r] = conjugate(times_root(x[r], chirp[LENGTH + n]))
+#define TURN_FOR_REST                         \
+  FOR_EACH_VALUE x[r] = times_root(           \
+      x[r], long_root(turns, lines.turn_bits, \
+                      (IS(ACROSS) ? own_line / inner : first + lane) % (INDEX)lines.rest * n))
 
-INLINE Complex read_element(global const Pair* line, INDEX step, int n, int origin, REAL sign,
-                            global const Pair* chirp) {
-  if (SIZE > LENGTH && n >= LENGTH) return (Complex){0, 0};
-  const Pair pair = line[place_in_line(n, origin, LENGTH) * step];
-  const Complex value = {pair.x, pair.y * sign};
-  return SIZE > LENGTH ? times_root(value, chirp[n]) : value;
+// Where element n lies, in lines of `places` of which `across` lie side by side. Lanes past the
+// last line read that again, so that no load waits for a branch.
+#define PLACE(n) (ORIGIN > 0 ? place_in_line(n, ORIGIN, LENGTH) : (int)(n))
+#define INDEX_IN(places, across)                                                \
+  widened(IS(ACROSS) ? line_start(own_line, across, places) + PLACE(n) * across \
+                     : (first + min(lane, lanes - 1)) * places + PLACE(n))
+#define FOR_EACH_PLACE(places)                                               \
+  FOR_EACH_VALUE if ((SIZE == LENGTH || IS(FROM_BOTH_ENDS) || n < LENGTH) && \
+                     (places >= LENGTH + IS(FROM_BOTH_ENDS) || PLACE(n) < places))
+
+INLINE ulong widened(INDEX index) {
+  return sizeof(INDEX) == 4 ? (ulong)(uint)index : (ulong)index;
 }
 
-INLINE void write_element(Complex value, global Pair* line, INDEX step, int n, int origin,
-                          Pair scale, global const Pair* chirp, global const Pair* turns, int bits,
-                          INDEX place_in_rest) {
-  if (SIZE > LENGTH && n >= LENGTH) return;
-  if (SIZE > LENGTH) value = times_root(conjugate(value), chirp[n]);
-  if (HAS_REST) value = times_root(value, long_root(turns, bits, place_in_rest * n));
-  line[place_in_line(n, origin, LENGTH) * step] = (Pair)(value.re, value.im) * scale;
-}
+#define THROUGH(hook_call)                    \
+  {                                           \
+    Pack pack = {(Pair)(x[r].re, x[r].im)};   \
+    hook_call;                                \
+    x[r] = (Complex){pack.all.x, pack.all.y}; \
+  }
+#define HOOK(hook, places, across)  \
+  if (hook == LOAD || lane < lanes) \
+  FOR_EACH_PLACE(places) THROUGH(hook_pair(hook, &pack, 0, INDEX_IN(places, across), MEMORY))
 
-#define READ(lane, n)                                                                            \
-  read_element(src + (READS_ALONG ? (first + lane) * LENGTH : source), READS_ALONG ? 1 : across, \
-               n, lines.origin, sign, chirp)
-#define WRITE(lane, n, value)                                                                  \
-  write_element(value, dst + (WRITES_ALONG ? (first + lane) * LENGTH : target),                \
-                WRITES_ALONG ? 1 : inner, n, lines.origin, (Pair)(scale, scale * sign), chirp, \
-                turns, lines.turn_bits,                                                        \
-                (WRITES_ALONG ? first + lane : own_line / inner) % (INDEX)lines.rest)
+// What the middle hook reads is all under way at once, and early, if registers can hold it.
+#define READS_AHEAD (sizeof(middle_reads_t) <= 2 * sizeof(Pair))
+#define MIDDLE_INDEX(places) INDEX_IN(places, inner) * PARTS_OF(middle_t)
+#define READ_AHEAD(places) \
+  if (READS_AHEAD)         \
+  FOR_EACH_PLACE(places) read_middle(ahead + turn * RADIX + r, MIDDLE_INDEX(places) HOOK_ARGUMENTS)
+#define HOOK_MIDDLE(places)     \
+  if (!READS_AHEAD) {           \
+    HOOK(MIDDLE, places, inner) \
+  } else if (lane < lanes)      \
+    FOR_EACH_PLACE(places)      \
+  THROUGH(                      \
+      middle_elements(pack.middle, MIDDLE_INDEX(places), ahead + turn * RADIX + r HOOK_ARGUMENTS))
 
-// `sign` is that of the imaginary parts on the way in, and `scale` is for both on the way out.
+// A sign is that of the imaginary parts on the way in and out, and a scale is for the way out.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void fft_gpu(
-    global const Pair* src, global Pair* dst, Lines lines, REAL sign, REAL scale,
-    global const Pair* roots, global const Pair* chirp, global const Pair* turns) {
-  local Complex tile[LANES * PITCH];
-  const INDEX first = get_group_id(0) * LANES;
-  const uint lanes = min((INDEX)LANES, (INDEX)lines.count - first);
+    global const input_t* src, global output_t* dst, Lines lines, REAL sign, REAL scale,
+    REAL second_sign, REAL second_scale, global const Pair* roots, global const Pair* chirp,
+    global const Pair* turns HOOK_PARAMETERS) {
+#if IS_SPLIT
+  local REAL tile[LINES * PITCH];
+#else
+  local Complex tile[LINES * PITCH];
+#endif
+#if IS_TWICE
+  middle_reads_t ahead[HELD];
+#endif
+  Complex held[HELD] = {{0, 0}};
+  const INDEX first =
+      (GOES_BACK ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0)) * LINES;
+  const uint lanes = min((INDEX)LINES, (INDEX)lines.count - first);
   const INDEX inner = lines.inner;
-  const INDEX across = lines.inner * lines.rest;
+  const INDEX across = HAS_REST ? lines.inner * lines.rest : inner;
   // Where items are numbered across the lines, each keeps to one.
-  const INDEX own_line = first + (INDEX)(get_local_id(0) % LANES);
-  const INDEX source = line_start(own_line, across, LENGTH);
-  const INDEX target = line_start(own_line, inner, LENGTH);
-  STAGES
+  const INDEX own_line = first + min((uint)get_local_id(0) % LINES, lanes - 1);
+  STEPS
 }

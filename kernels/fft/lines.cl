@@ -4,16 +4,24 @@
 //
 // A length with a large prime factor is transformed as a convolution of a larger `size`; see
 // `chirp` in src/fft/tables.hpp. The table `chirp` then holds the chirp and its filter's spectrum.
+//
+// A real line is transformed as `length` pairs of values, and its spectrum has one more; see
+// packed.cl. The table `turns` then holds the roots for that.
+//
+// With IS_TWICE a second transform follows in the same tile, after the middle hook.
 #pragma once
 #include <ndcl/core/complex.cl>
 
-// See LineTransform.
+// See LineTables.
 typedef struct {
   long inner, rest, count;
   int length, size;
   // Where element 0 lies in a line, on both sides.
   int origin;
   int turn_bits;
+  // How many places of a line are written.
+  int kept;
+  int is_real;
 } Lines;
 
 INLINE int place_in_line(int n, int origin, int length) {

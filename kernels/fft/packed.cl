@@ -28,3 +28,18 @@ INLINE Complex repacked(Halves halves, Complex root) {
 INLINE Complex repacked_opposite(Halves halves, Complex root) {
   return conjugate(repacked((Halves){halves.high, halves.low}, root));
 }
+
+// Both ways for a single line, in place of its values at k and m - k.
+INLINE void unpack_both(Complex* own, Complex* opposite, Pair root) {
+  const Halves halves = unpacked(*own, *opposite, (Complex){root.x, root.y});
+  *own = halves.low;
+  *opposite = conjugate(halves.high);
+}
+
+// Only the real parts of the frequencies 0 and m count.
+INLINE void pack_both(Complex* own, Complex* opposite, Pair root, bool are_ends) {
+  if (are_ends) own->im = opposite->im = 0;
+  const Halves halves = {*own, conjugate(*opposite)};
+  *own = repacked(halves, (Complex){root.x, root.y});
+  *opposite = repacked_opposite(halves, (Complex){root.x, root.y});
+}

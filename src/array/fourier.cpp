@@ -1,4 +1,4 @@
-#include "ndcl/array/fourier.hpp"
+#include "array/fourier.hpp"
 
 #include <fmt/format.h>
 
@@ -18,29 +18,39 @@ enum class Transform { fft, ifft, rfft, irfft };
 
 class FourierOp final : public detail::PassOp {
  public:
-  /// The real transforms halve an axis, on which the real values have `length`.
+  /// The real transforms halve an axis, on which the real values have `length`. The result is
+  /// cropped to the lengths `kept`, if there are any, with one for each axis.
   FourierOp(Transform kind, std::vector<std::size_t> axes, FftNorm norm, std::size_t halved,
-            std::size_t length)
+            std::size_t length, std::vector<std::size_t> kept)
       : PassOp(std::array{"fft", "ifft", "rfft", "irfft"}.at(static_cast<std::size_t>(kind)),
-               std::move(axes), norm, halved, length),
+               std::move(axes), norm, halved, length, kept),
         kind_(kind),
         norm_(norm),
         halved_(halved),
-        length_(length) {}
+        length_(length),
+        kept_(std::move(kept)) {}
 
   [[nodiscard]] std::vector<ArraySpec> outputs(Specs inputs) const override {
     const auto& [shape, dtype] = inputs[0];
-    if (kind_ == Transform::irfft) return {{shape.with(halved_, length_), real_of(dtype)}};
-    return {{kind_ == Transform::rfft ? shape.with(halved_, length_ / 2 + 1) : shape,
+    if (kind_ == Transform::irfft) return {{cropped(shape.with(halved_, length_)), real_of(dtype)}};
+    return {{kind_ == Transform::rfft ? shape.with(halved_, length_ / 2 + 1) : cropped(shape),
              complex_type(dtype)}};
   }
 
  private:
+  [[nodiscard]] Shape cropped(Shape shape) const {
+    for (const std::size_t axis : axes()) {
+      if (!kept_.empty()) shape = shape.with(axis, kept_[axis]);
+    }
+    return shape;
+  }
+
   void build(PlanBuilder& builder, Operands /*operands*/) const override {
     const bool is_inverse = kind_ == Transform::ifft || kind_ == Transform::irfft;
     const Shape values = builder.spec().shape.with(halved_, length_);
-    const detail::FourierPasses passes =
+    detail::FourierPasses passes =
         fourier_passes(text(), Axes(axes().begin(), axes().end()), values, norm_, is_inverse);
+    if (!kept_.empty()) passes.kept = cropped(values);
     if (kind_ == Transform::rfft) return passes.add_halving(builder, halved_);
     if (kind_ == Transform::irfft) return passes.add_doubling(builder, halved_, length_);
     passes.add(builder, is_inverse);
@@ -50,6 +60,7 @@ class FourierOp final : public detail::PassOp {
   FftNorm norm_;
   std::size_t halved_;
   std::size_t length_;
+  std::vector<std::size_t> kept_;
 };
 
 /// Cut, or filled up with zeros.
@@ -62,7 +73,8 @@ Array with_length(Array x, std::size_t axis, std::size_t length) {
 }
 
 Array transformed(const char* name, Transform kind, Array x, const Axes& listed,
-                  std::vector<std::size_t> lengths, FftNorm norm) {
+                  std::vector<std::size_t> lengths, FftNorm norm,
+                  const std::optional<Shape>& kept = {}) {
   const std::vector<std::size_t> axes = detail::axis_numbers(name, x, listed);
   if (axes.empty()) throw UsageError(fmt::format("{} needs at least one axis", name));
   if (kind == Transform::rfft && is_complex(x.dtype()))
@@ -82,8 +94,12 @@ Array transformed(const char* name, Transform kind, Array x, const Axes& listed,
   }
   const Array input = std::move(x);
   const detail::InMemory stored(input);
+  std::vector<std::size_t> kept_in_memory(kept ? Shape::max_rank : 0);
+  for (const std::size_t axis : axes) {
+    if (kept) kept_in_memory[stored.axis(axis)] = (*kept)[axis];
+  }
   detail::ArrayState state = state_of(stored.through(std::make_shared<FourierOp>(
-      kind, stored.axes(axes), norm, stored.axis(axes[0]), lengths[0])));
+      kind, stored.axes(axes), norm, stored.axis(axes[0]), lengths[0], kept_in_memory)));
   state.geometry = detail::geometry_after(input, {state.shape, state.lazy->spec.dtype});
   return Array(std::move(state));
 }
@@ -118,6 +134,12 @@ Array rolled_by_half(const char* name, Array x, const Axes& axes, std::int64_t s
 }
 
 }  // namespace
+
+Array detail::cropped_inverse(Array x, const Axes& axes, const std::vector<std::size_t>& lengths,
+                              bool is_real, const Shape& kept) {
+  return transformed("ifftn", is_real ? Transform::irfft : Transform::ifft, std::move(x), axes,
+                     lengths, FftNorm::forward, kept);
+}
 
 Array fft(Array x, AxisName axis, std::optional<std::size_t> length, FftNorm norm) {
   return transformed_along("fft", Transform::fft, std::move(x), axis, length, norm);

@@ -13,36 +13,197 @@ namespace {
 
 /// Local memory has room for this many complex numbers side by side in its banks.
 constexpr std::size_t banks = 16;
+/// Of an item's values. More would leave too few items on a compute unit.
+constexpr std::size_t most_held_bytes = 256;
 
-/// From one line to the next in the tile. Items that are numbered across lines get other banks.
-std::size_t pitch_for(std::size_t size, std::size_t lanes) {
-  return round_up(size + size / banks, banks) + std::max<std::size_t>(1, banks / lanes);
+/// How a work group shares its lines.
+struct Tile {
+  std::size_t size;
+  std::size_t lanes;
+  std::size_t group;
+  /// Whether real and imaginary parts change hands in turn, which makes room for twice the lines.
+  bool is_split = false;
+
+  [[nodiscard]] std::size_t row() const { return is_split ? 2 * banks : banks; }
+  /// From one line to the next. Items that are numbered across lines get other banks.
+  [[nodiscard]] std::size_t pitch() const {
+    return round_up(size + size / row(), row()) + std::max<std::size_t>(1, row() / lanes);
+  }
+  [[nodiscard]] std::size_t bytes(DType dtype) const {
+    return lanes * pitch() * size_of(is_split ? real_of(dtype) : dtype);
+  }
+};
+
+/// Writes STEPS in kernels/fft/fft_gpu.cl.
+class StepWriter {
+ public:
+  /// Where the butterflies of a line are fewer than `least_run`, they would not move whole sectors,
+  /// and the values are held singly on their way from memory or to it.
+  StepWriter(const Lines& lines, const Tile& tile, std::vector<std::size_t> radices,
+             std::size_t least_run)
+      : lines_(lines), tile_(tile), radices_(std::move(radices)) {
+    const bool takes_half = lines.halving == Halving::from_half;
+    const bool reads_along = lines.inner * lines.rest == 1;
+    const Holding first = for_stage(0, reads_along ? along : across);
+    hold(takes_half ? half_spectrum() : reads_along && first.each < least_run ? singly() : first);
+    add(fmt::format("HOOK(LOAD, {}, across)", places()));
+    transform(lines.halving, "sign", "scale");
+    if (lines.is_twice) {
+      steps_.insert(last_put_, step(fmt::format("READ_AHEAD({})", places())));
+      add(fmt::format("HOOK_MIDDLE({})", places()));
+      transform(!lines.is_real() ? Halving::none
+                : takes_half     ? Halving::to_half
+                                 : Halving::from_half,
+                "second_sign", "second_scale");
+    }
+    if (!lines.gives_half()) {
+      const bool writes_along = lines.inner == 1;
+      hand_over(writes_along && now_.each < least_run
+                    ? singly()
+                    : Holding{now_.radix, now_.each, writes_along ? along : across});
+    }
+    if (!has_barrier_) barrier();
+    add("HOOK(STORE, KEPT, inner)");
+  }
+
+  [[nodiscard]] const std::string& steps() const { return steps_; }
+  [[nodiscard]] std::size_t most_held() const { return most_held_; }
+
+ private:
+  static constexpr std::string_view across = "ACROSS";
+  static constexpr std::string_view along = "ALONG";
+
+  /// How the items hold the lines; see WITH.
+  struct Holding {
+    std::size_t radix;
+    std::size_t each;
+    std::string_view order;
+
+    bool operator==(const Holding&) const = default;
+  };
+
+  [[nodiscard]] Holding for_stage(std::size_t stage, std::string_view order) const {
+    return {radices_[stage], tile_.size / radices_[stage], order};
+  }
+  [[nodiscard]] Holding singly() const { return {1, tile_.size, along}; }
+  [[nodiscard]] Holding half_spectrum() const {
+    return {2, lines_.length / 2 + 1, "FROM_BOTH_ENDS"};
+  }
+  /// Of what is held now.
+  [[nodiscard]] std::size_t places() const {
+    return lines_.length + (now_ == half_spectrum() ? 1 : 0);
+  }
+
+  void hold(const Holding& holding) {
+    now_ = holding;
+    most_held_ = std::max(most_held_, divide_up(tile_.lanes * now_.each, tile_.group) * now_.radix);
+  }
+
+  [[nodiscard]] std::string step(std::string_view action) const {
+    return fmt::format("WITH({}, {}, {}, {}) ", now_.radix, now_.each, now_.order, action);
+  }
+  void add(std::string_view action) { steps_ += step(action); }
+  void barrier() { steps_ += std::exchange(has_barrier_, true) ? "BARRIER " : "FIRST_BARRIER "; }
+
+  void through_tile(std::string_view put, const Holding& next, std::string_view get) {
+    if (has_barrier_) barrier();
+    add(put);
+    last_put_ = steps_.size();
+    barrier();
+    hold(next);
+    add(get);
+  }
+
+  /// After a stage that has joined transforms of `done` elements.
+  void exchange(std::size_t done, const Holding& next) {
+    const Holding own = now_;
+    for (const char* const part : tile_.is_split ? std::vector{".re", ".im"} : std::vector{""}) {
+      hold(own);
+      through_tile(fmt::format("PUT({}, {})", done, part), next, fmt::format("GET({})", part));
+    }
+  }
+
+  /// The same for values that are in their order.
+  void hand_over(const Holding& next) {
+    if (next != now_) exchange(now_.each, next);
+  }
+
+  /// The last stage leaves the values as a first one of its radix takes them, so the next
+  /// transform has the radices in reverse.
+  void stages() {
+    const std::size_t first_root = is_reversed_ ? tile_.size - 1 : 0;
+    for (std::size_t i = 0, done = 1; i < radices_.size(); done *= radices_[i++]) {
+      add(fmt::format("STAGE({}, {}, {})", radices_[i], done, first_root));
+      if (i + 1 == radices_.size()) break;
+      const bool is_last = i + 2 == radices_.size() && tile_.size == lines_.length;
+      exchange(done, for_stage(i + 1, is_last && lines_.inner == 1 ? along : now_.order));
+    }
+    std::ranges::reverse(radices_);
+    is_reversed_ = !is_reversed_;
+  }
+
+  void transform(Halving halving, std::string_view sign, std::string_view scale) {
+    if (halving != Halving::none) sign = halving == Halving::to_half ? "1" : "-1";
+    halving == Halving::from_half ? through_tile("PACK_AND_PUT", for_stage(0, along), "GET()")
+                                  : hand_over(for_stage(0, now_.order));
+    add(fmt::format("SIGN({})", sign));
+    if (tile_.size > lines_.length) {
+      add("CHIRP");
+      stages();
+      add("FILTER");
+      stages();
+      add("SIGN(-1)");
+      add("CHIRP");
+    } else {
+      stages();
+    }
+    if (lines_.rest > 1) add("TURN_FOR_REST");
+    add(fmt::format("SCALE({}, {})", sign, scale));
+    if (halving == Halving::to_half)
+      through_tile(fmt::format("PUT({}, )", now_.each), half_spectrum(), "GET_AND_UNPACK");
+  }
+
+  const Lines& lines_;
+  const Tile& tile_;
+  std::vector<std::size_t> radices_;
+  bool is_reversed_ = false;
+  Holding now_{};
+  bool has_barrier_ = false;
+  std::size_t most_held_ = 0;
+  std::string steps_;
+  /// Where in them the values have last left the registers.
+  std::size_t last_put_ = 0;
+};
+
+/// One stage of the largest butterflies pays if it spares a third. Along the lines, two of them do
+/// not.
+std::vector<std::size_t> radices_for(const CLapp& app, const Lines& lines, std::size_t size) {
+  const bool has_two_large =
+      lines.dtype == DType::complex64 && !lines.is_real() &&
+      (lines.inner > 1 ? size > 256 && even_factors(size, 32).size() == 2 : size == 512);
+  return even_factors(size, tuned(app, "fft.radix", has_two_large ? 32 : 16));
 }
 
-/// The calls of STAGE in kernels/fft/fft_gpu.cl. A radix of 1 only copies. It stands in where the
-/// butterflies of a line are too few to move whole sectors.
-std::string stage_calls(const Lines& lines, const std::vector<std::size_t>& radices,
-                        std::size_t size, std::size_t least_run) {
-  struct Stage {
-    std::size_t radix;
-    std::size_t done;
-    std::string_view to = "TILE";
-  };
-  std::vector<Stage> stages;
-  if (lines.inner * lines.rest == 1 && size / radices.front() < least_run) stages.push_back({1, 1});
-  for (int round = size > lines.length ? 2 : 1; round > 0; --round) {
-    for (std::size_t done = 1; const std::size_t radix : radices)
-      stages.push_back({radix, std::exchange(done, done * radix)});
-    if (round == 2) stages.back().to = "FILTERED_TILE";
+Tile tile_for(const CLapp& app, const Lines& lines, std::size_t size,
+              const std::vector<std::size_t>& radices, std::size_t most_items) {
+  // Real lines and second transforms need more registers, so they get smaller groups. But rows
+  // that straddle sectors had better be long.
+  const std::size_t element = size_of(lines.dtype);
+  const std::size_t butterflies = size / (lines.is_real() ? radices.back() : radices.front());
+  const std::size_t group = tuned(app, "fft.group", lines.is_real() ? 64 : 128);
+  const std::size_t row_bytes =
+      tuned(app, "fft.row_bytes", lines.is_twice && lines.inner * element % 32 == 0 ? 64 : 128);
+  const std::size_t items = std::bit_floor(most_items);
+  const std::size_t wanted = std::max(std::bit_floor(group / butterflies),
+                                      lines.inner * lines.rest == 1 ? 1 : row_bytes / element);
+  for (std::size_t lanes = std::min(wanted, items);; lanes /= 2) {
+    Tile tile{size, lanes, std::min(round_up(lanes * butterflies, warp_items), items)};
+    if (lanes == 1 || tile.bytes(lines.dtype) <= local_room(app)) return tile;
+    tile.is_split = true;
+    if (!lines.is_real() && tile.bytes(lines.dtype) <= local_room(app) &&
+        lanes * size * element <= tile.group * most_held_bytes)
+      return tile;
   }
-  if (lines.inner == 1 && size / radices.back() < least_run) stages.push_back({1, 1});
-  stages.back().to = "MEMORY";
-
-  std::string calls;
-  for (const auto& [radix, done, to] : stages)
-    calls +=
-        fmt::format("STAGE({}, {}, {}, {}) ", radix, done, calls.empty() ? "MEMORY" : "TILE", to);
-  return calls;
 }
 
 }  // namespace
@@ -51,45 +212,33 @@ std::size_t max_gpu_size(const CLapp& app, std::size_t bytes) {
   return (local_room(app) / bytes - 2 * banks) * banks / (banks + 1);
 }
 
-LineKernel make_gpu_kernel(const CLapp& app, const Lines& lines, std::size_t size) {
-  const std::size_t element = size_of(lines.dtype);
-  const bool reads_along = lines.inner * lines.rest == 1;
-  // One stage of the largest butterflies pays if it spares a third. Two of them do not.
-  const bool has_two_large = size == 32 * 16 && lines.dtype == DType::complex64;
-  const std::vector<std::size_t> radices =
-      even_factors(size, tuned(app, "fft.radix", has_two_large ? 32 : 16));
-  const std::size_t butterflies = size / radices.front();
-  std::set<std::size_t> written(radices.begin(), radices.end());
-  written.insert(1);
-  const std::string source =
-      fmt::format("#include <ndcl/fft/lines.cl>\n{}#include <ndcl/fft/fft_gpu.cl>\n",
-                  butterfly_source(written, lines.dtype == DType::complex128));
-
-  return within_group_limit(app, 256, [&](std::size_t limit) {
-    const std::size_t wanted =
-        std::max(std::bit_floor(tuned(app, "fft.group", 128) / butterflies),
-                 reads_along ? 1 : tuned(app, "fft.row_bytes", 128) / element);
-    std::size_t lanes = std::min(wanted, std::bit_floor(limit));
-    while (lanes > 1 && lanes * pitch_for(size, lanes) * element > local_room(app)) lanes /= 2;
-    const std::size_t group = std::min(round_up(lanes * butterflies, 32), std::bit_floor(limit));
-
-    const std::string real = opencl_type(real_of(lines.dtype));
-    Defines defines{{"REAL", real},
-                    {"PART", real},
-                    {"INDEX", index_type(app, (lines.count() + lanes) * lines.length)},
-                    {"STAGES", stage_calls(lines, radices, size, tuned(app, "fft.least_run", 8))}};
-    add_numbers(defines, {{"LENGTH", lines.length},
-                          {"SIZE", size},
-                          {"LANES", lanes},
-                          {"GROUP", group},
-                          {"PITCH", pitch_for(size, lanes)},
-                          {"SKIPS", radices.front() % 2 == 0},
-                          {"HAS_REST", lines.rest > 1},
-                          {"READS_ALONG", reads_along},
-                          {"WRITES_ALONG", lines.inner == 1}});
-    return LineKernel{app.compile(source, defines).kernel("fft_gpu"),
-                      in_groups(divide_up(lines.count(), lanes) * group, group), radices};
-  });
+LineCode gpu_code(const CLapp& app, const Lines& lines, std::size_t size, std::size_t most_items) {
+  const std::vector<std::size_t> radices = radices_for(app, lines, size);
+  const Tile tile = tile_for(app, lines, size, radices, most_items);
+  const StepWriter writer(lines, tile, radices, tuned(app, "fft.least_run", 8));
+  LineCode code{fmt::format("{}#define STEPS {}\n#include <ndcl/fft/fft_gpu.cl>\n",
+                            butterfly_source({radices.begin(), radices.end()},
+                                             lines.dtype == DType::complex128),
+                            writer.steps()),
+                {{"PART", opencl_type(real_of(lines.dtype))},
+                 {"INDEX", index_type(app, (lines.count() + tile.lanes) * (lines.length + 1))}},
+                in_groups(divide_up(lines.count(), tile.lanes) * tile.group, tile.group),
+                radices};
+  const bool has_own_banks = lines.inner > 1 && tile.lanes >= tile.row();
+  add_numbers(code.defines, {{"LENGTH", lines.length},
+                             {"SIZE", size},
+                             {"ORIGIN", lines.origin},
+                             {"KEPT", lines.kept()},
+                             {"LINES", tile.lanes},
+                             {"GROUP", tile.group},
+                             {"HELD", writer.most_held()},
+                             {"PITCH", tile.pitch()},
+                             {"SKIP", radices.front() % 2 == 0 && !has_own_banks ? tile.row() : 0},
+                             {"IS_SPLIT", tile.is_split},
+                             // It then starts with what another pass has left in the cache.
+                             {"GOES_BACK", lines.inner == 1},
+                             {"HAS_REST", lines.rest > 1}});
+  return code;
 }
 
 }  // namespace ndcl::detail

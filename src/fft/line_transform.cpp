@@ -6,6 +6,7 @@
 #include "fft/butterflies.hpp"
 #include "fft/factors.hpp"
 #include "fft/tables.hpp"
+#include "process/hooked_kernel.hpp"
 #include "process/machine.hpp"
 
 namespace ndcl::detail {
@@ -34,11 +35,24 @@ Roots chirp_table(std::size_t length, std::size_t size) {
   return table;
 }
 
-Roots root_table(const std::vector<std::size_t>& radices) {
+/// A GPU takes every other transform's radices in reverse, and a CPU has stages for any radix.
+Roots root_table(const CLapp& app, const std::vector<std::size_t>& radices) {
   Roots table = stage_roots(radices);
+  if (!is_cpu(app)) {
+    std::ranges::copy(stage_roots(std::vector(radices.rbegin(), radices.rend())),
+                      std::back_inserter(table));
+    return table;
+  }
   for (const std::size_t radix : radices) {
     for (std::size_t step = 0; step < radix; ++step) table.push_back(root_of_unity(step, radix));
   }
+  return table;
+}
+
+Roots turn_table(const Lines& lines, int bits) {
+  if (lines.rest > 1) return split_roots(lines.rest * lines.length, bits);
+  Roots table(lines.is_real() ? lines.length + 1 : 0);
+  for (std::size_t k = 0; k < table.size(); ++k) table[k] = root_of_unity(k, 2 * lines.length);
   return table;
 }
 
@@ -70,6 +84,21 @@ NDArray step_table(const std::vector<std::size_t>& radices, bool has_chirp) {
   return {shape, std::move(table)};
 }
 
+/// What `build` makes of the code for the device, once its kernel can take the code's grid.
+auto build_for(const CLapp& app, const Lines& lines, bool is_hooked, const auto& build) {
+  const std::size_t size = size_for(app, lines.length);
+  return within_group_limit(app, 256, [&](std::size_t limit) {
+    LineCode code =
+        is_cpu(app) ? cpu_code(app, lines, size, is_hooked) : gpu_code(app, lines, size, limit);
+    code.defines["REAL"] = opencl_type(real_of(lines.dtype));
+    add_numbers(code.defines, {{"IS_UNHOOKED", !is_hooked},
+                               {"IS_TWICE", lines.is_twice},
+                               {"PAIRS", code.pairs},
+                               {"PACK_LANES", std::min(max_lanes, 2 * code.pairs)}});
+    return build(std::move(code));
+  });
+}
+
 }  // namespace
 
 std::vector<std::size_t> LineTransform::split(const CLapp& app, const Lines& lines) {
@@ -89,35 +118,90 @@ std::vector<std::size_t> LineTransform::split(const CLapp& app, const Lines& lin
   return {};
 }
 
-LineTransform::LineTransform(const CLapp& app, const Lines& lines)
-    : layout_{static_cast<cl_long>(lines.inner),
-              static_cast<cl_long>(lines.rest),
-              static_cast<cl_long>(lines.count()),
-              static_cast<cl_int>(lines.length),
-              static_cast<cl_int>(size_for(app, lines.length)),
-              static_cast<cl_int>(lines.origin),
-              static_cast<cl_int>(std::bit_width(lines.rest * lines.length) / 2)},
-      kernel_((is_cpu(app) ? make_cpu_kernel : make_gpu_kernel)(app, lines, layout_.size)),
-      roots_(roots_as(root_table(kernel_.radices), lines.dtype)),
-      chirp_(roots_as(chirp_table(lines.length, layout_.size), lines.dtype)),
-      turns_(roots_as(
-          lines.rest > 1 ? split_roots(lines.rest * lines.length, layout_.turn_bits) : Roots(),
-          lines.dtype)),
-      steps_(is_cpu(app) ? step_table(kernel_.radices, layout_.size > layout_.length) : NDArray()) {
-  for (const NDArray* table : {&roots_, &chirp_, &turns_, &steps_}) table->upload(app);
+bool LineTransform::fits(const CLapp& app, const Lines& lines) {
+  return split(app, lines).size() == 1 &&
+         (!is_cpu(app) || (!lines.is_real() && !lines.is_twice) ||
+          cpu_tiles(app, lines.dtype, size_for(app, lines.length) + 1) > 1);
 }
+
+LineTables::LineTables(const CLapp& app, const Lines& lines,
+                       const std::vector<std::size_t>& radices)
+    : layout{as_long(lines.inner),
+             as_long(lines.rest),
+             as_long(lines.count()),
+             as_int(lines.length),
+             as_int(size_for(app, lines.length)),
+             as_int(lines.origin),
+             as_int(std::bit_width(lines.rest * lines.length) / 2),
+             as_int(lines.kept()),
+             lines.is_real() ? 1 : 0},
+      roots(roots_as(root_table(app, radices), lines.dtype)),
+      chirp(roots_as(chirp_table(lines.length, layout.size), lines.dtype)),
+      turns(roots_as(turn_table(lines, layout.turn_bits), lines.dtype)),
+      steps(is_cpu(app) ? step_table(radices, layout.size > layout.length) : NDArray()) {
+  for (const NDArray* table : {&roots, &chirp, &turns, &steps}) table->upload(app);
+}
+
+LineTransform::LineTransform(const CLapp& app, const Lines& lines)
+    : built_(build_for(app, lines, false,
+                       [&](LineCode code) {
+                         const Program program = app.compile(
+                             "#include <ndcl/fft/lines.cl>\n" + code.source, code.defines);
+                         return Built{program.kernel(is_cpu(app) ? "fft_cpu" : "fft_gpu"),
+                                      code.grid, std::move(code)};
+                       })),
+      tables_(app, lines, built_.code.radices) {}
 
 void LineTransform::run(const Stream& stream, const NDArray& input, NDArray& output, double sign,
                         double scale) {
   const auto launch = [&](const auto&... own) {
-    kernel_.kernel.launch(stream, kernel_.grid, input, overwrite(output), layout_, sign, scale,
-                          roots_, chirp_, turns_, own...);
+    built_.kernel.launch(stream, built_.grid, input, overwrite(output), tables_.layout, sign, scale,
+                         1, 1, tables_.roots, tables_.chirp, tables_.turns, own...);
   };
-  kernel_.local_bytes > 0 ? launch(steps_, cl::Local(kernel_.local_bytes)) : launch();
+  const std::size_t local_bytes = built_.code.local_bytes;
+  local_bytes > 0 ? launch(tables_.steps, cl::Local(local_bytes)) : launch();
 }
 
 std::size_t LineTransform::table_bytes() const {
-  return roots_.bytes() + chirp_.bytes() + turns_.bytes() + steps_.bytes();
+  return tables_.roots.bytes() + tables_.chirp.bytes() + tables_.turns.bytes() +
+         tables_.steps.bytes();
+}
+
+PreparedPass make_line_pass(const CLapp& app, const Hooks& hooks, const Lines& lines, Scaling first,
+                            Scaling second) {
+  if (hooks.are_idle()) {
+    // A CPU has one program for all of these.
+    LineTransform transform(app, lines);
+    const std::size_t bytes = transform.table_bytes();
+    return {share([transform = std::move(transform), first](
+                      const Stream& stream, const NDArray& input, NDArray& output) mutable {
+              transform.run(stream, input, output, first.sign, first.scale);
+            }),
+            "", bytes};
+  }
+  struct Built {
+    HookedKernel kernel;
+    Grid grid;
+    LineCode code;
+  };
+  Built built = build_for(app, lines, true, [&](LineCode code) {
+    const auto pack = [&](bool is_real) { return code.pairs * (is_real ? 2 : 1); };
+    add_numbers(code.defines, {{"LOAD_PACK", pack(lines.halving == Halving::to_half)},
+                               {"MIDDLE_PACK", pack(lines.halving == Halving::from_half)},
+                               {"STORE_PACK", pack(lines.is_real() && !lines.gives_half())}});
+    return Built{{app, hooks, "fft/lines.cl", code.pairs, code.defines, code.source},
+                 code.grid,
+                 std::move(code)};
+  });
+  LineTables tables(app, lines, built.code.radices);
+  const auto pass = [&](auto... own) {
+    return std::move(built.kernel)
+        .into_pass(built.grid, tables.layout, first.sign, first.scale, second.sign, second.scale,
+                   std::move(tables.roots), std::move(tables.chirp), std::move(tables.turns),
+                   std::move(own)...);
+  };
+  const std::size_t local_bytes = built.code.local_bytes;
+  return local_bytes > 0 ? pass(std::move(tables.steps), cl::Local(local_bytes)) : pass();
 }
 
 }  // namespace ndcl::detail

@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include "fft/axis_pass.hpp"
+#include "fft/factor_chain.hpp"
 #include "fft/tables.hpp"
 #include "fft/transform.hpp"
 #include "ndcl/engines/gather.hpp"
@@ -19,7 +21,8 @@ namespace {
 /// `complex` is what is transformed: the builder's array, the result, or both.
 void add_transform(PlanBuilder& builder, const FourierPasses& passes, const ArraySpec& complex,
                    const ArraySpec& result, bool is_inverse, bool is_centered = false) {
-  FourierTransform transform(builder.app(), complex, passes.axes, is_centered);
+  FourierTransform transform(builder.app(), complex, passes.axes, is_centered,
+                             [&](const ArraySpec& spec) { return builder.scratch(spec); });
   const std::size_t scratch_bytes = transform.scratch_bytes();
   builder.add_pass(
       fmt::format("{} along {}", passes.name, fmt::join(passes.axes, ",")), result,
@@ -104,9 +107,72 @@ void give_length(PlanBuilder& builder, const std::string& name, std::size_t axis
 }
 
 FourierPasses only(const FourierPasses& passes, std::size_t axis, bool is_that) {
-  FourierPasses part{passes.name, passes.axes, is_that ? passes.scale : 1};
+  FourierPasses part{passes.name, passes.axes, is_that ? passes.scale : 1, passes.kept};
   std::erase_if(part.axes, [=](std::size_t each) { return (each == axis) != is_that; });
   return part;
+}
+
+void crop(PlanBuilder& builder, const FourierPasses& passes, std::size_t axis) {
+  if (passes.kept) give_length(builder, passes.name, axis, (*passes.kept)[axis]);
+}
+
+void add_axis(PlanBuilder& builder, const FourierPasses& passes, AxisPass pass) {
+  if (passes.kept) pass.keep((*passes.kept)[pass.axis]);
+  pass.add(builder, passes.name);
+  crop(builder, passes, pass.axis);
+}
+
+/// The inverse takes the axes in reverse, so that its first pass meets a transform's last.
+void add_complex(PlanBuilder& builder, FourierPasses passes, bool is_inverse, bool is_centered) {
+  if (passes.axes.empty() && passes.scale != 1)
+    builder.add(scaling(passes.name, builder.spec().dtype, passes.scale));
+  if (is_inverse) std::ranges::reverse(passes.axes);
+  for (const std::size_t axis : passes.axes) {
+    const double scale = std::exchange(passes.scale, 1);
+    const AxisPass pass = AxisPass::of(builder, axis, builder.spec().shape[axis], Halving::none,
+                                       {is_inverse ? -1.0 : 1.0, scale}, is_centered);
+    if (pass.fits(builder.app())) {
+      add_axis(builder, passes, pass);
+    } else {
+      add_transform(builder, {passes.name, {axis}, scale}, builder.spec(), builder.spec(),
+                    is_inverse, is_centered);
+      crop(builder, passes, axis);
+    }
+  }
+}
+
+/// A transform of complex values that a later one may undo in part.
+struct AddedTransform {
+  fusion::Value input;
+  FourierPasses passes;
+  bool is_inverse;
+  bool is_centered;
+};
+
+/// Where the array is an opposite transform times some factors, the two cancel along each axis on
+/// which those are constant. Then the first is added again without those axes, and they are taken
+/// from `passes`.
+void cancel_axes(StepBuilder& step, FourierPasses& passes, bool is_inverse, bool is_centered) {
+  Planner& planner = step.planner();
+  const auto& added = planner.notes<std::map<fusion::TermId, AddedTransform>>();
+  const auto chain = FactorChain::behind(planner, step.value(), [&](fusion::TermId term) {
+    const auto one = added.find(term);
+    return one != added.end() && one->second.is_inverse != is_inverse &&
+           one->second.is_centered == is_centered && one->second.input.spec == step.spec();
+  });
+  if (!chain) return;
+  AddedTransform first = added.at(chain->start());
+  const Shape shape = step.spec().shape;
+  const auto cancels = [&](std::size_t axis) {
+    if (chain->varies_along(planner, shape, axis) || std::erase(first.passes.axes, axis) == 0)
+      return false;
+    first.passes.scale *= static_cast<double>(shape[axis]);
+    return true;
+  };
+  if (std::erase_if(passes.axes, cancels) == 0) return;
+  step.go_on_from(first.input);
+  add_complex(step, first.passes, first.is_inverse, is_centered);
+  step.go_on_from(chain->applied_to(planner, step.value()));
 }
 
 }  // namespace
@@ -117,21 +183,40 @@ bool can_pack(const Shape& shape, std::size_t axis) {
 
 void FourierPasses::add(PlanBuilder& builder, bool is_inverse, bool is_centered) const {
   const auto [shape, dtype] = builder.spec();
-  if (!is_complex(dtype) && !is_inverse && !is_centered && !axes.empty() &&
-      packs(builder, *this, axes.front(), shape[axes.front()]))
+  // Half the work on each axis has to make up for the pass that unpacks.
+  if (!is_complex(dtype) && !is_inverse && !is_centered && !kept && !axes.empty() &&
+      packs(builder, *this, axes.front(), shape[axes.front()]) &&
+      (axes.size() > (is_cpu(builder.app()) ? 1 : 2) ||
+       !AxisPass::of(builder, axes.front(), shape[axes.front()], Halving::none, {})
+            .fits(builder.app())))
     return add_packed(builder, *this, Conversion::to_whole);
   convert(builder, complex_type(dtype));
   if (shape.count() == 0) return;
-  if (!axes.empty())
-    return add_transform(builder, *this, builder.spec(), builder.spec(), is_inverse, is_centered);
-  if (scale != 1) builder.add(scaling(name, builder.spec().dtype, scale));
+  StepBuilder& step = StepBuilder::of(builder);
+  if (kept) return add_complex(builder, *this, is_inverse, is_centered);
+  FourierPasses left = *this;
+  cancel_axes(step, left, is_inverse, is_centered);
+  const fusion::Value input = step.value();
+  add_complex(builder, left, is_inverse, is_centered);
+  if (left.axes.empty()) return;
+  step.planner().notes<std::map<fusion::TermId, AddedTransform>>().insert(
+      {step.value().term, {input, left, is_inverse, is_centered}});
 }
 
 void FourierPasses::add_halving(PlanBuilder& builder, std::size_t halved) const {
-  const std::size_t length = builder.spec().shape[halved];
-  if (packs(builder, *this, halved, length)) return add_packed(builder, *this, Conversion::to_half);
-  only(*this, halved, true).add(builder, false);
-  give_length(builder, name, halved, length == 0 ? 0 : length / 2 + 1);
+  const Shape shape = builder.spec().shape;
+  const std::size_t length = shape[halved];
+  if (packs(builder, *this, halved, length)) {
+    convert(builder, averaging_type(builder.spec().dtype));
+    const AxisPass pass = AxisPass::of(builder, halved, length, Halving::to_half, {1, scale});
+    if (!pass.fits(builder.app())) return add_packed(builder, *this, Conversion::to_half);
+    pass.add(builder, name);
+  } else {
+    FourierPasses first = only(*this, halved, true);
+    first.kept = shape.with(halved, length == 0 ? 0 : length / 2 + 1);
+    first.add(builder, false);
+    crop(builder, first, halved);
+  }
   only(*this, halved, false).add(builder, false);
 }
 
@@ -143,9 +228,18 @@ void FourierPasses::add_doubling(PlanBuilder& builder, std::size_t halved,
   convert(builder, dtype);
   give_length(builder, name, halved, frequencies);
   if (packs(builder, *this, halved, length)) {
+    const auto pass = [&] {
+      return AxisPass::of(builder, halved, length, Halving::from_half, {-1, scale});
+    };
+    if (pass().fits(builder.app())) {
+      only(*this, halved, false).add(builder, true);
+      return add_axis(builder, *this, pass());
+    }
     const ArraySpec packed{result.shape.with(halved, length / 2), dtype};
     add_conversion(builder, *this, packed, Conversion::from_half);
-    return add_transform(builder, *this, packed, result, true);
+    add_transform(builder, *this, packed, result, true);
+    for (const std::size_t axis : axes) crop(builder, *this, axis);
+    return;
   }
 
   // The real part stays the same if a frequency stands in for its opposite as well.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct FourierPasses {
   /// Those that are longer than 1, in rising order.
   std::vector<std::size_t> axes;
   double scale = 1;
+  /// If set, only so many values at the start of each axis are wanted of the result.
+  std::optional<Shape> kept{};
 };
 
 /// Whether real lines along that axis can be taken as complex ones of half their length.

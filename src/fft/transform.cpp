@@ -44,22 +44,18 @@ class Modulation {
   } layout_;
 };
 
-NDArray allocated(const CLapp& app, const ArraySpec& spec) {
-  NDArray array(spec);
-  static_cast<void>(array.buffer(app, Access::overwrite));
-  return array;
-}
-
 /// The transform of lines whose length has a prime factor too large for any tile; see `chirp`.
 class ChirpConvolution {
  public:
-  ChirpConvolution(const CLapp& app, const Lines& lines, std::size_t size)
+  ChirpConvolution(const CLapp& app, const Lines& lines, std::size_t size,
+                   const FourierTransform::Lender& lend)
       : size_(size),
         chirp_(roots_as(chirp(lines.length), lines.dtype)),
         spectrum_({size}, lines.dtype),
-        padded_(allocated(app, {{lines.inner, size, lines.outer}, lines.dtype})),
-        transformed_(allocated(app, padded_.spec())),
-        transform_(app, padded_.spec(), {1}),
+        padded_spec_{{lines.inner, size, lines.outer}, lines.dtype},
+        padded_(lend(padded_spec_)),
+        transformed_(lend(padded_spec_)),
+        transform_(app, padded_spec_, {1}, false, lend),
         pad_(app, lines, {lines.length, lines.origin}, {size}),
         filter_(app, lines, {size}, {size}),
         crop_(app, lines, {size}, {lines.length, lines.origin}) {
@@ -69,23 +65,24 @@ class ChirpConvolution {
   }
 
   void run(const Stream& stream, const NDArray& input, NDArray& output, double sign, double scale) {
-    pad_.run(stream, input, padded_, chirp_, sign);
-    transform_.forward(stream, padded_, transformed_, 1 / static_cast<double>(size_));
-    filter_.run(stream, transformed_, padded_, spectrum_);
-    transform_.inverse(stream, padded_, transformed_);
-    crop_.run(stream, transformed_, output, chirp_, 1, sign, scale);
+    pad_.run(stream, input, *padded_, chirp_, sign);
+    transform_.forward(stream, *padded_, *transformed_, 1 / static_cast<double>(size_));
+    filter_.run(stream, *transformed_, *padded_, spectrum_);
+    transform_.inverse(stream, *padded_, *transformed_);
+    crop_.run(stream, *transformed_, output, chirp_, 1, sign, scale);
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const {
-    return chirp_.bytes() + spectrum_.bytes() + 2 * padded_.bytes() + transform_.scratch_bytes();
+    return chirp_.bytes() + spectrum_.bytes() + transform_.scratch_bytes();
   }
 
  private:
   std::size_t size_;
   NDArray chirp_;
   NDArray spectrum_;
-  NDArray padded_;
-  NDArray transformed_;
+  ArraySpec padded_spec_;
+  std::shared_ptr<NDArray> padded_;
+  std::shared_ptr<NDArray> transformed_;
   FourierTransform transform_;
   Modulation pad_;
   Modulation filter_;
@@ -95,25 +92,34 @@ class ChirpConvolution {
 }  // namespace
 
 FourierTransform::FourierTransform(const CLapp& app, const ArraySpec& spec,
-                                   const std::vector<std::size_t>& axes, bool is_centered) {
+                                   const std::vector<std::size_t>& axes, bool is_centered,
+                                   Lender lend) {
+  if (!lend) {
+    lend = [&](const ArraySpec& wanted) {
+      auto array = std::make_shared<NDArray>(wanted);
+      static_cast<void>(array->buffer(app, Access::overwrite));
+      scratch_bytes_ += array->bytes();
+      return array;
+    };
+  }
   const Shape& shape = spec.shape;
   for (const std::size_t axis : axes) {
-    add_axis(app, {spec.dtype, shape.stride(axis), 1, shape[axis],
-                   shape.count() / shape.stride(axis + 1), is_centered ? shape[axis] / 2 : 0});
+    add_axis(app,
+             {spec.dtype, shape.stride(axis), 1, shape[axis],
+              shape.count() / shape.stride(axis + 1), is_centered ? shape[axis] / 2 : 0},
+             lend);
   }
-  if (!std::all_of(passes_.begin() + 1, passes_.end(), std::mem_fn(&Pass::works_in_place))) {
-    spare_ = allocated(app, spec);
-    scratch_bytes_ += spare_.bytes();
-  }
+  if (!std::all_of(passes_.begin() + 1, passes_.end(), std::mem_fn(&Pass::works_in_place)))
+    spare_ = lend(spec);
 }
 
 bool FourierTransform::works_in_place() const {
   return std::ranges::all_of(passes_, &Pass::works_in_place);
 }
 
-void FourierTransform::add_axis(const CLapp& app, const Lines& axis) {
+void FourierTransform::add_axis(const CLapp& app, const Lines& axis, const Lender& lend) {
   const std::vector<std::size_t> lengths = LineTransform::split(app, axis);
-  if (lengths.empty()) return add_convolution(app, axis);
+  if (lengths.empty()) return add_convolution(app, axis, lend);
   if (lengths.size() == 1) return add_lines(app, axis);
 
   if (axis.origin > 0) add_shift(app, axis, axis.origin, 0);
@@ -143,9 +149,9 @@ void FourierTransform::add_shift(const CLapp& app, const Lines& axis, std::size_
                      false});
 }
 
-void FourierTransform::add_convolution(const CLapp& app, const Lines& axis) {
+void FourierTransform::add_convolution(const CLapp& app, const Lines& axis, const Lender& lend) {
   const auto convolution =
-      std::make_shared<ChirpConvolution>(app, axis, smooth_length(2 * axis.length - 1));
+      std::make_shared<ChirpConvolution>(app, axis, smooth_length(2 * axis.length - 1), lend);
   scratch_bytes_ += convolution->scratch_bytes();
   passes_.push_back({std::bind_front(&ChirpConvolution::run, convolution), true});
 }
@@ -165,7 +171,7 @@ void FourierTransform::run(const Stream& stream, const NDArray& input, NDArray& 
   const NDArray* source = &input;
   for (auto pass = passes_.begin(); pass != passes_.end(); ++pass) {
     const auto moves = std::count_if(pass + 1, passes_.end(), std::not_fn(&Pass::works_in_place));
-    NDArray& target = moves % 2 == 0 ? output : spare_;
+    NDArray& target = moves % 2 == 0 ? output : *spare_;
     pass->run(stream, *source, target, sign, std::exchange(scale, 1));
     source = &target;
   }

@@ -14,10 +14,13 @@ struct Lines;
 /// The discrete Fourier transform of a complex array along some axes, made ready for one device.
 class FourierTransform {
  public:
+  /// Gives an array to work in, which has its memory whenever the transform runs.
+  using Lender = std::function<std::shared_ptr<NDArray>(const ArraySpec&)>;
+
   /// There is at least one axis, and each is longer than 1. `is_centered` puts the origins of both
-  /// sides at n/2.
+  /// sides at n/2. Without a lender it has arrays of its own.
   FourierTransform(const CLapp& app, const ArraySpec& spec, const std::vector<std::size_t>& axes,
-                   bool is_centered = false);
+                   bool is_centered = false, Lender lend = {});
 
   /// Each multiplies by `scale`, and the inverse divides by nothing else. The arrays must differ,
   /// unless it `works_in_place`.
@@ -34,15 +37,15 @@ class FourierTransform {
     bool works_in_place;
   };
 
-  void add_axis(const CLapp& app, const Lines& axis);
+  void add_axis(const CLapp& app, const Lines& axis, const Lender& lend);
   void add_lines(const CLapp& app, const Lines& lines);
   void add_shift(const CLapp& app, const Lines& axis, std::size_t from, std::size_t to);
-  void add_convolution(const CLapp& app, const Lines& axis);
+  void add_convolution(const CLapp& app, const Lines& axis, const Lender& lend);
   void run(const Stream& stream, const NDArray& input, NDArray& output, double sign, double scale);
 
   std::vector<Pass> passes_;
-  /// Empty unless a pass after the first cannot work in place.
-  NDArray spare_;
+  /// Null unless a pass after the first cannot work in place.
+  std::shared_ptr<NDArray> spare_;
   std::size_t scratch_bytes_ = 0;
 };
 

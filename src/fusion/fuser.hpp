@@ -10,12 +10,24 @@ namespace ndcl::fusion {
 
 /// A pass with the terms that fold into it, or terms that share a kernel of their own.
 struct Launch {
+  /// An earlier pass that the same kernel does first, and what it computes, reads and writes
+  /// between the two.
+  struct Middle {
+    TermId first_pass;
+    Cone cone;
+    std::vector<TermId> outputs;
+  };
+
   std::optional<TermId> pass{};
   /// What it computes and reads before the pass, and after it.
   Cone load{};
   Cone store{};
   /// The terms that it writes to memory.
   std::vector<TermId> outputs{};
+  std::optional<Middle> middle{};
+
+  /// What it computes and reads after its load hook.
+  [[nodiscard]] Cone later() const { return middle ? joined(middle->cone, store) : store; }
 };
 
 /// Each as so many bytes from memory.

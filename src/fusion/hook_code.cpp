@@ -52,23 +52,50 @@ void HookWriter::write_store(const Launch& launch, const HookEnds& ends) {
   begin(launch.store, packing_.store, terms_[ends.target].count());
   for (std::size_t k = 0; k < ends.results.size(); ++k)
     hook_.values[{ends.results[k], hook_.index}] = fmt::format("results[{} * pack + i]", k);
-  for (const TermId output : launch.outputs) {
-    const std::string value = value_at(output, hook_.index);
-    const std::string to = output == ends.target ? "dst" : parameter(output, Passed::written);
-    const std::string name = fmt::format("out{}", variables_++);
-    const DType dtype = terms_[output].spec.dtype;
-    hook_.body += fmt::format("    {}.element[i] = {};\n", name, value);
-    for (Frame* const frame : {&hook_.single, &hook_.packed}) {
-      const std::string type = pack_type(dtype, frame->pack);
-      frame->before += fmt::format("  {} {};\n", type, name);
-      frame->after +=
-          fmt::format("  write_{}(&{}, {} + index, {});\n", type, name, to,
-                      frame == &hook_.single ? "false"
-                      : to == "dst"          ? "streams"
-                                    : fmt::format("streams && can_stream({} + index)", to));
-    }
-  }
+  for (const TermId output : launch.outputs)
+    write(output, output == ends.target ? "dst" : "", "streams");
   finish("store", "const result_t* results, global output_t* dst, ulong index", ", bool streams");
+}
+
+void HookWriter::write_middle(const Launch::Middle& middle, TermId taken) {
+  begin(middle.cone, packing_.middle, terms_[taken].count());
+  hook_.values[{middle.first_pass + 1, hook_.index}] = "values[i]";
+  const std::string value = value_at(taken, hook_.index);
+  for (const TermId output : middle.outputs) value_at(output, hook_.index);
+
+  std::string members = hook_.inputs.empty() ? "  char none;\n" : "";
+  std::string reading = std::exchange(hook_.packed.before, "");
+  for (const auto& [dtype, name] : hook_.inputs) {
+    const std::string type = pack_type(dtype, hook_.packed.pack);
+    members += fmt::format("  {} {};\n", type, name);
+    reading += fmt::format("  reads->{0} = {0};\n", name);
+    hook_.packed.before += fmt::format("  const {0} {1} = reads->{1};\n", type, name);
+  }
+  functions_ += fmt::format(
+      "typedef {} middle_t;\ntypedef struct {{\n{}}} middle_reads_t;\n"
+      "INLINE void read_middle(middle_reads_t* reads, ulong index HOOK_PARAMETERS) {{\n{}}}\n",
+      opencl_type(terms_[taken].spec.dtype), members, reading);
+
+  for (const TermId output : middle.outputs) write(output, "", "false");
+  hook_.body += fmt::format("    values[i] = {};\n", value);
+  finish("middle", "middle_t* values, ulong index", ", const middle_reads_t* reads");
+}
+
+void HookWriter::write(TermId output, std::string to, const std::string& streams) {
+  const std::string value = value_at(output, hook_.index);
+  if (to.empty()) to = parameter(output, Passed::written);
+  const std::string name = fmt::format("out{}", variables_++);
+  const DType dtype = terms_[output].spec.dtype;
+  hook_.body += fmt::format("    {}.element[i] = {};\n", name, value);
+  for (Frame* const frame : {&hook_.single, &hook_.packed}) {
+    const std::string type = pack_type(dtype, frame->pack);
+    frame->before += fmt::format("  {} {};\n", type, name);
+    frame->after +=
+        fmt::format("  write_{}(&{}, {} + index, {});\n", type, name, to,
+                    frame == &hook_.single ? "false"
+                    : to == "dst"          ? streams
+                                  : fmt::format("{} && can_stream({} + index)", streams, to));
+  }
 }
 
 HookCode HookWriter::code(const HookEnds& ends) && {
@@ -212,6 +239,7 @@ std::string HookWriter::fetch(std::string_view what, DType dtype, const std::str
     hook_.accesses[index] = index_code_.define(index, hook_.packed.pack, packing_.is_aligned);
   const IndexCode::Access& access = hook_.accesses.at(index);
   const std::string name = fmt::format("in{}", variables_++);
+  hook_.inputs.emplace_back(dtype, name);
   const std::string single = pack_type(dtype, 1);
   const std::string packed = pack_type(dtype, hook_.packed.pack);
   const bool is_whole = access.is_contiguous && (packing_.is_cpu || access.is_aligned);
@@ -239,6 +267,7 @@ std::string HookWriter::read(TermId id, const IndexSum& index, const std::string
       frame->before += fmt::format("  const {0} {1} = read_{0}({2} + index);\n",
                                    pack_type(dtype, frame->pack), name, from);
     }
+    hook_.inputs.emplace_back(dtype, name);
     element = name + ".element[i]";
   } else if (index.factors.empty()) {
     element = fmt::format("{}[{}]", from, index_code_.constant(index.constant));
@@ -254,6 +283,8 @@ HookCode write_hooks(const Terms& terms, const Launch& launch, const HookEnds& e
   HookWriter writer(terms, packing);
   if (!ends.loads.empty())
     writer.write_load("load", launch.load, ends.loads, ends.source, ends.row_length);
+  if (launch.middle && launch.pass)
+    writer.write_middle(*launch.middle, terms[*launch.pass].inputs.front());
   writer.write_store(launch, ends);
   HookCode code = std::move(writer).code(ends);
   if (packing.is_cpu) code.source.insert(0, conversion_macros(terms, launch, ends));

@@ -18,6 +18,7 @@ struct Packing {
   bool is_cpu;
   /// Whether each pack starts at a multiple of its length.
   bool is_aligned;
+  std::size_t middle = 1;
 };
 
 /// A launch's terms as OpenCL C. kernels/process/pack.cl describes what it defines.
@@ -58,6 +59,8 @@ class HookWriter {
   void write_load(std::string_view name, const Cone& cone, std::span<const TermId> loads,
                   std::optional<TermId> source = {}, std::size_t row_length = 0);
   void write_store(const Launch& launch, const HookEnds& ends);
+  /// It replaces the first pass's results by the term that the second has `taken`.
+  void write_middle(const Launch::Middle& middle, TermId taken);
 
   // Each of these defines something, unless it has before, and gives its name.
   std::string parameter(TermId id, HookCode::Parameter::Kind kind);
@@ -81,6 +84,8 @@ class HookWriter {
     bool has_rows = false;
     std::map<std::pair<TermId, IndexSum>, std::string> values{};
     std::map<IndexSum, IndexCode::Access> accesses{};
+    /// The variables that hold what it has read.
+    std::vector<std::pair<DType, std::string>> inputs{};
     Frame single{};
     Frame packed{};
     std::string body{};
@@ -88,6 +93,8 @@ class HookWriter {
 
   void begin(const Cone& cone, std::size_t pack, std::size_t count);
   void finish(std::string_view name, std::string_view parameters, std::string_view further);
+  /// To a parameter of its own, unless `to` names one.
+  void write(TermId output, std::string to, const std::string& streams);
   void declare(const std::string& type, const std::string& name);
   std::string pointer_to(TermId id);
   std::string variable(DType dtype, const std::string& value);

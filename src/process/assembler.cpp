@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "fusion/merging.hpp"
 #include "process/hooks.hpp"
 #include "process/machine.hpp"
 #include "process/map_pass.hpp"
@@ -42,6 +43,10 @@ std::string describe(const fusion::Terms& terms, const Launch& launch) {
     }
   };
   add(launch.load);
+  if (launch.middle) {
+    parts.emplace_back(terms[launch.middle->first_pass].description);
+    add(launch.middle->cone);
+  }
   if (launch.pass) parts.emplace_back(terms[*launch.pass].description);
   add(launch.store);
   std::erase(parts, "");
@@ -52,7 +57,9 @@ std::string describe(const fusion::Terms& terms, const Launch& launch) {
 
 void Assembler::assemble(std::span<const TermId> wanted) {
   const fusion::Prices prices = prices_on(planner_.app_);
-  const std::vector<Launch> launches = fusion::fuse(terms_, wanted, prices);
+  const std::vector<Launch> launches = fusion::merge_passes(
+      terms_, fusion::fuse(terms_, wanted, prices), wanted,
+      [this](TermId first, TermId second) { return merged_maker(first, second) != nullptr; });
   Sweep::Setting setting{planner_.app_,
                          terms_,
                          prices,
@@ -68,7 +75,10 @@ void Assembler::assemble(std::span<const TermId> wanted) {
     const Launch& launch = launches[next++];
     PassRequest* const request = launch.pass ? &planner_.passes_.at(*launch.pass) : nullptr;
     if (request != nullptr && request->updates) add_copy(*request->updates, launch.outputs.front());
-    const PassMaker make = request != nullptr ? request->make : make_map_pass;
+    const PassMaker make = request == nullptr ? make_map_pass
+                           : launch.middle
+                               ? merged_maker(launch.middle->first_pass, launch.pass.value())
+                               : request->make;
     make ? add_hooked(launch, request, make) : add_plain(launch, *request);
   }
   if (launches.size() != 1 || launches.front().pass || wanted.size() != 1) return;
@@ -78,6 +88,11 @@ void Assembler::assemble(std::span<const TermId> wanted) {
     if (visit.is_read && std::ranges::none_of(cone, is_moved))
       planner_.work_.replaceable_inputs.push_back(place_of(visit.term));
   }
+}
+
+PassMaker Assembler::merged_maker(TermId first, TermId second) const {
+  const auto& make_after = planner_.passes_.at(second).make_after;
+  return make_after ? make_after(planner_.passes_.at(first).work) : nullptr;
 }
 
 PlaceId Assembler::place_of(TermId term) {
@@ -92,7 +107,7 @@ std::vector<std::size_t> Assembler::last_uses(std::span<const Launch> launches,
   std::vector<std::size_t> uses(terms_.size());
   for (std::size_t number = 0; number < launches.size(); ++number) {
     const Launch& launch = launches[number];
-    for (const Visit& visit : fusion::joined(launch.load, launch.store)) {
+    for (const Visit& visit : fusion::joined(launch.load, launch.later())) {
       if (visit.is_read) uses[visit.term] = number;
     }
     if (!launch.pass) continue;
@@ -102,10 +117,26 @@ std::vector<std::size_t> Assembler::last_uses(std::span<const Launch> launches,
   return uses;
 }
 
+std::optional<TermId> Assembler::replaceable_source(const Launch& launch) const {
+  if (!launch.pass || !planner_.passes_.at(*launch.pass).works_in_place) return std::nullopt;
+  const std::optional<TermId> source = main_source(terms_, launch.load);
+  if (!source) return std::nullopt;
+  const fusion::Term& target = terms_[launch.outputs.front()];
+  const auto is_moved = [&](const Visit& one) { return one.term == *source && one.is_moved; };
+  const bool fits =
+      terms_[*source].spec.dtype == target.spec.dtype && terms_[*source].count() == target.count();
+  return fits && std::ranges::none_of(launch.load, is_moved) ? source : std::nullopt;
+}
+
 void Assembler::update_in_place(std::span<const Launch> launches) {
   std::vector<bool> is_read(terms_.size());
   for (auto launch = launches.rbegin(); launch != launches.rend(); ++launch) {
-    for (const Visit& visit : fusion::joined(launch->load, launch->store))
+    for (const Visit& visit : launch->later())
+      is_read[visit.term] = is_read[visit.term] || visit.is_read;
+    if (const std::optional<TermId> source = replaceable_source(*launch);
+        source && !is_read[*source])
+      planner_.places_.try_emplace(*source, place_of(launch->outputs.front()));
+    for (const Visit& visit : launch->load)
       is_read[visit.term] = is_read[visit.term] || visit.is_read;
     if (!launch->pass) continue;
     const std::optional<TermId> updated = planner_.passes_.at(*launch->pass).updates;
@@ -158,21 +189,26 @@ void Assembler::add_hooked(const Launch& launch, const PassRequest* request,
   for (const Visit& visit : launch.load) {
     if (visit.is_read && visit.term != ends.source) bind(visit.term, false);
   }
-  for (const Visit& visit : launch.store) {
+  for (const Visit& visit : launch.later()) {
     if (visit.is_read) bind(visit.term, false);
   }
   for (const TermId output : std::span(launch.outputs).subspan(1)) bind(output, true);
+  const PassRequest* first = request;
+  if (launch.middle) {
+    for (const TermId output : launch.middle->outputs) bind(output, true);
+    first = &planner_.passes_.at(launch.middle->first_pass);
+  }
 
   const ArraySpec& written = terms_[ends.target].spec;
   if (request != nullptr) {
-    for (const fusion::Value& input : request->inputs) ends.loads.push_back(input.term);
+    for (const fusion::Value& input : first->inputs) ends.loads.push_back(input.term);
     for (const auto& [stand_in, value] : request->operands)
       pass.bindings.push_back({stand_in, {place_of(value.term), value.spec.shape}});
     for (std::size_t i = 1; i <= request->results.size(); ++i)
       ends.results.push_back(launch.pass.value() + i);
   }
   const Hooks hooks(
-      terms_, launch, ends, request != nullptr ? request->inputs[0].spec.shape : written.shape,
+      terms_, launch, ends, request != nullptr ? first->inputs[0].spec.shape : written.shape,
       request != nullptr ? request->results[0].shape : written.shape, std::move(slots));
   const TermId read =
       main_source(terms_, request != nullptr ? launch.load : launch.store).value_or(ends.target);

@@ -14,8 +14,13 @@ class Assembler {
   void assemble(std::span<const fusion::TermId> wanted);
 
  private:
+  [[nodiscard]] PassMaker merged_maker(fusion::TermId first, fusion::TermId second) const;
   PlaceId place_of(fusion::TermId term);
-  /// Gives each array that a pass updates, and that nothing reads afterwards, the result's place.
+  /// The array that a launch could write its first output over.
+  [[nodiscard]] std::optional<fusion::TermId> replaceable_source(
+      const fusion::Launch& launch) const;
+  /// Gives each array that a pass updates or may replace, and that nothing reads afterwards, the
+  /// result's place.
   void update_in_place(std::span<const fusion::Launch> launches);
   void add_copy(fusion::TermId from, fusion::TermId to);
   /// For each term, the last launch that needs it in memory.

@@ -15,8 +15,8 @@ fusion::Packing packing_for(const CLapp& app, const Hooks& hooks, std::size_t el
   const auto length = [&](const char* macro) {
     return defines.contains(macro) ? std::stoul(defines.at(macro)) : elements;
   };
-  return {length("LOAD_PACK"), length("STORE_PACK"), is_cpu(app),
-          !is_cpu(app) || !hooks.has_load()};
+  return {length("LOAD_PACK"), length("STORE_PACK"), is_cpu(app), !is_cpu(app) || !hooks.has_load(),
+          length("MIDDLE_PACK")};
 }
 
 Program build(const CLapp& app, const std::string& hooks, std::string_view path,

@@ -13,6 +13,11 @@ Hooks::Hooks(const fusion::Terms& terms, const fusion::Launch& launch, fusion::H
       output_{output, terms[ends_.target].spec.dtype},
       slots_(std::move(slots)) {}
 
+bool Hooks::are_idle() const {
+  return !launch_.middle && has_source() && ends_.loads == std::vector{ends_.source.value_or(0)} &&
+         launch_.outputs == ends_.results;
+}
+
 bool Hooks::only_moves() const {
   return std::ranges::none_of(launch_.store, [&](const fusion::Visit& visit) {
     return !visit.is_read && terms_[visit.term].formula;

@@ -32,6 +32,9 @@ class Hooks {
   /// A load hook may read no array at all.
   [[nodiscard]] bool has_source() const { return ends_.source.has_value(); }
 
+  /// Whether the kernel only reads the pass's input from memory, and writes its result there.
+  [[nodiscard]] bool are_idle() const;
+
   /// Whether the store hook computes nothing.
   [[nodiscard]] bool only_moves() const;
 

@@ -47,6 +47,12 @@ struct PassRequest {
   std::vector<fusion::TermId> after{};
   /// One of those, whose values its result has where the kernel writes none.
   std::optional<fusion::TermId> updates{};
+  /// Whether the kernel may write over an array that its load hook reads at its own indices.
+  bool works_in_place = false;
+  /// Gives the maker of a kernel that does another pass before this one, if there is any. That
+  /// pass's engine has described it as its `work`.
+  std::function<PassMaker(const std::any& earlier)> make_after{};
+  std::any work{};
 };
 
 /// Has each op of a graph lower itself to terms, fuses those, and makes their kernels.
