@@ -125,12 +125,22 @@ void Graph::prune() {
 }
 
 Graph Graph::of(const std::function<Array(Array)>& function, const ArraySpec& input) {
-  const LazyPointer given = placeholder(input);
-  const LazyPointer result = dense(function(array_of(given)), natural_axes());
+  return of([&](std::span<const Array> given) { return std::vector{function(given[0])}; },
+            std::vector{input});
+}
+
+Graph Graph::of(const Function& function, const std::vector<ArraySpec>& inputs) {
+  std::vector<LazyPointer> given;
+  std::vector<Array> arguments;
+  arguments.reserve(inputs.size());
+  for (const ArraySpec& input : inputs)
+    arguments.push_back(array_of(given.emplace_back(placeholder(input))));
+  std::vector<LazyPointer> results;
+  for (const Array& result : function(arguments)) results.push_back(dense(result, natural_axes()));
   const std::scoped_lock lock(graph_mutex());
-  Flattened flat(std::span(&result, 1));
-  flat.graph.inputs = {{"", flat.id_of(given)}};
-  flat.graph.outputs = {{"", flat.id_of(result)}};
+  Flattened flat(results);
+  for (const LazyPointer& one : given) flat.graph.inputs.push_back({"", flat.id_of(one)});
+  for (const LazyPointer& one : results) flat.graph.outputs.push_back({"", flat.id_of(one)});
   for (const ArrayId leaf : flat.leaves) {
     if (flat.arrays[leaf]->values) flat.graph.constants[leaf] = flat.arrays[leaf]->values;
   }

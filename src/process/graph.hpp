@@ -42,6 +42,9 @@ struct Graph {
 
   /// What a function records for one array. Both have their axes in the order of memory.
   static Graph of(const std::function<Array(Array)>& function, const ArraySpec& input);
+  /// The same for several.
+  using Function = std::function<std::vector<Array>(std::span<const Array>)>;
+  static Graph of(const Function& function, const std::vector<ArraySpec>& inputs);
 
   [[nodiscard]] const ArraySpec& spec(ArrayId array) const { return arrays[array]; }
   [[nodiscard]] std::vector<ArraySpec> input_specs(const Node& node) const;

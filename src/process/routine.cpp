@@ -97,13 +97,24 @@ std::size_t Routine::scratch_bytes() const {
 }
 
 void Routine::take_scratch(const Stream& stream) {
-  for (const Memory& memory : std::span(memories_).subspan(outputs.size())) {
-    NDArray scratch(work_.places[memory.places.front()].spec);
+  for (std::size_t number = 0; const ArraySpec& spec : scratch_specs()) {
+    NDArray scratch(spec);
     static_cast<void>(scratch.buffer(stream, Access::overwrite));
-    for (const PlaceId place : memory.places) {
-      views_[place] = Views::start_of(scratch, work_.places[place].spec);
-      arrays_[place] = &views_[place];
-    }
+    borrow_scratch(number++, scratch);
+  }
+}
+
+std::vector<ArraySpec> Routine::scratch_specs() const {
+  std::vector<ArraySpec> specs;
+  for (const Memory& memory : std::span(memories_).subspan(outputs.size()))
+    specs.push_back(work_.places[memory.places.front()].spec);
+  return specs;
+}
+
+void Routine::borrow_scratch(std::size_t number, NDArray& array) {
+  for (const PlaceId place : memories_[outputs.size() + number].places) {
+    views_[place] = Views::start_of(array, work_.places[place].spec);
+    arrays_[place] = &views_[place];
   }
 }
 

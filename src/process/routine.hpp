@@ -66,6 +66,9 @@ class Routine {
   /// Of the memory that places share.
   [[nodiscard]] std::size_t scratch_bytes() const;
   void take_scratch(const Stream& stream);
+  /// Or it borrows an array for each of `scratch_specs`, which has at least its bytes.
+  [[nodiscard]] std::vector<ArraySpec> scratch_specs() const;
+  void borrow_scratch(std::size_t number, NDArray& array);
   void give_back_scratch();
 
   /// The arrays of the next run, by their places in `Work`.

@@ -17,7 +17,6 @@ std::vector<std::size_t> tuning_candidates(std::string_view name) {
       {"count.at_once", {1, 2, 4, 8}},
       {"count.group", {128, 256, 512}},
       {"count.groups_per_unit", {2, 4, 8, 16}},
-      {"deconvolve.sharers", {32, 64, 128}},
       {"distance.at_once", {1, 2, 4, 8}},
       {"distance.piece", {8, 16, 32}},
       {"distance.steps", {16, 32, 64, 128, 256}},

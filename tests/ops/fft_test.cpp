@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "runtime/runtime.hpp"
 #include "support/drawing.hpp"
 #include "support/steps.hpp"
 
@@ -138,13 +139,66 @@ TEST_CASE("weighting by transforms gives what the direct sum does") {
   check(Correlate({.weights = complex}));
 }
 
-TEST_CASE("a direct sum that would take far longer says so") {
-  const auto notes = [](std::size_t size, WeightingMethod method) {
-    return Convolve({.weights = NDArray({size, size, size}, DType::float32), .method = method})
-        .outline({{512, 512, 64}})
-        .notes;
+TEST_CASE("large weights take transforms where those are as good as the direct sum") {
+  const CLapp app(test_device(), {.cache_folder = ""});
+  detail::Runtime::of(app)->tuning.set("correlate.least_fft_work", 0);
+  Random random(6);
+  const Shape shape{200, 120, 2};
+  const auto drawn = [&](std::size_t count, float least, float most) {
+    std::vector<float> values(count);
+    for (float& value : values) value = std::uniform_real_distribution(least, most)(random);
+    return values;
   };
-  check_mentions(notes(31, WeightingMethod::direct).at(0), {"convolve: method=fft", "NaN"});
-  CHECK(notes(31, WeightingMethod::fft).empty());
-  CHECK(notes(7, WeightingMethod::direct).empty());
+  const auto plan_for = [&](WeightingMethod method) {
+    return Convolve({.weights = Operand::named("w"), .axes = {1, 0}, .method = method})
+        .plan(app, {shape, DType::float32}, {.inputs = {{"w", {{{41, 40}, DType::float32}}}}});
+  };
+  Plan automatic = plan_for(WeightingMethod::automatic);
+  Plan direct = plan_for(WeightingMethod::direct);
+  CHECK(automatic.passes().back().description == "convolve by transforms where safe");
+
+  // Gives the part of the sums that have the direct ones' bits. None of the terms is negative.
+  const auto compare = [&](const std::vector<float>& values, const std::vector<float>& weights) {
+    const NDArray x(shape, values);
+    const NDArray w({41, 40}, weights);
+    NDArray found(shape, DType::float32);
+    NDArray summed(shape, DType::float32);
+    automatic.run(app, x, found, {{"w", w}});
+    direct.run(app, x, summed, {{"w", w}});
+    double same = 0;
+    CHECK(std::ranges::equal(found.to_vector<float>(), summed.to_vector<float>(),
+                             [&](float a, float b) {
+                               const bool is_same = a == b || (std::isnan(a) && std::isnan(b));
+                               same += is_same;
+                               return is_same || std::abs(a - b) < 2e-5 * b;
+                             }));
+    return same / static_cast<double>(values.size());
+  };
+  const std::vector<float> values = drawn(shape.count(), 0, 1);
+  const std::vector<float> weights = drawn(41 * 40, 0, 1);
+  CHECK(compare(values, weights) < 0.9);
+  for (const float odd : {NAN, INFINITY, 1e12F}) {
+    std::vector<float> spoiled = values;
+    spoiled[777] = odd;
+    CHECK(compare(spoiled, weights) == 1);
+  }
+
+  // These need double precision: a bright spot, a background of zeros, and whole numbers.
+  const double most_same = app.device().has_double ? 0.99 : 1;
+  std::vector<float> uneven = values;
+  uneven[777] = 1e6;
+  CHECK(compare(uneven, weights) <= most_same);
+  std::fill_n(uneven.begin(), 200 * 70, 0);
+  CHECK(compare(uneven, weights) <= most_same);
+  const auto whole = [](std::vector<float> some, float most) {
+    for (float& value : some) value = std::round(value * most);
+    return some;
+  };
+  CHECK(compare(whole(values, 255), whole(weights, 30)) == 1);
+  CHECK(compare(whole(values, 5), whole(weights, 2)) == 1);
+
+  // One weight outweighs all others, so some sums are far below the greatest value of their window.
+  std::vector<float> peaked(weights.size(), 1e-9F);
+  peaked[99] = 1;
+  compare(values, peaked);
 }

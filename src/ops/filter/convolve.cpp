@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <complex>
+#include <numeric>
 
 #include "data/axes.hpp"
-#include "data/views.hpp"
 #include "engines/separable.hpp"
 #include "engines/stencil.hpp"
 #include "ndcl/array/compile.hpp"
@@ -18,6 +18,7 @@
 #include "ops/filter/convolve_fft.hpp"
 #include "process/conversion.hpp"
 #include "process/hooked_kernel.hpp"
+#include "process/lazy/layout.hpp"
 #include "process/machine.hpp"
 #include "process/vector.hpp"
 
@@ -112,35 +113,40 @@ std::vector<double> weights_of(const Operand& operand, bool mirrors) {
   return weights;
 }
 
-/// The same on the device, at each run.
-Pipeline preparing(const Operand& operand, bool mirrors, DType result) {
-  return use_as(operand, is_complex(operand) ? result : real_of(result)) |
-         compile(
-             [mirrors](const Array& weights) { return mirrors ? flip(weights) : conj(weights); });
+/// In the precision of the result.
+Array weights_as(const Operand& operand, DType result) {
+  const DType dtype = is_complex(operand) ? result : real_of(result);
+  return converted(
+      narrowed(operand.array() ? operand : table_of(operand.numbers(), dtype), dtype).as_array(),
+      dtype);
+}
+
+Array in_window_order(const Array& weights, bool mirrors) {
+  return mirrors ? flip(weights) : conj(weights);
+}
+
+template <WeightingKind Kind>
+FftWeighting by_transforms(const WeightingOptions<Kind>& options, const Shape& data) {
+  const auto placed = [shape = placed_shape(options, data),
+                       axes = listed_axes(options.axes)](const Array& weights) {
+    Array own = in_window_order(weights, Kind == WeightingKind::convolve);
+    if (axes.size() > 1) {
+      // Their axes then come in the order of the data's.
+      AxisOrder order(axes.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::sort(order, {}, [&](std::size_t axis) { return axes[axis]; });
+      own = detail::reordered(own, order);
+    }
+    return reshape(own, std::vector<std::int64_t>(shape.begin(), shape.end()));
+  };
+  return {WeightingOptions<Kind>::step, windows_for(options, data), options.cval, placed};
 }
 
 }  // namespace
 
 std::span<const std::string_view> names_of(WeightingMethod /*unused*/) {
-  static constexpr std::array<std::string_view, 2> names{"direct", "fft"};
+  static constexpr std::array<std::string_view, 3> names{"auto", "direct", "fft"};
   return names;
-}
-
-template <WeightingKind Kind>
-std::string Weighting<Kind>::advice(const ArraySpec& input) const {
-  // Below this many products, either method is done at once.
-  constexpr double least_work = 1e9;
-  const Windows windows = windows_for(this->options(), input.shape);
-  const auto taps = static_cast<double>(own_shape(this->options().weights).count());
-  if (this->options().method != WeightingMethod::direct ||
-      taps * static_cast<double>(input.shape.count()) < least_work)
-    return {};
-  const double gain = gain_of_fft(input.shape, windows);
-  return gain <= 10 ? ""
-                    : fmt::format(
-                          "method=fft would be about {:.0f} times as fast, but lets a NaN or a "
-                          "huge value spread",
-                          gain);
 }
 
 template <WeightingKind Kind>
@@ -155,9 +161,9 @@ void WeightingOptions<Kind>::declare(Parameters& parameters) {
   declare_axes(parameters, axes, DefaultAxes::all).help =
       "The axis of the data along which each axis of the weights runs; by default that of its "
       "name.";
-  parameters.add(
-      "method", method,
-      "fft is faster for large windows; only direct keeps a NaN or a huge value within its own.");
+  parameters.add("method", method,
+                 "fft is faster for large windows, but lets a NaN or a huge value spread. auto "
+                 "takes it where the values make that safe.");
 }
 
 template <WeightingKind Kind>
@@ -180,6 +186,19 @@ void Weighting<Kind>::build(PlanBuilder& builder) const {
   constexpr bool mirrors = Kind == WeightingKind::convolve;
   convert(builder, dtype);
   const Windows windows = windows_for(options, shape);
+  const auto weights = [&](const Array& x) { return weights_as(options.weights, x.dtype()); };
+  if (options.method != WeightingMethod::direct && own_shape(options.weights).count() > 1 &&
+      shape.count() > 0) {
+    const FftWeighting transforms = by_transforms(options, shape);
+    if (options.method == WeightingMethod::fft)
+      return builder.add(compile([&](const Array& x) { return transforms(x, weights(x)); }));
+    if (transforms.pays(builder)) {
+      WeightingOptions<Kind> direct = options;
+      direct.method = WeightingMethod::direct;
+      direct.weights = Operand::named("weights");
+      return transforms.add_where_safe(builder, compile(weights), Weighting(direct));
+    }
+  }
   const bool is_flat = std::ranges::count_if(windows, &AxisWindow::filters) <= 2;
   const std::size_t rows = is_cpu(builder.app())
                                ? std::max<std::size_t>(4, register_bytes(builder.app()) / 8)
@@ -196,18 +215,9 @@ void Weighting<Kind>::build(PlanBuilder& builder) const {
                         .weight_strides = strides_for(own_shape(options.weights),
                                                       placed_shape(options, shape), options.axes),
                         .is_unrolled = true};
-  if (options.method == WeightingMethod::fft && own_shape(options.weights).count() > 1 &&
-      shape.count() > 0) {
-    if (options.weights.is_given_at_run())
-      return add_fft_weighting(builder, stencil, preparing(options.weights, mirrors, dtype),
-                               nullptr);
-    NDArray known = table_of(weights_of(options.weights, mirrors), dtype);
-    if (is_complex(options.weights))
-      known = detail::Views::start_of(known, {own_shape(options.weights), dtype});
-    return add_fft_weighting(builder, stencil, Pipeline(), &known);
-  }
   if (options.weights.is_given_at_run()) {
-    stencil.weight_array = builder.branch(preparing(options.weights, mirrors, dtype));
+    stencil.weight_array = builder.branch(
+        compile([&](const Array& x) { return in_window_order(weights(x), mirrors); }));
     return add_stencil(builder, std::move(stencil));
   }
   stencil.weights = weights_of(options.weights, mirrors);

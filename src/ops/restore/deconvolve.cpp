@@ -2,19 +2,24 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <numeric>
+#include <array>
 
 #include "data/axes.hpp"
 #include "ndcl/array/compile.hpp"
+#include "ndcl/array/reductions.hpp"
+#include "ndcl/array/shaping.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/data/statistics.hpp"
 #include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/measure/reduce.hpp"
+#include "ops/composing.hpp"
 #include "ops/declarations.hpp"
-#include "ops/restore/deconvolution.hpp"
+#include "ops/filter/spectral_filter.hpp"
 #include "process/conversion.hpp"
+#include "process/lazy/formula_op.hpp"
+#include "process/machine.hpp"
 #include "process/step_builder.hpp"
+#include "process/subroutines.hpp"
 
 namespace ndcl {
 namespace {
@@ -49,10 +54,108 @@ Windows psf_windows(const DeconvolveOptions& options, const Shape& shape) {
     }
     if (windows[axis].border == Border::shrink)
       throw UsageError("deconvolve takes any border but shrink");
-    windows[axis].before = psf[own] / 2;
-    windows[axis++].after = (psf[own] - 1) / 2;
+    // They hold the PSF both ways round.
+    windows[axis].before = windows[axis].after = psf[own] / 2;
+    ++axis;
   }
   return windows;
+}
+
+Array counts_in(Array data) {
+  const DType dtype = data.dtype();
+  return detail::apply_formula("counts", dtype, "x > 0 && x < INFINITY ? x : 0",
+                               {{"x", std::move(data)}});
+}
+
+/// Where the blurred estimate is lost in the rounding of the transforms, the ratio is bounded.
+Array ratio_of(Array counts, Array blurred) {
+  const DType dtype = counts.dtype();
+  const char* const ratio = dtype == DType::float32 ? "QUICK_DIVIDE(a, b)" : "a / b";
+  return detail::apply_formula("ratio", dtype,
+                               fmt::format("b > 0 ? ({0} < 1e6f ? {0} : 1e6f) : 0", ratio),
+                               {{"a", std::move(counts)}, {"b", std::move(blurred)}});
+}
+
+/// Richardson and Lucy's method. Its state is the estimate, and the begun blurring of the point
+/// from which the next step starts. With acceleration that lies ahead of the estimate, and the
+/// state also has the point itself and the number of steps.
+struct RichardsonLucy {
+  using State = std::vector<Array>;
+
+  /// From the data and the PSF, the spectra of the blurring and of its adjoint, and the state.
+  [[nodiscard]] std::vector<Array> start(const Array& data, const Array& psf) const {
+    const Array weights = maximum(psf, 0) / sum(maximum(psf, 0));
+    std::vector<std::size_t> centre;
+    std::vector<std::size_t> flipped_centre;
+    for (std::size_t axis = 0; axis < Shape::max_rank; ++axis) {
+      centre.push_back(psf.shape()[axis] / 2);
+      flipped_centre.push_back((psf.shape()[axis] - 1) / 2);
+    }
+    const Array estimate = counts_in(data);
+    std::vector all{filter.spectrum_of(flip(weights), flipped_centre),
+                    filter.spectrum_of(weights, centre), estimate, filter.begin(estimate)};
+    if (is_accelerated) all.insert(all.end(), {estimate, filled({}, 0, data.dtype())});
+    return all;
+  }
+
+  [[nodiscard]] State step(const Array& data, const Array& blurring, const Array& adjoint,
+                           std::span<const Array> state) const {
+    const Array ratio = ratio_of(counts_in(data), filter.finish(state[1], blurring));
+    const Array product = state[is_accelerated ? 2 : 0] * filter(ratio, adjoint);
+    // What has faded would be slow to compute with.
+    const Array next = where(product > 1e-30, product, 0);
+    if (!is_accelerated) return {next, filter.begin(next)};
+    // What reached 0 could never grow again, so the momentum stops short of that.
+    const Array& done = state[3];
+    const Array ahead = maximum(next + done / (done + 3) * (next - state[0]), next / 4);
+    return {next, filter.begin(ahead), ahead, done + 1};
+  }
+
+  detail::SpectralFilter filter;
+  bool is_accelerated;
+};
+
+void add_iterations(PlanBuilder& builder, const RichardsonLucy& method, std::size_t iterations,
+                    const std::shared_ptr<const NDArray>& psf,
+                    const std::shared_ptr<const NDArray>& peak) {
+  const auto start = detail::Graph::of(
+      [&](std::span<const Array> given) { return method.start(given[0], given[1]); },
+      {builder.spec(), psf->spec()});
+  std::vector specs{builder.spec()};
+  for (const auto& output : start.outputs) specs.push_back(start.spec(output.array));
+  const auto step = detail::Graph::of(
+      [&](std::span<const Array> given) {
+        return method.step(given[0], given[1], given[2], given.subspan(3));
+      },
+      specs);
+
+  // The states take turns in two sets of arrays, and the last estimate is the result.
+  const std::array spectra{builder.scratch(specs[1]), builder.scratch(specs[2])};
+  std::array<std::vector<std::shared_ptr<NDArray>>, 2> states;
+  for (const ArraySpec& spec : std::span(specs).subspan(3)) {
+    states[0].push_back(states[0].empty() ? nullptr : builder.scratch(spec));
+    states[1].push_back(builder.scratch(spec));
+  }
+  detail::Subroutines routines(builder, {start, step});
+  const auto run = [=, pace = detail::StepBuilder::of(builder).pace()](
+                       const Stream& stream, const NDArray& data, NDArray& result) mutable {
+    if (!(Statistics(*peak).max > 0))
+      throw UsageError("deconvolve: the PSF must be finite, and have a positive value");
+    const auto with_state = [&]<class Pointer>(std::vector<Pointer> arrays, std::size_t done) {
+      for (const auto& one : states.at((iterations - done) % 2))
+        arrays.push_back(one ? one.get() : &result);
+      return arrays;
+    };
+    const std::vector<const NDArray*> constants{&data, spectra[0].get(), spectra[1].get()};
+    routines.run(0, stream, {&data, psf.get()},
+                 with_state(std::vector{spectra[0].get(), spectra[1].get()}, 0));
+    for (std::size_t done = 0; done < iterations; ++done) {
+      pace(stream, {done, iterations});
+      routines.run(1, stream, with_state(constants, done),
+                   with_state(std::vector<NDArray*>(), done + 1));
+    }
+  };
+  builder.add_pass(DeconvolveOptions::step, builder.spec(), run, routines.own_bytes());
 }
 
 }  // namespace
@@ -91,28 +194,16 @@ void Deconvolve::build(PlanBuilder& builder) const {
   const ArraySpec result = output(builder.spec());
   convert(builder, result.dtype);
   if (result.shape.count() <= 1) return;
+  detail::StepBuilder& step = detail::StepBuilder::of(builder);
+  const fusion::Value data = step.value();
   const Pipeline psf = use_as(options().psf, result.dtype);
-  detail::Deconvolution work(builder, psf_windows(options(), result.shape), options().accelerated);
-  const Pipeline to_spectrum =
-      psf | Permute({psf_order(options())}) |
-      compile([&](const Array& placed) { return work.spectrum_of(placed); });
-  const auto derived = [&](const Pipeline& steps) {
-    if (options().psf.is_given_at_run()) return builder.branch(steps);
-    const NDArray unused({1}, result.dtype);
-    return detail::StepBuilder::of(builder).keep(steps.plan(builder.app(), unused.spec()), unused);
-  };
-  const auto peak = derived(psf | Reduce({Reduction::max}));
-  const auto spectrum = derived(to_spectrum);
-  const std::size_t bytes = work.scratch_bytes();
-  builder.add_pass(
-      Options::step, result,
-      [=, work = std::move(work), iterations = options().iterations](
-          const Stream& stream, const NDArray& data, NDArray& to) mutable {
-        if (!(Statistics(*peak).max > 0))
-          throw UsageError("deconvolve: the PSF must be finite, and have a positive value");
-        work.run(stream, data, *spectrum, iterations, to);
-      },
-      bytes);
+  add_iterations(builder, {{result, psf_windows(options(), result.shape)}, options().accelerated},
+                 options().iterations, builder.branch(psf | Permute({psf_order(options())})),
+                 builder.branch(psf | Reduce({Reduction::max})));
+  const fusion::Formula keeping_nan{
+      "", result.dtype, "x + (data - data)", {{"x", result.dtype}, {"data", result.dtype}}};
+  step.go_on_from(step.planner().function(std::make_shared<fusion::Formula>(keeping_nan),
+                                          {step.value(), data}));
 }
 
 }  // namespace ndcl

@@ -13,8 +13,9 @@ namespace ndcl {
 enum class WeightingKind { convolve, correlate };
 
 /// With `fft` the time hardly grows with the window. But errors are then relative to the largest
-/// value of the array, and a NaN spreads along all of the window's axes.
-enum class WeightingMethod { direct, fft };
+/// value of the array, and a NaN spreads along all of the window's axes. `automatic` takes it
+/// for large windows if the values make it as good as the direct sum.
+enum class WeightingMethod { automatic, direct, fft };
 std::span<const std::string_view> names_of(WeightingMethod);
 
 template <WeightingKind Kind>
@@ -30,7 +31,7 @@ struct WeightingOptions {
   PerAxis<Border> border = Border::reflect;
   double cval = 0;
   Axes axes{};
-  WeightingMethod method = WeightingMethod::direct;
+  WeightingMethod method = WeightingMethod::automatic;
 
   void declare(Parameters& parameters);
 };
@@ -44,7 +45,6 @@ class Weighting final : public Step<WeightingOptions<Kind>, Weighting<Kind>> {
 
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const override;
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
-  [[nodiscard]] std::string advice(const ArraySpec& input) const override;
 
  private:
   void build(PlanBuilder& builder) const override;
