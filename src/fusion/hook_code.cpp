@@ -129,9 +129,10 @@ void HookWriter::finish(std::string_view name, std::string_view parameters,
     const bool is_single = frame == &hook_.single;
     functions_ += fmt::format(
         "INLINE void {}_{}({}{} HOOK_PARAMETERS) {{\n  enum {{ pack = {} }};\n{}"
-        "  UNROLL for (int i = 0; i < pack; ++i) {{\n{}  }}\n{}}}\n",
+        "  {} for (int i = 0; i < pack; ++i) {{\n{}  }}\n{}}}\n",
         name, is_single ? "element" : "elements", parameters, is_single ? "" : further, frame->pack,
-        frame->before, hook_.body, frame->after);
+        frame->before, hook_.has_series && !hook_.has_pairs && !is_single ? "IN_VECTORS" : "UNROLL",
+        hook_.body, frame->after);
   }
 }
 
@@ -219,6 +220,10 @@ std::string HookWriter::function(const Formula& formula) {
                               formula.expression.size() > max_inlined_bytes ? "OUTLINED" : "INLINE",
                               type, entry->second, rest);
   }
+  hook_.has_series |= formula.expression.find("real_") != std::string::npos;
+  hook_.has_pairs |= is_complex(formula.output) ||
+                     std::ranges::any_of(formula.parameters,
+                                         [](const auto& one) { return is_complex(one.dtype); });
   if (!formula.library.empty()) libraries_.insert(formula.library);
   return entry->second;
 }

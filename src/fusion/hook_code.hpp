@@ -89,6 +89,10 @@ class HookWriter {
     Frame single{};
     Frame packed{};
     std::string body{};
+    /// Whether it calls one of kernels/core/real_functions.cl, and whether it has complex values,
+    /// with which LLVM cannot vectorise a loop.
+    bool has_series = false;
+    bool has_pairs = false;
   };
 
   void begin(const Cone& cone, std::size_t pack, std::size_t count);
