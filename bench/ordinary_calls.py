@@ -25,6 +25,7 @@ class Work:
     ours: Function
     # The first gives the reference. OpenCV's calls keep the array's type, so ndcl's do too.
     peers: dict[str, Function]
+    # What is left out at the edges when they are compared; if negative, one part in so many.
     margin: int = 16
     tolerance: float = 0.02
 
@@ -118,7 +119,8 @@ class Works:
         def opencv(x: Any) -> Any:
             return self.cv.threshold(x, 0, 1, self.cv.THRESH_OTSU)[1]
 
-        peers = {"NumPy": otsu_mask} if self.dtype == "float32" else {"OpenCV": opencv}
+        is_floating = self.dtype == "float32"
+        peers: dict[str, Function] = {"NumPy": otsu_mask} if is_floating else {"OpenCV": opencv}
         return Work("`threshold at=otsu`", lambda x: self.ndcl.threshold(x, "otsu"), peers)
 
     def histogram(self) -> Work:

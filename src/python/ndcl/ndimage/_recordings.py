@@ -27,7 +27,7 @@ def refuse_recording() -> None:
         raise UnrepeatableError
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> tuple[Any, ...]:
     """1, 1.0 and True are equal, and may mean other things."""
     kind = type(value)
     if kind in _LITERALS or isinstance(value, np.generic | np.dtype):
