@@ -29,8 +29,9 @@ bool is_cast(const Terms& terms, TermId term) {
 
 std::string conversion_macros(const Terms& terms, const Launch& launch, const HookEnds& ends) {
   std::string macros;
-  // Any byte of a bool may stand for true.
-  if (ends.source && ends.loads.size() == 1 && is_cast(terms, ends.loads.front()) &&
+  // An index in rows is no offset, and any byte of a bool may stand for true.
+  if (ends.source && ends.row_length == 0 && ends.loads.size() == 1 &&
+      is_cast(terms, ends.loads.front()) &&
       terms[ends.loads.front()].inputs.front() == *ends.source &&
       terms[*ends.source].spec.dtype != DType::boolean)
     macros += "#define LOAD_CASTS\n";
