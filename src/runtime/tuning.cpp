@@ -64,6 +64,10 @@ std::vector<std::size_t> tuning_candidates(std::string_view name) {
       {"stencil.gpu.held_bytes", {220, 300, 440}},
       {"stencil.gpu.march", {16, 32, 64}},
       {"stencil.gpu.tile_kib", {24, 32, 48}},
+      {"sweep.cache_kib", {256, 512, 1024, 2048}},
+      {"sweep.registers", {24, 40, 64}},
+      {"sweep.row_group", {64, 128, 256}},
+      {"sweep.rows", {1, 2}},
       {"gpu.group", {64, 128, 256}}};
   const auto found = candidates.find(without_scope(name));
   return found == candidates.end() ? std::vector<std::size_t>{} : found->second;
