@@ -1,5 +1,6 @@
 #include "process/sweep.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "ndcl/core/error.hpp"
@@ -28,15 +29,21 @@ double bytes_moved(const fusion::Terms& terms, const Launch& launch) {
   return bytes;
 }
 
-/// In bytes, as all prices are.
-double cost_of_map(const fusion::Terms& terms, const Launch& map, const fusion::Prices& prices) {
+/// In bytes, as all prices are. A GPU mostly computes while it waits for memory.
+double together(const CLapp& app, double bytes, double work) {
+  return is_cpu(app) ? bytes + work : std::hypot(bytes, work);
+}
+
+double cost_of_map(const CLapp& app, const fusion::Terms& terms, const Launch& map,
+                   const fusion::Prices& prices) {
   double work = 0;
   for (const Visit& visit : map.store) {
     if (visit.is_read && visit.is_moved) work += prices.cached_read;
     if (const auto& formula = terms[visit.term].formula; formula && !visit.is_read)
       work += work_of(*formula) * prices.addition;
   }
-  return bytes_moved(terms, map) + work * static_cast<double>(terms[map.outputs.front()].count());
+  return together(app, bytes_moved(terms, map),
+                  work * static_cast<double>(terms[map.outputs.front()].count()));
 }
 
 /// Adds a map to the maps before it. False if it takes nothing from those.
@@ -84,7 +91,7 @@ std::optional<Sweep> Sweep::best_at(const Setting& setting, std::size_t first) {
   for (std::size_t last = first; last < end; ++last) {
     const Launch& map = launches[last];
     if (map.pass || terms[map.outputs.front()].count() < least_count || !append(all, map)) break;
-    apart += cost_of_map(terms, map, prices);
+    apart += cost_of_map(app, terms, map, prices);
     Launch own = all;
     std::erase_if(own.outputs, [&](TermId term) { return setting.last_uses[term] <= last; });
     if (count_arguments(terms, own.store) + own.outputs.size() > most_arguments) break;
@@ -96,7 +103,7 @@ std::optional<Sweep> Sweep::best_at(const Setting& setting, std::size_t first) {
         tiling_for(app, sweep.graph_, sweep.buffers_, sweep.sizes_, group_limit);
     if (!tiling) break;
     sweep.tiling_ = *tiling;
-    if (const double share = sweep.cost(prices) / apart; share < best_share) {
+    if (const double share = sweep.cost(app, prices) / apart; share < best_share) {
       best_share = share;
       best = std::move(sweep);
     }
@@ -104,7 +111,7 @@ std::optional<Sweep> Sweep::best_at(const Setting& setting, std::size_t first) {
   return best;
 }
 
-double Sweep::cost(const fusion::Prices& prices) const {
+double Sweep::cost(const CLapp& app, const fusion::Prices& prices) const {
   double additions = 0;
   for (const ShiftGraph::Node& node : graph_.nodes) {
     const auto& formula = (*terms_)[node.term].formula;
@@ -113,8 +120,8 @@ double Sweep::cost(const fusion::Prices& prices) const {
   }
   const auto count = static_cast<double>((*terms_)[launch_.outputs.back()].count());
   // Tiles write only their own part, and find much of their halo in a cache.
-  return bytes_moved(*terms_, launch_) * (3 + tiling_.overhead) / 4 +
-         additions * prices.addition * count * tiling_.overhead;
+  return together(app, bytes_moved(*terms_, launch_) * (3 + tiling_.overhead) / 4,
+                  additions * prices.addition * count * tiling_.overhead);
 }
 
 ArraySpec Sweep::scratch() const {

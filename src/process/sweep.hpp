@@ -46,7 +46,7 @@ class Sweep {
   Sweep(const fusion::Terms& terms, std::size_t maps, fusion::Launch launch,
         fusion::ShiftGraph graph, int prefetch);
 
-  [[nodiscard]] double cost(const fusion::Prices& prices) const;
+  [[nodiscard]] double cost(const CLapp& app, const fusion::Prices& prices) const;
   [[nodiscard]] Defines defines(const CLapp& app, const SweepTiling& tiling) const;
 
   const fusion::Terms* terms_;

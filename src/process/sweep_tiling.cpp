@@ -50,15 +50,15 @@ class Tiler {
     SweepTiling tiling;
     tiling.elements = gpu_vector_bytes / std::max<std::size_t>(4, std::ranges::max(sizes_));
     tiling.rows = is_flat ? 1 : tuned(app_, "sweep.rows", 2);
-    tiling.group =
-        std::bit_floor(std::min(group_limit, is_flat ? tuned(app_, "sweep.row_group", 128)
-                                                     : tuned(app_, "sweep.group", 256)));
+    tiling.group = std::bit_floor(std::min(group_limit, is_flat ? tuned(app_, "sweep.row_group", 64)
+                                                                : tuned(app_, "sweep.group", 256)));
     const auto [registers, local_bytes] = gpu_room(tiling);
-    if (registers > tuned(app_, "sweep.registers", is_flat ? 40 : 64) * tiling.rows ||
+    if (registers > tuned(app_, "sweep.registers", 64) * tiling.rows ||
         local_bytes > local_room(app_))
       return {};
     // A unit is taken to have 64 Ki registers, and an item to need about so many beside its rings.
-    const std::size_t at_once = (64 << 10) / tiling.group / (registers + 40 * tiling.rows);
+    const std::size_t at_once =
+        (64 << 10) / tiling.group / std::bit_ceil(registers + 40 * tiling.rows);
     tiling.groups = app_.device().compute_units *
                     tuned(app_, "sweep.groups", std::max<std::size_t>(1, at_once));
     tiling.x_halo =
