@@ -37,6 +37,11 @@ INLINE int padded(int i, const flood_t* layout) {
     }                                                                               \
   }
 
+kernel void bar_all(global level_t* restrict levels, global int* restrict links, long all) {
+  const long first = chunk_start(), end = min(first + CHUNK * GAP, all);
+  for (long i = first; i < end; i += GAP) levels[i] = BARRED, links[i] = SETTLED;
+}
+
 INLINE int first_link(level_t level, MARKER marker, int i, int place) {
   return level == BARRED ? SETTLED : marker < 0 || marker > 0 ? MARKER_LINK(i) : place;
 }

@@ -29,7 +29,7 @@ std::size_t Flood::Types::element_bytes(const Shape& shape,
 }
 
 Flood::Flood(const CLapp& app, const Shape& shape, Types types,
-             const std::vector<std::size_t>& axes, int connectivity,
+             const std::vector<std::size_t>& axes, int connectivity, const Scratch& scratch,
              std::optional<std::size_t> face_axis)
     : chunk_(tuned(app, "watershed.chunk", is_cpu(app) ? 64 : 4)),
       adjacency_(padded_for_flood(shape, axes, face_axis.value_or(last_axis(shape))), axes,
@@ -65,22 +65,12 @@ Flood::Flood(const CLapp& app, const Shape& shape, Types types,
                     to_string(shape)),
         shape.count() * types.element_bytes(shape, axes));
 
-  levels_ = NDArray({all}, types.levels);
-  steps_ = NDArray({all}, DType::uint32);
-  is_open_ = NDArray({layout_.chunks}, DType::uint8);
-  for (NDArray* const array : {&links_, &lists_.front(), &lists_.back()})
-    *array = NDArray({all}, DType::int32);
-  for (NDArray* const array :
-       {&levels_, &links_, &steps_, &lists_.front(), &lists_.back(), &is_open_, &progress_})
-    static_cast<void>(array->buffer(app, Access::overwrite));
-  // No kernel changes the padding.
-  types.levels == DType::uint32 ? levels_.fill<std::uint32_t>(UINT32_MAX)
-                                : levels_.fill<std::uint64_t>(UINT64_MAX);
-  links_.fill(-1);
-}
-
-std::size_t Flood::scratch_bytes() const {
-  return levels_.bytes() + 4 * links_.bytes() + is_open_.bytes();
+  levels_ = scratch({{all}, types.levels});
+  steps_ = scratch({{all}, DType::uint32});
+  is_open_ = scratch({{layout_.chunks}, DType::uint8});
+  for (auto* const array : {&links_, &lists_.front(), &lists_.back()})
+    *array = scratch({{all}, DType::int32});
+  static_cast<void>(progress_.buffer(app, Access::overwrite));
 }
 
 void Flood::enter_faces(const Stream& stream, const Faces& beyond) {
@@ -90,21 +80,21 @@ void Flood::enter_faces(const Stream& stream, const Faces& beyond) {
     if (face.empty()) both.insert(both.end(), faced_words * layout_.face, UINT64_MAX);
   }
   faces_ = NDArray({faced_words * layout_.face, 2}, std::move(both));
-  kernels_.launch(stream, "enter_faces", 2 * layout_.face, std::as_const(faces_), levels_, steps_,
-                  links_, layout_);
+  kernels_.launch(stream, "enter_faces", 2 * layout_.face, std::as_const(faces_), *levels_, *steps_,
+                  *links_, layout_);
 }
 
 Flood::Faces Flood::leave_faces(const Stream& stream, const NDArray& markers) {
   NDArray own = NDArray::like(faces_);
-  kernels_.launch(stream, "leave_faces", 2 * layout_.face, levels_, steps_, links_, markers,
+  kernels_.launch(stream, "leave_faces", 2 * layout_.face, *levels_, *steps_, *links_, markers,
                   std::as_const(faces_), overwrite(own), layout_);
   return {own.frame(0).to_vector<std::uint64_t>(), own.frame(1).to_vector<std::uint64_t>()};
 }
 
 bool Flood::follow_links(const Stream& stream, bool keeps_markers) {
   for (;;) {
-    kernels_.launch(stream, "follow_links", layout_.chunks, links_, lists_[0], is_open_, progress_,
-                    ++round_, keeps_markers ? 1 : 0, layout_);
+    kernels_.launch(stream, "follow_links", layout_.chunks, *links_, *lists_[0], *is_open_,
+                    progress_, ++round_, keeps_markers ? 1 : 0, layout_);
     if (const auto left = progress_.read<cl_int>(); left[0] != round_) return left[1] == round_;
   }
 }
@@ -112,27 +102,28 @@ bool Flood::follow_links(const Stream& stream, bool keeps_markers) {
 void Flood::raise_levels(const Stream& stream) {
   const NDArray& neighbours = adjacency_.table;
   const std::size_t items = layout_.chunks;
-  auto& [passes, targets] = lists_;
-  kernels_.launch(stream, "descend", items, levels_, links_, is_open_, layout_, neighbours);
+  NDArray& passes = *lists_[0];
+  NDArray& targets = *lists_[1];
+  kernels_.launch(stream, "descend", items, *levels_, *links_, *is_open_, layout_, neighbours);
   while (follow_links(stream, false)) {
-    kernels_.launch(stream, "find_passes", items, levels_, links_, passes, is_open_, layout_,
+    kernels_.launch(stream, "find_passes", items, *levels_, *links_, passes, *is_open_, layout_,
                     neighbours);
-    kernels_.launch(stream, "cross_passes", items, levels_, links_, passes, targets, is_open_,
+    kernels_.launch(stream, "cross_passes", items, *levels_, *links_, passes, targets, *is_open_,
                     layout_, neighbours);
-    kernels_.launch(stream, "fill_basins", items, levels_, links_, passes, targets, is_open_,
+    kernels_.launch(stream, "fill_basins", items, *levels_, *links_, passes, targets, *is_open_,
                     layout_);
   }
 }
 
 void Flood::count_steps(const Stream& stream) {
   const NDArray& neighbours = adjacency_.table;
-  kernels_.launch(stream, "mark_flats", layout_.chunks, levels_, links_, steps_, is_open_, layout_,
-                  neighbours);
-  kernels_.launch(stream, "queue_shores", layout_.chunks, levels_, steps_, lists_[0], is_open_,
+  kernels_.launch(stream, "mark_flats", layout_.chunks, *levels_, *links_, *steps_, *is_open_,
+                  layout_, neighbours);
+  kernels_.launch(stream, "queue_shores", layout_.chunks, *levels_, *steps_, *lists_[0], *is_open_,
                   frontier_.start(), layout_, neighbours);
   Kernel& kernel = kernels_["count_steps"];
   frontier_.search(kernel, [&](const Grid& grid, NDArray& state, Frontier::Rounds rounds) {
-    kernel.launch(stream, grid, levels_, steps_, links_, lists_[0], lists_[1], state, rounds,
+    kernel.launch(stream, grid, *levels_, *steps_, *links_, *lists_[0], *lists_[1], state, rounds,
                   layout_, neighbours);
   });
 }
@@ -141,15 +132,17 @@ Flood::Faces Flood::run(const Stream& stream, const NDArray& heights, const NDAr
                         NDArray& result, const Faces& beyond) {
   round_ = 0;
   progress_.fill(0);
-  kernels_.launch(stream, "start_flood", layout_.chunks, heights, markers, levels_, links_,
-                  lists_[0], lists_[1], layout_);
+  kernels_.launch(stream, "bar_all", divide_up(levels_->count(), warp_items * chunk_) * warp_items,
+                  overwrite(*levels_), overwrite(*links_), levels_->count());
+  kernels_.launch(stream, "start_flood", layout_.chunks, heights, markers, *levels_, *links_,
+                  *lists_[0], *lists_[1], layout_);
   if (layout_.face > 0) enter_faces(stream, beyond);
   raise_levels(stream);
   count_steps(stream);
-  kernels_.launch(stream, "link_elements", layout_.chunks, levels_, steps_, links_, is_open_,
+  kernels_.launch(stream, "link_elements", layout_.chunks, *levels_, *steps_, *links_, *is_open_,
                   layout_, adjacency_.table);
   follow_links(stream, true);
-  kernels_.launch(stream, "take_labels", layout_.chunks, links_, markers, std::as_const(faces_),
+  kernels_.launch(stream, "take_labels", layout_.chunks, *links_, markers, std::as_const(faces_),
                   overwrite(result), layout_);
   return layout_.face > 0 ? leave_faces(stream, markers) : Faces();
 }

@@ -25,12 +25,13 @@ class Flood {
                                             const std::vector<std::size_t>& axes) const;
   };
 
+  /// Gives an array to work in.
+  using Scratch = std::function<std::shared_ptr<NDArray>(const ArraySpec&)>;
+
   /// With a `face_axis`, the array goes on beyond the ends of that, which is its last. Throws
   /// MemoryError for more elements than int32 counts.
   Flood(const CLapp& app, const Shape& shape, Types types, const std::vector<std::size_t>& axes,
-        int connectivity, std::optional<std::size_t> face_axis = {});
-
-  [[nodiscard]] std::size_t scratch_bytes() const;
+        int connectivity, const Scratch& scratch, std::optional<std::size_t> face_axis = {});
 
   /// The heights are in the order of the values, and their type's greatest where no flood may come.
   /// A face beyond the array may be empty. Gives the array's own faces, if it has any.
@@ -56,12 +57,12 @@ class Flood {
   Layout layout_{};
   KernelSet kernels_;
   Frontier frontier_;
-  NDArray levels_;
-  NDArray links_;
-  NDArray steps_;
+  std::shared_ptr<NDArray> levels_;
+  std::shared_ptr<NDArray> links_;
+  std::shared_ptr<NDArray> steps_;
   /// The passes of the basins and what lies beyond them, and later the two queues.
-  std::array<NDArray, 2> lists_;
-  NDArray is_open_;
+  std::array<std::shared_ptr<NDArray>, 2> lists_;
+  std::shared_ptr<NDArray> is_open_;
   NDArray faces_;
   NDArray progress_;
   int round_ = 0;

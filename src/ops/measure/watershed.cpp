@@ -110,6 +110,11 @@ bool Watershed::run_in_batches(detail::Batches& batches) const {
     results["levels"] = flood_levels(values, options());
     return bare(options().markers.as_array());
   });
+  const auto scratch = [&](const ArraySpec& own) {
+    auto array = std::make_shared<NDArray>(own);
+    static_cast<void>(array->buffer(batches.app(), Access::overwrite));
+    return array;
+  };
   // By the first place of the batch that each is for, and by the place after its last.
   std::map<std::size_t, detail::Flood::Face> before;
   std::map<std::size_t, detail::Flood::Face> after;
@@ -122,7 +127,7 @@ bool Watershed::run_in_batches(detail::Batches& batches) const {
           const auto arrays = batch.run();
           NDArray labels(arrays.at("").shape(), types.labels);
           detail::Flood flood(batches.app(), labels.shape(), types, axes, options().connectivity,
-                              axis);
+                              scratch, axis);
           const auto [first, last] = flood.run(batches.app(), arrays.at("levels"), arrays.at(""),
                                                labels, seen[batch.first] = beyond);
           after[batch.first] = first;
@@ -137,18 +142,15 @@ bool Watershed::run_in_batches(detail::Batches& batches) const {
 void Watershed::build(PlanBuilder& builder) const {
   const auto [shape, dtype] = builder.spec();
   const detail::Flood::Types types = flood_types(options(), dtype);
-  detail::Flood flood(builder.app(), shape, types, chosen_axes(options().axes, shape),
-                      options().connectivity);
   const std::shared_ptr<const NDArray> markers = options().markers.array();
   builder.add(compile([this](const Array& values) { return flood_levels(values, options()); }));
-  const std::size_t bytes = flood.scratch_bytes();
-  builder.add_pass(
-      Options::step, {shape, types.labels},
-      [markers, flood = std::move(flood)](const Stream& stream, const NDArray& levels,
-                                          NDArray& labels) mutable {
-        flood.run(stream, levels, *markers, labels);
-      },
-      bytes);
+  detail::Flood flood(builder.app(), shape, types, chosen_axes(options().axes, shape),
+                      options().connectivity, std::bind_front(&PlanBuilder::scratch, &builder));
+  builder.add_pass(Options::step, {shape, types.labels},
+                   [markers, flood = std::move(flood)](const Stream& stream, const NDArray& levels,
+                                                       NDArray& labels) mutable {
+                     flood.run(stream, levels, *markers, labels);
+                   });
 }
 
 }  // namespace ndcl
