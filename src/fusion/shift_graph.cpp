@@ -245,8 +245,8 @@ class ShiftTracer {
   Tap choice(TermId view, std::size_t axis, std::int64_t bound, const Tap& below, const Tap& rest) {
     is_plain_[axis] = false;
     const auto [entry, is_new] = choices_.try_emplace({axis, bound, below, rest}, nodes_.size());
-    if (is_new)
-      add({{.kind = Kind::choice, .term = view, .axis = axis, .bound = bound}, {below, rest}});
+    ShiftGraph::Node node{.kind = Kind::choice, .term = view, .axis = axis, .bound = bound};
+    if (is_new) add({std::move(node), {below, rest}});
     return {entry->second, {}};
   }
 
