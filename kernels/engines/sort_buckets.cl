@@ -76,6 +76,18 @@ kernel void choose_buckets(PARAMETERS) {
   }
 }
 
+INLINE void deal_few(const KEY* codes, const KEY* cells, long first, int few,
+                     global const guide_t* guide, uint* next, records_t records, bool moves) {
+  KEY own[AT_ONCE];
+  uint places[AT_ONCE];
+  EACH_OF_FEW own[k] = codes[k], places[k] = guide->bucket_of[cells[k]];
+  EACH_OF_FEW places[k] = next[places[k]]++;
+  if (!moves) return;
+  // A CPU follows far fewer streams than there are buckets.
+  EACH_OF_FEW PREFETCH(records + places[k] + 64 / sizeof(record_t));
+  EACH_OF_FEW records[places[k]] = RECORD(own[k], first + k);
+}
+
 // Advances `next` for the bucket of each value in a part of a row. If it `moves` them, their
 // records go there.
 INLINE void deal(global const BITS* row, records_t records, global const guide_t* guide, long part,
@@ -91,13 +103,7 @@ INLINE void deal(global const BITS* row, records_t records, global const guide_t
       const KEY code = codes[i] = code_of(row[first + i], flip);
       cells[i] = ((code < least ? least : code > most ? most : code) - least) >> shift;
     }
-    for (int i = 0; i < count; ++i) {
-      const records_t place = records + next[guide->bucket_of[cells[i]]]++;
-      if (!moves) continue;
-      // A CPU follows far fewer streams than there are buckets.
-      PREFETCH(place + 64 / sizeof(record_t));
-      *place = RECORD(codes[i], first + i);
-    }
+    IN_STEPS(i, count, deal_few(codes + i, cells + i, first + i, few, guide, next, records, moves))
   }
 }
 

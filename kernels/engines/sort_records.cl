@@ -12,6 +12,44 @@ INLINE int bits_in(KEY number) {
   return KEY_BITS - clz(number);
 }
 
+// Calls `step` with a few indices from `i` on at a time. It can then load all before it stores any,
+// since a processor may hold a load back until it knows where each earlier store goes.
+#define AT_ONCE 8
+#define IN_STEPS(i, count, step)                           \
+  {                                                        \
+    size_t i = 0;                                          \
+    ROLLED for (; i + AT_ONCE <= (count); i += AT_ONCE) {  \
+      const int few = AT_ONCE;                             \
+      step;                                                \
+    }                                                      \
+    ROLLED for (const int few = 1; i < (count); ++i) step; \
+  }
+#define EACH_OF_FEW UNROLL for (int k = 0; k < AT_ONCE; ++k) if (k < few)
+
+typedef struct {
+  KEY least;
+  int shift;
+  uint mask;
+} digit_t;
+
+INLINE uint digit_of(record_t record, digit_t digit) {
+  return (FIRST_OF(record) - digit.least) >> digit.shift & digit.mask;
+}
+
+INLINE void count_few(records_t from, int few, digit_t digit, uint* counts) {
+  uint digits[AT_ONCE];
+  EACH_OF_FEW digits[k] = digit_of(from[k], digit);
+  EACH_OF_FEW++ counts[digits[k]];
+}
+
+INLINE void move_few(records_t from, int few, digit_t digit, uint* next, records_t to) {
+  record_t records[AT_ONCE];
+  uint places[AT_ONCE];
+  EACH_OF_FEW records[k] = from[k], places[k] = digit_of(records[k], digit);
+  EACH_OF_FEW places[k] = next[places[k]]++;
+  EACH_OF_FEW to[places[k]] = records[k];
+}
+
 // Records that are in order by what is left of their codes, less `least`, after a shift.
 typedef struct {
   uint first, end;
@@ -37,25 +75,16 @@ OUTLINED records_t sort_by_top_bits(records_t from, records_t to, uint count, st
   const int widest = clamp(count_bits - 2, 6, MOST_DIGIT_BITS);
   const int rounds = (wanted + widest - 1) / widest;
   const int width = min(widest, (bits + rounds - 1) / rounds);
-  const uint mask = (1 << width) - 1;
-  int shift = stretch->shift = max(bits - rounds * width, 0);
+  stretch->shift = max(bits - rounds * width, 0);
 
-  uint counts[1 << MOST_DIGIT_BITS], next[1 << MOST_DIGIT_BITS];
-  for (int digit = 0; digit <= mask; ++digit) counts[digit] = 0;
-  for (size_t i = 0; i < count; ++i) ++counts[(FIRST_OF(from[i]) - least) >> shift & mask];
-  ROLLED for (int round = 0; round < rounds; ++round, shift += width) {
-    for (uint digit = 0, sum = 0; digit <= mask; ++digit)
-      next[digit] = sum, sum += counts[digit], counts[digit] = 0;
-    if (round + 1 < rounds) {
-      for (size_t i = 0; i < count; ++i) {
-        const record_t record = from[i];
-        const KEY digits = (FIRST_OF(record) - least) >> shift;
-        to[next[digits & mask]++] = record;
-        ++counts[digits >> width & mask];
-      }
-    } else {
-      for (size_t i = 0; i < count; ++i) to[next[(FIRST_OF(from[i]) - least) >> shift]++] = from[i];
-    }
+  ROLLED for (int round = 0; round < rounds; ++round) {
+    const digit_t digit = {least, stretch->shift + round * width, (1 << width) - 1};
+    uint next[1 << MOST_DIGIT_BITS];
+    for (int value = 0; value <= digit.mask; ++value) next[value] = 0;
+    IN_STEPS(i, count, count_few(from + i, few, digit, next))
+    for (uint value = 0, sum = 0; value <= digit.mask; ++value)
+      sum += next[value], next[value] = sum - next[value];
+    IN_STEPS(i, count, move_few(from + i, few, digit, next, to))
     const records_t filled = to;
     to = from, from = filled;
   }
