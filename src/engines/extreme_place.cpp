@@ -21,7 +21,7 @@ ExtremeRows cut_rows(const CLapp& app, std::size_t length, std::size_t count) {
   constexpr std::size_t longest = std::size_t{1} << 30;
   const std::size_t shortest = is_cpu(app) ? 1 << 17 : 1 << 13;
   const std::size_t busy =
-      divide_up(app.device().compute_units * tuned(app, "extreme.groups_per_unit", 4), count);
+      divide_up(app.device().compute_units * tuned(app, "extreme.groups_per_unit", 8), count);
   const std::size_t part_length = std::min(round_up(divide_up(length, busy), shortest), longest);
   return {length, count, divide_up(length, part_length), part_length};
 }
@@ -47,7 +47,7 @@ void add_extreme_places(PlanBuilder& builder, const Shape& result, bool is_maxim
     while (!is_cpu(device) && rows.length % elements != 0) elements /= 2;
     Defines defines = vector_defines(dtype, elements);
     defines.insert(shared.begin(), shared.end());
-    add_numbers(defines, {{"BLOCK", is_cpu(device) ? 64 : elements == 1 ? 16 : 8}});
+    add_numbers(defines, {{"BLOCK", is_cpu(device) ? 64 : elements == 1 ? 8 : 4}});
     detail::HookedKernel kernel(device, hooks, "engines/extreme_place.cl", elements, defines);
     const std::size_t parts = rows.count * rows.parts;
     const Grid grid = is_cpu(device) ? kernel.grid(parts, rows.length < 4096 ? 64 : 1)
