@@ -5,22 +5,20 @@ NDCL_DEVICE chooses the device.
 
 import argparse
 import json
-import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import array_code
 import bindings
+import files
 import first_run
 import fourier
 import measuring
 import motion
 import non_uniform
-import numpy as np
 import octave
 import ordinary_calls
 import recon
@@ -42,7 +40,6 @@ from common import (
     random_array,
     result_of,
 )
-from files import FORMATS, Format
 from peers import PEERS, Function, Peer, cupy_round_trip, median_seconds
 
 MIB = 1 << 20
@@ -124,45 +121,8 @@ class Report:
         head = ["File", "ndcl", "Peak memory", "SciPy"]
         print_table("The whole command", head, map(self.command_row, [SLAB, (32, 32, 16, 16)]))
 
-    def file_row(self, form: Format, dtype: str) -> list[str]:
-        source, result = (path.with_suffix(form.extension) for path in (self.input, self.output))
-        peak = self.output.with_name("peak")
-        array = random_array(
-            (128, 128, 128, form.mebibytes // 2 // np.dtype(dtype).itemsize), dtype
-        )
-        np.save(self.input.with_suffix(".npy"), array if "C order" in form.title else array.T)
-        if form.extension != ".npy":
-            words = [self.input.with_suffix(".npy"), source, "--mat-version", form.mat_version]
-            output_of(self.ndcl, "convert", *words)
-
-        # The two take turns, so that they meet the same state of the page cache.
-        rounds: list[list[float]] = []
-        for _ in range(5):
-            words = [self.programs / "ndcl_files", source, result, form.mat_version]
-            ours = json.loads(output_of("time", "-f", "%M", "-o", peak, *words))
-            if not rounds and not np.array_equal(form.load(result), form.load(source)):
-                sys.exit(f"{form.title}: ndcl and {form.peer} disagree")
-            result.unlink()
-            start = time.perf_counter()
-            values = form.load(source)
-            loaded = time.perf_counter()
-            form.save(result, values)
-            rounds.append(
-                [ours["load"], loaded - start, ours["save"], time.perf_counter() - loaded]
-            )
-            result.unlink()
-            del values
-        row = [form.title, dtype, form.peer]
-        medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
-        for mine, theirs in (medians[:2], medians[2:]):
-            row += [milliseconds(mine), beside(theirs, mine)]
-        source.unlink()
-        return [*row, f"{int(peak.read_text()) * 1024 / array.nbytes:.2f}x"]
-
     def files(self) -> None:
-        head = ["Format", "Type", "Peer", "Load", "Peer's", "Save", "Peer's", "Peak memory"]
-        rows = (self.file_row(form, dtype) for form in FORMATS for dtype in form.dtypes)
-        print_table("Files", head, rows)
+        files.report(self.programs, self.input.parent)
 
     def transfers(self) -> None:
         times = json.loads(output_of(self.programs / "ndcl_transfers"))

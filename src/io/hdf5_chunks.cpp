@@ -57,9 +57,11 @@ void ChunkWriter::finish_chunk() {
   }
   filling_.clear();
   corners_.push_back(corner_);
-  for (std::size_t axis = chunk_.size();
-       axis-- > 0 && (corner_[axis] += chunk_[axis]) >= lengths_[axis];)
+  for (std::size_t axis = chunk_.size(); axis-- > 0;) {
+    corner_[axis] += chunk_[axis];
+    if (corner_[axis] < lengths_[axis]) break;
     corner_[axis] = 0;
+  }
 }
 
 bool ChunkWriter::flush(hid_t dataset) {

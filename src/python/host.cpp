@@ -115,14 +115,6 @@ nb::object copied_from(nb::handle array) {
   return kept_on_host(XData(std::move(copy)), given.is_row_major);
 }
 
-nb::object borrowed_from(nb::handle array) {
-  Data given = data_of(array);
-  NDArray& values = given.values.array();
-  if (!given.is_row_major) return wrapped(detail::borrowing(values));
-  values.reshape(reversed(values.shape()));
-  return wrapped(permute_dims(detail::borrowing(values)));
-}
-
 void compute_into(const nb::list& variables, const nb::list& outputs) {
   std::vector<Array> arrays;
   std::vector<NDArray> targets;
@@ -165,6 +157,14 @@ Data data_of(nb::handle array, const Geometry& geometry, bool prefers_row_major)
   return {XData(std::move(values), geometry), is_row_major};
 }
 
+Array borrowed_array(nb::handle array) {
+  Data given = data_of(array);
+  NDArray& values = given.values.array();
+  if (!given.is_row_major) return detail::borrowing(values);
+  values.reshape(reversed(values.shape()));
+  return permute_dims(detail::borrowing(values));
+}
+
 NDArray borrow_for_writing(nb::handle array) {
   const auto host = nb::cast<nb::ndarray<nb::device::cpu>>(array, false);
   const ArraySpec spec = spec_of(host);
@@ -184,7 +184,12 @@ nb::object kept_on_host(XData values, bool is_row_major) {
   std::string name = values.name();
   if (is_row_major) values.array().reshape(reversed(values.shape()));
   Array array = on_host(std::move(values));
-  nb::object object = wrapped(is_row_major ? permute_dims(array).with_geometry(geometry) : array);
+  return kept_on_host(is_row_major ? permute_dims(array).with_geometry(geometry) : array,
+                      std::move(name));
+}
+
+nb::object kept_on_host(Array array, std::string name) {
+  nb::object object = wrapped(std::move(array));
   Variable& variable = *variable_in(object);
   variable.is_on_host = true;
   variable.is_scalar = false;
@@ -194,7 +199,9 @@ nb::object kept_on_host(XData values, bool is_row_major) {
 
 void bind_host(nb::module_& module, nb::class_<Variable>& variable) {
   module.def("copied_from", copied_from);
-  module.def("borrowed_from", borrowed_from, nb::keep_alive<0, 1>());
+  module.def(
+      "borrowed_from", [](nb::handle array) { return wrapped(borrowed_array(array)); },
+      nb::keep_alive<0, 1>());
   module.def("compute_into", compute_into);
   variable.def("_host_view", host_view);
   variable.def_prop_ro("_axes_in_memory", [](const Variable& own) {

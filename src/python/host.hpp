@@ -1,6 +1,7 @@
 #pragma once
 
 #include "module.hpp"
+#include "ndcl/array/array.hpp"
 #include "ndcl/data/xdata.hpp"
 
 // Between NumPy's memory and the library's.
@@ -20,10 +21,14 @@ Data data_of(nb::handle array, const Geometry& geometry = {}, bool prefers_row_m
 /// The values of an `ndcl.Array`, with axis 0 varying fastest.
 XData column_major(Variable& variable);
 
+/// A contiguous NumPy array, which must outlive it.
+Array borrowed_array(nb::handle array);
+
 /// The memory of a contiguous NumPy array, to write to.
 NDArray borrow_for_writing(nb::handle array);
 
 /// An `ndcl.Array` that opens no device until it is computed with.
 nb::object kept_on_host(XData values, bool is_row_major = false);
+nb::object kept_on_host(Array array, std::string name);
 
 }  // namespace ndcl::python

@@ -204,10 +204,12 @@ nb::tuple reconstruct(const Pipeline& method, const std::string& device, nb::han
 
 nb::object load_array(const std::string& location, const nb::dict& keywords) {
   const LoadOptions options = load_options(keywords);
-  return kept_on_host([&] {
+  auto [array, name] = [&] {
     const nb::gil_scoped_release unlocked;
-    return load(location, options);
-  }());
+    const ArrayReader reader(location, options);
+    return std::pair(on_host(reader), reader.location().name);
+  }();
+  return kept_on_host(std::move(array), std::move(name));
 }
 
 nb::object open_array(const std::string& location, const nb::dict& keywords,
@@ -222,15 +224,14 @@ nb::object open_array(const std::string& location, const nb::dict& keywords,
 void save_array(const std::string& location, nb::handle array, const Geometry& geometry,
                 const std::string& name, const nb::dict& keywords) {
   const SaveOptions options = save_options(keywords);
-  if (Variable* const variable = variable_in(array)) {
-    Array own = variable->on_device().with_geometry(geometry);
-    const nb::gil_scoped_release unlocked;
-    return save(location, std::move(own), options, name);
-  }
-  Data data = data_of(array, geometry);
-  data.values.set_name(name);
+  Variable* const variable = variable_in(array);
+  if (variable != nullptr) variable->check_usable();
+  Array own = (variable == nullptr    ? borrowed_array(array)
+               : variable->is_on_host ? variable->array
+                                      : variable->on_device())
+                  .with_geometry(geometry);
   const nb::gil_scoped_release unlocked;
-  save(location, data.values, options);
+  save(location, std::move(own), options, name);
 }
 
 }  // namespace

@@ -106,9 +106,5 @@ def save(
     geometry = geometry_of(array, axes, spacing, like)
     options = {"compress": compress, "mat_version": mat_version, "force": force}
     name = array._name if isinstance(array, Array) else ""
-    values = (
-        array
-        if isinstance(array, Array) and not array._is_on_host
-        else np.asarray(_host.plain(array), order="F")
-    )
+    values = array if isinstance(array, Array) else _host.plain(array)
     _core.save(os.fspath(location), values, geometry, name, options)
