@@ -21,14 +21,14 @@ CLapp fusing_app(Treat treat) {
 }
 
 /// An array on the host, with all its frequencies.
-struct Plain {
-  explicit Plain(const Array& array) : shape(array.shape()) {
+struct Direct {
+  explicit Direct(const Array& array) : shape(array.shape()) {
     for (const Wide value : widened(array.values())) values.emplace_back(value);
   }
 
   /// The inverse has the sign 1, and divides.
-  [[nodiscard]] Plain transformed(std::initializer_list<std::size_t> axes, double sign) const {
-    Plain result = *this;
+  [[nodiscard]] Direct transformed(std::initializer_list<std::size_t> axes, double sign) const {
+    Direct result = *this;
     for (const std::size_t axis : axes) {
       const auto length = static_cast<double>(shape[axis]);
       result.values = by_lines<Value>({shape, result.values}, axis, [&](std::vector<Value> line) {
@@ -46,13 +46,13 @@ struct Plain {
   }
 
   /// The other is broadcast.
-  [[nodiscard]] Plain with(const Plain& other, const auto& function) const {
-    Plain result = *this;
+  [[nodiscard]] Direct with(const Direct& other, const auto& function) const {
+    Direct result = *this;
     for (std::size_t i = 0; i < values.size(); ++i)
       result.values[i] = function(values[i], other.at(shape.position_of(i)));
     return result;
   }
-  Plain operator*(const Plain& other) const { return with(other, std::multiplies()); }
+  Direct operator*(const Direct& other) const { return with(other, std::multiplies()); }
 
   [[nodiscard]] Value at(const Position& position) const {
     std::size_t index = 0;
@@ -66,10 +66,10 @@ struct Plain {
 };
 
 /// `found` may be only the start of each axis.
-double error_of(const Array& found, const Plain& exact) {
+double error_of(const Array& found, const Direct& exact) {
   double error = 0;
   double size = 0;
-  const Plain own(found);
+  const Direct own(found);
   for (std::size_t i = 0; i < own.values.size(); ++i) {
     const Value wanted = exact.at(own.shape.position_of(i));
     error += std::norm(own.values[i] - wanted);
@@ -92,9 +92,10 @@ TEST_CASE("real transforms meet round a product, and round work on their values"
   const Array next = rfftn(estimate);
   CHECK(explain(std::array{estimate, next}).size() == 7);
 
-  const Plain exact = (Plain(x).transformed({0, 1, 2}, -1) * Plain(psf).transformed({0, 1, 2}, -1))
-                          .transformed({0, 1, 2}, 1) *
-                      Plain(data);
+  const Direct exact =
+      (Direct(x).transformed({0, 1, 2}, -1) * Direct(psf).transformed({0, 1, 2}, -1))
+          .transformed({0, 1, 2}, 1) *
+      Direct(data);
   CHECK(error_of(next, exact.transformed({0, 1, 2}, -1)) < 1e-6);
   CHECK(error_of(estimate, exact) < 1e-6);
 }
@@ -111,11 +112,11 @@ TEST_CASE("transforms cancel along the axes on which the factors between them ar
   };
   const Array image(app, images);
   CHECK(explain(normal(image)).back().description.starts_with("multiply + fft along 1"));
-  const Plain spectrum = (Plain(coils) * Plain(image)).transformed({0, 1}, -1);
-  const Plain masked = spectrum.with(Plain(mask), [](Value a, Value b) { return a * b / 2.0; });
+  const Direct spectrum = (Direct(coils) * Direct(image)).transformed({0, 1}, -1);
+  const Direct masked = spectrum.with(Direct(mask), [](Value a, Value b) { return a * b / 2.0; });
   CHECK(error_of(normal(image),
                  masked.transformed({0, 1}, 1).with(
-                     Plain(maps), [](Value a, Value b) { return a * std::conj(b); })) < 1e-6);
+                     Direct(maps), [](Value a, Value b) { return a * std::conj(b); })) < 1e-6);
 
   // A NaN then spoils only the values that depend on it.
   std::vector<std::complex<float>> spoiled = images.to_vector<std::complex<float>>();
@@ -130,7 +131,7 @@ TEST_CASE("transforms stay apart where values change places between them") {
   const Array x(app, random_array(random, {12, 5}, DType::complex64));
   const Array back = ifft(roll(fft(x, 0), 1, 0), 0);
   CHECK(explain(back).size() == 2);
-  Plain exact(x);
+  Direct exact(x);
   for (std::size_t i = 0; i < exact.values.size(); ++i)
     exact.values[i] *= std::polar(1.0, 2 * std::numbers::pi * double(i % 12) / 12);
   CHECK(error_of(back, exact) < 1e-6);
@@ -156,7 +157,7 @@ TEST_CASE("a filter of lines takes one pass, whatever their length and their axi
     CHECK(explain(filtered).size() == 1);
     const std::size_t along = axis;
     CHECK(error_of(filtered,
-                   (Plain(x).transformed({along}, -1) * Plain(weights).transformed({along}, -1))
+                   (Direct(x).transformed({along}, -1) * Direct(weights).transformed({along}, -1))
                        .transformed({along}, 1)) < (spec.dtype == DType::float64 ? 1e-12 : 1e-6));
   }
 }
