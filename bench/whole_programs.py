@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from array_programs import PROGRAMS, inputs_of
-from common import beside, milliseconds, print_table
+from common import beside, check_agreement, milliseconds, print_table
 from peers import median_seconds
 
 OURS = ("ndcl.compile", "ndcl")
@@ -48,6 +48,7 @@ def prepared(library: str, name: str, size: int) -> tuple[Callable[[], Any], Cal
 def serve(library: str, name: str, size: int) -> None:
     """Prints the size of the result once it has compiled, and its time once it is told to."""
     run, fetch = prepared(library, name, size)
+    run()
     print(np.abs(fetch(run())).mean(dtype=np.float64), flush=True)
     sys.stdin.readline()
     print(median_seconds(run, 1), flush=True)
@@ -98,11 +99,41 @@ def rows(peers: tuple[str, ...], size: int) -> Iterator[list[str]]:
     yield ["Geometric mean", *means, *[""] * len(peers)]
 
 
+def step_rows(is_gpu: bool) -> Iterator[list[str]]:
+    """Steps that loop, from Python."""
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    ndcl, jax = import_module("ndcl"), import_module("jax")
+    rng, n = np.random.default_rng(0), 8 if is_gpu else 3
+    image = rng.random((512 * n, 512 * n), np.float32)
+
+    def heat(u: Any) -> Any:
+        for _ in range(20):
+            around = jax.numpy.pad(u, 1, mode="edge")
+            sides = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
+            u = u + 0.2 * (sides - 4 * u)
+        return u
+
+    code = "x + 0.2 * (at(-1,0) + at(1,0) + at(0,-1) + at(0,1) - 4 * x)"
+    steps = ndcl.Pipeline(f"stencil size=3 border=nearest code='{code}' repeat times=20")
+    own, jitted, other = ndcl.asarray(image), jax.jit(heat), jax.numpy.asarray(image)
+    check_agreement("stencil", np.asarray(steps(own)), np.asarray(jitted(other)), 0, 1e-5)
+    ours = median_seconds(lambda: ndcl.wait(steps(own)))
+    theirs = median_seconds(lambda: jitted(other).block_until_ready())
+    yield ["`stencil repeat times=20`", milliseconds(ours), f"JAX: {beside(theirs, ours)}"]
+
+    volume = ndcl.asarray(rng.random((25 * n, 55 * n, 65 * n), np.float32))
+    ndcl.wait(ndcl.tv(volume, noise=0.1, iterations=12))
+    ours = median_seconds(lambda: ndcl.wait(ndcl.tv(volume, noise=0.1, iterations=12)))
+    yield ["`tv noise=0.1 iterations=12`", milliseconds(ours), ""]
+
+
 def report(programs: Path, is_gpu: bool) -> None:
     os.environ["PYTHONPATH"] = str(programs.parent / "python")
     peers = ("CuPy", "JAX", "torch.compile") if is_gpu else ("NumPy", "JAX")
     head = ["Program", "ndcl, compiled", "ndcl, plain", *peers]
     print_table("Whole programs", head, rows(peers, 8 if is_gpu else 3))
+    sys.path.insert(0, os.environ["PYTHONPATH"])
+    print_table("Steps that loop", ["Steps", "ndcl", "Peer"], step_rows(is_gpu))
 
 
 if __name__ == "__main__":
