@@ -164,6 +164,14 @@ std::optional<Separable> merged(Separable first, const Separable& second) {
   return first;
 }
 
+/// Sums of narrow integers are exact, if what lies outside is whole too.
+void bound_whole_numbers(PlanBuilder& builder, SeparablePass& pass) {
+  const auto integers = detail::narrow_source(builder);
+  if (!integers || pass.cval != std::floor(pass.cval)) return;
+  pass.whole_bound =
+      std::max(std::abs(pass.cval), size_of(integers->spec.dtype) == 1 ? 0x1p8 : 0x1p16);
+}
+
 void add_passes(PlanBuilder& builder, Separable filter, std::size_t most_kernels) {
   const ArraySpec spec = builder.spec();
   if (spec.shape.count() == 0) return;
@@ -200,10 +208,7 @@ void add_passes(PlanBuilder& builder, Separable filter, std::size_t most_kernels
     pass.averages = needs_division(pass) && (!counts || (!is_outside_neutral && !is_final));
     const bool sees_cval = filter.windows[*first].border == Border::constant && !is_outside_neutral;
     pass.cval = sees_cval ? filter.cval : neutral_outside(pass);
-    if (const auto integers = detail::narrow_source(builder);
-        integers && pass.cval == std::floor(pass.cval))
-      pass.whole_bound =
-          std::max(std::abs(pass.cval), size_of(integers->spec.dtype) == 1 ? 0x1p8 : 0x1p16);
+    bound_whole_numbers(builder, pass);
     // What lies outside the later axes has been through this pass too.
     if (const auto& weights = filter.windows[*first].weights;
         filter.rule == WindowRule::weighted_sum)

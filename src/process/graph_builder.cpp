@@ -18,6 +18,20 @@ namespace {
 
 constexpr std::size_t max_repeated_steps = 10'000;
 
+/// The one op that gives an array of the same kind from another. Recording it again takes far less
+/// than looking its step up.
+std::shared_ptr<const Op> repeatable_op(const Array& input, const Array& output) {
+  std::string before;
+  std::string after;
+  append_kind(before, input);
+  append_kind(after, output);
+  const std::scoped_lock lock(graph_mutex());
+  const Call* const call = state_of(output).lazy->call.get();
+  const bool is_alone = call != nullptr && call->specs.empty() &&
+                        call->inputs == std::vector<LazyPointer>{state_of(input).lazy};
+  return is_alone && before == after ? call->op : nullptr;
+}
+
 std::uint64_t serial_of(const Array& array) {
   return state_of(array).lazy->serial;
 }
@@ -245,7 +259,23 @@ void GraphBuilder::repeat(std::size_t times) {
   if (!step) throw UsageError("repeat must follow a step other than keep, use and repeat");
   if (steps_.size() + times > max_repeated_steps)
     throw UsageError(fmt::format("repeat: a pipeline may grow to {} steps", max_repeated_steps));
-  for (std::size_t done = 1; done < times; ++done) follow(step);
+  std::shared_ptr<const Op> same;
+  for (std::size_t done = 1; done < times; ++done) {
+    const Array input = current_;
+    if (!same) {
+      const std::size_t names = defined_.size();
+      follow(step);
+      // What a composite step records may depend on the values.
+      if (defined_.size() == names && dynamic_cast<const Composite*>(step.get()) == nullptr)
+        same = repeatable_op(input, current_);
+      continue;
+    }
+    ArrayState state = state_of(input);
+    state.lazy = record(same, {state.lazy}, state.lazy->spec);
+    current_ = Array(std::move(state));
+    steps_.push_back(
+        {steps_.back().step, steps_.back().input, {serial_of(input)}, serial_of(current_)});
+  }
   last_.reset();
 }
 

@@ -249,7 +249,7 @@ bool Planner::pays_to_place(const Value& part, const Value& whole) const {
   const Term& term = terms_[whole.term];
   if (term.kind == Term::Kind::result) return passes_.at(term.inputs.front()).updates.has_value();
   // Two parts, such as both ends of an axis, are worth fusing with what is round them.
-  return is_join(terms_, term) && (is_stored || has_background(terms_[term.inputs[1]]));
+  return is_join(terms_, term) && (is_stored || is_join(terms_, terms_[term.inputs[1]]));
 }
 
 fusion::Value Planner::place(const std::string& description, std::span<const ViewAxis> axes,

@@ -46,13 +46,18 @@ double cost_of_map(const CLapp& app, const fusion::Terms& terms, const Launch& m
                   work * static_cast<double>(terms[map.outputs.front()].count()));
 }
 
-/// Adds a map to the maps before it. False if it takes nothing from those.
+/// Adds a map to the maps before it. False if it shares no array with those.
 bool append(Launch& all, const Launch& map) {
+  const auto is_handed_on = [&](const Visit& visit) {
+    return visit.is_read && std::ranges::count(all.outputs, visit.term) > 0;
+  };
+  const auto is_shared = [&](const Visit& visit) {
+    return is_handed_on(visit) ||
+           (visit.is_read && std::ranges::binary_search(all.store, visit.term, {}, &Visit::term));
+  };
+  if (!all.outputs.empty() && std::ranges::none_of(map.store, is_shared)) return false;
   fusion::Cone own = map.store;
-  const bool follows = std::erase_if(own, [&](const Visit& visit) {
-                         return visit.is_read && std::ranges::count(all.outputs, visit.term) > 0;
-                       }) > 0;
-  if (!follows && !all.outputs.empty()) return false;
+  std::erase_if(own, is_handed_on);
   all.store = fusion::joined(all.store, own);
   all.outputs.insert(all.outputs.end(), map.outputs.begin(), map.outputs.end());
   return true;

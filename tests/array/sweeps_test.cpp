@@ -188,6 +188,21 @@ TEST_CASE("a sweep assigns to the inside of an array, and copies its far edge") 
   CHECK((u.to_vector<double>() == now));
 }
 
+TEST_CASE("a repeated stencil is swept, and gives what its rounds give one by one") {
+  const CLapp app = sweeping_app(GENERATE(Treat::as_cpu, Treat::as_gpu));
+  Random random(2);
+  const Array image(app, NDArray({50, 41}, small_numbers(random, std::size_t{50} * 41)));
+  const std::string step = "stencil size=3 border=mirror code=";
+  const std::string code = "at(-1,0)+at(1,1)-x";
+  const Array repeated = image | Pipeline::parse(step + code + " repeat times=5");
+  CHECK(is_swept(repeated));
+  // Code with statements takes the stencil engine.
+  Array apart = image;
+  for (int round = 0; round < 5; ++round)
+    apart = apart | Pipeline::parse(fmt::format("{}'return {};'", step, code));
+  CHECK((repeated.to_vector<double>() == apart.to_vector<double>()));
+}
+
 TEST_CASE("quotients and roots in a sweep are rounded as elsewhere, whatever their size") {
   const CLapp app = sweeping_app(Treat::as_gpu);
   const Shape shape{1024, 2048};
@@ -218,11 +233,23 @@ TEST_CASE("quotients and roots in a sweep are rounded as elsewhere, whatever the
   }
 }
 
-TEST_CASE("on a large image, twenty rounds of a stencil take at most five passes") {
+TEST_CASE("on a large image, twenty rounds of a stencil take a few passes") {
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
   INFO(treat);
   Array u(test_app(treat), NDArray({2000, 1500}, DType::float32));
   for (int round = 0; round < 20; ++round)
     u = 0.25F * (roll(u, 1, 0) + roll(u, -1, 0) + roll(u, 1, 1) + roll(u, -1, 1));
   CHECK(explain(u).size() <= 5);
+
+  Array v(test_app(treat), NDArray({2000, 1500}, DType::float32));
+  for (int round = 0; round < 20; ++round) {
+    Array sum = 0;
+    for (const int axis : {0, 1}) {
+      const Array wider =
+          concat({slice(v, axis, Range{0, 1}), v, slice(v, axis, Range{-1, {}})}, axis);
+      sum = sum + slice(wider, axis, Range{0, -2}) + slice(wider, axis, Range{2, {}});
+    }
+    v = sum;
+  }
+  CHECK(explain(v).size() <= 7);
 }

@@ -184,6 +184,22 @@ void run_sweeps(const CLapp& app, Random& random) {
 
 }  // namespace
 
+TEST_CASE("long lines are sorted and searched in parts", "[.simulated]") {
+  const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
+  const GroupLimit limit(16);
+  Device device = test_device(treat);
+  device.compute_units = 2;
+  const CLapp app(device, {.profile = true, .cache_folder = ""});
+  detail::Runtime::of(app)->tuning.assign({{"sort.most_counted_ahead", 0}});
+  Random random(1);
+  const Array list(app,
+                   random_array(random, {33'100}, is_cpu(app) ? DType::float32 : DType::uint8));
+  CHECK(sort(list, 0)(0).item<float>() == list(argmin(list).item<int>()).item<float>());
+  std::set<std::string> launched;
+  for (const ProfileEntry& entry : app.take_profile()) launched.insert(entry.name);
+  for (const std::string& name : launched) fmt::print("launched {}\n", name);
+}
+
 TEST_CASE("every kernel runs on a small input", "[.simulated]") {
   std::set<std::string> launched;
   // A kernel may have a far lower limit to its work groups than its device has.
