@@ -16,6 +16,8 @@ class Work(NamedTuple):
 
 
 GPU = [
+    Work("Whole programs, JAX", "Programs on the H100", r"x\) \|(?=.*x\))"),
+    Work("Whole programs, torch.compile", "Programs on the H100", r"x\) \|[^|]*x\) \|(?=.*x\))"),
     Work("4-D mean, torch.compile", "Filters on the H200", "torch.compile"),
     Work("Other 4-D filters, CuPy", "Filters on the H200", "`(gaussian|max|median) "),
     Work("2-D filters, CuPy", "Windows from 3 to 101", r"\| H200 "),
@@ -28,8 +30,9 @@ GPU = [
     Work("Radial SENSE operator, PyTorch", "The non-uniform transform", "PyTorch"),
 ]
 CPU = [
+    Work("Whole programs, JAX", "Programs on the CPU", r"x\) \|"),
     Work("4-D filters, SciPy", "Filters on the CPU", r"^\| `(?!.*pyclesperanto)"),
-    Work("2-D filters, OpenCV", "Windows from 3 to 101", r"\| CPU "),
+    Work("Calls on images, OpenCV", "Ordinary calls on the CPU", r"\| \d+x\d+(x3)? "),
     Work("FFT, SciPy", "Fourier transforms", r"`r?fft .*x\) \|(?=.*x\))"),
     Work("Warps, SciPy", "Motion", "SciPy:"),
     Work("Groupwise registration, elastix", "Motion", "elastix,"),
@@ -71,7 +74,7 @@ def main() -> None:
     page = (DOCS / "performance.md").read_text()
     figure = import_module("matplotlib.figure").Figure((11, 3.8), layout="constrained")
     on_gpu, on_cpu = figure.subplots(1, 2)
-    draw(on_gpu, "NVIDIA H200", GPU, page)
+    draw(on_gpu, "NVIDIA H100 or H200", GPU, page)
     draw(on_cpu, "Two cores of an AMD EPYC", CPU, page)
     figure.supxlabel("The peer's time over ndcl's. Each dot is one case, and red ones are losses.")
     figure.savefig(DOCS / "speed.png", dpi=90)
