@@ -263,3 +263,14 @@ def test_each_function_has_an_example_that_holds(library):
         example = doctest.DocTestParser().get_doctest(one.__doc__, names, one.__name__, None, 0)
         failed, tried = doctest.DocTestRunner().run(example)
         assert tried > 0 and failed == 0
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i2", "i4", "i8", "u4", "f4"])
+def test_regions_of_negative_and_extreme_values(dtype):
+    random = np.random.default_rng(4)
+    values = random.integers(-(2**40), 2**40, (13, 17)).astype(dtype)
+    labels = random.integers(0, 4, values.shape)
+    for name in ("sum_labels", "mean", "minimum", "maximum"):
+        ours = getattr(ndimage, name)(values, labels, [1, 2, 3])
+        theirs = getattr(scipy.ndimage, name)(values, labels, [1, 2, 3])
+        np.testing.assert_allclose(ours, theirs, rtol=1e-12)

@@ -113,7 +113,7 @@ typedef struct {
 } sum_t;
 
 INLINE void add_value(sum_t* sum, VALUE value, digit_words_t to) {
-  sum->low += VALUE_BITS == 64 ? value & UINT_MAX : value;
+  sum->low += VALUE_BITS == 64 ? (long)value & UINT_MAX : (long)value;
   sum->high += VALUE_BITS == 64 ? value >> VALUE_BITS / 2 : 0;
 }
 
