@@ -39,7 +39,8 @@ class ViewOp final : public Op, public Readable {
     const Move& move = moves_[axis];
     if (move.from != axis || move.length) return {.whole = true};
     const auto far = static_cast<std::size_t>(std::abs(move.start));
-    return {move.start < 0 ? far : 0, move.start > 0 ? far : 0, false, far > 0};
+    return {move.start < 0 ? far : 0, move.start > 0 ? far : 0, false,
+            far > 0 && move.border == Border::wrap};
   }
 
   Values lower(Planner& planner, std::span<const fusion::Value> inputs,
