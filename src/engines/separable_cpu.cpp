@@ -126,7 +126,7 @@ bool suits_cpu(const CLapp& app, const SeparablePass& given) {
   // In a wide plane, whole rows are quicker than the columns of a tile.
   const bool is_plane = given.length[Slot::Y] * given.length[Slot::Z] == 1 &&
                         !given.window[Slot::Y].filters() && !given.window[Slot::Z].filters();
-  if (is_plane && given.length[Slot::X] >= 1024) return false;
+  if (is_plane && given.window[Slot::X].filters() && given.length[Slot::X] >= 1024) return false;
   // Such as the colours of a picture, which would leave most of a vector empty.
   if (!given.window[Slot::X].filters() &&
       given.whole_width < std::min(max_lanes, given.cpu_elements(app)))
