@@ -137,7 +137,7 @@ void pack_hdf5(const SaveRequest& request, const PartReader& values) {
   hdf5::ChunkWriter chunks({shape.begin(), shape.end()}, dtype, true);
   const auto fill = [&](hid_t dataset) {
     bool is_written = true;
-    request.read_in_order(reversed_order(shape.rank()), values,
+    request.read_in_order(reversed_order(request.array.spec().shape.rank()), values,
                           [&](std::span<const std::byte> bytes) {
                             is_written = is_written && chunks.append(dataset, bytes);
                           });
