@@ -186,8 +186,8 @@ void run_sweeps(const CLapp& app, Random& random) {
 
 TEST_CASE("long lines are sorted and searched in parts", "[.simulated]") {
   const Treat treat = GENERATE(Treat::as_cpu, Treat::as_gpu);
-  const GroupLimit limit(16);
   Device device = test_device(treat);
+  device.max_work_group_size = 16;
   device.compute_units = 2;
   const CLapp app(device, {.profile = true, .cache_folder = ""});
   detail::Runtime::of(app)->tuning.assign({{"sort.most_counted_ahead", 0}});
