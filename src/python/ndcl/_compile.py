@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _core
 from ._conversion import as_array
+from ._keys import exact
 
 if TYPE_CHECKING:
     from ._array import Array
@@ -39,8 +40,7 @@ def _flattened(value: Any, arrays: list[Any]) -> Any:
         return dict, tuple((key, _flattened(one, arrays)) for key, one in value.items())
     if type(value) is list or isinstance(value, tuple):
         return type(value), tuple(_flattened(one, arrays) for one in value)
-    # 1, 1.0 and True are equal, as are 0.0 and -0.0, and mean other things.
-    return type(value), value, repr(value) if isinstance(value, float) else ""
+    return exact(value)
 
 
 def _rebuilt(structure: Any, arrays: Iterator[Array]) -> Any:

@@ -12,6 +12,7 @@ from . import _core, _xarray
 from ._array import Array
 from ._chunks import is_dask
 from ._conversion import column_major, operand_for
+from ._keys import exact
 
 _declarations = functools.cache(_core.parameters_of)
 _SIMPLE = (int, float, str, bool)
@@ -57,8 +58,8 @@ def _may_name_a_file(name: str, value: object) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _remembered(step: str, values: tuple[tuple[str, bool, Any], ...]) -> _core.Steps:
-    return _core.Steps.make(step, {name: value for name, _, value in values})
+def _remembered(step: str, names: tuple[str, ...], *keys: tuple[Any, ...]) -> _core.Steps:
+    return _core.Steps.make(step, {name: key[1] for name, key in zip(names, keys, strict=True)})
 
 
 def make_step(
@@ -73,7 +74,7 @@ def make_step(
         kind, default, is_per_element = declared.get(name) or declared.get(
             "<name>", ("text", None, False)
         )
-        if given is None or (type(given) in _SIMPLE and given == default):
+        if given is None or (type(given) in _SIMPLE and given == default and str(given) != "-0.0"):
             continue
         value = _simplified(given)
         if isinstance(value, tuple) and is_per_element:
@@ -96,6 +97,4 @@ def make_step(
         is_lasting = is_lasting and not _may_name_a_file(name, value)
     if not is_lasting:
         return _core.Steps.make(step, values), named
-    # True equals 1, and means something else.
-    key = tuple((name, isinstance(one, bool), one) for name, one in values.items())
-    return _remembered(step, key), named
+    return _remembered(step, tuple(values), *map(exact, values.values())), named

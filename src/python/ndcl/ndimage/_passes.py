@@ -1,7 +1,6 @@
 """One pass over an Array. SciPy computes each in double precision, and stores it as C would."""
 
-import functools
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,20 +10,10 @@ from .. import _core
 from .. import numpy as xp
 from .._array import Array
 from ._arguments import DType, Window
+from ._recordings import recording_of
 
 # The most places of a window that are written out as code.
 MOST_TERMS = 343
-
-
-@functools.lru_cache(maxsize=256)
-def _recording(*key: Hashable) -> _core.Recorded:
-    return _core.Recorded()
-
-
-def _key(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return value.shape, value.tobytes()
-    return tuple(value) if isinstance(value, list) else value
 
 
 def step(name: str, x: Array, /, **parameters: Any) -> Array:
@@ -32,12 +21,12 @@ def step(name: str, x: Array, /, **parameters: Any) -> Array:
     operands = {key: one for key, one in parameters.items() if isinstance(one, Array)}
     parameters |= {key: f"@{key}" for key in operands}
 
-    def record(arrays: list[Array]) -> list[Array]:
-        named = dict(zip(operands, arrays[1:], strict=True))
-        return _core.Steps.make(name, parameters).record(arrays[0], named, [], False)[0]
+    def work(x: Array, *arrays: Array) -> Array:
+        named = dict(zip(operands, arrays, strict=True))
+        return _core.Steps.make(name, parameters).record(x, named, [], False)[0][0]
 
-    recording = _recording(name, *parameters, *map(_key, parameters.values()))
-    return recording.call(record, [x, *operands.values()])[0]
+    recording = recording_of(name, parameters)
+    return recording(work, x, *operands.values()) if recording else work(x, *operands.values())
 
 
 def is_whole(dtype: DType) -> bool:

@@ -10,10 +10,11 @@ import numpy as np
 from .. import _core
 from .._array import Array
 from .._errors import UsageError
+from .._keys import exact
 
 _LITERALS = {type(None), bool, int, float, complex, str, type}
 # Of an array among the arguments, such as weights.
-_MOST_BYTES = 1 << 14
+_MOST_BYTES = 1 << 16
 
 _thread = threading.local()
 
@@ -28,10 +29,9 @@ def refuse_recording() -> None:
 
 
 def _key(value: Any) -> tuple[Any, ...]:
-    """1, 1.0 and True are equal, and may mean other things."""
     kind = type(value)
     if kind in _LITERALS or isinstance(value, np.generic | np.dtype):
-        return kind, value
+        return exact(value)
     if kind is tuple or kind is list:
         return kind, *map(_key, value)
     if kind is np.ndarray and value.nbytes <= _MOST_BYTES and not value.dtype.hasobject:
@@ -40,26 +40,26 @@ def _key(value: Any) -> tuple[Any, ...]:
 
 
 class Recording:
-    """A function of one Array, with its other arguments fixed."""
+    """A function of Arrays, with its other arguments fixed."""
 
     def __init__(self) -> None:
         self._recorded: _core.Recorded | None = _core.Recorded()
 
-    def __call__(self, function: Callable[[Array], Array], x: Array) -> Array:
-        def record(arrays: list[Array]) -> list[Array]:
-            _thread.is_recording = True
+    def __call__(self, function: Callable[..., Array], *arrays: Array) -> Array:
+        def record(stand_ins: list[Array]) -> list[Array]:
+            outer, _thread.is_recording = getattr(_thread, "is_recording", False), True
             try:
-                return [function(arrays[0])]
+                return [function(*stand_ins)]
             finally:
-                _thread.is_recording = False
+                _thread.is_recording = outer
 
         if recorded := self._recorded:
             try:
-                return recorded.call(record, [x])[0]
+                return recorded.call(record, list(arrays))[0]
             # A function that reads values cannot be recorded.
             except (UnrepeatableError, UsageError):
                 self._recorded = None
-        return function(x)
+        return function(*arrays)
 
 
 @functools.lru_cache(maxsize=256)
