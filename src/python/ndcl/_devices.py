@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, SupportsIndex
 
-from . import _core
+from . import _core, _host
 
 
 class Device(NamedTuple):
@@ -38,7 +38,7 @@ def devices() -> list[Device]:
 
 
 def free_memory() -> None:
-    """Gives back the plans and the device memory that are kept for later calls.
+    """Gives back the plans and the memory that are kept for later calls.
 
     Arrays keep their values.
 
@@ -47,6 +47,7 @@ def free_memory() -> None:
     >>> print(kept)
     [1 2]
     """
+    _host.free_spare_memory()
     _core.free_memory()
 
 

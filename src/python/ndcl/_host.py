@@ -1,5 +1,7 @@
 """NumPy arrays as the library takes and gives them."""
 
+import collections
+import contextlib
 import functools
 import math
 from typing import Any
@@ -12,7 +14,11 @@ from ._errors import DTypeError
 # A CPU's kernels write whole lines of the cache, if the array starts on one.
 _ALIGNMENT = 128
 _MOST_UNALIGNED_BYTES = 1 << 18
+_LEAST_LENT_BYTES, _MOST_LENT_BYTES = 1 << 20, 1 << 27
 _DLPACK_CPU = 1
+
+# Of the last results that were dropped.
+_spare: collections.deque[NDArray[Any]] = collections.deque(maxlen=3)
 
 # In the library's order.
 DTYPES = tuple(np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split())  # noqa: SIM905
@@ -64,10 +70,39 @@ def _item_bytes(dtype: str) -> int:
     return np.dtype(dtype).itemsize
 
 
+class _Loan:
+    """Memory that is spare again once no array shows it."""
+
+    def __init__(self, memory: NDArray[Any]) -> None:
+        self._memory, self._spare = memory, _spare
+        self.__array_interface__ = memory.__array_interface__
+
+    def __del__(self) -> None:
+        self._spare.append(self._memory)
+
+
+def _bytes(count: int) -> NDArray[Any]:
+    """Fresh pages take the system as long to clear as a filter takes to fill them."""
+    if not _LEAST_LENT_BYTES <= count <= _MOST_LENT_BYTES:
+        return np.empty(count, np.uint8)
+    # Taking each out leaves it to no other thread.
+    with contextlib.suppress(IndexError):
+        for _ in range(len(_spare)):
+            memory = _spare.popleft()
+            if memory.size == count:
+                return np.asarray(_Loan(memory))
+            _spare.append(memory)
+    return np.asarray(_Loan(np.empty(count, np.uint8)))
+
+
+def free_spare_memory() -> None:
+    _spare.clear()
+
+
 def empty(shape: tuple[int, ...], dtype: str, is_row_major: bool) -> NDArray[Any]:
     size = math.prod(shape) * _item_bytes(dtype)
     if size <= _MOST_UNALIGNED_BYTES:
         return np.empty(shape, dtype, "C" if is_row_major else "F")
-    memory = np.empty(size + _ALIGNMENT, np.uint8)
+    memory = _bytes(size + _ALIGNMENT)
     start = -memory.__array_interface__["data"][0] % _ALIGNMENT
     return np.ndarray(shape, dtype, memory.data, start, order="C" if is_row_major else "F")
