@@ -1,7 +1,7 @@
 // Resamples frames at the points that matrices or a field of displacements give; see sample.cl.
 // Further macros: HAS_FIELD; HAS_FILL and FILL_MARGIN; PLACE, the type of the motion; SHARERS, the
-// items that take a row in turns; ELEMENTS, the points that an item takes at once, 1 or 8; and
-// LOADED, the type that the load hook gives.
+// items that take a row in turns; ELEMENTS, the points that an item takes at once, 1 or 8;
+// LOADED, the type that the load hook gives; and WORD, a type as large as TAPS of those.
 #ifndef HOOK_PARAMETERS
 #include <ndcl/engines/plain_hooks.cl>
 #endif
@@ -100,18 +100,35 @@ INLINE VALUE sample_point(FRAME_PARAMETERS, global const PLACE* motion,
 
 typedef VECTOR_OF(PLACE, 8) places_t;
 
-// Those from x on, rounded as in `place_point`.
-INLINE void place_points(reals_t* points, global const PLACE* motion, index_t size, int x, int y,
-                         int z) {
+// The points of a row, but for what a field adds.
+typedef struct {
+  PLACE start[RANK], step[RANK];
+  global const PLACE* field;
+  index_t field_size;
+} line_t;
+
+INLINE line_t line_of(global const PLACE* motion, index_t size, int y, int z) {
 #pragma OPENCL FP_CONTRACT OFF
-  const places_t along = (places_t)x + (places_t)(0, 1, 2, 3, 4, 5, 6, 7);
+  line_t line = {.field = motion, .field_size = size};
   UNROLL for (int axis = 0; axis < RANK; ++axis) {
     global const PLACE* const row = motion + axis;
-    const places_t places = HAS_FIELD ? (axis == 0 ? along : (places_t)(axis == 1 ? y : z)) +
-                                            VLOAD(PLACE, 8, motion + x + axis * size)
-                                      : row[RANK * (RANK + 1)] +
-                                            (RANK > 2 ? row[2 * (RANK + 1)] * z : 0) +
-                                            (RANK > 1 ? row[RANK + 1] * y : 0) + row[0] * along;
+    line.step[axis] = HAS_FIELD ? axis == 0 : row[0];
+    line.start[axis] = HAS_FIELD
+                           ? (axis == 1) * y + (axis == 2) * z
+                           : row[RANK * (RANK + 1)] + (RANK > 2 ? row[2 * (RANK + 1)] * z : 0) +
+                                 (RANK > 1 ? row[RANK + 1] * y : 0);
+  }
+  return line;
+}
+
+#define ALONG(x) ((places_t)(x) + (places_t)(0, 1, 2, 3, 4, 5, 6, 7))
+
+// Those from x on, rounded as in `place_point`.
+INLINE void place_points(reals_t* points, const line_t* line, int x, places_t along) {
+#pragma OPENCL FP_CONTRACT OFF
+  UNROLL for (int axis = 0; axis < RANK; ++axis) {
+    places_t places = line->start[axis] + line->step[axis] * along;
+    if (HAS_FIELD) places += VLOAD(PLACE, 8, line->field + x + axis * line->field_size);
     points[axis] = CONVERTED(REAL, places);
   }
 }
@@ -131,13 +148,13 @@ INLINE bool are_filled(const reals_t* points, const sampling_t* layout) {
 
 // How many vectors of points from x on are all inside. A matrix puts them on a line, of which
 // the ends tell.
-INLINE int run_inside_frame(global const PLACE* motion, const sampling_t* layout, int x, int end,
-                            int y, int z) {
+INLINE int run_inside_frame(const line_t* line, const sampling_t* layout, int x, int end) {
   const int most = (end - x) / ELEMENTS;
   int inside = 0;
   ROLLED for (int tried = 1, beyond = most + 1; inside + 1 < beyond;) {
     reals_t points[RANK];
-    place_points(points, motion, elements_in(layout->to), x + (tried - 1) * ELEMENTS, y, z);
+    const int last = x + (tried - 1) * ELEMENTS;
+    place_points(points, line, last, ALONG(last));
     if (are_inside(points, layout->from, layout->margin)) {
       inside = tried;
     } else {
@@ -158,15 +175,20 @@ INLINE long offset_ahead(global const PLACE* motion, frame_t frame) {
 
 // Each stage has a loop of its own. In one, a core could not look far enough ahead to be busy.
 OUTLINED void sample_run(FRAME_PARAMETERS, global output_t* restrict dst, long first,
-                         global const PLACE* restrict motion, const sampling_t* restrict layout,
-                         int x, long vectors, long ahead, int y, int z) {
+                         const line_t* given, const sampling_t* layout, int x, long vectors,
+                         long ahead) {
+  const line_t line = *given;
   const frame_t from = layout->from;
+  const int margin = layout->margin;
 #define EACH_VECTOR ROLLED for (long i = 0; i < vectors; ++i)
   spots_t spots[MOST_VECTORS];
+  places_t along = ALONG(x);
   EACH_VECTOR {
     reals_t points[RANK];
-    place_points(points, motion, elements_in(layout->to), x + i * ELEMENTS, y, z);
-    find_spots(spots + i, points, from, layout->margin);
+    place_points(points, &line, x + i * ELEMENTS, along);
+    find_spots(spots + i, points, from, margin);
+    along += ELEMENTS;
+    PREFETCH(dst + first + x + i * ELEMENTS);
   }
   VALUE results[MOST_VECTORS][ELEMENTS] __attribute__((aligned(64)));
   EACH_VECTOR {
@@ -203,15 +225,16 @@ OUTLINED void sample_row(global const PLACE* restrict motion,
   if (HAS_FIELD) motion += ((index_t)z * to.length[1] + y) * to.length[0];
 #if ELEMENTS > 1
   const long ahead = offset_ahead(motion, from);
+  const line_t line = line_of(motion, size, y, z);
   ROLLED while (x + ELEMENTS <= end) {
-    const int inside = run_inside_frame(motion, layout, x, end, y, z);
+    const int inside = run_inside_frame(&line, layout, x, end);
     if (inside > 0) {
-      sample_run(FRAME_ARGUMENTS, dst, first, motion, layout, x, inside, ahead, y, z);
+      sample_run(FRAME_ARGUMENTS, dst, first, &line, layout, x, inside, ahead);
       x += inside * ELEMENTS;
       continue;
     }
     reals_t points[RANK];
-    place_points(points, motion, size, x, y, z);
+    place_points(points, &line, x, ALONG(x));
     if (are_filled(points, layout)) {
       VALUE results[ELEMENTS];
       UNROLL for (int lane = 0; lane < ELEMENTS; ++lane) results[lane] = constants[1];

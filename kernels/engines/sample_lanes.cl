@@ -47,26 +47,46 @@ INLINE void find_spots(spots_t* spots, const reals_t* points, frame_t frame, int
 }
 
 #if !IS_NEAREST
-typedef VECTOR_OF(LOADED, 8) loads_t;
+// Rows are summed as they are loaded, with the TAPS elements of a point side by side, and only
+// their sums are turned. Each half of a vector has its own points, since shuffles within it are
+// quickest.
+#if TAPS == 2
+#define JOINED(own, i) own[2 * i], own[2 * i + 1], own[2 * i + 4], own[2 * i + 5]
+#define SPREAD(weights, i) (i == 0 ? weights.s00114455 : weights.s22336677)
+#else
+#define JOINED(own, i) own[i], own[i + 4]
+#define SPREAD(weights, i)      \
+  (i == 0   ? weights.s00004444 \
+   : i == 1 ? weights.s11115555 \
+   : i == 2 ? weights.s22226666 \
+            : weights.s33337777)
+#endif
 
-// Gives `taps[i]` the elements i places after the offsets.
-INLINE void load_taps(loads_t* taps, const uint* offsets, FRAME_PARAMETERS) {
-  VECTOR_OF(LOADED, LOAD_PACK) own[8];
+// As one WORD, the elements of a point are not taken apart by the compiler.
+INLINE void load_taps(reals_t* taps, const uint* offsets, FRAME_PARAMETERS) {
+  WORD own[8];
   UNROLL for (int lane = 0; lane < 8; ++lane) {
     load_elements((LOADED*)&own[lane], src, start + offsets[lane] HOOK_ARGUMENTS);
   }
-  // Shuffles within the halves of a vector are the quickest.
-#define EVEN(a, b) (loads_t)((a).s02, (b).s02, (a).s46, (b).s46)
-#define ODD(a, b) (loads_t)((a).s13, (b).s13, (a).s57, (b).s57)
+  UNROLL for (int i = 0; i < TAPS; ++i) {
+    const union {
+      WORD words[8 / TAPS];
+      VECTOR_OF(LOADED, 8) all;
+    } joined = {{JOINED(own, i)}};
+    taps[i] = CONVERTED(REAL, joined.all);
+  }
+}
+
+// Afterwards `sums[i]` has each point's ith.
+INLINE void turn_taps(reals_t* sums) {
+#define EVEN(a, b) (reals_t)((a).s02, (b).s02, (a).s46, (b).s46)
+#define ODD(a, b) (reals_t)((a).s13, (b).s13, (a).s57, (b).s57)
+  const reals_t a = EVEN(sums[0], sums[1]), b = ODD(sums[0], sums[1]);
 #if TAPS == 2
-  const loads_t a = (loads_t)(own[0], own[1], own[4], own[5]),
-                b = (loads_t)(own[2], own[3], own[6], own[7]);
-  taps[0] = EVEN(a, b), taps[1] = ODD(a, b);
+  sums[0] = a, sums[1] = b;
 #else
-  const loads_t a = (loads_t)(own[0], own[4]), b = (loads_t)(own[1], own[5]),
-                c = (loads_t)(own[2], own[6]), d = (loads_t)(own[3], own[7]);
-  taps[0] = EVEN(EVEN(a, b), EVEN(c, d)), taps[1] = EVEN(ODD(a, b), ODD(c, d));
-  taps[2] = ODD(EVEN(a, b), EVEN(c, d)), taps[3] = ODD(ODD(a, b), ODD(c, d));
+  const reals_t c = EVEN(sums[2], sums[3]), d = ODD(sums[2], sums[3]);
+  sums[0] = EVEN(a, c), sums[1] = EVEN(b, d), sums[2] = ODD(a, c), sums[3] = ODD(b, d);
 #endif
 }
 
@@ -88,13 +108,14 @@ INLINE reals_t values_at(FRAME_PARAMETERS, frame_t frame, const spots_t* spots) 
   LOOP_HINT(unroll 4) for (int row = 0; row < TAPS_ON(1) * TAPS_ON(2); ++row) {
     const int j = row % TAPS, k = row / TAPS;
     const reals_t weight = weights[1][j] * weights[2][k];
-    loads_t taps[TAPS];
+    reals_t taps[TAPS];
     load_taps(taps, spots->offsets.each, src, start + j * down + k * deep HOOK_ARGUMENTS);
     UNROLL for (int i = 0; i < TAPS; ++i) {
-      const reals_t values = CONVERTED(REAL, taps[i]);
-      columns[i] = row == 0 ? values * weight : plus_weighted(columns[i], values, weight);
+      const reals_t own = SPREAD(weight, i);
+      columns[i] = row == 0 ? taps[i] * own : plus_weighted(columns[i], taps[i], own);
     }
   }
+  turn_taps(columns);
   reals_t sum = columns[0] * weights[0][0];
   UNROLL for (int i = 1; i < TAPS; ++i) sum = plus_weighted(sum, columns[i], weights[0][i]);
   return sum;

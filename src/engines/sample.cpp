@@ -66,6 +66,15 @@ bool suits_lanes(const Sampling& work, const ArraySpec& ready) {
          std::ranges::max(lengths) < (1 << 22);
 }
 
+void define_loads(Defines& defines, Interpolation method, DType loaded) {
+  defines["LOADED"] = opencl_type(loaded);
+  const std::size_t bytes = taps_of(method) * size_of(loaded);
+  defines["WORD"] = bytes > 8    ? fmt::format("ulong{}", bytes / 8)
+                    : bytes == 8 ? "ulong"
+                    : bytes == 4 ? "uint"
+                                 : "ushort";
+}
+
 }  // namespace
 
 std::size_t spline_reach(DType dtype) {
@@ -147,7 +156,7 @@ FrameSampling::FrameSampling(PlanBuilder& builder, const Sampling& sampling, DTy
   defines = sampling_defines(app, work.rank, work.method, dtype, real);
   defines["INDEX"] = index_type(app, std::max(shape.count(), 3 * work.result.count()));
   defines["FILL_MARGIN"] = fmt::format("{:a}f", static_cast<float>(work.fill_margin));
-  defines["LOADED"] = opencl_type(dtype);
+  define_loads(defines, work.method, dtype);
   defines["PLACE"] = opencl_type(place);
   add_numbers(defines, {{"HAS_FIELD", work.has_field},
                         {"HAS_FILL", work.fill.has_value()},
@@ -216,7 +225,7 @@ void add_sampling(PlanBuilder& builder, const std::string& description, const Sa
   // They are converted more quickly once they have been gathered.
   if (const auto integers = detail::narrow_source(builder); integers && sampling.elements > 1) {
     step.go_on_from(*integers);
-    sampling.defines["LOADED"] = opencl_type(integers->spec.dtype);
+    detail::define_loads(sampling.defines, work.method, integers->spec.dtype);
   }
   const auto make = [=](const CLapp& app, const detail::Hooks& hooks) {
     detail::HookedKernel kernel(app, hooks, "engines/sample_frames.cl", sampling.elements,

@@ -43,12 +43,8 @@ def _rounded(x: Array, dtype: DType) -> Array:
     """Halves go away from zero, and what does not fit saturates."""
     if not is_whole(dtype):
         return stored(x, dtype)
-    if dtype.kind == "b" or dtype.itemsize > 4:
-        return step("cast", xp.trunc(x + xp.copysign(0.5, x)), to=dtype.name)
-    # A cast takes halves to even numbers. The first sum leaves no room for a fraction.
-    beyond = x - ((x + 1.5 * 2.0**52) - 1.5 * 2.0**52)
-    away = beyond if dtype.kind == "u" else xp.where(x < 0, -beyond, beyond)
-    return step("cast", xp.where(away == 0.5, x + beyond, x), to=dtype.name)
+    half = 0.5 if dtype.kind == "u" else xp.copysign(0.5, x)
+    return step("cast", xp.trunc(x + half), to=dtype.name)
 
 
 def _rank_of(input: Array) -> int:
