@@ -10,6 +10,7 @@
 #include "data/step_axes.hpp"
 #include "data/views.hpp"
 #include "ndcl/array/compile.hpp"
+#include "process/lazy/known_call.hpp"
 #include "process/lazy/layout.hpp"
 #include "process/operand_meeting.hpp"
 
@@ -18,18 +19,10 @@ namespace {
 
 constexpr std::size_t max_repeated_steps = 10'000;
 
-/// The one op that gives an array of the same kind from another. Recording it again takes far less
-/// than looking its step up.
-std::shared_ptr<const Op> repeatable_op(const Array& input, const Array& output) {
-  std::string before;
-  std::string after;
-  append_kind(before, input);
-  append_kind(after, output);
-  const std::scoped_lock lock(graph_mutex());
-  const Call* const call = state_of(output).lazy->call.get();
-  const bool is_alone = call != nullptr && call->specs.empty() &&
-                        call->inputs == std::vector<LazyPointer>{state_of(input).lazy};
-  return is_alone && before == after ? call->op : nullptr;
+std::string kind_of(const Array& array) {
+  std::string kind;
+  append_kind(kind, array);
+  return kind;
 }
 
 std::uint64_t serial_of(const Array& array) {
@@ -259,6 +252,7 @@ void GraphBuilder::repeat(std::size_t times) {
   if (!step) throw UsageError("repeat must follow a step other than keep, use and repeat");
   if (steps_.size() + times > max_repeated_steps)
     throw UsageError(fmt::format("repeat: a pipeline may grow to {} steps", max_repeated_steps));
+  // Recording an op again takes far less than looking its step up.
   std::shared_ptr<const Op> same;
   for (std::size_t done = 1; done < times; ++done) {
     const Array input = current_;
@@ -266,8 +260,9 @@ void GraphBuilder::repeat(std::size_t times) {
       const std::size_t names = defined_.size();
       follow(step);
       // What a composite step records may depend on the values.
-      if (defined_.size() == names && dynamic_cast<const Composite*>(step.get()) == nullptr)
-        same = repeatable_op(input, current_);
+      if (defined_.size() == names && dynamic_cast<const Composite*>(step.get()) == nullptr &&
+          kind_of(input) == kind_of(current_))
+        same = sole_op(state_of(input).lazy, *state_of(current_).lazy);
       continue;
     }
     ArrayState state = state_of(input);

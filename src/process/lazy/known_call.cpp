@@ -27,6 +27,13 @@ std::unordered_map<std::string, Outcome>& outcomes() {
 
 }  // namespace
 
+std::shared_ptr<const Op> sole_op(const LazyPointer& input, const Lazy& output) {
+  const std::scoped_lock lock(graph_mutex());
+  const Call* const call = output.call.get();
+  return call != nullptr && call->specs.empty() && call->inputs == std::vector{input} ? call->op
+                                                                                      : nullptr;
+}
+
 KnownCall::KnownCall(const Array& input, const Pipeline& steps, const ApplyOptions& options) {
   const Lazy& values = *state_of(input).lazy;
   if (steps.size() != 1 || !options.inputs.empty() || !options.outputs.empty() || values.number ||
@@ -54,13 +61,11 @@ void KnownCall::remember(const Applied& applied) const {
   if (key_.empty()) return;
   ArrayState output = state_of(applied.output);
   const LazyPointer values = std::move(output.lazy);
-  const std::scoped_lock lock(graph_mutex());
-  const Call* const call = values->call.get();
-  if (call == nullptr || !call->specs.empty() ||
-      call->inputs != std::vector<LazyPointer>{input_.lazy})
-    return;
+  std::shared_ptr<const Op> op = sole_op(input_.lazy, *values);
+  if (!op) return;
   if (outcomes().size() == most_known_calls) outcomes().clear();
-  outcomes()[key_] = {call->op, values->spec, std::move(output), applied.notes, input_.geometry};
+  outcomes()[key_] = {std::move(op), values->spec, std::move(output), applied.notes,
+                      input_.geometry};
 }
 
 }  // namespace ndcl::detail

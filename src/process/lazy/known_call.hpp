@@ -8,6 +8,9 @@
 
 namespace ndcl::detail {
 
+/// The op that gives `output`, and nothing else, from `input` alone; null if there is none.
+std::shared_ptr<const Op> sole_op(const LazyPointer& input, const Lazy& output);
+
 /// What a lone step has recorded for an array of this kind before, in this thread. Looking up a
 /// step's parameters takes ten times as long as recording its op, and a loop asks for the same.
 class KnownCall {
