@@ -2,14 +2,18 @@
 
 #include <algorithm>
 
+#include "runtime/runtime.hpp"
 #include "runtime/shelf.hpp"
 
 namespace ndcl::detail {
 namespace {
 
 constexpr std::size_t most_routines = 128;
-/// Of the tables and buffers that their passes own.
-constexpr std::size_t most_kept_bytes = std::size_t{64} << 20;
+
+/// Of the tables and buffers that their passes own, which no other array can have meanwhile.
+std::size_t most_kept_bytes(const Device& device) {
+  return std::max<std::size_t>(64 << 20, device.memory_bytes / 32);
+}
 
 }  // namespace
 
@@ -28,7 +32,8 @@ KeptRoutine::KeptRoutine(const Stream& stream, std::string key)
 }
 
 KeptRoutine::~KeptRoutine() {
-  if (routine() == nullptr || !shelf_ || routine()->work().own_bytes > most_kept_bytes) return;
+  const std::size_t most_bytes = most_kept_bytes(Runtime::of(stream_)->device);
+  if (routine() == nullptr || !shelf_ || routine()->work().own_bytes > most_bytes) return;
   routine()->progress = nullptr;
   routine()->give_back_scratch();
   Shelf& shelf = *shelf_;
@@ -38,7 +43,7 @@ KeptRoutine::~KeptRoutine() {
   std::size_t bytes = 0;
   shelf.items.remove_if([&](const auto& item) {
     bytes += entry_in(item).routine->work().own_bytes;
-    return ++count > most_routines || bytes > most_kept_bytes;
+    return ++count > most_routines || bytes > most_bytes;
   });
 }
 

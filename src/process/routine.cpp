@@ -137,8 +137,10 @@ void Routine::run(const Stream& stream) {
     std::exchange(reached, own.mark()).wait();
     (progress ? progress : round_progress)(now);
   };
+  // So few passes would never wait for a mark, which costs a CPU as much as a launch.
+  const bool is_paced = progress && total > 4;
   for (std::size_t issued = 0; issued < total; ++issued) {
-    if (progress && issued > 0 && issued % 2 == 0) (*work_.pace)(stream, {issued - 2, total});
+    if (is_paced && issued > 0 && issued % 2 == 0) (*work_.pace)(stream, {issued - 2, total});
     run_pass(stream, work_.passes[issued]);
   }
 }
