@@ -125,14 +125,19 @@ void HookWriter::begin(const Cone& cone, std::size_t pack, std::size_t count) {
 
 void HookWriter::finish(std::string_view name, std::string_view parameters,
                         std::string_view further) {
+  const std::string_view hint =
+      hook_.has_pairs || !hook_.has_formula ? "UNROLL"
+      : hook_.has_series                    ? "IN_VECTORS"
+      : packing_.needs_hints
+          ? "LOOP_HINT(clang loop vectorize_width(pack) interleave_count(1) unroll(disable))"
+          : "UNROLL";
   for (const Frame* const frame : {&hook_.single, &hook_.packed}) {
     const bool is_single = frame == &hook_.single;
     functions_ += fmt::format(
         "INLINE void {}_{}({}{} HOOK_PARAMETERS) {{\n  enum {{ pack = {} }};\n{}"
         "  {} for (int i = 0; i < pack; ++i) {{\n{}  }}\n{}}}\n",
         name, is_single ? "element" : "elements", parameters, is_single ? "" : further, frame->pack,
-        frame->before, hook_.has_series && !hook_.has_pairs && !is_single ? "IN_VECTORS" : "UNROLL",
-        hook_.body, frame->after);
+        frame->before, is_single ? "UNROLL" : hint, hook_.body, frame->after);
   }
 }
 
@@ -220,6 +225,7 @@ std::string HookWriter::function(const Formula& formula) {
                               formula.expression.size() > max_inlined_bytes ? "OUTLINED" : "INLINE",
                               type, entry->second, rest);
   }
+  hook_.has_formula = true;
   hook_.has_series |= formula.expression.find("real_") != std::string::npos;
   hook_.has_pairs |= is_complex(formula.output) ||
                      std::ranges::any_of(formula.parameters,

@@ -19,6 +19,8 @@ struct Packing {
   /// Whether each pack starts at a multiple of its length.
   bool is_aligned;
   std::size_t middle = 1;
+  /// Whether the compiler makes vector code only of loops that ask for it.
+  bool needs_hints = false;
 };
 
 /// A launch's terms as OpenCL C. kernels/process/pack.cl describes what it defines.
@@ -92,6 +94,7 @@ class HookWriter {
     /// Whether it calls one of kernels/core/real_functions.cl, and whether it has complex values,
     /// with which LLVM cannot vectorise a loop.
     bool has_series = false;
+    bool has_formula = false;
     bool has_pairs = false;
   };
 

@@ -6,17 +6,25 @@
 
 #include "ndcl/core/error.hpp"
 #include "process/machine.hpp"
+#include "runtime/pocl_cache.hpp"
 
 namespace ndcl::detail {
 namespace {
+
+/// PoCL 5 and 6 leave LLVM's turned off.
+bool lacks_vectorizers(const Device& device) {
+  return pocl::drives(device.platform) &&
+         (device.driver.starts_with("5.") || device.driver.starts_with("6."));
+}
 
 fusion::Packing packing_for(const CLapp& app, const Hooks& hooks, std::size_t elements,
                             const Defines& defines) {
   const auto length = [&](const char* macro) {
     return defines.contains(macro) ? std::stoul(defines.at(macro)) : elements;
   };
-  return {length("LOAD_PACK"), length("STORE_PACK"), is_cpu(app), !is_cpu(app) || !hooks.has_load(),
-          length("MIDDLE_PACK")};
+  return {length("LOAD_PACK"),   length("STORE_PACK"),
+          is_cpu(app),           !is_cpu(app) || !hooks.has_load(),
+          length("MIDDLE_PACK"), is_cpu(app) && lacks_vectorizers(app.device())};
 }
 
 Program build(const CLapp& app, const std::string& hooks, std::string_view path,
