@@ -8,6 +8,9 @@
 // The lengths are those of the long axes, with words on the first.
 typedef struct {
   long length, all_words, moves, rank, lengths[MAX_RANK];
+  // If rounds are not counted, a visit goes on through up to `ahead` further words, and fills each.
+  // These `shifts` lead from a word to itself.
+  long ahead, upward, downward;
 } spreading_t;
 
 // The places of the footprint that take a word to the same two neighbouring words. `shifts` has a
@@ -23,41 +26,83 @@ struct search {
   const spreading_t* layout;
 };
 
-INLINE void set_bits(const struct search* search, long word, uint bits, visitor_t visitor,
-                     queue_t* next) {
-  global uint* const open = search->open + word;
-  global uint* const fresh = search->fresh + 2 * word + 1 - visitor.round % 2;
-  if ((bits &= RACING_READ(open)) == 0) return;
-  if (visitor.is_alone) {
-    if (*fresh == 0) push(next, word);
-    *open ^= bits, *fresh |= bits;
-  } else if ((bits &= atomic_and(open, ~bits)) != 0 && atomic_or(fresh, bits) == 0) {
-    push(next, word);
-  }
+typedef struct {
+  int word;
+  uint bits;
+} fresh_t;
+
+INLINE ulong shifted(ulong bits, uint shifts) {
+  ulong all = 0;
+  ROLLED for (; shifts != 0; shifts &= shifts - 1) all |= bits * (shifts & -shifts);
+  return all;
 }
 
-INLINE void visit(const struct search* search, int word, visitor_t visitor, queue_t* next) {
+// Gives those of the bits that were still open.
+INLINE uint close_bits(global uint* open, uint bits, visitor_t visitor) {
+  if ((bits &= RACING_READ(open)) == 0) return 0;
+  if (!visitor.is_alone) return bits & atomic_and(open, ~bits);
+  *open ^= bits;
+  return bits;
+}
+
+INLINE void queue_bits(const struct search* search, fresh_t own, visitor_t visitor, queue_t* next) {
+  global uint* const fresh = search->fresh + 2L * own.word + 1 - visitor.round % 2;
+  if ((visitor.is_alone ? *fresh : atomic_or(fresh, own.bits)) == 0) push(next, own.word);
+  if (visitor.is_alone) *fresh |= own.bits;
+}
+
+INLINE uint fill_word(const struct search* search, fresh_t own, visitor_t visitor) {
+  const uint open = RACING_READ(search->open + own.word);
+  uint filled = 0;
+  ROLLED for (uint bits = own.bits; bits != 0; filled |= bits) {
+    bits = (shifted(bits, search->layout->upward) | shifted(bits, search->layout->downward) >> 32) &
+           open & ~filled;
+  }
+  return own.bits | close_bits(search->open + own.word, filled, visitor);
+}
+
+// Makes each move once. If it `goes_on`, it gives one of the words that it has reached, and does
+// not queue that.
+INLINE fresh_t spread_word(const struct search* search, fresh_t own, bool goes_on,
+                           visitor_t visitor, queue_t* next) {
   const spreading_t* const layout = search->layout;
-  global uint* const fresh = search->fresh + 2L * word + visitor.round % 2;
-  const ulong bits = *fresh;
-  *fresh = 0;
-  index_t places[MAX_RANK], rest = word;
-  ROLLED for (int axis = 0; axis < layout->rank; ++axis) places[axis] =
+  index_t places[MAX_RANK], rest = own.word;
+  UNROLL for (int axis = 0; axis < MAX_RANK; ++axis) places[axis] =
       axis + 1 < layout->rank ? next_digit(&rest, layout->lengths[axis]) : rest;
+  fresh_t kept = {0, 0};
   ROLLED for (global const move_t* move = search->moves; move < search->moves + layout->moves;
               ++move) {
 #define IS_INSIDE(axis, more) \
   ((ulong)(places[axis] + move->steps[axis] + more) < layout->lengths[axis])
     bool is_inside = true;
-    ROLLED for (int axis = 1; axis < layout->rank; ++axis) is_inside &= IS_INSIDE(axis, 0);
-    if (!is_inside) continue;
-    ulong moved = 0;
-    ROLLED for (uint shifts = move->shifts; shifts != 0; shifts &= shifts - 1) moved |=
-        bits * (shifts & -shifts);
-    UNROLL for (int part = 0; part < 2; ++part, moved >>= 32) {
-      if ((uint)moved != 0 && IS_INSIDE(0, part))
-        set_bits(search, word + move->offset + part, moved, visitor, next);
+    UNROLL for (int axis = 1; axis < MAX_RANK; ++axis) {
+      if (axis >= layout->rank) break;
+      is_inside &= IS_INSIDE(axis, 0);
     }
+    if (!is_inside) continue;
+    ulong moved = shifted(own.bits, move->shifts);
+    UNROLL for (int part = 0; part < 2; ++part, moved >>= 32) {
+      if ((uint)moved == 0 || !IS_INSIDE(0, part)) continue;
+      const int word = own.word + move->offset + part;
+      const fresh_t reached = {word, close_bits(search->open + word, moved, visitor)};
+      if (reached.bits == 0) continue;
+      if (goes_on && kept.bits == 0) {
+        kept = reached;
+      } else {
+        queue_bits(search, reached, visitor, next);
+      }
+    }
+  }
+  return kept;
+}
+
+INLINE void visit(const struct search* search, int word, visitor_t visitor, queue_t* next) {
+  global uint* const fresh = search->fresh + 2L * word + visitor.round % 2;
+  fresh_t own = {word, *fresh};
+  *fresh = 0;
+  ROLLED for (int left = search->layout->ahead; own.bits != 0; --left) {
+    if (search->layout->ahead > 0) own.bits = fill_word(search, own, visitor);
+    own = spread_word(search, own, left > 0, visitor, next);
   }
 }
 

@@ -28,7 +28,7 @@ void Frontier::search(const Kernel& kernel,
     const int length = state[1 + round % 3];
     if (length == 0 || round == rounds) return;
     // A launch must end before a display's watchdog strikes.
-    const int end = round + std::min(rounds - round, length <= most ? 1 << 14 : 16);
+    const int end = round + std::min(rounds - round, length <= most ? 1 << 11 : 16);
     if (length <= most) {
       launch(in_groups(1, group), state_, {round, end, most, as_int(sharers_)});
       continue;

@@ -68,8 +68,9 @@ std::optional<detail::Components> components_along(const std::vector<Move>& move
 /// The kernels of kernels/ops/measure/propagate.cl.
 class Spreading {
  public:
-  Spreading(PlanBuilder& builder, const Shape& shape, const std::vector<Move>& moves)
+  Spreading(PlanBuilder& builder, const Shape& shape, const std::vector<Move>& moves, int rounds)
       : is_cpu_(is_cpu(builder.app())),
+        rounds_(rounds > 0 ? rounds : INT32_MAX),
         frontier_(builder.app(), 2 * moves.size(), false),
         kernels_(builder.app(), "ops/measure/propagate.cl",
                  {{"MAX_RANK", std::to_string(Shape::max_rank)}, {"INDEX", "int"}}, 16) {
@@ -78,6 +79,7 @@ class Spreading {
     if (axes.empty()) axes.push_back(rows.axis);
     layout_ = {rows.length, rows.all_words(), 0, axes.size(), {rows.words}};
     for (std::size_t i = 1; i < axes.size(); ++i) layout_.lengths.at(i) = shape[axes[i]];
+    layout_.ahead = rounds > 0 ? 0 : tuned(builder.app(), "propagate.ahead", 15);
     list_moves(moves, axes);
     const ArraySpec words{{rows.all_words()}, DType::uint32};
     open_ = builder.scratch(words);
@@ -85,8 +87,7 @@ class Spreading {
     for (auto& queue : queues_) queue = builder.scratch({words.shape, DType::int32});
   }
 
-  void run(const Stream& stream, const NDArray& seeds, const NDArray& mask, int rounds,
-           NDArray& result) {
+  void run(const Stream& stream, const NDArray& seeds, const NDArray& mask, NDArray& result) {
     const std::size_t words = layout_.all_words;
     kernels_.launch(stream, "queue_seeds", is_cpu_ ? divide_up(words, 1024) : words, seeds, mask,
                     overwrite(*open_), overwrite(*fresh_), overwrite(*queues_[0]),
@@ -96,7 +97,7 @@ class Spreading {
       kernel.launch(stream, grid, *open_, *fresh_, std::as_const(moves_), *queues_[0], *queues_[1],
                     state, own, layout_);
     };
-    frontier_.search(kernel, launch, rounds);
+    frontier_.search(kernel, launch, rounds_);
     kernels_.launch(stream, "write_reached", is_cpu_ ? words : 32 * words, seeds, mask, *open_,
                     overwrite(result), layout_);
   }
@@ -115,6 +116,8 @@ class Spreading {
       cl_long offset = 0;
       for (std::size_t i = axes.size(); i-- > 0;)
         offset = offset * as_long(layout_.lengths.at(i)) + steps.at(i);
+      if (steps == Move{}) layout_.upward = bits;
+      if (steps == Move{-1}) layout_.downward = bits;
       table.insert(table.end(), {offset, bits});
       table.insert(table.end(), steps.begin(), steps.end());
     }
@@ -123,11 +126,14 @@ class Spreading {
   }
 
   bool is_cpu_;
+  int rounds_;
   /// The host's side of `spreading_t`.
-  struct {
+  struct Layout {
     std::size_t length, all_words, moves, rank;
     std::array<std::size_t, Shape::max_rank> lengths;
-  } layout_{};
+    std::size_t ahead = 0, upward = 0, downward = 0;
+  };
+  Layout layout_{};
   NDArray moves_;
   detail::Frontier frontier_;
   detail::KernelSet kernels_;
@@ -192,9 +198,9 @@ void Propagate::build(PlanBuilder& builder) const {
   }
   rows.add_packing(builder, true);
   builder.add_pass(Options::step, {shape, DType::boolean},
-                   [=, spreading = Spreading(builder, shape, moves)](
+                   [=, spreading = Spreading(builder, shape, moves, rounds)](
                        const Stream& stream, const NDArray& mask, NDArray& result) mutable {
-                     spreading.run(stream, *seeds, mask, rounds > 0 ? rounds : INT32_MAX, result);
+                     spreading.run(stream, *seeds, mask, result);
                    });
 }
 
