@@ -33,6 +33,8 @@ struct StageShape {
 };
 
 constexpr std::size_t sharing_group = 128;
+/// A core takes such a line in less time than the launch of a further stage, and its compilation.
+constexpr std::size_t short_line = 1 << 16;
 
 struct Stage {
   std::vector<Summary> ops;
@@ -145,6 +147,8 @@ void advance(const CLapp& app, Stage& stage, std::vector<Group>& groups) {
   stage.is_along_lanes =
       is_cpu(app) && stage.is_first && shape.inner == 1 && 2 * shape.length >= elements;
   stage.part_length = tuned(app, "reduce.part_length", 512) * (stage.is_along_lanes ? elements : 1);
+  if (stage.is_along_lanes && shape.length > stage.part_length && shape.length <= short_line)
+    stage.part_length = short_line;
   shape.parts = std::max<std::size_t>(1, divide_up(shape.length, stage.part_length));
   if (!is_cpu(app) && shape.inner > 0) share_on_gpu(app, stage);
   group->length = rows * shape.parts;
@@ -213,7 +217,9 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
   }
   const Grid grid =
       kernel.grid(divide_up(shape.inner, block * elements) * shape.parts * shape.outer,
-                  stage.is_along_lanes ? 64 : 1);
+                  !stage.is_along_lanes             ? 1
+                  : stage.part_length == short_line ? 8
+                                                    : 64);
   return std::move(kernel).into_pass(grid, shape);
 }
 
