@@ -7,6 +7,12 @@
 
 namespace ndcl {
 
+AxisOrder reversed_order(std::size_t rank) {
+  AxisOrder order(rank);
+  std::iota(order.rbegin(), order.rend(), 0);
+  return order;
+}
+
 Values values_in(const NDArray& array) {
   return {array.spec(), array.read<std::byte>()};
 }

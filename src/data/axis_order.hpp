@@ -27,6 +27,9 @@ using AxisOrder = std::vector<std::size_t>;
 /// Every Shape has the length 1 here.
 constexpr std::size_t no_axis = Shape::max_rank;
 
+/// That of C, NumPy and HDF5.
+AxisOrder reversed_order(std::size_t rank);
+
 /// Puts each named axis where `roles` has its name, or else in a place without a role. An unnamed
 /// axis keeps its number if it can. Empty if there is no room for all.
 std::optional<AxisOrder> order_by_role(const Shape& shape, const std::vector<Axis>& names,

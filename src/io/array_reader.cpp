@@ -11,7 +11,8 @@ StoredArray detail::ReaderState::open() {
     return {"", info.spec, info.geometry, {}, reading_from(data->array()), {}, data->name()};
   const std::scoped_lock lock(mutex);
   if (!stored) stored = ArrayFile(location.path, options).open(location.name);
-  if (stored->spec != info.spec) refuse_read(location.path, "it has changed since it was opened");
+  if (stored->spec != info.spec || stored->best_order().axes() != best_order.axes())
+    refuse_read(location.path, "it has changed since it was opened");
   StoredArray array = *stored;
   if (!array.read_part) stored.reset();
   return array;
@@ -25,6 +26,7 @@ ArrayReader::ArrayReader(const std::string& location, const LoadOptions& options
   state_->location = {path, stored.name};
   state_->options = options;
   state_->info = {stored.spec, stored.geometry};
+  state_->best_order = stored.best_order();
   state_->sources = stored.sources;
   state_->companions = file.companions_of(name);
 }

@@ -1,7 +1,6 @@
 #include "io/ranges.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/parallel.hpp"
@@ -192,12 +191,6 @@ void read_in_order(const ArraySpec& spec, const AxisOrder& order, const PartRead
     if (!moved.empty()) copy_strided(own.data(), ordered.data(), axes, element);
     take(part, std::span(moved.empty() ? own : ordered).first(part.shape.count() * element));
   });
-}
-
-AxisOrder reversed_order(std::size_t rank) {
-  AxisOrder order(rank);
-  std::iota(order.rbegin(), order.rend(), 0);
-  return order;
 }
 
 }  // namespace ndcl

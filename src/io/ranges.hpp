@@ -39,7 +39,4 @@ void read_in_order(const ArraySpec& spec, const AxisOrder& order, const PartRead
 /// The axes longer than 1 in the file's order, or none if that is the array's order.
 AxisOrder moved_axes(const Shape& shape, const AxisOrder& order);
 
-/// That of C, NumPy and HDF5.
-AxisOrder reversed_order(std::size_t rank);
-
 }  // namespace ndcl

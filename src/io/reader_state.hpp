@@ -16,6 +16,8 @@ struct ReaderState {
   Location location;
   LoadOptions options;
   ArrayInfo info;
+  /// See StoredArray.
+  MemoryOrder best_order;
   /// What OpenCLIPER's layout keeps beside it.
   std::vector<std::string> companions;
   /// See StoredArray.

@@ -143,8 +143,9 @@ void check_counted_from_zero(const Axes& axes, const ArrayInfo& array) {
 bool arrange(std::span<const Parameter> parameters, const Parameter* axes, Arrangement arrangement,
              Resolver& resolver) {
   const Resolver::Setting& setting = resolver.setting.value();
-  const std::optional<AxisOrder> order =
-      order_for(arrangement, resolver.input, setting.follows_numpy);
+  std::optional<AxisOrder> order = order_for(arrangement, resolver.input, setting.follows_numpy);
+  // Only NumPy's users know how their values lie, so the others get the array's own order.
+  if (!order && arrangement == Arrangement::canonical && !setting.follows_numpy) order.emplace();
   if (!order) return false;
   setting.arrange(arrangement, *order);
   for (int& axis : resolver.axes) {

@@ -70,10 +70,13 @@ class GraphBuilder {
 /// axes and arrays in place already. The result has no geometry.
 Array literally(Array input, const Pipeline& steps);
 
-/// The ports whose last axis varies fastest. See `RunOptions`.
-struct RowMajorPorts {
-  std::set<std::string> inputs{};
-  bool has_results = false;
+/// How the values at a graph's ports lie: with their axes in an order, from the fastest. An empty
+/// one is their own.
+struct PortOrders {
+  /// The first is named "in".
+  std::map<std::string, AxisOrder> inputs{};
+  /// Is asked about each output that is no table.
+  std::function<AxisOrder(const std::string& name, const Array&)> of_output{};
 };
 
 struct Recorded {
@@ -82,8 +85,8 @@ struct Recorded {
   Outline outline;
 };
 
-/// The graph has the reversed shape for each row-major port.
+/// The graph has the shape of the values for each port.
 Recorded record_process(const Process& process, const ArraySpec& input, const PlanOptions& options,
-                        bool has_geometry = false, const RowMajorPorts& row_major = {});
+                        bool has_geometry = false, const PortOrders& orders = {});
 
 }  // namespace ndcl::detail

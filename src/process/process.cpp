@@ -127,6 +127,22 @@ std::string key_of_run(const Process& process, const ArraySpec& input, const Pla
   return key;
 }
 
+detail::PortOrders orders_for(const NDArray& input, const RunOptions& options) {
+  detail::PortOrders orders;
+  const auto note = [&](const std::string& name, const NDArray& array) {
+    if (options.row_major_inputs.contains(name))
+      orders.inputs[name] = reversed_order(array.shape().rank());
+  };
+  note("in", input);
+  for (const NamedInput& one : options.inputs) note(one.name, one.array);
+  if (options.has_row_major_results) {
+    orders.of_output = [](const std::string& /*name*/, const Array& output) {
+      return reversed_order(output.rank());
+    };
+  }
+  return orders;
+}
+
 Results run_once(const Process& process, const Stream& stream, const NDArray& input,
                  const std::optional<Geometry>& geometry, const RunOptions& options) {
   PlanOptions planned{geometry.value_or(Geometry{}), {}, options.outputs, options.follows_numpy};
@@ -148,9 +164,8 @@ Results run_once(const Process& process, const Stream& stream, const NDArray& in
   auto* run = std::any_cast<KeptRun>(&kept.details());
   if (run != nullptr) kept.routine()->take_scratch(stream);
   if (run == nullptr || !have_same_headers(run->options, planned)) {
-    detail::Recorded recorded =
-        detail::record_process(process, input.spec(), planned, geometry.has_value(),
-                               {options.row_major_inputs, options.has_row_major_results});
+    detail::Recorded recorded = detail::record_process(
+        process, input.spec(), planned, geometry.has_value(), orders_for(input, options));
     auto plan = run != nullptr ? run->plan : whole_plan(kept.app_for_planning(), recorded.graph);
     if (!plan) {
       const CLapp app = stream.app();

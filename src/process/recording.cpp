@@ -14,26 +14,27 @@ namespace ndcl {
 namespace detail {
 namespace {
 
-MemoryAxes reversed_axes(std::size_t rank) {
+MemoryAxes axes_for(const AxisOrder& order) {
   MemoryAxes axes = natural_axes();
-  std::reverse(axes.begin(), axes.begin() + static_cast<std::ptrdiff_t>(rank));
+  for (std::size_t place = 0; place < order.size(); ++place)
+    axes.at(order[place]) = static_cast<std::uint8_t>(place);
   return axes;
 }
 
-Array input_like(const ArrayInfo& info, bool is_row_major) {
+Array input_like(const ArrayInfo& info, const PortOrders& orders, const std::string& name) {
   const auto& [shape, dtype] = info.spec;
-  const MemoryAxes axes = is_row_major ? reversed_axes(shape.rank()) : natural_axes();
+  const MemoryAxes axes =
+      axes_for(orders.inputs.contains(name) ? orders.inputs.at(name) : AxisOrder());
   return array_of(placeholder({in_memory(shape, axes), dtype}), shape, axes, shared(info.geometry));
 }
 
 }  // namespace
 
 Recorded record_process(const Process& process, const ArraySpec& input, const PlanOptions& options,
-                        bool has_geometry, const RowMajorPorts& row_major) {
-  const Array first = input_like({input, options.geometry}, row_major.inputs.contains("in"));
+                        bool has_geometry, const PortOrders& orders) {
+  const Array first = input_like({input, options.geometry}, orders, "in");
   NamedArrays further;
-  for (const auto& [name, info] : options.inputs)
-    further[name] = input_like(info, row_major.inputs.contains(name));
+  for (const auto& [name, info] : options.inputs) further[name] = input_like(info, orders, name);
   GraphBuilder builder(first, further, {has_geometry, options.follows_numpy});
   builder.follow(process);
 
@@ -42,8 +43,9 @@ Recorded record_process(const Process& process, const ArraySpec& input, const Pl
   further[""] = first;
   std::vector<LazyPointer> roots;
   for (const auto& [name, array] : outputs) {
-    const bool is_turned = row_major.has_results && !state_of(array).lazy->is_table;
-    roots.push_back(is_turned ? dense(array, reversed_axes(array.rank())) : natural(array));
+    const bool may_turn = orders.of_output && !state_of(array).lazy->is_table;
+    const AxisOrder order = may_turn ? orders.of_output(name, array) : AxisOrder();
+    roots.push_back(order.empty() ? natural(array) : dense(array, axes_for(order)));
   }
 
   const std::scoped_lock lock(graph_mutex());

@@ -252,3 +252,16 @@ def test_convert_copies_a_large_array_in_pieces(ndcl, name):
     assert np.array_equal(
         np.fromfile("back.raw", np.uint8).reshape(values.shape, order="F"), values
     )
+
+
+def test_a_file_in_c_order_is_worked_on_as_it_lies(ndcl):
+    np.save("c.npy", VALUES)
+    assert "17x13x21x16" in ndcl("run", "c.npy", "out.h5", "abs", "--explain").stdout
+    assert "16x21x13x17" in ndcl("run", "c.npy", "out.h5", "abs").stderr
+
+
+@pytest.mark.parametrize("memory", ["1G", "200K"])
+def test_the_order_of_a_file_does_not_decide_the_numbers_of_objects(ndcl, memory):
+    np.save("c.npy", VALUES > 800)
+    ndcl("run", "c.npy", "out.npy", "label", "--memory", memory)
+    assert np.array_equal(np.load("out.npy"), scipy.ndimage.label(VALUES.T > 800)[0].T)

@@ -7,11 +7,13 @@
 
 namespace ndcl::detail {
 
-OutputFiles::OutputFiles(const Team& team, const FileJob& job, const Outline& outline)
+OutputFiles::OutputFiles(const Team& team, const FileJob& job, const Outline& outline,
+                         MemoryOrders orders)
     : team_(team) {
   for (const auto& [name, writer] : job.outputs()) {
     outputs_.push_back({name, writer, name.empty() ? outline.output : outline.named.at(name),
-                        name.empty() ? job.input().location().name : name});
+                        name.empty() ? job.input().location().name : name,
+                        std::move(orders[name])});
   }
 }
 
@@ -111,7 +113,8 @@ void OutputFiles::commit() {
 void OutputFiles::commit(const std::map<std::string, NDArray>& arrays) {
   open_batch();
   save_all([&](const Output& output) {
-    output.writer.save({Views::of(arrays.at(output.name)), output.info.geometry, output.own_name});
+    save_values(output.writer, arrays.at(output.name), output.memory, output.info.geometry,
+                output.own_name);
   });
 }
 

@@ -6,11 +6,14 @@
 
 namespace ndcl::detail {
 
+/// By the names of outputs. One that is missing has its own.
+using MemoryOrders = std::map<std::string, MemoryOrder>;
+
 /// The outputs of a job while they are written. They appear together on `commit`, or never. All
 /// ranks must make the same calls.
 class OutputFiles {
  public:
-  OutputFiles(const Team& team, const FileJob& job, const Outline& outline);
+  OutputFiles(const Team& team, const FileJob& job, const Outline& outline, MemoryOrders orders);
   /// A single one, whose name is empty, and whose slabs are of its values in that order. The other
   /// arguments must outlive it.
   OutputFiles(const Team& team, const ArrayWriter& writer, const ArrayInfo& info,
@@ -23,7 +26,7 @@ class OutputFiles {
   /// Where temporary files go.
   [[nodiscard]] std::filesystem::path neighbour() const;
 
-  /// Either after the last slab, or for whole arrays by their names.
+  /// Either after the last slab, or for whole values by their names.
   void commit();
   void commit(const std::map<std::string, NDArray>& arrays);
 

@@ -4,7 +4,9 @@
 
 #include "data/views.hpp"
 #include "io/reader_state.hpp"
+#include "ndcl/array/shaping.hpp"
 #include "ndcl/core/error.hpp"
+#include "process/graph_builder.hpp"
 #include "process/planner.hpp"
 #include "slabs/files/output_files.hpp"
 #include "slabs/in_memory.hpp"
@@ -28,10 +30,19 @@ ArrayId output_named(const Graph& graph, const std::string& name) {
   return std::ranges::find(graph.outputs, name, &Graph::Port::name)->array;
 }
 
+/// Its values as they lie in the file.
+StoredArray values_in(const ArrayReader& reader) {
+  return ReaderState::of(reader).open().in_best_order();
+}
+
+NDArray loaded(const ArrayReader& reader) {
+  return ReaderState::of(reader).data ? std::move(reader.load().array()) : values_in(reader).load();
+}
+
 /// For a rehearsal.
 Source pattern_only(const ArrayReader& reader) {
   const ReaderState& state = ReaderState::of(reader);
-  return {state.stored ? pattern_of(*state.stored) : memory_pattern(), {}};
+  return {state.stored ? pattern_of(state.stored->in_best_order()) : memory_pattern(), {}};
 }
 
 /// By name, and with "" for the pipeline's own.
@@ -40,11 +51,11 @@ std::map<std::string, NDArray> run_whole(Plan& plan, const CLapp& app, const Fil
   std::vector<NamedOutput> outputs;
   for (const auto& [name, spec] : plan.named_outputs())
     outputs.push_back({name, results[name] = NDArray(spec)});
-  std::map<std::string, XData> loaded;
+  std::map<std::string, NDArray> given;
   std::vector<NamedInput> inputs;
   for (const auto& [name, reader] : job.named_inputs())
-    inputs.emplace_back(name, (loaded[name] = reader.load()).array());
-  plan.run(app, job.input().load().array(), results[""] = NDArray(plan.output()), inputs, outputs);
+    inputs.emplace_back(name, given[name] = loaded(reader));
+  plan.run(app, loaded(job.input()), results[""] = NDArray(plan.output()), inputs, outputs);
   return results;
 }
 
@@ -94,15 +105,23 @@ SlabSummary Runner::run(const std::vector<NamedInput>& inputs,
   return run_in_slabs(workers_, graph, inputs, outputs);
 }
 
-Graph Runner::graph_of(const FileJob& job) const {
-  return Graph::of(steps_, job.input().info().spec, job.plan_options(), true);
+Graph Runner::graph_of(const FileJob& job, MemoryOrders& outputs) const {
+  PortOrders orders{{{"in", ReaderState::of(job.input()).best_order.axes()}}};
+  for (const auto& [name, reader] : job.named_inputs())
+    orders.inputs[name] = ReaderState::of(reader).best_order.axes();
+  orders.of_output = [&](const std::string& name, const Array& output) {
+    const Axes axes = axes_in_memory(output);
+    return (outputs[name] = {output.shape(), {axes.begin(), axes.end()}}).axes();
+  };
+  return record_process(steps_, job.input().info().spec, job.plan_options(), true, orders).graph;
 }
 
 SlabSummary Runner::run(const FileJob& job) {
   const Outline outline = job.outline(steps_);
-  const Graph graph = graph_of(job);
+  MemoryOrders orders;
+  const Graph graph = graph_of(job, orders);
   const Team& team = workers_.sharing().team;
-  OutputFiles files(team, job, outline);
+  OutputFiles files(team, job, outline, std::move(orders));
   if (Plan* const plan = workers_.plan_whole(graph)) {
     Planner::routine_of(*plan).round_progress =
         [this, bytes = plan->input().bytes()](const Progress& rounds) {
@@ -113,7 +132,7 @@ SlabSummary Runner::run(const FileJob& job) {
     // Saving may need room, so the inputs go first.
     workers_.apps().front().trim_pool();
     files.commit(results);
-    return {plan->output(), {1}};
+    return {outline.output.spec, {1}};
   }
 
   const std::vector<Target> targets = files.open(
@@ -122,15 +141,18 @@ SlabSummary Runner::run(const FileJob& job) {
   schedule.rehearse(job_of(graph, job, pattern_only, targets));
   const auto open = [&](const ArrayReader& reader) {
     ReaderState& state = ReaderState::of(reader);
-    return state.data ? source_in(state.data->array(), workers_.apps()) : source_in(state.open());
+    return state.data ? source_in(state.data->array(), workers_.apps())
+                      : source_in(values_in(reader));
   };
   SlabSummary summary = schedule.run(job_of(graph, job, open, targets));
   files.commit();
+  summary.output = outline.output.spec;
   return summary;
 }
 
 void Runner::explain(const FileJob& job, const Schedule::Observer& show) {
-  const Graph graph = graph_of(job);
+  MemoryOrders orders;
+  const Graph graph = graph_of(job, orders);
   if (const Plan* const plan = workers_.plan_whole(graph)) return show({*plan});
   const std::vector<Target> targets(job.outputs().size(), {file_pattern(), {}});
   Schedule(workers_, {file_pattern(), {}})

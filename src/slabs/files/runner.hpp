@@ -1,5 +1,6 @@
 #pragma once
 
+#include "slabs/files/output_files.hpp"
 #include "slabs/schedule.hpp"
 
 namespace ndcl::detail {
@@ -16,7 +17,8 @@ class Runner {
   void explain(const FileJob& job, const Schedule::Observer& show);
 
  private:
-  [[nodiscard]] Graph graph_of(const FileJob& job) const;
+  /// It takes the values as they lie in their files, and tells how those of the outputs then lie.
+  [[nodiscard]] Graph graph_of(const FileJob& job, MemoryOrders& outputs) const;
 
   Pipeline steps_;
   Workers workers_;
