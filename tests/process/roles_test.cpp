@@ -89,3 +89,12 @@ TEST_CASE("an array of one element serves as a number") {
   const auto level = std::make_shared<const XData>(NDArray({1, 1}, std::vector{2.5F}));
   CHECK(Registry::builtin().make("threshold", {{"level", level}}).text() == "threshold level=2.5");
 }
+
+TEST_CASE("a step's advice is a note, once") {
+  struct Wordy final : Process {
+    [[nodiscard]] std::string text() const override { return "wordy level=1"; }
+    [[nodiscard]] std::string advice(const ArraySpec& /*input*/) const override { return "hush"; }
+    void build(PlanBuilder& /*builder*/) const override {}
+  };
+  CHECK((Wordy() | Wordy()).outline({{3}}).notes == std::vector<std::string>{"wordy: hush"});
+}
