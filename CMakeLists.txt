@@ -17,12 +17,21 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
+set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
-                    $<$<BOOL:${NDCL_WERROR}>:-Werror>)
+if(MSVC)
+  # 4068 is for GCC's pragmas.
+  add_compile_options(/W3 /wd4068 /permissive- /Zc:preprocessor /utf-8 /bigobj
+                      $<$<BOOL:${NDCL_WERROR}>:/WX>)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
+                      $<$<BOOL:${NDCL_WERROR}>:-Werror>)
+endif()
 # Newer Clangs find a deprecated call in the stable_sort of GCC 12's library.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
 
@@ -53,30 +62,7 @@ if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${least_${CMAKE_CXX_COMPILER_ID}}")
 endif()
 
 include(GNUInstallDirs)
-find_package(OpenCL REQUIRED)
-find_path(NDCL_CLHPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
-find_package(Threads REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 2.1 REQUIRED)
-find_package(cereal REQUIRED)
-find_package(Eigen3 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(matio REQUIRED IMPORTED_TARGET matio>=1.5.23)
-find_package(HDF5 1.10 REQUIRED COMPONENTS C)
-find_package(GIF 5 REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(PNG REQUIRED)
-find_package(TIFF 4.5 REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(ZLIB REQUIRED)
-pkg_check_modules(unpackers REQUIRED IMPORTED_TARGET libdeflate libisal liblzf liblzma libzip libzstd)
-# Debian's NIFTIConfig.cmake names files that its packages lack.
-find_path(NDCL_NIFTI_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
-find_library(NDCL_NIFTI_LIBRARY nifti2 REQUIRED)
-find_path(NDCL_CSV_DIR csv.h REQUIRED)
-find_library(NDCL_CSV_LIBRARY csv REQUIRED)
-find_path(NDCL_STB_DIR stb/stb_easy_font.h REQUIRED)
+include(cmake/libraries.cmake)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
 # A file that is renamed keeps its time.
@@ -90,10 +76,11 @@ add_custom_command(
 
 # The modules that only compute, and those that use files.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|matlab/engine/|python/|sandbox/worker/)?[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|matlab/engine/|python/|system/.*)?[^/]*$")
 set(file_modules "/src/(io|io/[a-z]+|sandbox|scans|slabs/files)/[^/]*$")
 set(file_sources ${core_sources})
 list(FILTER file_sources INCLUDE REGEX ${file_modules})
+list(FILTER file_sources EXCLUDE REGEX ${sources_left_out})
 list(FILTER core_sources EXCLUDE REGEX ${file_modules})
 
 add_library(ndcl_headers INTERFACE)
@@ -103,19 +90,15 @@ target_include_directories(ndcl_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SO
 target_include_directories(ndcl_headers SYSTEM INTERFACE $<BUILD_INTERFACE:${NDCL_CLHPP_DIR}>)
 target_link_libraries(ndcl_headers INTERFACE OpenCL::OpenCL)
 
+add_subdirectory(src/system)
+
 add_library(ndcl_core_objects OBJECT ${core_sources} embedded_kernels.cpp)
-target_include_directories(ndcl_core_objects PUBLIC src)
-target_link_libraries(ndcl_core_objects PUBLIC ndcl_headers fmt::fmt nlohmann_json::nlohmann_json
-                                               Threads::Threads PRIVATE Eigen3::Eigen)
+target_link_libraries(ndcl_core_objects PUBLIC ndcl_headers ndcl_system fmt::fmt nlohmann_json::nlohmann_json
+                                        PRIVATE Eigen3::Eigen found::FAST_FLOAT)
 add_library(ndcl_file_objects OBJECT ${file_sources})
-target_include_directories(ndcl_file_objects PRIVATE src)
-target_include_directories(ndcl_file_objects SYSTEM PRIVATE ${NDCL_NIFTI_DIR} ${NDCL_CSV_DIR}
-                                                            ${NDCL_STB_DIR})
 target_link_libraries(
-  ndcl_file_objects
-  PRIVATE ndcl_headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::matio HDF5::HDF5 PNG::PNG
-          GIF::GIF JPEG::JPEG TIFF::TIFF ZLIB::ZLIB ${NDCL_NIFTI_LIBRARY} ${NDCL_CSV_LIBRARY}
-          cereal::cereal Eigen3::Eigen PkgConfig::unpackers pugixml::pugixml ${CMAKE_DL_LIBS})
+  ndcl_file_objects PRIVATE ndcl_headers ndcl_system fmt::fmt nlohmann_json::nlohmann_json cereal::cereal
+                            Eigen3::Eigen found::FAST_FLOAT ndcl_format_libraries)
 foreach(part core file)
   set_target_properties(ndcl_${part}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -136,15 +119,15 @@ foreach(library ndcl ndcl_core)
   set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION}
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_link_libraries(${library} PUBLIC ndcl_headers)
-  target_link_options(${library} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
-  set_target_properties(${library} PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  export_public_names(${library})
 endforeach()
 
 # The library finds the sandbox's process beside itself.
-add_executable(ndcl_worker src/sandbox/worker/main.cpp)
+add_executable(ndcl_worker src/sandbox/worker/main.c)
 set_target_properties(ndcl_worker PROPERTIES OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY
                                                                 "$<TARGET_FILE_DIR:ndcl>/ndcl")
-target_link_libraries(ndcl_worker PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(ndcl_worker PRIVATE ndcl_process)
+take_arguments_as_shells_give(ndcl_worker)
 add_dependencies(ndcl ndcl_worker)
 
 # For tests and benchmarks, which may use the headers in src/.
@@ -156,11 +139,14 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(ndcl_cli ${command_sources})
 set_target_properties(ndcl_cli PROPERTIES OUTPUT_NAME ndcl)
 target_compile_definitions(ndcl_cli PRIVATE NDCL_VERSION="${PROJECT_VERSION}")
-target_include_directories(ndcl_cli SYSTEM PRIVATE ${NDCL_STB_DIR})
-target_link_libraries(ndcl_cli PRIVATE ndcl CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-target_compile_options(ndcl_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(ndcl_cli PRIVATE ndcl ndcl_system CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+                                       found::STB)
+take_arguments_as_shells_give(ndcl_cli)
 compile_by_module(ndcl_cli ${PROJECT_SOURCE_DIR}/src ${command_sources})
-set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(NOT MSVC)
+  target_compile_options(ndcl_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+  set_source_files_properties(src/cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 
 # Only the command links MPI, so a program that uses the library may link any implementation.
 set(MPI_CXX_SKIP_MPICXX ON)

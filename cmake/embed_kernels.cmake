@@ -3,6 +3,8 @@ file(GLOB_RECURSE names RELATIVE "${KERNELS}" "${KERNELS}/*.cl")
 set(entries "")
 foreach(name IN LISTS names)
   file(READ "${KERNELS}/${name}" text)
+  # MSVC takes 16 KB in one literal, so each paragraph gets its own.
+  string(REPLACE "\n\n" "\n)ndcl_kernel\" R\"ndcl_kernel(\n" text "${text}")
   string(APPEND entries "      {\"${name}\", R\"ndcl_kernel(${text})ndcl_kernel\"sv},\n")
 endforeach()
 

@@ -2,10 +2,10 @@
 include(CMakePackageConfigHelpers)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(ndcl_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+find_libraries_in(ndcl_cli ${bin_to_lib})
 install(TARGETS ndcl_cli)
 install(TARGETS ndcl ndcl_core ndcl_headers EXPORT ndcl_targets)
-install(TARGETS ndcl_worker DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndcl)
+install(TARGETS ndcl_worker DESTINATION ${NDCL_SHARED_DIR}/ndcl)
 install(DIRECTORY include/ndcl TYPE INCLUDE)
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(

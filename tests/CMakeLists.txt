@@ -5,11 +5,17 @@ file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)
 add_library(ndcl_reference OBJECT ${reference_sources})
 target_include_directories(ndcl_reference PUBLIC .)
 target_link_libraries(ndcl_reference PUBLIC ndcl_core_objects)
-target_compile_options(ndcl_reference PRIVATE -O1 -fno-sanitize=all)
 compile_by_module(ndcl_reference ${CMAKE_CURRENT_SOURCE_DIR} ${reference_sources})
 set_target_properties(ndcl_reference PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+# These put their own functions in the place of OpenCL's, as only Linux lets a program do.
+set(left_out "^$")
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(left_out "support/faults|runtime/(faults|kernels)_test")
+endif()
+
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX ${left_out})
 # The tests reach what libndcl hides, so they have its objects. They are a library too, since the
 # sandbox's process loads the one that started it.
 add_library(ndcl_test_cases SHARED ${test_sources})
@@ -17,10 +23,13 @@ add_dependencies(ndcl_test_cases ndcl_worker)
 target_link_libraries(ndcl_test_cases PRIVATE ndcl_internal ndcl_reference Catch2::Catch2)
 target_compile_definitions(ndcl_test_cases PRIVATE NDCL_CATCH_VERSION=${Catch2_VERSION_MAJOR}
                                                    NDCL_DATA_FOLDER="${PROJECT_SOURCE_DIR}/data")
-# The tests' own code is not what is being timed, and compiles much faster this way.
-target_compile_options(ndcl_test_cases PRIVATE -O0)
-# Without the checkout's path in them, a compiler cache serves any checkout.
-target_compile_options(ndcl_test_cases PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(NOT MSVC)
+  target_compile_options(ndcl_reference PRIVATE -O1 -fno-sanitize=all)
+  # The tests' own code is not what is being timed, and compiles much faster this way.
+  target_compile_options(ndcl_test_cases PRIVATE -O0)
+  # Without the checkout's path in them, a compiler cache serves any checkout.
+  target_compile_options(ndcl_test_cases PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
 precompile(ndcl_test_cases support/catch.hpp)
 compile_by_module(ndcl_test_cases ${CMAKE_CURRENT_SOURCE_DIR} ${test_sources})
 add_executable(ndcl_tests main.cpp)
@@ -42,7 +51,7 @@ set(test_environment
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"
     "OPENBLAS_NUM_THREADS=1"
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
-    "NDCL_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+    "NDCL_BIN=$<TARGET_FILE_DIR:ndcl_cli>")
 
 # Beside the library's tests, `./dev sanitize` has time for these of the command.
 set(sanitized_commands "cli/|io/(arrays|hdf5|microscopy|mrc|nifti|pictures|safety)|mri/ismrmrd|sandbox/arguments")
@@ -51,6 +60,7 @@ set(sanitized_commands "cli/|io/(arrays|hdf5|microscopy|mrc|nifti|pictures|safet
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp */*_test.py)
 # runtime/oclgrind runs that one.
 list(REMOVE_ITEM test_files runtime/kernels_test.cpp)
+list(FILTER test_files EXCLUDE REGEX ${left_out})
 foreach(file IN LISTS test_files)
   string(REGEX REPLACE "_test\\..*" "" name ${file})
   cmake_path(GET file STEM stem)

@@ -31,7 +31,7 @@ def program():
         done = subprocess.run(
             [BIN / name, *map(str, words)],
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             env=os.environ | (env or {}),
             check=False,
             **options,

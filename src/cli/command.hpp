@@ -56,6 +56,9 @@ class Arguments {
     }
   }
 
+  /// The command's name, and all that follows it.
+  std::vector<std::string> typed;
+
  private:
   std::map<std::string, std::vector<std::string>> words_;
 };

@@ -1,4 +1,3 @@
-#include <sys/utsname.h>
 
 #include <fmt/format.h>
 #include "device.hpp"
@@ -6,6 +5,7 @@
 #include "ndcl/core/text.hpp"
 #include "ndcl/runtime/device.hpp"
 #include "self_test.hpp"
+#include "system/machine.hpp"
 #include "table.hpp"
 
 namespace ndcl::cli {
@@ -35,12 +35,10 @@ Json device_json(const Device& device, std::size_t index) {
 ExitStatus report_test(const Arguments& arguments) {
   // A fresh compilation is part of what is tested.
   const CLapp app = open_device(arguments.text("--device"), {.cache_folder = ""});
-  utsname system{};
-  uname(&system);
   Json json = device_json(app.device(), 0);
   json.erase("index");
   json["ndcl"] = NDCL_VERSION;
-  json["system"] = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+  json["system"] = system::description();
   const bool prints = !arguments.has("--json");
   for (const auto& [key, value] : json.items()) {
     if (prints)

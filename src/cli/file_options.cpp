@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ndcl/core/path.hpp"
 #include "ndcl/io/location.hpp"
 #include "ndcl/process/lengths.hpp"
 #include "ndcl/process/roles.hpp"
@@ -50,7 +51,7 @@ LoadOptions load_options(const Arguments& arguments, const std::vector<std::stri
     constexpr std::array certain{"MAT", "NIfTI", "NumPy", "CFL", "PNG", "CSV", "TSV"};
     const std::filesystem::path path = parse_location(input).path;
     return std::ranges::count(certain, format_name(path)) == 0 && path.extension() != ".h5" &&
-           !path.extension().string().starts_with(".tif");
+           !text_of(path.extension()).starts_with(".tif");
   };
   if (std::ranges::none_of(inputs, is_raw))
     throw UsageError(

@@ -4,6 +4,7 @@
 #include <cctype>
 #include "file_options.hpp"
 #include "json.hpp"
+#include "ndcl/core/path.hpp"
 #include "ndcl/core/text.hpp"
 #include "ndcl/data/statistics.hpp"
 #include "ndcl/io/location.hpp"
@@ -133,9 +134,9 @@ ExitStatus show_info(const Arguments& arguments) {
   }
   if (arguments.has("--json")) {
     print_json(
-        {{"path", location.path.string()}, {"format", info.format}, {"variables", variables}});
+        {{"path", text_of(location.path)}, {"format", info.format}, {"variables", variables}});
   } else {
-    fmt::print("{}: {}\n", location.path.string(), info.format);
+    fmt::print("{}: {}\n", text_of(location.path), info.format);
     print_table(table);
   }
   return done;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "ndcl/core/path.hpp"
 #include "ndcl/io/location.hpp"
 #include "ndcl/process/registry.hpp"
 #include "outputs.hpp"
@@ -44,7 +45,7 @@ void protect_other_inputs(const std::vector<std::string>& inputs, const fs::path
     const auto found = names.find(fs::canonical(folder / path.filename(), ignored));
     if (found != names.end() && found->first != real) {
       throw UsageError(fmt::format("the result of '{}' would replace '{}'; choose another folder",
-                                   path.string(), found->second.string()));
+                                   text_of(path), text_of(found->second)));
     }
   }
 }
@@ -78,7 +79,7 @@ Jobs::Jobs(const Arguments& arguments) {
     const auto [other, is_new] = taken.emplace(files_of(output).front(), input);
     if (!is_new && (files_of(path).size() == 1 || !share_a_file(other->second, path))) {
       throw UsageError(fmt::format("'{}' and '{}' would both be written to '{}'; run them apart",
-                                   other->second, input, output.string()));
+                                   other->second, input, text_of(output)));
     }
     outputs.push_back(output);
   }

@@ -1,14 +1,15 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <cstdlib>
 #include <new>
 
 #include "command.hpp"
 #include "messages.hpp"
 #include "mpi.hpp"
 #include "ndcl/core/text.hpp"
-#include "signals.hpp"
+#include "ndcl/io/files.hpp"
+#include "system/console.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -70,7 +71,8 @@ int dispatch_command(int count, char** words) {
   if (command == commands.end()) throw UsageError("the command comes first; see ndcl --help");
   // A step may need a device before it is given one, as `kernel` does to read its source.
   if (const std::vector<std::string>& device = arguments[first]["--device"]; !device.empty())
-    setenv("NDCL_DEVICE", device.front().c_str(), 1);
+    system::set_environment("NDCL_DEVICE", device.front());
+  arguments[first].typed.assign(words + 1, words + count);
   return command->run(arguments[first]);
 }
 
@@ -94,7 +96,8 @@ std::vector<Command> all_commands() {
 int main(int count, char** words) {
   using namespace ndcl::cli;
   try {
-    handle_signals();
+    ndcl::system::prepare_program();
+    ndcl::system::call_before_ending(ndcl::abandon_unfinished_files);
     const int status = dispatch_command(count, words);
     if (std::fflush(stdout) != 0) return report("cannot write to standard output", failed);
     leave_team();

@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "file_options.hpp"
+#include "ndcl/core/path.hpp"
 #include "overwriting.hpp"
 
 namespace ndcl::cli {
@@ -26,7 +27,8 @@ std::string source_of(const Location& input, const Arguments& arguments) {
 
 bool is_folder(const std::string& word) {
   std::error_code absent;
-  return word.ends_with('/') || (word != "-" && std::filesystem::is_directory(word, absent));
+  return (!word.empty() && !path_of(word).has_filename()) ||
+         (word != "-" && std::filesystem::is_directory(path_of(word), absent));
 }
 
 std::string output_named(const std::string& word, const std::string& input) {
@@ -96,7 +98,7 @@ FileJob Outputs::job(const ArrayReader& input, const std::string& word, const St
   }
   for (const auto& [name, place] : saved_) {
     const std::string location =
-        is_folder(place) ? (place / parse_location(out).path.filename()).string() : place;
+        is_folder(place) ? text_of(place / parse_location(out).path.filename()) : place;
     protect_pairs(parse_location(location), sources);
     job.add_output(name, place == "-" ? ArrayWriter(std::cout)
                                       : ArrayWriter(location, options_for(location, out)));

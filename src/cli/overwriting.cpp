@@ -1,22 +1,25 @@
 #include "overwriting.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <iostream>
 
+#include "ndcl/core/path.hpp"
 #include "ndcl/io/files.hpp"
+#include "system/console.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-/// A job in the background would be stopped for reading the answer.
 bool has_person() {
-  const pid_t foreground = tcgetpgrp(STDIN_FILENO);
-  return isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0 &&
-         (foreground < 0 || foreground == getpgrp());
+  return system::is_terminal(stdin) && system::is_terminal(stderr) && system::is_in_foreground();
+}
+
+bool are_equal_ignoring_case(std::string_view a, std::string_view b) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 bool is_there(const std::filesystem::path& path) {
@@ -69,7 +72,7 @@ void ask(const Location& output, const std::string& question) {
   fmt::print(stderr, "ndcl: {} [y/N] ", question);
   std::string answer;
   if (!std::getline(std::cin, answer)) fmt::print(stderr, "\n");
-  if (strcasecmp(answer.c_str(), "y") == 0 || strcasecmp(answer.c_str(), "yes") == 0) return;
+  if (are_equal_ignoring_case(answer, "y") || are_equal_ignoring_case(answer, "yes")) return;
   throw FileError(
       fmt::format("'{}' is left as it was; --force replaces it unasked", to_string(output)));
 }
@@ -81,12 +84,12 @@ void protect_pairs(const Location& output, const std::vector<std::string>& words
     for (const std::string& text : {word, word.substr(word.find('=') + 1)}) {
       const std::filesystem::path other = parse_location(text).path;
       if (files_of(other).size() < 2 || !share_a_file(other, output.path) ||
-          strcasecmp(other.extension().c_str(), output.path.extension().c_str()) == 0)
+          are_equal_ignoring_case(text_of(other.extension()), text_of(output.path.extension())))
         continue;
       throw UsageError(fmt::format(
           "the output '{}' would replace '{}', since a .cfl and its .hdr are one array; give the "
           "output another name",
-          output.path.string(), other.string()));
+          text_of(output.path), text_of(other)));
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "device.hpp"
 #include "side_by_side.hpp"
 #include "steps.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::cli {
 namespace {
@@ -28,15 +29,16 @@ ExitStatus precompile(const Arguments& arguments) {
   const std::size_t processes = arguments.get<std::size_t>(
       "--processes", std::clamp(std::thread::hardware_concurrency(), 1U, 8U), {1, 64});
   const auto start = std::chrono::steady_clock::now();
-  setenv("NDCL_DRAFTS", "0", 1);
+  system::set_environment("NDCL_DRAFTS", "0");
   std::optional<CLapp> app;
-  const std::size_t compiled = side_by_side(work.size(), processes, [&](std::size_t number) {
-    if (!app) app = open_device(arguments.text("--device"), {});
-    const std::size_t before = app->counters().compilations;
-    work[number](*app);
-    app->finish();
-    return app->counters().compilations - before;
-  });
+  const std::size_t compiled =
+      side_by_side(work.size(), processes, arguments.typed, [&](std::size_t number) {
+        if (!app) app = open_device(arguments.text("--device"), {});
+        const std::size_t before = app->counters().compilations;
+        work[number](*app);
+        app->finish();
+        return app->counters().compilations - before;
+      });
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   fmt::print(stderr, "compiled {} programs in {:.1f} s\n", compiled, elapsed.count());
   return done;

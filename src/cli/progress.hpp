@@ -1,13 +1,13 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <string>
 
 #include "ndcl/runtime/sharing.hpp"
+#include "system/console.hpp"
 
 namespace ndcl::cli {
 
@@ -23,7 +23,8 @@ class ProgressLine {
   }
 
   static void show(const std::string& text) {
-    if (isatty(STDERR_FILENO) != 0) std::fputs(fmt::format("\r\x1b[K{:.78}", text).c_str(), stderr);
+    if (system::is_terminal(stderr))
+      std::fputs(fmt::format("\r\x1b[K{:.78}", text).c_str(), stderr);
   }
 
   /// For `AppOptions::on_compile`. A driver may go on compiling at the first launch, so where a

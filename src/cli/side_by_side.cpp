@@ -1,85 +1,83 @@
 #include "side_by_side.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
-#include <csignal>
-#include <memory>
-#include <vector>
+#include <cstdlib>
+#include <future>
+#include <string_view>
 
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "progress.hpp"
+#include "system/child.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::cli {
 namespace {
 
-/// In memory that all the processes share.
-struct Board {
-  std::atomic<std::size_t> next = 0;
-  std::atomic<std::size_t> sum = 0;
-  std::atomic<bool> has_failed = false;
+constexpr auto helper_variable = "NDCL_SIDE_BY_SIDE";
+
+struct Outcome {
+  std::size_t result = 0;
   bool is_usage = false;
   std::array<char, 4096> failure{};
-
-  void fail(std::string_view message, bool by_usage) {
-    if (has_failed.exchange(true)) return;
-    message.copy(failure.data(), failure.size() - 1);
-    is_usage = by_usage;
-  }
 };
 
-std::shared_ptr<Board> shared_board() {
-  void* const memory =
-      mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  return {new (memory) Board, [](Board* board) { munmap(board, sizeof(Board)); }};
+[[noreturn]] void help(const std::function<std::size_t(std::size_t)>& job) {
+  const system::Link parent{ndcl_link_to_parent()};
+  for (std::size_t number = 0; parent.receive(&number, sizeof(number));) {
+    Outcome outcome;
+    try {
+      outcome.result = job(number);
+    } catch (const std::exception& error) {
+      std::string_view(error.what()).copy(outcome.failure.data(), outcome.failure.size() - 1);
+      outcome.is_usage = dynamic_cast<const UsageError*>(&error) != nullptr;
+    }
+    if (!parent.send(&outcome, sizeof(outcome))) break;
+  }
+  std::_Exit(0);
 }
 
-[[noreturn]] void take_jobs(Board& board, pid_t parent, std::size_t jobs,
-                            const std::function<std::size_t(std::size_t)>& job) {
-  // The thread that waits for signals has not been copied.
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  try {
-    for (std::size_t number = board.next++; number < jobs; number = board.next++) {
-      if (board.has_failed || getppid() != parent) break;
-      ProgressLine::show(fmt::format("{} of {}", number + 1, jobs));
-      board.sum += job(number);
-    }
-  } catch (const std::exception& error) {
-    board.fail(error.what(), dynamic_cast<const UsageError*>(&error) != nullptr);
-  }
-  _exit(0);
+std::size_t ask(const system::Link& helper, std::size_t number) {
+  Outcome outcome;
+  if (!helper.send(&number, sizeof(number)) || !helper.receive(&outcome, sizeof(outcome)))
+    throw Error("a process has ended before its work");
+  if (outcome.is_usage) throw UsageError(outcome.failure.data());
+  if (outcome.failure.front() != '\0') throw Error(outcome.failure.data());
+  return outcome.result;
 }
 
 }  // namespace
 
-std::size_t side_by_side(std::size_t jobs, std::size_t processes,
+std::size_t side_by_side(std::size_t jobs, std::size_t processes, std::vector<std::string> words,
                          const std::function<std::size_t(std::size_t)>& job) {
-  const std::shared_ptr<Board> board = shared_board();
+  if (!system::environment(helper_variable).empty()) help(job);
+  system::set_environment(helper_variable, "1");
+  words.insert(words.begin(), text_of(system::program_path()));
+
   const ProgressLine line;
-  const pid_t parent = getpid();
-  std::vector<pid_t> children;
-  while (children.size() < std::min(processes, jobs)) {
-    const pid_t child = fork();
-    if (child == 0) take_jobs(*board, parent, jobs, job);
-    if (child < 0 && children.empty()) throw Error("cannot start a process");
-    if (child < 0) break;
-    children.push_back(child);
-  }
-  for (const pid_t child : children) {
-    int status = 0;
-    if (waitpid(child, &status, 0) == child && status != 0)
-      board->fail("a process has ended before its work", false);
-  }
-  if (!board->has_failed) return board->sum;
-  if (board->is_usage) throw UsageError(board->failure.data());
-  throw Error(board->failure.data());
+  std::atomic<std::size_t> next = 0;
+  const auto keep_one_busy = [&] {
+    const system::Child helper(words);
+    std::size_t sum = 0;
+    try {
+      for (std::size_t number = next++; number < jobs; number = next++) {
+        ProgressLine::show(fmt::format("{} of {}", number + 1, jobs));
+        sum += ask(helper.link(), number);
+      }
+    } catch (const Error&) {
+      next = jobs;
+      throw;
+    }
+    return sum;
+  };
+  std::vector<std::future<std::size_t>> sums(std::min(processes, jobs));
+  for (auto& sum : sums) sum = std::async(std::launch::async, keep_one_busy);
+  std::size_t total = 0;
+  for (auto& sum : sums) total += sum.get();
+  return total;
 }
 
 }  // namespace ndcl::cli

@@ -2,13 +2,15 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace ndcl::cli {
 
-/// Calls `job` with each number below `jobs` in copies of this process, since a driver's compiler
-/// takes one thread at a time. Gives the sum of what it returns, or throws what the first job that
-/// fails says. The caller must not have used OpenCL yet.
-std::size_t side_by_side(std::size_t jobs, std::size_t processes,
+/// Calls `job` with each number below `jobs` in other processes, since a driver's compiler takes
+/// one thread at a time. They run this program with `words`, which must bring them to this same
+/// call. Gives the sum of what `job` returns, or throws what the first one that fails says.
+std::size_t side_by_side(std::size_t jobs, std::size_t processes, std::vector<std::string> words,
                          const std::function<std::size_t(std::size_t)>& job);
 
 }  // namespace ndcl::cli

@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "kernel_report.hpp"
+#include "ndcl/core/path.hpp"
 #include "steps.hpp"
 #include "table.hpp"
 
@@ -40,7 +41,7 @@ ExitStatus tune_filters(const Arguments& arguments) {
                      words.empty() ? "as shipped" : fmt::format("{}", fmt::join(words, " "))});
   }
   arguments.has("--json") ? print_json(json) : print_table(table);
-  fmt::print(stderr, "wrote {} for {}\n", tuning.file.string(), tuning.device);
+  fmt::print(stderr, "wrote {} for {}\n", text_of(tuning.file), tuning.device);
   return done;
 }
 

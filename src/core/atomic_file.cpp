@@ -1,12 +1,8 @@
 #include "core/atomic_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <mutex>
 #include <random>
 #include <set>
@@ -14,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/file_access.hpp"
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace fs = std::filesystem;
@@ -42,20 +38,29 @@ void discard(const fs::path& temporary) {
 
 fs::path real_path(const fs::path& path) {
   std::error_code error;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
+  const fs::path real = fs::weakly_canonical(fs::absolute(system::link_target(path), error), error);
   return error ? path : real;
 }
 
-/// Differs once the file has been written or replaced. Empty if there is none.
-std::string version_of(const fs::path& path) {
-  struct stat file {};
-  if (stat(path.c_str(), &file) != 0) return "";
-  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec,
-                     file.st_mtim.tv_nsec);
+/// Takes the lock that lets one thread or process at a time change a file. It is a hidden file
+/// beside that, which may not exist yet, is replaced by a rename, and has HDF5's own locks.
+template <class Emplace>
+void take_turn(const fs::path& guarded, const Emplace& emplace) {
+  const fs::path path =
+      guarded.parent_path() /
+      fmt::format(".ndcl-{:016x}.lock", std::hash<std::string>{}(text_of(guarded.filename())));
+  try {
+    emplace(path);
+  } catch (const std::system_error& error) {
+    refuse_write(guarded, fmt::format("its lock '{}' cannot be opened ({})", text_of(path),
+                                      error.code().message()));
+  }
+  remember(path);
 }
 
-void check_unchanged(const fs::path& destination, const std::optional<std::string>& version) {
-  if (!version || *version == version_of(destination)) return;
+void check_unchanged(const fs::path& destination,
+                     const std::optional<system::FileVersion>& version) {
+  if (!version || *version == system::version_of(destination)) return;
   refuse_write(destination,
                "another program changed it meanwhile, and that would be lost; try again");
 }
@@ -72,14 +77,14 @@ void rename_all(const std::vector<Rename>& renames) {
   std::error_code error;
   std::size_t done = 0;
   for (; done < renames.size(); ++done) {
-    fs::rename(renames[done].from, renames[done].to, error);
+    error = system::rename(renames[done].from, renames[done].to);
     if (error) break;
   }
   if (!error) return;
   const std::string cause = error.message();
   const fs::path& destination = renames[done].destination;
   for (; done > 0; --done) {
-    fs::rename(renames[done - 1].to, renames[done - 1].from, error);
+    error = system::rename(renames[done - 1].to, renames[done - 1].from);
     // Going on could put the old header over the new values.
     if (error) refuse_write(destination, cause + "; the old files are kept as .ndcl-*.old.*");
   }
@@ -89,7 +94,7 @@ void rename_all(const std::vector<Rename>& renames) {
 }  // namespace
 
 void refuse_write(const fs::path& path, std::string_view cause) {
-  throw FileError(fmt::format("cannot write '{}': {}", path.string(), cause));
+  throw FileError(fmt::format("cannot write '{}': {}", text_of(path), cause));
 }
 
 void refuse_incomplete(const fs::path& path, std::string_view cause) {
@@ -102,8 +107,8 @@ FileBatch::FileBatch(const std::vector<fs::path>& destinations) {
   // In one order, so that two batches never wait for each other.
   std::set<fs::path> sorted;
   for (const fs::path& destination : destinations) sorted.insert(real_path(destination));
-  for (const fs::path& destination : sorted) locks_.emplace_back(destination);
-  for (const FileLock& lock : locks_) remember(lock.path());
+  for (const fs::path& destination : sorted)
+    take_turn(destination, [&](const fs::path& lock) { locks_.emplace_back(lock); });
   open_batch = this;
 }
 
@@ -111,7 +116,7 @@ FileBatch::~FileBatch() {
   open_batch = nullptr;
   for (const Queued& file : queue_) discard(file.temporary);
   const std::scoped_lock lock(temporaries_mutex);
-  for (const FileLock& held : locks_) temporaries.erase(held.path());
+  for (const system::LockFile& held : locks_) temporaries.erase(held.path());
   locks_.clear();
 }
 
@@ -129,7 +134,7 @@ void FileBatch::commit() {
   std::vector<Rename> renames;
   for (auto file = queue_.rbegin(); queue_.size() > 1 && file != queue_.rend(); ++file) {
     const fs::path& old = file->destination;
-    const std::string ending = ".old" + old.extension().string();
+    const fs::path ending = fs::path(".old") += old.extension();
     if (fs::is_regular_file(old, ignored))
       renames.push_back({old, fs::path(file->temporary).replace_extension(ending), old});
   }
@@ -146,24 +151,23 @@ AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) 
   const bool replaces = fs::exists(old);
   if (replaces) {
     if (!fs::is_regular_file(old)) refuse_write(destination, "it is not a regular file");
-    if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT)
-      refuse_write(destination, "it is write-protected");
-    if (fs::is_symlink(destination, ignored)) destination_ = fs::weakly_canonical(destination);
+    if (system::is_write_protected(destination)) refuse_write(destination, "it is write-protected");
+    destination_ = system::link_target(destination);
   }
 
   std::random_device entropy;
   const fs::path folder = destination_.parent_path();
   temporary_ = folder / fmt::format(".ndcl-{:08x}{:08x}.part", entropy(), entropy());
   const std::scoped_lock lock(temporaries_mutex);
-  const int file =
-      open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
-  if (file < 0) {
-    refuse_write(destination, errno == ENOENT
-                                  ? fmt::format("the folder '{}' does not exist", folder.string())
-                                  : std::generic_category().message(errno));
+  try {
+    using enum system::File::Use;
+    system::File(temporary_, replaces ? create_private : create).close();
+  } catch (const std::system_error& error) {
+    refuse_write(destination, error.code() == std::errc::no_such_file_or_directory
+                                  ? fmt::format("the folder '{}' does not exist", text_of(folder))
+                                  : error.code().message());
   }
-  if (replaces) copy_access(destination_, file, true);
-  close(file);
+  if (replaces) system::copy_access(destination_, temporary_, true);
   temporaries.insert(temporary_);
 }
 
@@ -180,8 +184,9 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::begin_update() {
-  if (open_batch == nullptr) remember(lock_.emplace(destination_).path());
-  version_ = version_of(destination_);
+  if (open_batch == nullptr)
+    take_turn(destination_, [&](const fs::path& lock) { lock_.emplace(lock); });
+  version_ = system::version_of(destination_);
 }
 
 fs::path AtomicFile::predecessor() const {
@@ -221,20 +226,16 @@ void AtomicFile::check_room(std::size_t bytes) const {
 void AtomicFile::flush() const {
   // A crash may cost a new file, which can be made again, but never an old one.
   if (std::error_code ignored; !fs::exists(destination_, ignored)) return;
-  const int file = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC);
-  const int error = file >= 0 && fsync(file) == 0 ? 0 : errno;
-  if (file >= 0) close(file);
-  // EINVAL is from a file system that has no such call.
-  if (error != 0 && error != EINVAL)
-    refuse_incomplete(destination_, std::generic_category().message(error));
+  try {
+    system::File(temporary_, system::File::Use::write).sync();
+  } catch (const std::system_error& error) {
+    refuse_incomplete(destination_, error.code().message());
+  }
 }
 
 void AtomicFile::commit() {
   flush();
-  if (const int file = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC); file >= 0) {
-    copy_access(destination_, file, false);
-    close(file);
-  }
+  system::copy_access(destination_, temporary_, false);
   if (open_batch == nullptr) {
     check_unchanged(destination_, version_);
     const std::scoped_lock lock(temporaries_mutex);

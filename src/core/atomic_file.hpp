@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/file_lock.hpp"
+#include "system/files.hpp"
 
 namespace ndcl {
 
@@ -32,12 +32,12 @@ class FileBatch {
     std::filesystem::path temporary;
     std::filesystem::path destination;
     /// What an update found at the destination.
-    std::optional<std::string> version;
+    std::optional<system::FileVersion> version;
   };
 
   Queued* find(const std::filesystem::path& destination);
 
-  std::list<FileLock> locks_;
+  std::list<system::LockFile> locks_;
   std::vector<Queued> queue_;
 };
 
@@ -83,9 +83,9 @@ class AtomicFile {
  private:
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
-  std::optional<FileLock> lock_;
+  std::optional<system::LockFile> lock_;
   /// What `begin_update` found at the destination.
-  std::optional<std::string> version_;
+  std::optional<system::FileVersion> version_;
 };
 
 }  // namespace ndcl

@@ -1,14 +1,13 @@
 #include "core/text.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <cmath>
-#include <cstdlib>
 
 namespace ndcl {
 namespace {
@@ -52,17 +51,6 @@ bool contains_ignoring_case(std::string_view text, std::string_view part) {
   return to_lower(text).find(to_lower(part)) != std::string::npos;
 }
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-std::string user_folder(const char* variable, const std::string& in_home) {
-  if (const std::string base = environment(variable); !base.empty()) return base + "/ndcl";
-  const std::string home = environment("HOME");
-  return home.empty() ? "" : fmt::format("{}/{}/ndcl", home, in_home);
-}
-
 bool is_word_part(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
@@ -84,7 +72,7 @@ std::string format_bytes(std::size_t bytes) {
 std::size_t parse_bytes(std::string_view text) {
   double number = 0;
   const char* const end = text.data() + text.size();
-  const std::string unit = to_lower({std::from_chars(text.data(), end, number).ptr, end});
+  const std::string unit = to_lower({fast_float::from_chars(text.data(), end, number).ptr, end});
   const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit.front());
   const bool is_unit =
       power != std::string_view::npos &&

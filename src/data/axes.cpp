@@ -44,7 +44,7 @@ Heading heading_at(const Geometry& geometry, std::size_t axis) {
   const Axis name = name_at(geometry, axis);
   if (!geometry.orientation || !is_spatial(name)) return Heading::unknown;
   const auto& direction = geometry.orientation->directions.at(index_in_space(name));
-  const auto* const main =
+  const auto main =
       std::ranges::max_element(direction, {}, [](double part) { return std::abs(part); });
   return static_cast<Heading>(2 * (main - direction.begin()) + (*main < 0 ? 2 : 1));
 }

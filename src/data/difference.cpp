@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/wide_real.hpp"
 #include "data/axes.hpp"
 #include "data/meeting.hpp"
 #include "data/views.hpp"
@@ -19,24 +20,38 @@
 namespace ndcl {
 namespace {
 
-/// Wide enough for every 64-bit integer on x86 and Arm Linux.
-using Value = std::complex<long double>;
+struct Value {
+  WideReal real;
+  double imaginary;
+};
+
 constexpr std::size_t block = 4096;
 
 std::vector<Value> widen(const NDArray& array, const std::byte* bytes, std::size_t first) {
-  return dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
-    const T* const values = reinterpret_cast<const T*>(bytes);
-    return std::vector<Value>(values + first, values + std::min(first + block, array.count()));
+  std::vector<Value> wide(std::min(block, array.count() - first));
+  dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
+    std::ranges::transform(std::span(reinterpret_cast<const T*>(bytes) + first, wide.size()),
+                           wide.begin(), [](T value) -> Value {
+                             if constexpr (std::is_arithmetic_v<T>) {
+                               return {value, 0};
+                             } else {
+                               return {value.real(), value.imag()};
+                             }
+                           });
   });
+  return wide;
 }
 
-long double magnitude(Value value) {
-  return value.imag() == 0 ? std::abs(value.real()) : std::abs(value);
+double gap(WideReal a, WideReal b) {
+  if (a == b || (std::isnan(a.rounded()) && std::isnan(b.rounded()))) return 0;
+  const double apart = (a - b).rounded();
+  return std::isnan(apart) ? std::numeric_limits<double>::infinity() : apart;
 }
 
-long double gap(long double a, long double b) {
-  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
-  return std::isnan(a - b) ? std::numeric_limits<long double>::infinity() : a - b;
+double distance_between(const Value& a, const Value& b) {
+  const double real = gap(a.real, b.real);
+  return a.imaginary == b.imaginary ? std::abs(real)
+                                    : std::hypot(real, gap(a.imaginary, b.imaginary));
 }
 
 double largest_magnitude(const NDArray& array) {
@@ -45,9 +60,13 @@ double largest_magnitude(const NDArray& array) {
 }
 
 std::string format_value(Value value, DType dtype) {
-  const int digits = real_of(dtype) == DType::float32 ? 9 : is_integer(dtype) ? 20 : 17;
-  const std::string real = fmt::format("{:.{}g}", value.real(), digits);
-  return is_complex(dtype) ? fmt::format("{}{:+.{}g}i", real, value.imag(), digits) : real;
+  if (is_integer(dtype)) {
+    return value.real < 0 ? fmt::to_string(value.real.as<std::int64_t>())
+                          : fmt::to_string(value.real.as<std::uint64_t>());
+  }
+  const int digits = real_of(dtype) == DType::float32 ? 9 : 17;
+  const std::string real = fmt::format("{:.{}g}", value.real.rounded(), digits);
+  return is_complex(dtype) ? fmt::format("{}{:+.{}g}i", real, value.imaginary, digits) : real;
 }
 
 void flip_in_place(NDArray& array, std::size_t axis) {
@@ -100,8 +119,7 @@ Difference::Difference(const NDArray& array, const NDArray& reference, double to
     const std::vector<Value> ours = widen(array, array_bytes.data(), first);
     const std::vector<Value> theirs = widen(reference, reference_bytes.data(), first);
     for (std::size_t i = 0; i < ours.size(); ++i) {
-      const auto distance = static_cast<double>(magnitude(
-          {gap(ours[i].real(), theirs[i].real()), gap(ours[i].imag(), theirs[i].imag())}));
+      const double distance = distance_between(ours[i], theirs[i]);
       if (distance > tolerance * *scale) ++count;
       if (distance <= largest) continue;
       largest = distance;

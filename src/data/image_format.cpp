@@ -82,7 +82,7 @@ ImageContents contents_of(const cl::Image& image) {
   };
   constexpr std::array types{ImageType::image1d, ImageType::image2d, ImageType::image3d,
                              ImageType::image2d_array};
-  const auto* const type =
+  const auto type =
       std::ranges::find(types, object, [](ImageType one) { return traits_of(one).object; });
   const std::map<cl_channel_type, DType> dtypes{
       {CL_UNSIGNED_INT8, DType::uint8},   {CL_UNORM_INT8, DType::uint8},

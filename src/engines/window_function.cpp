@@ -76,7 +76,7 @@ class FunctionWriter {
         "ndcl_window->centre);\n{}{}\n"
         "#line 1 \"stencil\"\n{}\n{}}}\n",
         source, variables, has_statements ? "" : "return (",
-        has_statements ? text_of(tokens_) : expression(), has_statements ? "return NAN;" : ");");
+        has_statements ? spelled(tokens_) : expression(), has_statements ? "return NAN;" : ");");
   }
 
  private:

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <unsupported/Eigen/SpecialFunctions>
+
+#include "core/wide_real.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -28,8 +31,8 @@ double GriddingWindow::steepness() const {
 
 double GriddingWindow::weight(double distance) const {
   const double share = 2 * distance / static_cast<double>(width_);
-  return std::cyl_bessel_i(0, steepness() * std::sqrt(1 - share * share)) /
-         std::cyl_bessel_i(0, steepness());
+  return Eigen::numext::bessel_i0(steepness() * std::sqrt(1 - share * share)) /
+         Eigen::numext::bessel_i0(steepness());
 }
 
 double GriddingWindow::spectrum(double frequency) const {
@@ -38,7 +41,7 @@ double GriddingWindow::spectrum(double frequency) const {
       std::pow(steepness(), 2) - std::pow(std::numbers::pi * width * frequency, 2);
   const double root = std::sqrt(std::abs(square));
   return width * (square > 0 ? std::sinh(root) : std::sin(root)) / root /
-         std::cyl_bessel_i(0, steepness());
+         Eigen::numext::bessel_i0(steepness());
 }
 
 double GriddingWindow::aliasing(double frequency) const {
@@ -59,17 +62,18 @@ std::vector<double> GriddingWindow::polynomials(std::size_t columns) const {
   std::vector<double> table(terms * columns);
   for (std::size_t cell = 0; cell < width_; ++cell) {
     const double middle = static_cast<double>(cell) + (1 - static_cast<double>(width_)) / 2;
-    std::vector<long double> factors(terms);
+    std::vector<WideReal> factors(terms);
     for (std::size_t n = 0; n < terms; ++n) factors[n] = weight(middle + points[n] / 2);
     for (std::size_t order = 1; order < terms; ++order) {
       for (std::size_t n = terms; n-- > order;)
         factors[n] = (factors[n] - factors[n - 1]) / (points[n] - points[n - order]);
     }
     for (std::size_t first = terms - 1; first-- > 0;) {
-      for (std::size_t n = first; n + 1 < terms; ++n) factors[n] -= points[first] * factors[n + 1];
+      for (std::size_t n = first; n + 1 < terms; ++n)
+        factors[n] = factors[n] - points[first] * factors[n + 1];
     }
     for (std::size_t power = 0; power < terms; ++power)
-      table[(degree() - power) * columns + cell] = static_cast<double>(factors[power]);
+      table[(degree() - power) * columns + cell] = factors[power].rounded();
   }
   return table;
 }

@@ -1,21 +1,26 @@
 #include "io/elements.hpp"
 
-#include <byteswap.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace ndcl {
 namespace {
 
+/// Compilers know this for one instruction.
+template <class T, std::size_t... Byte>
+T swapped(T number, std::index_sequence<Byte...> /*unused*/) {
+  return static_cast<T>((((number >> 8 * Byte & 0xFFU) << 8 * (sizeof(T) - 1 - Byte)) | ...));
+}
+
 template <class T>
-void swap_each(std::span<std::byte> bytes, const auto& swapped) {
+void swap_each(std::span<std::byte> bytes) {
   for (std::size_t at = 0; at + sizeof(T) <= bytes.size(); at += sizeof(T)) {
     T number;
     std::memcpy(&number, &bytes[at], sizeof(T));
-    number = swapped(number);
+    number = swapped(number, std::make_index_sequence<sizeof(T)>());
     std::memcpy(&bytes[at], &number, sizeof(T));
   }
 }
@@ -32,9 +37,9 @@ std::size_t number_in(std::string_view bytes, std::endian order) {
 
 void to_native_order(std::span<std::byte> bytes, std::size_t component_bytes, std::endian order) {
   if (order == std::endian::native) return;
-  if (component_bytes == 2) swap_each<std::uint16_t>(bytes, [](auto n) { return bswap_16(n); });
-  if (component_bytes == 4) swap_each<std::uint32_t>(bytes, [](auto n) { return bswap_32(n); });
-  if (component_bytes == 8) swap_each<std::uint64_t>(bytes, [](auto n) { return bswap_64(n); });
+  if (component_bytes == 2) swap_each<std::uint16_t>(bytes);
+  if (component_bytes == 4) swap_each<std::uint32_t>(bytes);
+  if (component_bytes == 8) swap_each<std::uint64_t>(bytes);
 }
 
 void widen_halves(std::span<std::byte> bytes) {

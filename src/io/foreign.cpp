@@ -6,6 +6,7 @@
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -58,7 +59,7 @@ void refuse_foreign(const std::filesystem::path& path) {
   const std::string extension = !is_file && is_zarr(path) ? ".zarr"
                                 : is_file && has_table_of_scans(InputFile(path))
                                     ? ".twix"
-                                    : to_lower(path.extension().string());
+                                    : to_lower(text_of(path.extension()));
   for (const auto& [name, own_extension, offset, mark, advice] : foreign_formats) {
     if (extension == own_extension ||
         (is_file && !mark.empty() && InputFile(path).text(offset, mark.size()) == mark))

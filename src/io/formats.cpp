@@ -9,9 +9,10 @@
 #include "core/text.hpp"
 #include "data/host_cast.hpp"
 #include "data/views.hpp"
+#include "io/elements.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
-#include "io/nifti/header.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -19,6 +20,13 @@ namespace {
 template <auto Open>
 Contents list_one(const std::filesystem::path& path) {
   return Contents::only(path, Open(path));
+}
+
+/// Takes a file's first four bytes, in which NIfTI-1 and -2 have the size of their header.
+bool is_nifti_header(std::string_view start) {
+  return std::ranges::any_of(std::array{std::endian::little, std::endian::big}, [&](auto order) {
+    return number_in(start, order) == 348 || number_in(start, order) == 540;
+  });
 }
 
 /// BART and NIfTI both name their headers so.
@@ -137,10 +145,10 @@ void SaveRequest::refuse(std::string_view what_it_holds, std::string_view advice
 }
 
 const Format* format_of(const std::filesystem::path& path) {
-  const std::string name = to_lower(path.filename().string());
-  const auto* const found = std::ranges::find_if(
+  const std::string name = to_lower(text_of(path.filename()));
+  const auto found = std::ranges::find_if(
       formats, [&](const Format& format) { return name.ends_with(format.extension); });
-  return found == formats.end() ? nullptr : found;
+  return found == formats.end() ? nullptr : &*found;
 }
 
 bool is_headerless(const std::filesystem::path& path) {
@@ -153,7 +161,7 @@ bool is_raw(const std::filesystem::path& path, const LoadOptions& options) {
   constexpr std::array shared{".img", ".map", ".mrc", ".mrcs", ".rec",
                               ".st",  ".stk", ".btf", ".npz",  ".hdf5"};
   const std::optional<RawLayout>& raw = options.raw;
-  return raw && std::ranges::count(shared, to_lower(path.extension().string())) > 0 &&
+  return raw && std::ranges::count(shared, to_lower(text_of(path.extension()))) > 0 &&
          InputFile(path).size() ==
              raw->offset + ArraySpec{raw->shape, raw->dtype}.bytes() / (raw->is_half ? 2 : 1);
 }

@@ -2,22 +2,35 @@
 
 #include <cerrno>
 
+#include "io/hdf5_scope.hpp"
 #include "io/input_file.hpp"
-#include "io/mat/matio.hpp"
 #include "io/mat/sparse.hpp"
 #include "io/output_file.hpp"
+#include "ndcl/core/path.hpp"
+#include "system/files.hpp"
 
 namespace ndcl::hdf5 {
 
+hid_t open_file(const std::filesystem::path& path, bool for_writing) {
+  const hid_t file =
+      H5Fopen(text_of(path).c_str(), for_writing ? H5F_ACC_RDWR : H5F_ACC_RDONLY, H5P_DEFAULT);
+  if (void* descriptor = nullptr; file >= 0 &&
+                                  H5Pget_driver(Id(H5Fget_access_plist(file))) == H5FD_SEC2 &&
+                                  H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0)
+    system::share_descriptor(*static_cast<int*>(descriptor), path, for_writing);
+  return file;
+}
+
 std::shared_ptr<const Id> shared_id(hid_t id) {
   return {new Id(id), [](const Id* own) {
-            const MatioScope scope;
+            const Hdf5Scope scope;
             std::default_delete<const Id>()(own);
           }};
 }
 
 std::filesystem::path file_of(hid_t object) {
-  return text_from([&](char* text, std::size_t size) { return H5Fget_name(object, text, size); });
+  return path_of(
+      text_from([&](char* text, std::size_t size) { return H5Fget_name(object, text, size); }));
 }
 
 bool finds_every_chunk(hid_t dataset) {
@@ -34,7 +47,7 @@ bool finds_every_chunk(hid_t dataset) {
     return false;
 
   // Asking for a chunk that was never written is an error to HDF5, but not to us.
-  const MatioScope unreported;
+  const Hdf5Scope unreported;
   hsize_t found = 0;
   for (int axis = 0; found < listed && axis < rank;) {
     hsize_t bytes = 0;
@@ -63,7 +76,7 @@ void write_into(const OutputFile& file, std::size_t bytes,
   constexpr std::size_t room_for_metadata = std::size_t{64} << 10;
   file.temporary().check_room(room_for_metadata + bytes + bytes / 512);
 
-  MatioScope scope;
+  Hdf5Scope scope;
   errno = 0;
   const bool is_written = write(file.temporary().path());
   if (const std::string error = scope.take_error(); !is_written || !error.empty())

@@ -12,7 +12,7 @@
 
 #include "ndcl/core/dtype.hpp"
 
-// What the formats in HDF5 share. Hold a MatioScope around their use.
+// What the formats in HDF5 share. Hold a Hdf5Scope around their use.
 
 namespace ndcl {
 class OutputFile;
@@ -54,6 +54,9 @@ std::string text_from(const auto& get) {
   get(text.data(), text.size() + 1);
   return text;
 }
+
+/// The caller owns it.
+hid_t open_file(const std::filesystem::path& path, bool for_writing = false);
 
 /// Whichever thread lets go of it last closes it, under the lock.
 std::shared_ptr<const Id> shared_id(hid_t id);

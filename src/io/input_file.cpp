@@ -1,11 +1,8 @@
 #include "io/input_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "core/parallel.hpp"
 #include "io/elements.hpp"
@@ -13,25 +10,24 @@
 
 namespace ndcl {
 
+namespace {
+
+system::File open_to_read(const std::filesystem::path& path) try {
+  return {path, system::File::Use::read};
+} catch (const std::system_error& error) {
+  refuse_read(path, error.code().message());
+}
+
+}  // namespace
+
 InputFile::InputFile(std::filesystem::path path)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) refuse(std::generic_category().message(errno));
-  size_ = std::max<off_t>(0, lseek(descriptor_, 0, SEEK_END));
-}
+    : path_(std::move(path)), file_(open_to_read(path_)), size_(file_.size()) {}
 
-InputFile::~InputFile() {
-  close(descriptor_);
-}
-
-void InputFile::read_piece(std::size_t offset, std::span<std::byte> into) const {
-  while (!into.empty()) {
-    const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) refuse(std::generic_category().message(errno));
-    if (count == 0) refuse("it became shorter while it was being read");
-    offset += count;
-    into = into.subspan(count);
-  }
+void InputFile::read_piece(std::size_t offset, std::span<std::byte> into) const try {
+  if (file_.read_at(offset, into) < into.size())
+    refuse("it became shorter while it was being read");
+} catch (const std::system_error& error) {
+  refuse(error.code().message());
 }
 
 void InputFile::read(std::size_t offset, std::span<std::byte> into) const {

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "system/files.hpp"
+
 namespace ndcl {
 
 /// zlib packs at most this many bytes into one.
@@ -16,9 +18,6 @@ constexpr std::size_t best_deflation = 1032;
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path path);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -37,8 +36,8 @@ class InputFile {
   void read_piece(std::size_t offset, std::span<std::byte> into) const;
 
   std::filesystem::path path_;
-  int descriptor_;
-  std::size_t size_ = 0;
+  system::File file_;
+  std::size_t size_;
 };
 
 }  // namespace ndcl

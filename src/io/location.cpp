@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
 
 #include "core/atomic_file.hpp"
 #include "io/formats.hpp"
 #include "io/mat/variable_path.hpp"
+#include "io/missing_libraries.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace fs = std::filesystem;
@@ -24,19 +27,25 @@ bool is_present(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
-/// The name of a dataset may have slashes and colons of its own.
-std::size_t colon_before_name(const std::string& text) {
-  for (std::size_t colon = text.find(':'); colon != std::string::npos;
+/// The name of a dataset may have slashes and colons of its own, and a drive has a colon too.
+std::size_t colon_before_name(std::string_view text) {
+  constexpr std::array separators{'/', static_cast<char>(fs::path::preferred_separator), '\0'};
+  const auto next_separator = [&](std::size_t at) {
+    return text.find_first_of(separators.data(), at);
+  };
+  const std::size_t after_drive = text_of(path_of(text).root_name()).size();
+  for (std::size_t colon = text.find(':', after_drive); colon != std::string::npos;
        colon = text.find(':', colon + 1)) {
-    const Format* const format = format_of(text.substr(0, colon));
+    const Format* const format = format_of(path_of(text.substr(0, colon)));
     if (format != nullptr && (format->is_hdf5() || format->list == list_npz) &&
-        !is_present(text.substr(0, text.find('/', colon))))
+        !is_present(path_of(text.substr(0, next_separator(colon)))))
       return colon;
   }
   const std::size_t colon = text.rfind(':');
-  if (colon == std::string::npos || text.find('/', colon) != std::string::npos)
+  if (colon == std::string::npos || colon < after_drive ||
+      next_separator(colon) != std::string::npos)
     return std::string::npos;
-  return has_known_extension(text.substr(0, colon)) || !has_known_extension(text)
+  return has_known_extension(path_of(text.substr(0, colon))) || !has_known_extension(path_of(text))
              ? colon
              : std::string::npos;
 }
@@ -54,12 +63,14 @@ bool is_picture_in(const fs::path& folder, const fs::path& path) {
 }  // namespace
 
 Location parse_location(const std::string& text) {
-  if (is_present(text)) return {text, ""};
-  if (!text.empty() && text != "-" && !has_known_extension(text) && is_present(text + ".cfl"))
-    return {text + ".cfl", ""};
+  const fs::path whole = path_of(text);
+  if (is_present(whole)) return {whole, ""};
+  if (const fs::path values = path_of(text + ".cfl");
+      !text.empty() && text != "-" && !has_known_extension(whole) && is_present(values))
+    return {values, ""};
   const std::size_t colon = colon_before_name(text);
-  if (colon == std::string::npos) return {text, ""};
-  Location location{text.substr(0, colon), text.substr(colon + 1)};
+  if (colon == std::string::npos) return {whole, ""};
+  Location location{path_of(text.substr(0, colon)), text.substr(colon + 1)};
   // As when a script's variable is unset.
   if (location.name.empty() && has_known_extension(location.path))
     throw UsageError(
@@ -68,7 +79,7 @@ Location parse_location(const std::string& text) {
 }
 
 std::string to_string(const Location& location) {
-  return location.path.string() + (location.name.empty() ? "" : ":" + location.name);
+  return text_of(location.path) + (location.name.empty() ? "" : ":" + location.name);
 }
 
 std::vector<fs::path> files_of(const fs::path& path) {
@@ -103,7 +114,7 @@ void check_replaceable(const fs::path& path) {
 void check_readable(const fs::path& path) {
   std::error_code ignored;
   if (fs::status(path, ignored).type() == fs::file_type::not_found) {
-    const bool is_pattern = path.string().find('*') != std::string::npos;
+    const bool is_pattern = text_of(path).find('*') != std::string::npos;
     refuse_read(path, is_pattern
                           ? "there is no such file, and a shell does not expand * before :NAME"
                           : "there is no such file; check the path");
@@ -129,9 +140,10 @@ void check_variable_name(const std::string& name) {
 const Format& check_writable(const Location& location, const SaveOptions& options) {
   const Format* const format = format_of(location.path);
   if (format == nullptr) refuse_write(location.path, unknown_format());
+  require_library_to_write(location.path, format->name);
   const auto refuse_if = [&](bool condition, std::string_view cause) {
     if (condition)
-      throw UsageError(fmt::format("cannot write '{}': {}", location.path.string(), cause));
+      throw UsageError(fmt::format("cannot write '{}': {}", text_of(location.path), cause));
   };
   if (!format->is_mat() && format->begin == nullptr && format->pack == nullptr &&
       format->save == nullptr)
@@ -163,7 +175,7 @@ void refuse_loss(const fs::path& path, std::string_view cause, Replacing replaci
 }
 
 void refuse_read(const fs::path& path, std::string_view cause) {
-  throw FileError(fmt::format("cannot read '{}': {}", path.string(), cause));
+  throw FileError(fmt::format("cannot read '{}': {}", text_of(path), cause));
 }
 
 }  // namespace ndcl

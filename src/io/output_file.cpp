@@ -1,11 +1,8 @@
 #include "io/output_file.hpp"
 #include "io/input_file.hpp"
 
-#include <fcntl.h>
 #include <isa-l/igzip_lib.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -13,34 +10,33 @@
 
 namespace ndcl {
 
-OutputFile::OutputFile(const std::filesystem::path& destination)
-    : destination_(destination),
-      file_(destination),
-      descriptor_(open(file_.path().c_str(), O_WRONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) refuse_write(destination, std::generic_category().message(errno));
+namespace {
+
+system::File open_to_write(const AtomicFile& file, const std::filesystem::path& destination,
+                           const std::string& advice = "") try {
+  return {file.path(), system::File::Use::write};
+} catch (const std::system_error& error) {
+  refuse_write(destination, error.code().message() + advice);
 }
+
+}  // namespace
+
+OutputFile::OutputFile(const std::filesystem::path& destination)
+    : destination_(destination), file_(destination), open_(open_to_write(file_, destination)) {}
 
 OutputFile::OutputFile(const std::filesystem::path& destination,
                        const std::filesystem::path& temporary)
     : destination_(destination),
       file_(destination, temporary),
-      descriptor_(open(temporary.c_str(), O_WRONLY | O_CLOEXEC)) {
-  if (descriptor_ >= 0) return;
-  refuse_write(destination, std::generic_category().message(errno) +
-                                "; every rank must see the output's folder under that name");
-}
+      open_(open_to_write(file_, destination,
+                          "; every rank must see the output's folder under that name")) {}
 
-OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
-
-void OutputFile::reserve_at(std::size_t offset, std::size_t bytes) const {
+void OutputFile::reserve_at(std::size_t offset, std::size_t bytes) const try {
   // A reservation that fails has filled the disk for everyone by then.
   file_.check_space(bytes);
-  // posix_fallocate would write to every block where the file system cannot reserve them.
-  if (fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(bytes)) == 0) return;
-  if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT)
-    refuse_incomplete(std::generic_category().message(errno));
+  open_.reserve(offset, bytes);
+} catch (const std::system_error& error) {
+  refuse_incomplete(error.code().message());
 }
 
 void OutputFile::append(std::span<const std::byte> bytes) {
@@ -63,15 +59,10 @@ std::size_t OutputFile::leave_room(std::size_t bytes) {
   return std::exchange(size_, size_ + bytes);
 }
 
-void OutputFile::write_at(std::size_t offset, std::span<const std::byte> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count =
-        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) refuse_incomplete(std::generic_category().message(errno));
-    offset += count;
-    bytes = bytes.subspan(count);
-  }
+void OutputFile::write_at(std::size_t offset, std::span<const std::byte> bytes) const try {
+  open_.write_at(offset, bytes);
+} catch (const std::system_error& error) {
+  refuse_incomplete(error.code().message());
 }
 
 void OutputFile::append_deflated(Wrapper wrapper, const std::function<void(const Sink&)>& produce) {
@@ -102,9 +93,8 @@ void OutputFile::append_deflated(Wrapper wrapper, const std::function<void(const
   while (stream->internal_state.state != ZSTATE_END) pump(std::span(packed).first(0));
 }
 
-void OutputFile::close() {
-  if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0)
-    refuse_incomplete(std::generic_category().message(errno));
+void OutputFile::close() try { open_.close(); } catch (const std::system_error& error) {
+  refuse_incomplete(error.code().message());
 }
 
 void OutputFile::commit() {

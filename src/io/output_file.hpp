@@ -23,9 +23,8 @@ class OutputFile {
   explicit OutputFile(const std::filesystem::path& destination);
   /// Joins the one that another process made, and will commit.
   OutputFile(const std::filesystem::path& destination, const std::filesystem::path& temporary);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
+
+  [[nodiscard]] const std::filesystem::path& destination() const { return destination_; }
 
   /// For a library that writes the file itself.
   [[nodiscard]] const AtomicFile& temporary() const { return file_; }
@@ -60,7 +59,7 @@ class OutputFile {
  private:
   std::filesystem::path destination_;
   AtomicFile file_;
-  int descriptor_;
+  system::File open_;
   std::size_t size_ = 0;
 };
 

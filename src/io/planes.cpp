@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "io/formats.hpp"
 #include "io/location.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace fs = std::filesystem;
@@ -25,7 +26,7 @@ std::vector<fs::path> pictures_in(const fs::path& folder) {
   fs::path other;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().filename().string().starts_with('.') || !entry.is_regular_file()) continue;
+    if (text_of(entry.path().filename()).starts_with('.') || !entry.is_regular_file()) continue;
     const std::string_view format = format_name(entry.path());
     if (format == "TIFF" || format == "PNG") pictures.push_back(entry.path());
     other = entry.path();
@@ -70,7 +71,7 @@ std::vector<fs::path> in_numbered_order(const fs::path& folder,
       refuse_read(
           folder,
           fmt::format("plane {} is missing, before '{}'; restore it, or number the planes again",
-                      expected, path.filename().string()));
+                      expected, text_of(path.filename())));
     planes.push_back(path);
   }
   return planes;
@@ -92,7 +93,7 @@ Contents list_planes(const fs::path& folder) {
     StoredArray plane = open_plane(path);
     if (plane.spec != spec) {
       refuse_read(folder,
-                  fmt::format("'{}' is {}, and the first plane {}", path.filename().string(),
+                  fmt::format("'{}' is {}, and the first plane {}", text_of(path.filename()),
                               to_string(plane.spec), to_string(spec)));
     }
     return plane;

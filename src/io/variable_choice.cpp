@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "io/location.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -59,7 +60,7 @@ void refuse_variable(const std::filesystem::path& path, const std::string& cause
   const bool has_choice = std::ranges::any_of(
       variables, [](const auto& variable) { return variable.dtype.has_value(); });
   std::string message =
-      has_choice ? fmt::format("{}. Name a numeric one as {}:NAME:", cause, path.string())
+      has_choice ? fmt::format("{}. Name a numeric one as {}:NAME:", cause, text_of(path))
                  : cause + ". It holds:";
   for (std::size_t i = 0; i < std::min(variables.size(), most_listed); ++i) {
     const VariableInfo& variable = variables[i];

@@ -25,7 +25,7 @@ file(RENAME ${root}/inst/COPYING ${root}/COPYING)
 file(RENAME ${root}/inst/octave/gather.m ${root}/inst/gather.m)
 file(GLOB built ${root}/inst/ndcl_mex.*)
 file(REMOVE_RECURSE ${built} ${root}/inst/octave ${root}/inst/PKG_ADD ${root}/inst/ndclsetup.m)
-file(WRITE ${root}/src/Makefile "ndcl_mex.mex:\n\t$(MKOCTFILE) --mex -R2018a ndcl_mex.c link.c objects.c wire.c -ldl\n")
+file(WRITE ${root}/src/Makefile "ndcl_mex.mex:\n\t$(MKOCTFILE) --mex -R2018a -o ndcl_mex.mex *.c system/*/*.c\n")
 string(TIMESTAMP today %Y-%m-%d)
 file(
   WRITE ${root}/DESCRIPTION

@@ -1,20 +1,28 @@
-// The engine in a process of its own, which answers the MEX file over a socket.
-
-#include <unistd.h>
+// The engine in a process of its own, which answers the MEX file over its standard input.
 
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <new>
+#include <random>
 #include <string_view>
 #include <vector>
 
+#include "ndcl/core/path.hpp"
 #include "protocol.h"
 #include "wire.h"
 
 namespace {
 
 volatile std::sig_atomic_t is_interrupted = 0;
+NdclWire wire{};
+
+/// A terminal tells this process of Ctrl-C too. Windows forgets a handler once it has called it.
+void hear_interruptions() {
+  is_interrupted = 0;
+  std::signal(SIGINT, [](int /*unused*/) { is_interrupted = 1; });
+}
 
 struct Interruption {};
 
@@ -31,7 +39,8 @@ struct Message : NdclHost {
   }
 
   static void check() {
-    if (is_interrupted != 0) throw Interruption();
+    // While the MEX file waits for a reply, it sends nothing else.
+    if (is_interrupted != 0 || ndcl_await(&wire, 0)) throw Interruption();
   }
 
   void fail(std::string_view text) {
@@ -46,7 +55,7 @@ struct Message : NdclHost {
   std::vector<std::unique_ptr<char[]>> memory;
 };
 
-bool send_reply(NdclWire& wire, Message& reply) {
+bool send_reply(Message& reply) {
   reply.items.emplace_back().kind = ndcl_end;
   for (const NdclItem& item : reply.items) {
     if (!ndcl_put(&wire, &item, sizeof item) || !ndcl_put(&wire, item.data, item.bytes))
@@ -55,12 +64,26 @@ bool send_reply(NdclWire& wire, Message& reply) {
   return ndcl_flush(&wire);
 }
 
+/// In a folder that is gone, no relative name may find another folder's file.
+void change_folder(const char* name) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::current_path(ndcl::path_of(name), error);
+  if (!error) return;
+  const fs::path empty =
+      fs::temp_directory_path() / ("ndcl-" + std::to_string(std::random_device()()));
+  fs::create_directory(empty);
+  fs::current_path(empty);
+  fs::remove(empty, error);
+}
+
 /// Gives false once the MEX file is gone.
-bool serve_one(NdclWire& wire) {
+bool serve_one() {
   constexpr std::string_view no_memory = "ndcl:failed ndcl: there is too little memory";
   NdclRequest request{};
   if (!ndcl_get(&wire, &request, sizeof request)) return false;
-  is_interrupted = 0;
+  if (request.count == 0) return true;
+  hear_interruptions();
   Message given;
   Message reply;
   for (std::uint32_t i = 0; i < request.count; ++i) {
@@ -76,8 +99,8 @@ bool serve_one(NdclWire& wire) {
   }
   request.items = given.items.data();
   if (request.items->kind == ndcl_folder) {
-    // In a folder that is gone, no relative name may find another folder's file.
-    return chdir(static_cast<const char*>(request.items->data)) == 0 || chdir("/proc/self") == 0;
+    change_folder(static_cast<const char*>(request.items->data));
+    return true;
   }
   try {
     if (reply.items.empty()) ndcl_serve(&request, &reply);
@@ -86,21 +109,15 @@ bool serve_one(NdclWire& wire) {
   } catch (const std::bad_alloc&) {
     reply.fail(no_memory);
   }
-  return given.items.front().kind == ndcl_handle || send_reply(wire, reply);
+  return given.items.front().kind == ndcl_handle || send_reply(reply);
 }
 
 }  // namespace
 
 int main() {
-  closefrom(ndcl_server_socket + 1);
-  std::signal(SIGINT, [](int /*unused*/) { is_interrupted = 1; });
-  // MATLAB's threads block signals, and a process inherits that.
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  NdclWire wire{};
-  wire.socket = ndcl_server_socket;
-  while (serve_one(wire)) {
+  wire.link = ndcl_link_to_parent();
+  hear_interruptions();
+  while (serve_one()) {
   }
   std::_Exit(0);
 }

@@ -21,8 +21,7 @@ namespace {
 
 template <class Real>
 NDArray nonzero(const HostView<const Real>& norms) {
-  const auto* const bad =
-      std::ranges::find_if_not(norms, [](Real norm) { return std::isfinite(norm); });
+  const auto bad = std::ranges::find_if_not(norms, [](Real norm) { return std::isfinite(norm); });
   if (bad != norms.end()) {
     throw UsageError(fmt::format(
         "the k-space holds NaN, Inf or a value too large to square, in some coil at ({}); samples "

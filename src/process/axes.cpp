@@ -31,7 +31,7 @@ std::string spelled_out(std::string_view word) {
                                                         {"channels", Axis::channel},
                                                         {"coils", Axis::coil},
                                                         {"echoes", Axis::echo}});
-  const auto* const found = std::ranges::find(aliases, to_lower(word), &Alias::first);
+  const auto found = std::ranges::find(aliases, to_lower(word), &Alias::first);
   return std::string(found == aliases.end() ? word : name_of(found->second));
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "process/machine.hpp"
 #include "runtime/pocl_cache.hpp"
 
@@ -31,7 +32,7 @@ Program build(const CLapp& app, const std::string& hooks, std::string_view path,
               std::size_t elements, Defines defines, std::string_view appendix) {
   defines.insert({{"ELEMENTS", std::to_string(elements)},
                   {"IS_CPU", flag(is_cpu(app))},
-                  {"KERNEL_NAME", std::filesystem::path(path).stem().string()}});
+                  {"KERNEL_NAME", text_of(std::filesystem::path(path).stem())}});
   return app.compile(fmt::format("{}#include <ndcl/{}>\n{}", hooks, path, appendix), defines);
 }
 

@@ -11,6 +11,7 @@
 #include "process/machine.hpp"
 #include "runtime/pocl_cache.hpp"
 #include "runtime/signature.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl {
 namespace {
@@ -73,7 +74,7 @@ Defines extreme_defines(const CLapp& app, DType dtype, bool is_maximum, bool omi
 
 NDArray core_memory(DType dtype, std::size_t components, std::size_t cores) {
   // Only in a huge page are large rings sure to spread evenly over the cache's sets.
-  const std::size_t huge_page = detail::huge_page_bytes / size_of(real_of(dtype));
+  const std::size_t huge_page = system::huge_page_bytes / size_of(real_of(dtype));
   return {{std::max(components * cores, components > huge_page / 8 ? huge_page : 0)},
           real_of(dtype)};
 }

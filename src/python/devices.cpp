@@ -2,7 +2,6 @@
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -11,6 +10,7 @@
 
 #include "module.hpp"
 #include "ndcl/core/error.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::python {
 namespace {
@@ -91,7 +91,7 @@ std::size_t place_of(const CLapp& app) {
 }
 
 void bind_devices(nb::module_& module) {
-  pthread_atfork(nullptr, nullptr, [] { apps().is_forked = apps().has_used_driver.load(); });
+  system::call_after_fork([] { apps().is_forked = apps().has_used_driver.load(); });
   module.def("devices", list_devices);
   module.def("is_forked", is_forked);
   module.def("free_memory", free_memory, nb::call_guard<nb::gil_scoped_release>());

@@ -1,4 +1,4 @@
-"""Writes a function and its stubs for each step: write_steps.py NDCL_COMMAND PACKAGE_FOLDER."""
+"""Writes a function and its stubs for each step: write_steps.py PACKAGE_FOLDER NDCL_COMMAND...."""
 
 import json
 import keyword
@@ -124,7 +124,7 @@ def type_of(declared: Any) -> str:
 
 def read_examples() -> dict[str, tuple[str, str]]:
     """What each step gives, and its example."""
-    text = Path(__file__).with_name("step_examples.txt").read_text()
+    text = Path(__file__).with_name("step_examples.txt").read_text("utf-8")
     found = re.findall(r"^== (\w+)\n(.*?)\n(>>> .*?)\n$", text, re.MULTILINE | re.DOTALL)
     return {name: (result.format_map(RESULTS), example) for name, result, example in found}
 
@@ -195,8 +195,8 @@ class Function:
 
 
 def main() -> None:
-    command, folder = sys.argv[1:]
-    steps = json.loads(subprocess.check_output([command, "ops", "--json"]))
+    folder, *command = sys.argv[1:]
+    steps = json.loads(subprocess.check_output([*command, "ops", "--json"]))
     examples = read_examples()
     functions = [
         Function(one, *examples[one["name"]]) for one in steps if one["name"] not in JOINING
@@ -204,9 +204,9 @@ def main() -> None:
     # `ndcl.open` also opens files.
     head = f"{HEAD}\n__all__ = {[one.name for one in functions if one.name != 'open']!r}\n"
     code = "\n\n".join([head, *(function.definition() for function in functions)])
-    Path(folder, "_steps.py").write_text(code)
+    Path(folder, "_steps.py").write_text(code, "utf-8")
     stubs = "\n".join([head, *(function.stubs() for function in functions)])
-    Path(folder, "_steps.pyi").write_text('# mypy: disable-error-code="overload-overlap"\n' + stubs)
+    Path(folder, "_steps.pyi").write_text('# mypy: disable-error-code="overload-overlap"\n' + stubs, "utf-8")
 
 
 if __name__ == "__main__":

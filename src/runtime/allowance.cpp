@@ -2,47 +2,20 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
 #include <numeric>
 
 #include "core/teamwork.hpp"
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "runtime/runtime.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::detail {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// The rest is for drivers, libraries and other programs.
 constexpr std::size_t usable(std::size_t bytes) {
   return bytes / 5 * 4;
-}
-
-/// What follows `key` on the first line that starts with it.
-std::string field_in(const fs::path& path, std::string_view key) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(key)) return line.substr(key.size());
-  }
-  return "";
-}
-
-/// What Linux has free, or the limit of a container or a batch job if that is less.
-std::size_t host_bytes() {
-  std::size_t bytes = SIZE_MAX;
-  const auto limit_to = [&](const std::string& number, std::size_t unit) {
-    if (const std::size_t count = std::strtoull(number.c_str(), nullptr, 10); count > 0)
-      bytes = std::min(bytes, count * unit);
-  };
-  limit_to(field_in("/proc/meminfo", "MemAvailable:"), 1024);
-  fs::path group = "/sys/fs/cgroup";
-  limit_to(field_in(group / "memory.max", ""), 1);
-  for (const fs::path& name : fs::path(field_in("/proc/self/cgroup", "0::/")))
-    limit_to(field_in((group /= name) / "memory.max", ""), 1);
-  return bytes;
 }
 
 }  // namespace
@@ -58,7 +31,7 @@ Allowance::Allowance(const std::vector<CLapp>& apps, const Sharing& sharing)
   const Team& team = sharing.team;
   const std::size_t bound =
       sharing.memory > 0 ? sharing.memory : Runtime::of(apps.front().stream())->memory_bound;
-  bytes = (bound > 0 ? bound : usable(host_bytes()) / team.local_size) / apps.size();
+  bytes = (bound > 0 ? bound : usable(system::available_memory()) / team.local_size) / apps.size();
   for (const CLapp& app : apps) {
     bytes = std::min(bytes, usable(app.device().memory_bytes));
     array_bytes = std::min(array_bytes, app.device().max_allocation_bytes);

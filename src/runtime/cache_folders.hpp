@@ -5,6 +5,9 @@
 
 namespace ndcl::detail {
 
+/// ndcl's folder in the one that an XDG variable names, or else in `usual`. Empty if both are.
+std::filesystem::path user_folder(const char* variable, const std::filesystem::path& usual);
+
 /// Why compiled kernels cannot be kept in a folder, which need not exist yet. Empty if they can.
 std::string why_unfit_for_cache(const std::filesystem::path& folder);
 

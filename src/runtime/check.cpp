@@ -119,7 +119,7 @@ constexpr auto named_codes = std::to_array<NamedCode>({
 }  // namespace
 
 std::string error_name(cl_int code) {
-  const auto* const found = std::ranges::find(named_codes, code, &NamedCode::code);
+  const auto found = std::ranges::find(named_codes, code, &NamedCode::code);
   return found == named_codes.end() ? fmt::format("vendor error {}", code)
                                     : std::string(found->name);
 }

@@ -15,24 +15,52 @@
 #include "runtime/check.hpp"
 #include "runtime/pocl_cache.hpp"
 #include "runtime/pocl_settings.hpp"
+#include "system/machine.hpp"
+#include "system/process.h"
 
 namespace ndcl {
 namespace {
 
 constexpr std::string_view how_to_get_a_device =
-    "Install a driver: your GPU vendor's, or PoCL for any CPU (Debian and Ubuntu: "
-    "apt install pocl-opencl-icd). If one is installed, register it with an .icd file in "
-    "/etc/OpenCL/vendors (for NVIDIA, one that holds the line libnvidia-opencl.so.1), and check "
-    "that OCL_ICD_VENDORS does not point elsewhere";
+    "Install a driver: your GPU vendor's, or one for the CPU (pip install 'ndcl[cpu]'; Debian and "
+    "Ubuntu: apt install pocl-opencl-icd). If one is installed on Linux, register it with an .icd "
+    "file in /etc/OpenCL/vendors (for NVIDIA, one that holds the line libnvidia-opencl.so.1), and "
+    "check that OCL_ICD_VENDORS does not point elsewhere";
+
+/// Takes clGetPlatformIDs, or a driver's own.
+std::vector<cl_platform_id> platforms_from(decltype(&clGetPlatformIDs) list) {
+  cl_uint count = 0;
+  if (list(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> ids(count);
+  check(list(count, ids.data(), nullptr), "listing OpenCL platforms");
+  return ids;
+}
+
+/// Those of a driver that is not registered, as the extension cl_khr_icd has loaders find them. The
+/// loader's functions then serve its objects like any other.
+std::vector<cl_platform_id> platforms_in(const std::string& library) {
+  const auto address_of = reinterpret_cast<void*(CL_API_CALL*)(const char*)>(
+      ndcl_load_function(library.c_str(), "clGetExtensionFunctionAddress"));
+  void* const list = address_of != nullptr ? address_of("clIcdGetPlatformIDsKHR") : nullptr;
+  if (list == nullptr)
+    throw DeviceError(fmt::format(
+        "NDCL_CPU_DRIVER names '{}', which cannot be loaded as an OpenCL driver", library));
+  return platforms_from(reinterpret_cast<decltype(&clGetPlatformIDs)>(list));
+}
 
 std::vector<cl_platform_id> platform_ids() {
-  cl_uint count = 0;
-  const cl_int code = clGetPlatformIDs(0, nullptr, &count);
-  if (code != CL_SUCCESS || count == 0) {
-    throw DeviceError(fmt::format("no OpenCL platform was found. {}", how_to_get_a_device), code);
+  std::vector<cl_platform_id> ids = platforms_from(clGetPlatformIDs);
+  const auto has_cpu = [](cl_platform_id platform) {
+    cl_uint count = 0;
+    return clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 0, nullptr, &count) == CL_SUCCESS;
+  };
+  if (const std::string spare = system::environment("NDCL_CPU_DRIVER");
+      !spare.empty() && std::ranges::none_of(ids, has_cpu))
+    std::ranges::copy(platforms_in(spare), std::back_inserter(ids));
+  if (ids.empty()) {
+    throw DeviceError(fmt::format("no OpenCL platform was found. {}", how_to_get_a_device),
+                      CL_PLATFORM_NOT_FOUND_KHR);
   }
-  std::vector<cl_platform_id> ids(count);
-  check(clGetPlatformIDs(count, ids.data(), nullptr), "listing OpenCL platforms");
   return ids;
 }
 
@@ -200,12 +228,12 @@ Device select_device(const DeviceQuery& query) {
 }
 
 Device select_device(std::string_view selector) {
-  const std::string fallback = environment("NDCL_DEVICE");
+  const std::string fallback = system::environment("NDCL_DEVICE");
   return select_among(devices(), selector.empty() ? fallback : selector);
 }
 
 bool detail::may_turn_to_double(std::string_view selector) {
-  return selector.empty() && environment("NDCL_DEVICE").empty() &&
+  return selector.empty() && system::environment("NDCL_DEVICE").empty() &&
          std::ranges::any_of(devices(), [](const Device& device) {
            return meets(device, 0, {.needs_double = true});
          });

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "ndcl/runtime/device.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl {
 namespace {
@@ -46,7 +47,7 @@ std::vector<Device> devices_like(const Device& model) {
 }  // namespace
 
 std::vector<Device> select_devices(std::string_view list, const Team& team) {
-  const std::string text = list.empty() ? environment("NDCL_DEVICE") : std::string(list);
+  const std::string text = list.empty() ? system::environment("NDCL_DEVICE") : std::string(list);
   std::vector<Device> pool = listed_devices(text);
   const bool is_index = !text.empty() && text.size() <= 2 && std::isdigit(text.front()) != 0;
   const bool takes_one = pool.size() == 1;

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "runtime/pocl_cache.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -31,7 +32,7 @@ bool Drafting::takes(std::string_view source, const Device& device) {
     return source.find(std::string(file) + '"') != std::string_view::npos;
   };
   return current_drafting != nullptr && pocl::drives(device.platform) &&
-         device.type == DeviceType::cpu && environment("NDCL_DRAFTS") != "0" &&
+         device.type == DeviceType::cpu && system::environment("NDCL_DRAFTS") != "0" &&
          std::ranges::any_of(draftable_kernels, is_named);
 }
 

@@ -1,14 +1,12 @@
 #include "runtime/host_memory.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-
-#include <cstdlib>
 
 #include "core/arithmetic.hpp"
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 #include "runtime/check.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -17,7 +15,7 @@ constexpr std::size_t largest_opencl_type = 128;
 constexpr std::size_t page = 4096;
 
 std::size_t alignment_for(std::size_t bytes) {
-  if (bytes >= huge_page_bytes) return huge_page_bytes;
+  if (bytes >= system::huge_page_bytes) return system::huge_page_bytes;
   return bytes >= page ? page : largest_opencl_type;
 }
 
@@ -26,17 +24,13 @@ std::size_t alignment_for(std::size_t bytes) {
 HostMemory allocate_host(std::size_t bytes) {
   const std::size_t alignment = alignment_for(bytes);
   const std::size_t padded = round_up(std::max<std::size_t>(bytes, 1), alignment);
-  void* const memory = std::aligned_alloc(alignment, padded);
+  void* const memory = system::allocate_aligned(padded, alignment);
   if (memory == nullptr) {
     throw MemoryError(
         fmt::format("out of host memory: {} bytes ({}) are needed", bytes, format_bytes(bytes)),
         bytes);
   }
-#ifdef MADV_HUGEPAGE
-  // Huge pages make first touch several times cheaper and spare a CPU device its TLB misses.
-  if (alignment == huge_page_bytes) madvise(memory, padded, MADV_HUGEPAGE);
-#endif
-  return {static_cast<std::byte*>(memory), std::free};
+  return {static_cast<std::byte*>(memory), system::free_aligned};
 }
 
 HostMemory allocate_pinned(const cl::Context& context, const Queue& queue, std::size_t bytes) {

@@ -7,9 +7,6 @@
 
 namespace ndcl::detail {
 
-/// Allocations of this size and more lie in huge pages, where the system has them.
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-
 /// The first byte of some host memory, with whatever keeps it alive.
 using HostMemory = std::shared_ptr<std::byte>;
 

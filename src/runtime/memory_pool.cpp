@@ -4,12 +4,9 @@
 
 #include <algorithm>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -99,10 +96,7 @@ cl::Buffer MemoryPool::wrap(std::byte* host, std::size_t bytes) const {
 void MemoryPool::trim() {
   const std::scoped_lock lock(mutex_);
   shrink_idle_to(0);
-#ifdef __GLIBC__
-  // Its heap keeps blocks of up to 32 MiB, and seldom finds a use for one that was aligned.
-  malloc_trim(0);
-#endif
+  system::trim_heap();
 }
 
 std::size_t MemoryPool::held_bytes() const {

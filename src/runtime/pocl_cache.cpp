@@ -1,12 +1,7 @@
 #include "runtime/pocl_cache.hpp"
 
-#include <elf.h>
 #include <fmt/format.h>
-#include <link.h>
-#include <sys/resource.h>
-#include <sys/statvfs.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <random>
@@ -14,7 +9,10 @@
 
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "runtime/cache_folders.hpp"
+#include "system/files.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::detail::pocl {
 namespace {
@@ -26,33 +24,26 @@ constexpr std::size_t largest_build_file = std::size_t{1} << 20;
 
 /// As PoCL chooses it.
 fs::path cache_folder() {
-  if (std::string own = environment("POCL_CACHE_DIR"); !own.empty()) return own;
-  if (const std::string base = environment("XDG_CACHE_HOME"); !base.empty())
-    return base + "/pocl/kcache";
-  const char* const home = std::getenv("HOME");
-  return home == nullptr ? "/tmp/pocl/kcache" : std::string(home) + "/.cache/pocl/kcache";
-}
-
-bool forbids_programs(fs::path folder) {
-  struct statvfs disk {};
-  while (statvfs(folder.c_str(), &disk) != 0 && folder.has_relative_path())
-    folder = folder.parent_path();
-  return (disk.f_flag & ST_NOEXEC) != 0;
+  if (const std::string own = system::environment("POCL_CACHE_DIR"); !own.empty())
+    return path_of(own);
+  if (const std::string base = system::environment("XDG_CACHE_HOME"); !base.empty())
+    return path_of(base) / "pocl/kcache";
+  return system::home_folder().empty() ? "/tmp/pocl/kcache"
+                                       : system::home_folder() / ".cache/pocl/kcache";
 }
 
 std::string why_unfit(const fs::path& folder) {
-  return forbids_programs(folder) ? "is on a disk that is mounted noexec"
-                                  : why_unfit_for_cache(folder);
+  return system::forbids_programs(folder) ? "is on a disk that is mounted noexec"
+                                          : why_unfit_for_cache(folder);
 }
 
 void check_room(std::size_t file_bytes) {
   if (const std::string problem = cache_problem(); !problem.empty()) throw DeviceError(problem);
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= file_bytes) return;
+  if (system::file_size_limit() >= file_bytes) return;
   throw DeviceError(fmt::format(
       "PoCL cannot write its cache of kernels '{}', since the limit on a file's size is {}; raise "
       "it with ulimit -f",
-      cache_folder().string(), format_bytes(limit.rlim_cur)));
+      text_of(cache_folder()), format_bytes(system::file_size_limit())));
 }
 
 std::string contents_of(const fs::path& path) {
@@ -82,26 +73,13 @@ std::string_view file_in(std::string_view binary, const std::string& name) {
   return length <= rest.size() ? rest.substr(0, length) : "";
 }
 
-/// A linker puts the table of sections last, so a library that was cut or left unwritten lacks it.
-bool is_whole_library(std::string_view bytes) {
-  ElfW(Ehdr) header{};
-  ElfW(Shdr) names{};
-  if (!bytes.starts_with(ELFMAG) || bytes.size() < sizeof(header)) return false;
-  std::memcpy(&header, bytes.data(), sizeof(header));
-  if (header.e_shoff > bytes.size() || header.e_shstrndx >= header.e_shnum ||
-      header.e_shnum * sizeof(names) > bytes.size() - header.e_shoff)
-    return false;
-  std::memcpy(&names, &bytes[header.e_shoff + header.e_shstrndx * sizeof(names)], sizeof(names));
-  return names.sh_type == SHT_STRTAB;
-}
-
 bool is_damaged(const fs::path& file, const fs::path& entry, std::string_view binary) {
   if (file.extension() != ".so" && file.filename() != "program.bc") return false;
   const std::string bytes = contents_of(file);
-  const std::string_view original = file_in(binary, "/" + file.lexically_relative(entry).string());
+  const std::string_view original = file_in(binary, "/" + text_of(file.lexically_relative(entry)));
   if (!original.empty()) return bytes != original;
   // PoCL adds a library for each size of work group that is launched.
-  return file.extension() == ".so" && !is_whole_library(bytes);
+  return file.extension() == ".so" && !system::is_whole_library(bytes);
 }
 
 }  // namespace
@@ -116,10 +94,10 @@ const std::string& settle_cache() {
     const std::string cause = why_unfit(own);
     if (cause.empty()) return "";
     const fs::path spare = spare_cache_folder("pocl");
-    if (spare.empty() || forbids_programs(spare)) return "";
-    setenv("POCL_CACHE_DIR", spare.c_str(), 1);
+    if (spare.empty() || system::forbids_programs(spare)) return "";
+    system::set_environment("POCL_CACHE_DIR", text_of(spare));
     return fmt::format("PoCL's cache '{}' {}, so it uses '{}'; POCL_CACHE_DIR chooses another",
-                       own.string(), cause, spare.string());
+                       text_of(own), cause, text_of(spare));
   }();
   return warning;
 }
@@ -130,7 +108,7 @@ std::string cache_problem() {
   return fmt::format(
       "PoCL needs a cache for its kernels, and '{}' {}; set POCL_CACHE_DIR to a folder that you "
       "can write to",
-      cache_folder().string(), cause);
+      text_of(cache_folder()), cause);
 }
 
 void check_room_to_compile() {

@@ -1,11 +1,9 @@
 #include "runtime/pocl_settings.hpp"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+
+#include "system/machine.hpp"
 
 namespace ndcl::detail::pocl {
 namespace {
@@ -16,27 +14,26 @@ constexpr auto affinity_setting = "POCL_AFFINITY";
 bool has_whole_machine() {
   constexpr std::array limits{affinity_setting, "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT",
                               "POCL_MAX_COMPUTE_UNITS"};
-  cpu_set_t cores;
-  return std::ranges::none_of(limits,
-                              [](const char* name) { return std::getenv(name) != nullptr; }) &&
-         sched_getaffinity(0, sizeof(cores), &cores) == 0 &&
-         CPU_COUNT(&cores) == sysconf(_SC_NPROCESSORS_CONF);
+  return std::ranges::all_of(limits,
+                             [](const char* name) { return system::environment(name).empty(); }) &&
+         system::may_use_every_core();
 }
 
 }  // namespace
 
 // PoCL may read it at any launch, so it stays set.
 void compile_kernels_once() {
-  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  constexpr auto setting = "POCL_WORK_GROUP_SPECIALIZATION";
+  if (system::environment(setting).empty()) system::set_environment(setting, "0");
 }
 
 Pinning::Pinning() : is_on_(has_whole_machine()) {
-  if (is_on_) setenv(affinity_setting, "1", 0);
+  if (is_on_) system::set_environment(affinity_setting, "1");
 }
 
 // A program that this one starts may have fewer cores.
 Pinning::~Pinning() {
-  if (is_on_) unsetenv(affinity_setting);
+  if (is_on_) system::set_environment(affinity_setting, "");
 }
 
 }  // namespace ndcl::detail::pocl

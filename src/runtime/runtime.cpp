@@ -5,12 +5,13 @@
 #include "core/text.hpp"
 #include "runtime/pocl_cache.hpp"
 #include "runtime/tuning_table.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::detail {
 namespace {
 
 std::size_t default_memory_bound() {
-  const std::string text = environment("NDCL_MEMORY");
+  const std::string text = system::environment("NDCL_MEMORY");
   return text.empty() ? 0 : blaming("NDCL_MEMORY", [&] { return parse_bytes(text); });
 }
 

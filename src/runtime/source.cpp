@@ -12,6 +12,9 @@
 
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
+#include "system/files.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl {
 namespace fs = std::filesystem;
@@ -36,9 +39,9 @@ SourceFile read_source(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!error && !file) error = std::make_error_code(std::errc::permission_denied);
   if (error) {
-    throw FileError(fmt::format("cannot read the kernel '{}': {}", path.string(), error.message()));
+    throw FileError(fmt::format("cannot read the kernel '{}': {}", text_of(path), error.message()));
   }
-  return {path.string(), fs::canonical(path).string(), {std::istreambuf_iterator<char>(file), {}}};
+  return {text_of(path), text_of(fs::canonical(path)), {std::istreambuf_iterator<char>(file), {}}};
 }
 
 bool is_file(const fs::path& path) {
@@ -48,9 +51,9 @@ bool is_file(const fs::path& path) {
 
 std::optional<SourceFile> find_own(std::string_view name) {
   const std::string_view relative = name.substr(own_prefix.size());
-  const std::string search_path = environment("NDCL_KERNEL_PATH");
-  for (const std::string_view folder : split(search_path, ':')) {
-    const fs::path path = fs::path(folder) / relative;
+  const std::string search_path = system::environment("NDCL_KERNEL_PATH");
+  for (const std::string_view folder : split(search_path, system::list_separator())) {
+    const fs::path path = path_of(folder) / path_of(relative);
     if (!folder.empty() && is_file(path)) return read_source(path);
   }
   for (const EmbeddedFile& file : embedded_kernels()) {
@@ -192,11 +195,11 @@ std::vector<SourceFile> read_folder(const fs::path& folder) {
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(folder, error)) {
     const fs::path& path = entry.path();
-    const bool is_hidden = path.filename().string().starts_with('.');
-    if (!is_hidden && to_lower(path.extension().string()) == ".cl") paths.insert(path);
+    const bool is_hidden = text_of(path.filename()).starts_with('.');
+    if (!is_hidden && to_lower(text_of(path.extension())) == ".cl") paths.insert(path);
   }
   if (paths.empty()) {
-    throw FileError(fmt::format("cannot load kernels from '{}': {}", folder.string(),
+    throw FileError(fmt::format("cannot load kernels from '{}': {}", text_of(folder),
                                 error ? error.message() : "the folder holds no .cl file"));
   }
   std::vector<SourceFile> files;

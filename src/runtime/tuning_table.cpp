@@ -10,6 +10,10 @@
 #include "core/atomic_file.hpp"
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
+#include "runtime/cache_folders.hpp"
+#include "system/files.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::detail {
 namespace fs = std::filesystem;
@@ -50,7 +54,7 @@ TuningTable::TuningTable(fs::path file) : file_(std::move(file)) {
     devices_.clear();
     problem_ = fmt::format(
         "the tuning table '{}' is ignored: {:.200}; tune the device again, or delete it",
-        file_.string(), error.what());
+        text_of(file_), error.what());
   }
 }
 
@@ -86,15 +90,16 @@ void TuningTable::save() const {
   file << table.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
   file.close();
   if (!file) refuse_incomplete(file_, std::generic_category().message(errno));
-  const fs::path kept = file_.string() + ".old";
+  const fs::path kept = fs::path(file_) += ".old";
   if (!problem_.empty() && !fs::copy_file(file_, kept, fs::copy_options::overwrite_existing, error))
     refuse_write(kept, error.message());
   replacement.commit();
 }
 
 fs::path default_tuning_file() {
-  if (std::string file = environment("NDCL_TUNING_FILE"); !file.empty()) return file;
-  const fs::path folder = user_folder("XDG_CONFIG_HOME", ".config");
+  if (const std::string file = system::environment("NDCL_TUNING_FILE"); !file.empty())
+    return path_of(file);
+  const fs::path folder = user_folder("XDG_CONFIG_HOME", system::settings_folder());
   return folder.empty() ? folder : folder / "tuning.json";
 }
 

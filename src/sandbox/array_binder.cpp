@@ -6,6 +6,7 @@
 
 #include "io/location.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "sandbox/kernel_code.hpp"
 
 namespace ndcl::detail {
@@ -187,7 +188,7 @@ void ArrayBinder::set_location(BoundArray& output) const {
     }
   }
   check_writable(location, {});
-  output.location = location.path.string() + (location.name.empty() ? "" : ":" + location.name);
+  output.location = text_of(location.path) + (location.name.empty() ? "" : ":" + location.name);
 }
 
 }  // namespace ndcl::detail

@@ -1,9 +1,5 @@
 #include "sandbox/channel.hpp"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
@@ -12,7 +8,6 @@
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
-#include <cerrno>
 #include <iostream>
 
 namespace cereal {
@@ -78,52 +73,33 @@ constexpr double forever = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-class SocketBuffer : public std::streambuf {
+class LinkBuffer : public std::streambuf {
  public:
-  explicit SocketBuffer(int socket) : socket_(socket) {}
-  SocketBuffer(const SocketBuffer&) = delete;
-  SocketBuffer& operator=(const SocketBuffer&) = delete;
-  ~SocketBuffer() override { close(socket_); }
+  explicit LinkBuffer(system::Link link) : link_(link) {}
 
   void wait_for_data(double seconds) const {
     const double milliseconds = seconds * 1e3;
-    pollfd wanted{.fd = socket_, .events = POLLIN, .revents = 0};
-    int ready = 0;
-    do {
-      ready = poll(
-          &wanted, 1,
-          milliseconds < std::numeric_limits<int>::max() ? static_cast<int>(milliseconds) : -1);
-    } while (ready < 0 && errno == EINTR);
-    if (ready == 0) throw ChannelLost(true);
+    const bool is_endless = milliseconds >= std::numeric_limits<int>::max();
+    if (!ndcl_is_readable(link_.handle, is_endless ? -1 : static_cast<int>(milliseconds)))
+      throw ChannelLost(true);
   }
 
  private:
-  template <class Byte, class Move>
-  static std::streamsize move_all(Byte* bytes, std::streamsize count, Move move) {
-    for (std::streamsize done = 0; done < count;) {
-      const ssize_t moved = move(bytes + done, static_cast<std::size_t>(count - done));
-      if (moved == 0 || (moved < 0 && errno != EINTR)) throw ChannelLost(false);
-      done += std::max<ssize_t>(moved, 0);
-    }
+  std::streamsize xsputn(const char* bytes, std::streamsize count) override {
+    if (!link_.send(bytes, count)) throw ChannelLost(false);
     return count;
   }
 
-  std::streamsize xsputn(const char* bytes, std::streamsize count) override {
-    return move_all(bytes, count, [&](const char* from, std::size_t size) {
-      return ::send(socket_, from, size, MSG_NOSIGNAL);
-    });
-  }
-
   std::streamsize xsgetn(char* bytes, std::streamsize count) override {
-    return move_all(bytes, count,
-                    [&](char* to, std::size_t size) { return recv(socket_, to, size, 0); });
+    if (!link_.receive(bytes, count)) throw ChannelLost(false);
+    return count;
   }
 
-  int socket_;
+  system::Link link_;
 };
 
 struct Channel::Ends {
-  explicit Ends(int socket) : buffer(socket) {}
+  explicit Ends(system::Link link) : buffer(link) {}
 
   template <class Message>
   Message receive(double timeout_seconds) {
@@ -133,13 +109,13 @@ struct Channel::Ends {
     return message;
   }
 
-  SocketBuffer buffer;
+  LinkBuffer buffer;
   std::iostream stream{&buffer};
   cereal::BinaryOutputArchive out{stream};
   cereal::BinaryInputArchive in{stream};
 };
 
-Channel::Channel(int socket) : ends_(std::make_unique<Ends>(socket)) {}
+Channel::Channel(system::Link link) : ends_(std::make_unique<Ends>(link)) {}
 Channel::~Channel() = default;
 
 void Channel::send(const Request& request) {

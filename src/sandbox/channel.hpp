@@ -5,6 +5,7 @@
 
 #include "ndcl/core/error.hpp"
 #include "sandbox/messages.hpp"
+#include "system/child.hpp"
 
 namespace ndcl::detail {
 
@@ -15,11 +16,11 @@ struct ChannelLost : Error {
   bool is_timeout;
 };
 
-/// Carries messages over a socket, which it owns. An array that several requests share travels
+/// Carries messages over a link. An array that several requests share travels
 /// once. Every call throws ChannelLost.
 class Channel {
  public:
-  explicit Channel(int socket);
+  explicit Channel(system::Link link);
   ~Channel();
 
   void send(const Request& request);

@@ -1,5 +1,6 @@
 #include "sandbox/expression.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,23 +16,32 @@
 namespace ndcl::detail {
 namespace {
 
-using Real = long double;
+using Real = WideReal;
 
 constexpr int max_nesting = 64;
 /// What a division by zero gives. It is refused only at the end, since && and ?: may skip it.
-constexpr Number undefined{std::numeric_limits<Real>::quiet_NaN(), true};
+constexpr Number undefined{std::numeric_limits<double>::quiet_NaN(), true};
 
 bool is_undefined(Number number) {
-  return number.is_whole && std::isnan(number.value);
+  return number.is_whole && std::isnan(number.value.rounded());
 }
 
 Number truth(bool holds) {
-  return {holds ? 1.0L : 0.0L, true};
+  return {holds ? 1 : 0, true};
 }
 
 Number quotient(Real a, Real b, bool is_whole) {
   if (!is_whole) return {a / b, false};
-  return b == 0 ? undefined : Number{(a - std::fmod(a, b)) / b, true};
+  if (b == 0) return undefined;
+  if (a < 0 || b < 0) return {-quotient(a < 0 ? -a : a, a < 0 ? b : -b, true).value};
+  // The division may be wrong in its last bit.
+  const Real nearest = floor(a / b + 0.5);
+  return {nearest * b > a ? nearest - 1 : nearest};
+}
+
+Number remainder_of(Real a, Real b, bool is_whole) {
+  return {is_whole ? a - quotient(a, b, true).value * b : std::fmod(a.rounded(), b.rounded()),
+          is_whole};
 }
 
 struct Operator {
@@ -48,8 +58,8 @@ constexpr std::array<Operator, 19> operators{{
     {"&&", 2, [](Real a, Real b, bool) { return truth(a != 0 && b != 0); }},
     {"==", 3, [](Real a, Real b, bool) { return truth(a == b); }},
     {"!=", 3, [](Real a, Real b, bool) { return truth(a != b); }},
-    {"<<", 5, [](Real a, Real b, bool whole) { return Number{a * std::exp2(b), whole}; }},
-    {">>", 5, [](Real a, Real b, bool whole) { return Number{std::floor(a / std::exp2(b)), whole}; }},
+    {"<<", 5, [](Real a, Real b, bool whole) { return Number{a * std::exp2(b.rounded()), whole}; }},
+    {">>", 5, [](Real a, Real b, bool whole) { return Number{floor(a / std::exp2(b.rounded())), whole}; }},
     {"<=", 4, [](Real a, Real b, bool) { return truth(a <= b); }},
     {">=", 4, [](Real a, Real b, bool) { return truth(a >= b); }},
     {"<", 4, [](Real a, Real b, bool) { return truth(a < b); }},
@@ -58,7 +68,7 @@ constexpr std::array<Operator, 19> operators{{
     {"-", 6, [](Real a, Real b, bool whole) { return Number{a - b, whole}; }},
     {"*", 7, [](Real a, Real b, bool whole) { return Number{a * b, whole}; }},
     {"/", 7, quotient},
-    {"%", 7, [](Real a, Real b, bool whole) { return Number{std::fmod(a, b), whole}; }},
+    {"%", 7, remainder_of},
     {"min", 0, [](Real a, Real b, bool whole) { return Number{std::min(a, b), whole}; }},
     {"max", 0, [](Real a, Real b, bool whole) { return Number{std::max(a, b), whole}; }},
     {"div_up", 0, [](Real a, Real b, bool) { return quotient(a + b - 1, b, true); }},
@@ -69,6 +79,11 @@ Number apply(const Operator& operation, Number a, Number b) {
   if (is_undefined(a)) return undefined;
   if (operation.sign == (a.value != 0 ? "||" : "&&")) return truth(a.value != 0);
   return is_undefined(b) ? undefined : operation.apply(a.value, b.value, a.is_whole && b.is_whole);
+}
+
+std::from_chars_result parse_real(std::string_view text, double& real) {
+  const auto [stop, error] = fast_float::from_chars(text.data(), text.data() + text.size(), real);
+  return {stop, error};
 }
 
 class Parser {
@@ -100,12 +115,12 @@ class Parser {
     Number left = operand(depth);
     while (true) {
       skip_spaces();
-      const auto* const next = std::ranges::find_if(
+      const auto next = std::ranges::find_if(
           operators, [&](const Operator& known) { return rest_.starts_with(known.sign); });
       if (next == operators.end() || next->level < lowest_level) return left;
       rest_.remove_prefix(next->sign.size());
       Number right = binary(next->level + 1, depth);
-      if (keeps_fractions_ && next->sign == "/" && std::abs(right.value) > 0)
+      if (keeps_fractions_ && next->sign == "/" && std::abs(right.value.rounded()) > 0)
         right.is_whole = false;
       left = apply(*next, left, right);
     }
@@ -128,13 +143,13 @@ class Parser {
   }
 
   Number named(int depth) {
-    const auto* const end =
+    const auto end =
         std::ranges::find_if_not(rest_, [](char c) { return is_word_part(c) || c == '.'; });
     const std::string name(rest_.begin(), end);
     rest_.remove_prefix(name.size());
     if (!take("(")) return lookup_(name);
 
-    const auto* const function = std::ranges::find(operators, name, &Operator::sign);
+    const auto function = std::ranges::find(operators, name, &Operator::sign);
     if (function == operators.end()) {
       throw UsageError(fmt::format("there is no function '{}'; {}", name,
                                    suggest(name, {"min", "max", "div_up", "round_up"})));
@@ -152,12 +167,12 @@ class Parser {
     std::uint64_t whole = 0;
     double real = 0;
     const auto as_whole = std::from_chars(rest_.data(), end, whole, is_hex ? 16 : 10);
-    const auto as_real = is_hex ? as_whole : std::from_chars(rest_.data(), end, real);
+    const auto as_real = is_hex ? as_whole : parse_real(rest_, real);
     if (as_real.ec != std::errc{}) refuse("a number or a name");
     rest_ = {as_real.ptr, end};
     rest_.remove_prefix(std::min(rest_.find_first_not_of("fFuUlL"), rest_.size()));
     const bool is_whole = as_whole.ec == std::errc{} && as_whole.ptr == as_real.ptr;
-    return {is_whole ? static_cast<Real>(whole) : real, is_whole};
+    return {is_whole ? Real(whole) : real, is_whole};
   }
 
   void skip_spaces() {

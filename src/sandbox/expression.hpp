@@ -5,11 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/wide_real.hpp"
+
 namespace ndcl::detail {
 
 struct Number {
-  /// Wide enough for every 64-bit integer on x86 and Arm Linux.
-  long double value = 0;
+  WideReal value;
   /// Whole numbers divide as in C.
   bool is_whole = true;
 };

@@ -70,12 +70,12 @@ std::vector<std::string> GuardedArray::stray_writes() const {
   const auto is_changed = [&](std::byte byte) { return byte != poison_; };
   for (const std::size_t start : {std::size_t{0}, memory_.count() - guard_bytes_}) {
     const auto zone = memory_.frames(start, guard_bytes_).read<std::byte>();
-    const auto* const first = std::ranges::find_if(zone, is_changed);
+    const auto first = std::ranges::find_if(zone, is_changed);
     if (first == zone.end()) continue;
-    const auto* const last = std::find_if(std::reverse_iterator(zone.end()),
-                                          std::reverse_iterator(zone.begin()), is_changed)
-                                 .base() -
-                             1;
+    const auto last = std::find_if(std::reverse_iterator(zone.end()),
+                                   std::reverse_iterator(zone.begin()), is_changed)
+                          .base() -
+                      1;
     const auto from = index_of(start + static_cast<std::size_t>(first - zone.begin()));
     const auto to = index_of(start + static_cast<std::size_t>(last - zone.begin()));
     found.push_back(fmt::format("{0} is written {1}, at {0}[{2}]{3}", bound_.name,

@@ -1,15 +1,14 @@
 #include "sandbox/guarded_run.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 
 #include "sandbox/comparison.hpp"
+#include "system/console.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -18,27 +17,6 @@ constexpr std::size_t guard_bytes = std::size_t{64} << 10;
 /// As floats, NaN and about 12.
 constexpr std::byte first_poison{0xFF};
 constexpr std::byte second_poison{0x41};
-
-/// Keeps a kernel from printing the same again at every launch.
-class Silence {
- public:
-  Silence() {
-    std::fflush(stdout);
-    const int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    close(nowhere);
-  }
-  Silence(const Silence&) = delete;
-  Silence& operator=(const Silence&) = delete;
-  ~Silence() {
-    std::fflush(stdout);
-    dup2(kept_, STDOUT_FILENO);
-    close(kept_);
-  }
-
- private:
-  int kept_ = dup(STDOUT_FILENO);
-};
 
 /// A kernel that copies from outside another array must not seem to have left this one alone.
 std::byte own_poison(std::byte poison, std::size_t array) {
@@ -117,7 +95,8 @@ std::vector<NDArray> GuardedRun::examine(KernelReport& report, std::optional<dou
   std::vector<NDArray> first = launch_on(first_poison);
   std::vector<std::string> strays;
   add_stray_writes(strays);
-  const Silence silence;
+  // The kernel would print the same again.
+  const system::Silence silence;
   const std::vector<NDArray> second = launch_on(second_poison);
   add_stray_writes(report.faults);
   if (report.faults.empty()) report.faults = strays;
@@ -148,7 +127,7 @@ std::vector<NDArray> GuardedRun::examine(KernelReport& report, std::optional<dou
 }
 
 KernelTiming GuardedRun::time() {
-  const Silence silence;
+  const system::Silence silence;
   const auto start = std::chrono::steady_clock::now();
   std::vector<double> times;
   const auto has_enough = [&] {

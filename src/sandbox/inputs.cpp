@@ -28,7 +28,7 @@ bool is_list(const std::string& text) {
 NDArray listed(const std::vector<Number>& numbers, DType dtype) {
   std::vector<double> values;
   values.reserve(numbers.size());
-  for (const Number number : numbers) values.push_back(static_cast<double>(number.value));
+  for (const Number number : numbers) values.push_back(number.value.rounded());
   return cast_on_host({Shape{numbers.size()}, std::move(values)}, dtype);
 }
 

@@ -29,7 +29,7 @@ std::optional<std::string_view> definition(std::string_view line, std::string_vi
 std::vector<std::string_view> words_in(std::string_view text) {
   std::vector<std::string_view> words;
   for (const auto* end = text.begin(); end != text.end();) {
-    const auto* const start = std::find_if(end, text.end(), is_word_part);
+    const auto start = std::find_if(end, text.end(), is_word_part);
     end = std::find_if_not(start, text.end(), is_word_part);
     if (start != end) words.emplace_back(start, end);
   }

@@ -16,6 +16,7 @@
 #include "process/resolver.hpp"
 #include "sandbox/coverage.hpp"
 #include "sandbox/launcher.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl {
 namespace {
@@ -27,7 +28,7 @@ const Builtin<KernelStep> kernel_step(Subject::sandbox);
 
 /// Those that NDCL_DEVICE names, or else all.
 std::vector<Device> allowed_devices() {
-  return environment("NDCL_DEVICE").empty() ? devices() : select_devices();
+  return system::environment("NDCL_DEVICE").empty() ? devices() : select_devices();
 }
 
 /// A step must know its output before it is given a device, so the first that can build it tells.

@@ -13,7 +13,7 @@ namespace {
 Argument as_argument(const Scalar& scalar) {
   return dispatch(scalar.dtype, [&]<class T>(T /*unused*/) {
     using Real = std::conditional_t<std::is_arithmetic_v<T>, T, double>;
-    return Argument(static_cast<Real>(scalar.value));
+    return Argument(scalar.value.as<Real>());
   });
 }
 

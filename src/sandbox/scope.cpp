@@ -40,16 +40,16 @@ Shape Scope::shape(const std::string& what, const std::string& text) {
   if (const auto named = is_identifier(text) ? shape_of_(text) : std::nullopt) return *named;
   std::vector<std::size_t> lengths;
   for (const auto [value, is_whole] : numbers(what, text)) {
-    if (!(value >= 0 && value <= Shape::max_count) || value != std::trunc(value))
-      refuse(what, text, fmt::format("{} is no length", value));
-    lengths.push_back(static_cast<std::size_t>(value));
+    if (!(value >= 0 && value <= Shape::max_count) || value != floor(value))
+      refuse(what, text, fmt::format("{} is no length", value.rounded()));
+    lengths.push_back(value.as<std::size_t>());
   }
   return Shape(lengths);
 }
 
 Number Scope::look_up(const std::string& name) {
-  using Limits = std::numeric_limits<long double>;
-  if (name == "true" || name == "false") return {name == "true" ? 1.0L : 0.0L, true};
+  using Limits = std::numeric_limits<double>;
+  if (name == "true" || name == "false") return {name == "true" ? 1 : 0, true};
   if (to_lower(name) == "inf") return {Limits::infinity(), false};
   if (to_lower(name) == "nan") return {Limits::quiet_NaN(), false};
 
@@ -72,11 +72,11 @@ Number Scope::length(const std::string& array, const std::string& part) {
   if (!lengths && (array == "local" || array == "global") && !grid.empty())
     lengths = shape(array, grid);
   if (!lengths) throw UsageError(fmt::format("'{}' has no lengths here", array));
-  if (part == "count") return {static_cast<long double>(lengths->count())};
-  if (part == "rank") return {static_cast<long double>(lengths->significant_rank())};
+  if (part == "count") return {lengths->count()};
+  if (part == "rank") return {lengths->significant_rank()};
   if (part.empty() || part.size() > 2 || part.find_first_not_of("0123456789") != std::string::npos)
     throw UsageError(fmt::format("write {0}.0 for an axis, {0}.count or {0}.rank", array));
-  return {static_cast<long double>((*lengths)[std::stoul(part)])};
+  return {(*lengths)[std::stoul(part)]};
 }
 
 std::string Scope::definition(const std::string& name) const {

@@ -1,35 +1,16 @@
-#include <poll.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-#include <csignal>
-#include <thread>
+#include <cstdlib>
 
 #include "sandbox/kernel_trial.hpp"
 #include "sandbox/plan_trial.hpp"
 #include "sandbox/worker.hpp"
+#include "system/console.hpp"
 
 namespace ndcl::detail {
 namespace {
 
 /// Bounds what a kernel that prints in an endless loop can write.
-constexpr rlim_t max_file_bytes = rlim_t{256} << 20;
-
-void confine() {
-  const rlimit no_core{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  const rlimit files{max_file_bytes, max_file_bytes};
-  setrlimit(RLIMIT_FSIZE, &files);
-  std::signal(SIGXFSZ, SIG_IGN);
-
-  // A kernel that hangs must not outlive a caller that was killed.
-  std::thread([] {
-    pollfd hang_up{.fd = worker_socket, .events = 0, .revents = 0};
-    while (poll(&hang_up, 1, -1) <= 0) {
-    }
-    _exit(0);
-  }).detach();
-}
+constexpr std::size_t max_printed_bytes = std::size_t{256} << 20;
 
 Failure current_failure() {
   using Kind = Failure::Kind;
@@ -63,9 +44,9 @@ struct Trials {
   PlanTrials plans;
 };
 
-[[noreturn]] void serve(const std::string& device) {
-  confine();
-  Channel channel(worker_socket);
+[[noreturn]] void serve(system::Link parent, const std::string& device) {
+  system::confine(max_printed_bytes);
+  Channel channel(parent);
   std::optional<Trials> trials;
   try {
     while (true) {
@@ -83,13 +64,13 @@ struct Trials {
       channel.send(reply);
     }
   } catch (const ChannelLost&) {
-    _exit(0);
+    std::_Exit(0);
   }
 }
 
 }  // namespace
 }  // namespace ndcl::detail
 
-void ndcl_serve_sandbox(const char* device) {
-  ndcl::detail::serve(device);
+void ndcl_serve_sandbox(std::intptr_t link, const char* device) {
+  ndcl::detail::serve({link}, device);
 }

@@ -15,11 +15,11 @@ namespace ndcl::detail {
 namespace {
 
 template <class T>
-bool fits(long double value) {
+bool fits(WideReal value) {
   using Range = std::numeric_limits<T>;
   const bool in_range = value >= Range::lowest() && value <= Range::max();
-  return std::is_integral_v<T> ? in_range && value == std::trunc(value)
-                               : in_range || !std::isfinite(value);
+  return std::is_integral_v<T> ? in_range && value == floor(value)
+                               : in_range || !std::isfinite(value.rounded());
 }
 
 }  // namespace
@@ -38,12 +38,12 @@ BoundValue bind_numbers(const KernelParameter& parameter, const std::vector<Numb
   dispatch(dtype, [&]<class T>(T /*unused*/) {
     if constexpr (std::is_arithmetic_v<T>) {
       for (std::size_t lane = 0; lane < wanted; ++lane) {
-        const long double value = numbers[numbers.size() == 1 ? 0 : lane].value;
+        const WideReal value = numbers[numbers.size() == 1 ? 0 : lane].value;
         if (!fits<T>(value)) {
           throw UsageError(fmt::format("{} is of the type {}, which cannot hold {}", name,
-                                       opencl_type(dtype), static_cast<double>(value)));
+                                       opencl_type(dtype), value.rounded()));
         }
-        const auto converted = static_cast<T>(value);
+        const auto converted = value.as<T>();
         std::memcpy(&bytes[lane * sizeof(T)], &converted, sizeof(T));
       }
     }

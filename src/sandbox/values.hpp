@@ -17,7 +17,7 @@ struct ArrayIndex {
 
 struct Scalar {
   DType dtype;
-  long double value;
+  WideReal value;
 };
 
 struct SamplerSettings {

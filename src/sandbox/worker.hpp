@@ -1,21 +1,16 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <cstdio>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "sandbox/channel.hpp"
+#include "system/files.hpp"
 
-/// The worker's side. It answers on `worker_socket` until that closes, and never returns.
-extern "C" [[gnu::visibility("default")]] void ndcl_serve_sandbox(const char* device);
+/// The worker's side. It answers on the link until that closes, and never returns.
+extern "C" NDCL_LOADABLE void ndcl_serve_sandbox(std::intptr_t link, const char* device);
 
 namespace ndcl::detail {
-
-constexpr int worker_socket = 3;
 
 /// The process crashed, or was stopped for taking too long.
 struct WorkerLost : Error {
@@ -27,9 +22,6 @@ class Worker {
  public:
   /// `wrapper` is a command, such as oclgrind, to start it through.
   Worker(std::string device, double timeout_seconds, std::vector<std::string> wrapper = {});
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() { stop(); }
 
   /// Passes on the process's exceptions, and turns its loss into a fault.
   KernelReport run(const KernelRequest& request);
@@ -41,20 +33,17 @@ class Worker {
   [[nodiscard]] std::string log() const;
 
  private:
-  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
   Reply ask(const Request& request);
   void start();
-  /// Returns the status as `waitpid` gives it.
-  int stop();
+  void stop();
   [[noreturn]] void report_loss(Stage stage, bool is_timeout);
 
   std::string device_;
   double timeout_seconds_;
   std::vector<std::string> wrapper_;
-  File printed_;
-  File log_;
-  pid_t process_ = 0;
+  system::File printed_;
+  system::File log_;
+  std::optional<system::Child> process_;
   std::optional<Channel> channel_;
 };
 

@@ -4,6 +4,8 @@
 #include "support/arrays.hpp"
 #include "support/catch.hpp"
 #include "support/devices.hpp"
+#include "system/files.hpp"
+#include "system/machine.hpp"
 
 using namespace ndcl;
 using namespace ndcl::test;
@@ -57,7 +59,7 @@ TEST_CASE("NDCL_KERNEL_PATH overrides ndcl's own kernels") {
   folder.write("mine/core/shape.cl", "#define VALUE 5");
   const std::string file =
       folder.write("set.cl", std::string("#include <ndcl/core/shape.cl>\n") + set_value);
-  setenv("NDCL_KERNEL_PATH", (folder / "absent" + ":" + folder / "mine").c_str(), 1);
+  system::set_environment("NDCL_KERNEL_PATH", folder / "absent" + system::list_separator() + folder / "mine");
   CHECK(run("", file).first == 5);
-  unsetenv("NDCL_KERNEL_PATH");
+  system::set_environment("NDCL_KERNEL_PATH", "");
 }

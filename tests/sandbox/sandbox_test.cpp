@@ -19,7 +19,7 @@ std::vector<double> values(std::string_view text) {
   std::vector<double> found;
   const auto twelve = [](const std::string& /*name*/) { return detail::Number{12}; };
   for (const detail::Number number : detail::evaluate(text, twelve, false))
-    found.push_back(static_cast<double>(number.value));
+    found.push_back(number.value.rounded());
   return found;
 }
 

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "reference/reference.hpp"
 #include "support/catch.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::test {
 namespace {
@@ -48,7 +49,7 @@ bool is_per_axis(const StepInfo::Parameter& parameter) {
 }  // namespace
 
 Random random_for(std::string_view name) {
-  const std::string text = environment("NDCL_TEST_SEED") + std::string(name);
+  const std::string text = system::environment("NDCL_TEST_SEED") + std::string(name);
   std::seed_seq seed(text.begin(), text.end());
   return Random(seed);
 }

@@ -1,6 +1,7 @@
 #define CATCH_CONFIG_RUNNER
 #include "support/catch.hpp"
 #include "support/devices.hpp"
+#include "system/process.h"
 
 void ndcl::test::check_mentions(const std::string& text,
                                 std::initializer_list<std::string_view> parts) {
@@ -10,7 +11,7 @@ void ndcl::test::check_mentions(const std::string& text,
   }
 }
 
-int run_tests(int count, char** words) {
+NDCL_LOADABLE int run_tests(int count, char** words) {
   const int status = Catch::Session().run(count, words);
   ndcl::test::close_apps();
   return status;

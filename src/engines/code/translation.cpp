@@ -183,7 +183,7 @@ void bind_variable(std::string_view step, std::vector<Token>& tokens, const std:
         fmt::format("{} has no parameter '{}', nor does its code use that", step, name));
 }
 
-std::string text_of(const std::vector<Token>& tokens) {
+std::string spelled(const std::vector<Token>& tokens) {
   std::string text;
   for (const Token& token : tokens) text += token.lead + token.text;
   return text;
@@ -200,7 +200,7 @@ TranslatedCode translate_code(std::string_view step, const std::vector<Token>& t
             complex_type(dtype)};
   } catch (const CodeParser::Stuck& stuck) {
     // With real values all of C means what it says, so the compiler can judge the rest.
-    if (complex_names.empty()) return {text_of(tokens), dtype};
+    if (complex_names.empty()) return {spelled(tokens), dtype};
     throw UsageError(fmt::format(
         "{}: for complex values the code must be one expression without assignments, and this one "
         "stops being so at {}",

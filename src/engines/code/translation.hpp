@@ -29,7 +29,7 @@ bool replace_variable(std::vector<Token>& tokens, const std::string& name, const
 void bind_variable(std::string_view step, std::vector<Token>& tokens, const std::string& name,
                    const std::string& text);
 
-std::string text_of(const std::vector<Token>& tokens);
+std::string spelled(const std::vector<Token>& tokens);
 
 /// Turns an expression into OpenCL C for an `x` of a floating type. OpenCL knows a complex value
 /// only as a vector, whose parts it would treat one by one. `complex_names` are the other variables

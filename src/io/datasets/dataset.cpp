@@ -10,9 +10,9 @@
 #include "io/datasets/attributes.hpp"
 #include "io/datasets/packing.hpp"
 #include "io/datasets/storage.hpp"
+#include "io/hdf5_scope.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
-#include "io/mat/matio.hpp"
 #include "io/variable_choice.hpp"
 
 namespace ndcl {
@@ -121,7 +121,7 @@ void set_readers(StoredArray& array, const std::filesystem::path& path,
     if (!is_read) refuse_read(path, "its values are damaged; copy or save it again");
   };
   array.read_part = [=, box = box_of_chunks(layout, spec)](const Part& part, std::byte* slab) {
-    const MatioScope scope;
+    const Hdf5Scope scope;
     std::vector<std::byte> buffer;
     for_each_box(spec.shape, reversed_order(spec.shape.rank()), box, [&](const Part& one) {
       require(read_box(*dataset, spec.dtype, packing, part, one, slab, buffer));
@@ -129,7 +129,7 @@ void set_readers(StoredArray& array, const std::filesystem::path& path,
   };
   if (packing) return;
   array.read_unmoved = [=](const Part& part, std::byte* slab) {
-    const MatioScope scope;
+    const Hdf5Scope scope;
     require(part.shape.count() == 0 || read_reversed(*dataset, spec.dtype, part, slab));
   };
 }
@@ -156,7 +156,7 @@ VariableInfo describe_dataset(hid_t dataset, std::string name) {
 
 StoredArray open_dataset(const std::filesystem::path& path, hid_t file, const std::string& name,
                          const std::vector<VariableInfo>& all) {
-  const MatioScope scope;
+  const Hdf5Scope scope;
   const auto dataset = hdf5::shared_id(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
   if (const auto listed = std::ranges::find(all, name, &VariableInfo::name); *dataset < 0) {
     if (listed != all.end()) refuse_read(path, fmt::format("'{}' is a {}", name, listed->kind));

@@ -7,7 +7,7 @@
 
 namespace ndcl {
 
-/// Hold a MatioScope.
+/// Hold a Hdf5Scope.
 VariableInfo describe_dataset(hid_t dataset, std::string name);
 
 /// A refusal lists `all`.

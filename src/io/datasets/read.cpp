@@ -9,9 +9,9 @@
 #include "io/datasets/attributes.hpp"
 #include "io/datasets/dataset.hpp"
 #include "io/formats.hpp"
+#include "io/hdf5_scope.hpp"
 #include "io/ismrmrd/raw_scan.hpp"
 #include "io/location.hpp"
-#include "io/mat/matio.hpp"
 #include "io/variable_choice.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -150,8 +150,8 @@ class Scans {
 }  // namespace
 
 Contents list_hdf5(const std::filesystem::path& path) {
-  const MatioScope scope;
-  const auto file = hdf5::shared_id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  const Hdf5Scope scope;
+  const auto file = hdf5::shared_id(hdf5::open_file(path));
   if (*file < 0) refuse_read(path, "it is not a whole HDF5 file, or another program is writing it");
   std::vector<VariableInfo> datasets = list_datasets(path, *file);
   const bool is_fastmri = name_fastmri_axes(datasets, *file);

@@ -13,6 +13,9 @@ extern "C" {
 
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
+#include "system/files.hpp"
+#include "system/machine.hpp"
 
 namespace ndcl::hdf5 {
 namespace {
@@ -46,9 +49,9 @@ fs::path find_source(const fs::path& own, const fs::path& named) {
   std::error_code absent;
   if (named.is_absolute() && exists(named, absent)) return named;
   fs::path name = named.is_absolute() ? named.filename() : named;
-  const std::string prefixes = environment("HDF5_VDS_PREFIX");
-  for (const std::string_view prefix : split(prefixes, ':')) {
-    if (!prefix.empty() && exists(prefix / name, absent)) return prefix / name;
+  const std::string prefixes = system::environment("HDF5_VDS_PREFIX");
+  for (const std::string_view prefix : split(prefixes, system::list_separator())) {
+    if (!prefix.empty() && exists(path_of(prefix) / name, absent)) return path_of(prefix) / name;
   }
   for (const fs::path& folder : {own.parent_path(), canonical(own, absent).parent_path()}) {
     if (exists(folder / name, absent)) return folder / name;
@@ -72,9 +75,9 @@ void gather_sources(hid_t dataset, std::size_t depth,
     });
     // A numbered series ends where its files do.
     if ((named + name).find('%') != std::string::npos) continue;
-    const fs::path path = find_source(file_of(dataset), named);
+    const fs::path path = find_source(file_of(dataset), path_of(named));
     if (!found.emplace(path, name).second) continue;
-    const Id file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+    const Id file = open_file(path);
     const Id source = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
     if (source < 0) {
       throw UsageError(fmt::format(

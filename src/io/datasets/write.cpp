@@ -8,9 +8,10 @@
 #include "io/datasets/carried.hpp"
 #include "io/formats.hpp"
 #include "io/hdf5_chunks.hpp"
+#include "io/hdf5_scope.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
-#include "io/mat/matio.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -38,8 +39,8 @@ void check_old_dataset(const SaveRequest& request, hid_t file) {
 
 /// Whether the old file has anything that must be kept. Refuses one where that cannot be done.
 bool has_others(const SaveRequest& request, const std::filesystem::path& old) {
-  const MatioScope scope;
-  const hdf5::Id file = H5Fopen(old.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const Hdf5Scope scope;
+  const hdf5::Id file = hdf5::open_file(old);
   if (file >= 0 && request.replacing != Replacing::variable &&
       !hdf5::ismrmrd_groups(file).empty()) {
     refuse_write(
@@ -65,7 +66,7 @@ bool has_others(const SaveRequest& request, const std::filesystem::path& old) {
 }
 
 bool remove_old_dataset(hid_t file, const char* name) {
-  const MatioScope unreported;
+  const Hdf5Scope unreported;
   return H5Lexists(file, name, H5P_DEFAULT) <= 0 || H5Ldelete(file, name, H5P_DEFAULT) >= 0;
 }
 
@@ -85,9 +86,9 @@ void add_dataset(OutputFile& output, const SaveRequest& request,
   hdf5::write_into(output, bytes, [&](const std::filesystem::path& path) {
     // ext4 flushes a truncated file on closing, so it is closed while it holds no values.
     if (output.size() == 0 &&
-        H5Fclose(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)) < 0)
+        H5Fclose(H5Fcreate(text_of(path).c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)) < 0)
       return false;
-    const hdf5::Id file = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+    const hdf5::Id file = hdf5::open_file(path, true);
     const hdf5::Id links = H5Pcreate(H5P_LINK_CREATE);
     H5Pset_create_intermediate_group(links, 1);
     H5Pset_char_encoding(links, H5T_CSET_UTF8);

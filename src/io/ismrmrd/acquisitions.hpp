@@ -55,7 +55,7 @@ struct RawReadout {
 };
 
 /// Reads those of a group of an ISMRMRD file in turn. Throws UsageError if they are damaged. Hold a
-/// MatioScope.
+/// Hdf5Scope.
 void for_each_readout(hid_t file, const std::string& group,
                       const std::function<void(RawReadout)>& take);
 

@@ -12,7 +12,7 @@ namespace ndcl {
 /// What ndcl uses of an ISMRMRD header's encoding. Converters write much that the schema
 /// forbids, so nothing else is looked at.
 struct ScanHeader {
-  /// One for each encoding, and at least one. Throws UsageError. Hold a MatioScope.
+  /// One for each encoding, and at least one. Throws UsageError. Hold a Hdf5Scope.
   static std::vector<ScanHeader> read(hid_t file, const std::string& group);
 
   struct Space {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "io/hdf5.hpp"
-#include "io/mat/matio.hpp"
+#include "io/hdf5_scope.hpp"
 #include "ndcl/core/error.hpp"
 
 namespace ndcl {
@@ -157,8 +157,8 @@ bool is_for_imaging(const RawReadout& readout) {
 
 std::set<std::size_t> RawScan::encodings(const std::filesystem::path& path,
                                          const std::string& group) {
-  const MatioScope scope;
-  const hdf5::Id file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const Hdf5Scope scope;
+  const hdf5::Id file = hdf5::open_file(path);
   std::set<std::size_t> found;
   if (ScanHeader::read(file, group).size() > 1) {
     for_each_readout(file, group, [&](const RawReadout& readout) {
@@ -171,8 +171,8 @@ std::set<std::size_t> RawScan::encodings(const std::filesystem::path& path,
 
 RawScan::RawScan(const std::filesystem::path& path, const std::string& group,
                  std::size_t encoding) {
-  const MatioScope scope;
-  const hdf5::Id file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const Hdf5Scope scope;
+  const hdf5::Id file = hdf5::open_file(path);
   if (file < 0) throw UsageError("it is not a whole HDF5 file");
   const std::vector<ScanHeader> headers = ScanHeader::read(file, group);
   const auto require = [&](std::size_t wanted) {

@@ -8,7 +8,7 @@
 #include "data/strided_copy.hpp"
 #include "io/elements.hpp"
 #include "io/mat/container.hpp"
-#include "io/mat/matio.hpp"
+#include "io/mat/types.hpp"
 #include "io/mat/write.hpp"
 
 namespace ndcl {
@@ -20,7 +20,7 @@ std::string words(const Range& numbers) {
   return {reinterpret_cast<const char*>(narrow.data()), narrow.size() * sizeof(narrow[0])};
 }
 
-std::string tag(matio_types type, std::size_t bytes) {
+std::string tag(MatStorage type, std::size_t bytes) {
   return words(std::array<std::size_t, 2>{type, bytes});
 }
 
@@ -29,7 +29,7 @@ std::string padding(std::size_t bytes) {
   return zeros;
 }
 
-std::string element(matio_types type, const std::string& data) {
+std::string element(MatStorage type, const std::string& data) {
   return tag(type, data.size()) + data + padding(data.size());
 }
 
@@ -55,15 +55,15 @@ void emit_matrix(const Sink& sink, const NamedSpec& variable,
   const std::size_t parts = is_complex(dtype) ? 2 : 1;
   const std::size_t part_bytes = variable.spec.bytes() / parts;
   std::array<std::size_t, 2> flags{type.matlab_class, 0};
-  if (dtype == DType::boolean) flags[0] |= MAT_F_LOGICAL;
-  if (is_complex(dtype)) flags[0] |= MAT_F_COMPLEX;
+  if (dtype == DType::boolean) flags[0] |= mat_logical_flag;
+  if (is_complex(dtype)) flags[0] |= mat_complex_flag;
 
-  const std::string head = element(MAT_T_UINT32, words(flags)) +
-                           element(MAT_T_INT32, words(variable.lengths())) +
-                           element(MAT_T_INT8, variable.name);
+  const std::string head = element(miUINT32, words(flags)) +
+                           element(miINT32, words(variable.lengths())) +
+                           element(miINT8, variable.name);
   const std::size_t bytes =
       head.size() + parts * (mat_tag_bytes + round_up(part_bytes, mat_tag_bytes));
-  sink(bytes_of(tag(MAT_T_MATRIX, bytes) + head));
+  sink(bytes_of(tag(miMATRIX, bytes) + head));
   for (std::size_t part = 0; part < parts; ++part) {
     sink(bytes_of(tag(type.stored_as, part_bytes)));
     emit_values(part, part_bytes);
@@ -97,10 +97,10 @@ void append_v5(OutputFile& file, const NamedValues& variable, bool compress) {
     return emit_matrix(appending_to(file), variable);
   }
   const std::size_t start = file.size();
-  file.append(bytes_of(tag(MAT_T_COMPRESSED, 0)));
+  file.append(bytes_of(tag(miCOMPRESSED, 0)));
   file.append_deflated(OutputFile::Wrapper::zlib,
                        [&](const Sink& sink) { emit_matrix(sink, variable); });
-  file.write_at(start, bytes_of(tag(MAT_T_COMPRESSED, file.size() - start - mat_tag_bytes)));
+  file.write_at(start, bytes_of(tag(miCOMPRESSED, file.size() - start - mat_tag_bytes)));
 }
 
 Room leave_room_v5(OutputFile& file, const NamedSpec& variable) {

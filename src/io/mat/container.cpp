@@ -4,8 +4,10 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 
-#include "io/mat/matio.hpp"
+#include "io/mat/node.hpp"
+#include "io/mat/types.hpp"
 
 namespace ndcl {
 namespace {
@@ -14,33 +16,48 @@ namespace {
   file.refuse(fmt::format("it is damaged at byte {}; copy or save it again", offset));
 }
 
-/// The length of the v4 variable at `offset`, or 0 if there is none.
-std::size_t v4_variable_bytes(const InputFile& file, std::size_t offset) {
-  constexpr std::array<std::size_t, 6> element_bytes{8, 4, 4, 2, 2, 1};
-  constexpr std::size_t fixed_bytes = 20;
+constexpr std::size_t v4_header_bytes = 20;
+
+std::optional<MatContainer::Matrix> v4_matrix_at(const InputFile& file, std::size_t offset) {
+  constexpr std::array stored{DType::float64, DType::float32, DType::int32,
+                              DType::int16,   DType::uint16,  DType::uint8};
   for (const std::endian order : {std::endian::little, std::endian::big}) {
     const auto field = [&](std::size_t index) { return file.number(offset + 4 * index, 4, order); };
     // The decimal digits of the first field: byte order, 0, element type, kind of matrix.
     const std::size_t type = field(0) - (order == std::endian::big ? 1000 : 0);
-    const std::size_t count = field(1) * field(2);
-    if (type >= 60 || type % 10 > 2 || field(3) > 1 || field(4) == 0 || field(4) > 4096 ||
-        count >> 56 != 0)
+    const std::size_t name_bytes = field(4);
+    if (type >= 60 || type % 10 > 2 || field(3) > 1 || name_bytes == 0 || name_bytes > 4096 ||
+        field(1) * field(2) >> 56 != 0)
       continue;
-    return fixed_bytes + field(4) + count * element_bytes.at(type / 10) * (1 + field(3));
+    const std::string name = file.text(offset + v4_header_bytes, name_bytes);
+    return MatContainer::Matrix{.name = name.substr(0, name.find('\0')),
+                                .kind = static_cast<MatContainer::Matrix::Kind>(type % 10),
+                                .rows = field(1),
+                                .columns = field(2),
+                                .is_complex = field(3) == 1,
+                                .stored = stored.at(type / 10),
+                                .order = order,
+                                .offset = offset + v4_header_bytes + name_bytes};
   }
-  return 0;
+  return std::nullopt;
 }
 
-void walk_v4(const InputFile& file) {
-  if (v4_variable_bytes(file, 0) == 0)
+std::vector<MatContainer::Matrix> walk_v4(const InputFile& file) {
+  if (!v4_matrix_at(file, 0))
     file.refuse("it is not a MAT file; save it from MATLAB or Octave with save -v7");
+  std::vector<MatContainer::Matrix> matrices;
+  MatLimits limits(file.path());
   for (std::size_t offset = 0; offset < file.size();) {
-    file.require(offset, 20);
-    const std::size_t bytes = v4_variable_bytes(file, offset);
-    if (bytes == 0) refuse_damaged(file, offset);
-    file.require(offset, bytes);
-    offset += bytes;
+    file.require(offset, v4_header_bytes);
+    const std::optional<MatContainer::Matrix> matrix = v4_matrix_at(file, offset);
+    if (!matrix) refuse_damaged(file, offset);
+    offset = matrix->offset + matrix->rows * matrix->columns * size_of(matrix->stored) *
+                                  (matrix->is_complex ? 2 : 1);
+    file.require(0, offset);
+    limits.admit(1, 0);
+    matrices.push_back(*matrix);
   }
+  return matrices;
 }
 
 std::vector<MatContainer::Variable> walk_v5(const InputFile& file, std::endian order,
@@ -51,9 +68,9 @@ std::vector<MatContainer::Variable> walk_v5(const InputFile& file, std::endian o
     // Some writers pad the end of the file with zeros.
     if (type == 0 && !variables.empty() && file.size() - offset < mat_tag_bytes) break;
     file.require(offset, mat_tag_bytes);
-    if (type != MAT_T_MATRIX && type != MAT_T_COMPRESSED) refuse_damaged(file, offset);
+    if (type != miMATRIX && type != miCOMPRESSED) refuse_damaged(file, offset);
     const MatContainer::Variable variable{offset, mat_tag_bytes + file.number(offset + 4, 4, order),
-                                          type == MAT_T_COMPRESSED};
+                                          type == miCOMPRESSED};
     file.require(offset, variable.bytes);
     offset += variable.bytes;
     if (variable.offset == subsystem && offset + mat_tag_bytes > file.size()) break;
@@ -77,15 +94,15 @@ MatContainer::MatContainer(const std::filesystem::path& path)
   const bool has_header = header.ends_with("IM") || header.ends_with("MI");
   const std::size_t code = has_header ? file->number(124, 2, order) : 0;
 
-  if (code == MAT_FT_MAT73) {
+  if (code == 0x200) {
     version = Version::v7_3;
-  } else if (code == MAT_FT_MAT5) {
+  } else if (code == 0x100) {
     version = Version::v5;
     const std::size_t subsystem = file->number(116, 8, order);
     has_subsystem = subsystem >= header_bytes && subsystem < file->size();
     variables = walk_v5(*file, order, subsystem);
   } else {
-    walk_v4(*file);
+    matrices = walk_v4(*file);
   }
 }
 

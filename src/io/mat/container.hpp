@@ -5,20 +5,33 @@
 #include <vector>
 
 #include "io/input_file.hpp"
+#include "ndcl/core/dtype.hpp"
 
 namespace ndcl {
 
 /// Each element of a v5 file starts with a tag, and is padded to a multiple of this.
 constexpr std::size_t mat_tag_bytes = 8;
 
-/// The outer structure of a MAT file. matio takes nearly any bytes for v4 and reads a cut file as a
-/// shorter one, so we walk the lengths first.
+/// The outer structure of a MAT file. Walking its lengths first shows a file that was cut.
 struct MatContainer {
   enum class Version { v4, v5, v7_3 };
   struct Variable {
     std::size_t offset = 0;
     std::size_t bytes = 0;
     bool is_compressed = false;
+  };
+  /// A variable of a v4 file.
+  struct Matrix {
+    enum class Kind { dense, text, sparse };
+    std::string name;
+    Kind kind;
+    std::size_t rows;
+    std::size_t columns;
+    bool is_complex;
+    DType stored;
+    std::endian order;
+    /// Of its numbers.
+    std::size_t offset;
   };
   static constexpr std::size_t header_bytes = 128;
 
@@ -31,6 +44,7 @@ struct MatContainer {
   /// It stays the same file, even if another is saved under its name.
   std::shared_ptr<const InputFile> file;
   Version version = Version::v4;
+  std::vector<Matrix> matrices;
   /// The rest describes a v5 file.
   std::endian order = std::endian::native;
   /// Objects and function handles keep their state at an offset that the header holds.

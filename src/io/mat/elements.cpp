@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "io/elements.hpp"
-#include "io/mat/matio.hpp"
+#include "io/mat/types.hpp"
 
 namespace ndcl {
 namespace {
@@ -77,7 +77,7 @@ std::string MatElements::text(const MatElement& element) {
 }
 
 std::vector<std::size_t> MatElements::words(const MatElement& element) {
-  if (element.type != MAT_T_INT32 && element.type != MAT_T_UINT32) fail();
+  if (element.type != miINT32 && element.type != miUINT32) fail();
   const std::string data = text(element);
   std::vector<std::size_t> numbers(data.size() / word_bytes);
   for (std::size_t i = 0; i < numbers.size(); ++i)

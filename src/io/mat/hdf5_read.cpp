@@ -1,5 +1,4 @@
-// MAT v7.3, read through HDF5 itself. matio 1.5.23 drops the last letter of the class names that
-// hdf5storage and h5py write, and gives up on a whole file at its first function handle.
+// MAT v7.3, which is HDF5 with attributes that name the classes.
 
 #include <algorithm>
 #include <array>
@@ -163,8 +162,7 @@ bool read_sparse(hid_t group, const ArraySpec& spec, std::span<std::byte> bytes)
 class Walker {
  public:
   explicit Walker(const std::filesystem::path& path)
-      : file_(std::make_shared<Id>(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT))),
-        limits_(path) {}
+      : file_(std::make_shared<Id>(hdf5::open_file(path))), limits_(path) {}
 
   std::vector<MatNode> variables() {
     std::vector<MatNode> nodes;

@@ -4,6 +4,7 @@
 
 #include "io/hdf5_chunks.hpp"
 #include "io/mat/write.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -67,18 +68,26 @@ bool edit_file(const std::filesystem::path& path, const std::function<bool(hid_t
   H5Pset_userblock(creation, header_block);
   // ext4 flushes a truncated file on closing, so it is closed while it holds no values.
   if (std::filesystem::is_empty(path) &&
-      H5Fclose(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT)) < 0)
+      H5Fclose(H5Fcreate(text_of(path).c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT)) < 0)
     return false;
-  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  const hid_t file = hdf5::open_file(path, true);
   const bool is_written = edit(file);
   return H5Fclose(file) >= 0 && is_written;
 }
 
+/// `edit` adds that many bytes of values, in that many variables.
+void edit_output(const OutputFile& file, std::size_t bytes, std::size_t variables,
+                 const std::function<bool(hid_t)>& edit) {
+  hdf5::write_into(file, bytes + 1024 * variables,
+                   [&](const std::filesystem::path& path) { return edit_file(path, edit); });
+}
+
 }  // namespace
 
-bool write_v7_3(const std::filesystem::path& path, const std::vector<NamedValues>& variables,
-                bool compress) {
-  return edit_file(path, [&](hid_t file) {
+void append_v7_3(OutputFile& output, const std::vector<NamedValues>& variables, bool compress) {
+  std::size_t bytes = 0;
+  for (const NamedValues& variable : variables) bytes += variable.values.spec.bytes();
+  edit_output(output, bytes, variables.size(), [&](hid_t file) {
     Room unused;
     return std::ranges::all_of(variables, [&](const NamedValues& variable) {
       return write_variable(file, variable.declared(), variable.values.view.data(), compress,
@@ -87,9 +96,11 @@ bool write_v7_3(const std::filesystem::path& path, const std::vector<NamedValues
   });
 }
 
-bool leave_room_v7_3(const std::filesystem::path& path, const NamedSpec& variable, Room& room) {
-  return edit_file(
-      path, [&](hid_t file) { return write_variable(file, variable, nullptr, false, room); });
+Room leave_room_v7_3(OutputFile& output, const NamedSpec& variable) {
+  Room room;
+  edit_output(output, variable.spec.bytes(), 1,
+              [&](hid_t file) { return write_variable(file, variable, nullptr, false, room); });
+  return room;
 }
 
 }  // namespace ndcl

@@ -47,8 +47,8 @@ class MatLimits {
   std::size_t nodes_ = 0;
 };
 
-/// A file's variables, in the order of the file for v5. Hold a MatioScope while they exist.
-std::vector<MatNode> read_v4_nodes(const std::filesystem::path& path);
+/// A file's variables, in the order of the file for v5. Hold a Hdf5Scope while they exist.
+std::vector<MatNode> read_v4_nodes(const MatContainer& container);
 std::vector<MatNode> read_v5_nodes(const MatContainer& container);
 std::vector<MatNode> read_hdf5_nodes(const std::filesystem::path& path);
 

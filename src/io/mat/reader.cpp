@@ -50,12 +50,12 @@ StoredArray MatReader::open(const std::string& name) const {
 
   // The last copy of a node closes the file.
   const std::shared_ptr<const MatNode> node(new MatNode(*variable), [](const MatNode* own) {
-    const MatioScope scope;
+    const Hdf5Scope scope;
     delete own;
   });
   const auto checked = [&](auto reader) {
     return [node, reader, name, path = path_](const auto&... arguments) {
-      MatioScope scope;
+      Hdf5Scope scope;
       const bool is_read = ((*node).*reader)(arguments...);
       if (const std::string error = scope.take_error(); !is_read || !error.empty())
         refuse_values(path, name, error);

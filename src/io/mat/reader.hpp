@@ -5,7 +5,7 @@
 
 namespace ndcl {
 
-/// Reads the arrays of a MAT file. It holds matio's lock, so no other thread can use a MAT file
+/// Reads the arrays of a MAT file. It holds HDF5's lock, so no other thread can use a MAT file
 /// while it exists.
 class MatReader {
  public:
@@ -25,7 +25,7 @@ class MatReader {
   [[noreturn]] void refuse_partial() const;
 
   std::filesystem::path path_;
-  MatioScope scope_;
+  Hdf5Scope scope_;
   MatTree tree_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "io/hdf5.hpp"
 #include "io/input_file.hpp"
 #include "io/location.hpp"
 #include "io/mat/tree.hpp"
@@ -62,7 +61,7 @@ class OldMat {
       refuse("it is a v5 file and the array needs v7.3");
   }
 
-  /// Copies bytes, since going through matio would lose what it cannot represent. A v5 file loses
+  /// Copies bytes, so that it keeps what ndcl cannot read. A v5 file loses
   /// the variables that are to be replaced.
   void copy_others(MatVersion wanted, OutputFile& to) const {
     check_keepable(wanted);
@@ -96,7 +95,7 @@ class OldMat {
   const fs::path& path_;
   const Variables& variables_;
   Replacing replacing_;
-  MatioScope scope_;
+  Hdf5Scope scope_;
   MatTree tree_;
 };
 
@@ -111,17 +110,9 @@ bool chooses_v5(const fs::path& path, const Variables& variables, MatVersion wan
   return wanted != MatVersion::v7_3;
 }
 
-void add_v7_3(OutputFile& file, const Variables& variables,
-              const std::function<bool(const fs::path&)>& write) {
-  std::size_t bytes = 0;
-  for (const auto& [name, spec] : variables) bytes += spec.bytes() + 1024;
-  hdf5::write_into(file, bytes, write);
-}
-
 /// Writes all but the variables of a v5 file, and says whether it is one.
 bool start_file(OutputFile& file, const fs::path& path, const Variables& variables,
-                Replacing replacing, MatVersion wanted,
-                const std::function<bool(const fs::path&)>& write_hdf5) {
+                Replacing replacing, MatVersion wanted, const std::function<void()>& write_hdf5) {
   bool is_v5 = chooses_v5(path, variables, wanted);
   if (replacing != Replacing::file) file.begin_update();
   bool adds = false;
@@ -132,7 +123,7 @@ bool start_file(OutputFile& file, const fs::path& path, const Variables& variabl
     if (adds) old.copy_others(wanted, file);
     if (old.version() == Version::v7_3 && wanted != MatVersion::v5) is_v5 = false;
   }
-  if (!is_v5) add_v7_3(file, variables, write_hdf5);
+  if (!is_v5) write_hdf5();
   if (!adds) file.append(bytes_of(header_of(is_v5)));
   return is_v5;
 }
@@ -157,10 +148,8 @@ void save_mat(const fs::path& path, const std::vector<NamedValues>& variables, R
               const SaveOptions& options) {
   Variables declared(variables.size());
   std::ranges::transform(variables, declared.begin(), &NamedValues::declared);
-  const auto write_hdf5 = [&](const fs::path& temporary) {
-    return write_v7_3(temporary, variables, options.compress);
-  };
   OutputFile file(path);
+  const auto write_hdf5 = [&] { append_v7_3(file, variables, options.compress); };
   if (start_file(file, path, declared, replacing, options.mat_version, write_hdf5)) {
     for (const NamedValues& variable : variables) append_v5(file, variable, options.compress);
   }
@@ -170,9 +159,7 @@ void save_mat(const fs::path& path, const std::vector<NamedValues>& variables, R
 Blank begin_mat(const fs::path& path, const NamedSpec& variable, Replacing replacing,
                 MatVersion version) {
   Blank blank{std::make_unique<OutputFile>(path)};
-  const auto write_hdf5 = [&](const fs::path& temporary) {
-    return leave_room_v7_3(temporary, variable, blank.room);
-  };
+  const auto write_hdf5 = [&] { blank.room = leave_room_v7_3(*blank.file, variable); };
   if (start_file(*blank.file, path, {variable}, replacing, version, write_hdf5)) {
     blank.room = leave_room_v5(*blank.file, variable);
   } else {

@@ -52,22 +52,22 @@ std::optional<std::size_t> take_child(const MatNode& node, std::span<const PathS
 
 }  // namespace
 
-MatTree::MatTree(const std::filesystem::path& path, MatioScope& scope) : container_(path) {
+MatTree::MatTree(const std::filesystem::path& path, Hdf5Scope& scope) : container_(path) {
   using enum MatContainer::Version;
-  if (container_.version == v5) {
-    roots_ = read_v5_nodes(container_);
+  if (container_.version != v7_3) {
+    roots_ = container_.version == v5 ? read_v5_nodes(container_) : read_v4_nodes(container_);
     is_partial_ = std::ranges::any_of(
         roots_, [](const MatNode& root) { return root.info.kind == unreadable_kind; });
     return;
   }
-  const bool is_hdf5 = container_.version == v7_3;
-  roots_ = is_hdf5 ? read_hdf5_nodes(path) : read_v4_nodes(path);
+  roots_ = read_hdf5_nodes(path);
   const std::string error = scope.take_error();
   if (roots_.empty() && !error.empty()) {
-    refuse_read(path, fmt::format("it is truncated or damaged{} ({}); copy or save it again",
-                                  is_hdf5 ? ", or another program is writing it" : "", error));
+    refuse_read(path, fmt::format("it is truncated or damaged, or another program is writing it "
+                                  "({}); copy or save it again",
+                                  error));
   }
-  is_partial_ = is_hdf5 && !error.empty();
+  is_partial_ = !error.empty();
 }
 
 std::vector<VariableInfo> MatTree::list() const {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "io/hdf5_scope.hpp"
 #include "io/mat/container.hpp"
-#include "io/mat/matio.hpp"
 #include "io/mat/node.hpp"
 
 namespace ndcl {
@@ -13,7 +13,7 @@ namespace ndcl {
 class MatTree {
  public:
   /// Throws FileError.
-  MatTree(const std::filesystem::path& path, MatioScope& scope);
+  MatTree(const std::filesystem::path& path, Hdf5Scope& scope);
 
   [[nodiscard]] const MatContainer& container() const { return container_; }
   [[nodiscard]] const std::vector<MatNode>& roots() const { return roots_; }

@@ -1,136 +1,122 @@
-// MAT v4, through matio.
+// MAT v4, as "MAT-File Format" by The MathWorks describes it under Level 4.
 
+#include <algorithm>
 #include <array>
-#include <climits>
+#include <cmath>
 
 #include "io/elements.hpp"
-#include "io/mat/matio.hpp"
 #include "io/mat/node.hpp"
 #include "io/mat/sparse.hpp"
 
 namespace ndcl {
 namespace {
 
-struct OpenFile {
-  MatFile file;
-  std::vector<MatVariable> roots;
+/// The numbers of a variable: all real parts, and then any imaginary ones.
+class V4Numbers {
+ public:
+  V4Numbers(std::shared_ptr<const InputFile> file, const MatContainer::Matrix& matrix)
+      : file_(std::move(file)), matrix_(matrix) {}
+
+  [[nodiscard]] std::size_t count() const { return matrix_.rows * matrix_.columns; }
+
+  /// The format has no other class than double, however it stores the numbers.
+  void read(std::size_t first, std::span<double> into) const {
+    const std::size_t size = size_of(matrix_.stored);
+    const std::span<std::byte> bytes = std::as_writable_bytes(into);
+    file_->read(matrix_.offset + first * size, bytes.last(into.size() * size));
+    to_native_order(bytes.last(into.size() * size), size, matrix_.order);
+    dispatch(matrix_.stored, [&]<class T>(T /*unused*/) {
+      if constexpr (std::is_arithmetic_v<T> && sizeof(T) < sizeof(double))
+        widen_in_place<T>(bytes, [](T number, std::size_t /*index*/) -> double { return number; });
+    });
+  }
+
+  [[nodiscard]] std::vector<double> read(std::size_t first, std::size_t length) const {
+    std::vector<double> numbers(length);
+    read(first, numbers);
+    return numbers;
+  }
+
+  void read_complex(std::size_t first, std::span<double> into) const {
+    // The parts pass through buffers, which this keeps small.
+    constexpr std::size_t chunk = std::size_t{1} << 14;
+    for (std::size_t at = 0; at < into.size() / 2; at += chunk) {
+      const std::size_t length = std::min(chunk, into.size() / 2 - at);
+      for (const std::size_t part : {0, 1}) {
+        const std::vector<double> parts = read(part * count() + first + at, length);
+        for (std::size_t i = 0; i < length; ++i) into[2 * (at + i) + part] = parts[i];
+      }
+    }
+  }
+
+ private:
+  std::shared_ptr<const InputFile> file_;
+  MatContainer::Matrix matrix_;
 };
 
-VariableInfo describe(const matvar_t& variable) {
-  const std::span<const std::size_t> lengths(variable.dims,
-                                             variable.dims == nullptr ? 0 : variable.rank);
-  if (variable.class_type == MAT_C_CHAR) return describe_other(lengths, "text");
-  // The format has no other class than double, however it stores the numbers.
-  const VariableInfo info =
-      describe_numeric(lengths, DType::float64, false, variable.isComplex != 0);
-  return variable.class_type == MAT_C_SPARSE ? as_sparse(info) : info;
+MatNode dense_node(const V4Numbers& numbers, const MatContainer::Matrix& matrix) {
+  MatNode node{describe_numeric(std::array{matrix.rows, matrix.columns}, DType::float64, false,
+                                matrix.is_complex)};
+  node.read_part = [numbers, shape = node.info.shape, is_complex = matrix.is_complex](
+                       const Part& part, std::byte* slab) {
+    auto* const values = reinterpret_cast<double*>(slab);
+    for_each_run(shape, part, [&](Run run) {
+      is_complex ? numbers.read_complex(run.in_array, {values + 2 * run.in_slab, 2 * run.length})
+                 : numbers.read(run.in_array, {values + run.in_slab, run.length});
+    });
+    return true;
+  };
+  return node;
 }
 
-/// Reads into the caller's memory, or into a mat_complex_split_t. matio counts in int.
-bool read_values(mat_t* file, matvar_t* variable, std::size_t first, std::size_t count,
-                 void* into) {
-  return first + count <= INT_MAX &&
-         Mat_VarReadDataLinear(file, variable, into, static_cast<int>(first), 1,
-                               static_cast<int>(count)) == 0;
+bool is_whole_within(double number, double least, double most) {
+  return number >= least && number <= most && number == std::floor(number);
 }
 
-/// These files keep real and imaginary parts apart. The real ones are read into the array itself.
-bool read_complex(mat_t* file, matvar_t* variable, std::size_t first, std::span<std::byte> bytes) {
-  std::vector<double> imaginary(bytes.size() / (2 * sizeof(double)));
-  mat_complex_split_t parts{bytes.last(bytes.size() / 2).data(), imaginary.data()};
-  if (!read_values(file, variable, first, imaginary.size(), &parts)) return false;
-  // GCC would build a std::complex on the stack, and stall on reading it back.
-  widen_in_place<double>(bytes, [others = imaginary.data()](double part, std::size_t index) {
-    return std::array{part, others[index]};
-  });
-  return true;
-}
+/// It is stored as a table, with a row for each value: its row and column, counted from 1, and its
+/// real and perhaps its imaginary part. A last row has the lengths.
+MatNode sparse_node(const V4Numbers& table, const MatContainer::Matrix& matrix) {
+  const std::size_t pitch = matrix.rows;
+  if (pitch == 0 || (matrix.columns != 3 && matrix.columns != 4))
+    return {describe_other({}, unreadable_kind)};
+  const std::array last{table.read(pitch - 1, 1).front(), table.read(2 * pitch - 1, 1).front()};
+  if (!std::ranges::all_of(last,
+                           [](double length) { return is_whole_within(length, 0, INT32_MAX); }))
+    return {describe_other({}, unreadable_kind)};
 
-std::vector<double> parts_at(const void* parts, std::size_t count, DType stored) {
-  return dispatch(stored, [&]<class T>(T /*unused*/) {
-    if constexpr (std::is_arithmetic_v<T>) {
-      const auto* const first = static_cast<const T*>(parts);
-      if (first != nullptr) return std::vector<double>(first, first + count);
-    }
-    return std::vector<double>();
-  });
-}
-
-bool read_sparse(const matvar_t* variable, DType dtype, std::span<std::byte> bytes) {
-  const auto* const sparse = static_cast<const mat_sparse_t*>(variable->data);
-  const std::optional<DType> stored = dtype_stored_as(variable->data_type);
-  if (sparse == nullptr) return false;
-  SparseColumns columns{{sparse->jc, sparse->jc + sparse->njc},
-                        {sparse->ir, sparse->ir + sparse->nir}};
-  if (stored && sparse->data != nullptr) {
-    const auto parts = is_complex(dtype) ? *static_cast<const mat_complex_split_t*>(sparse->data)
-                                         : mat_complex_split_t{sparse->data, nullptr};
-    const std::vector<double> real = parts_at(parts.Re, sparse->ndata, *stored);
-    const std::vector<double> imaginary = parts_at(parts.Im, sparse->ndata, *stored);
-    columns.values.assign(real.begin(), real.end());
-    for (std::size_t i = 0; i < imaginary.size(); ++i) columns.values.at(i).imag(imaginary[i]);
-  }
-  return columns.expand({{variable->dims[0], variable->dims[1]}, dtype}, bytes);
-}
-
-bool read_dense(mat_t* file, matvar_t* variable, DType dtype, std::size_t first,
-                std::span<std::byte> bytes) {
-  return is_complex(dtype)
-             ? read_complex(file, variable, first, bytes)
-             : read_values(file, variable, first, bytes.size() / size_of(dtype), bytes.data());
-}
-
-bool read_runs(mat_t* file, matvar_t* variable, const ArraySpec& spec, const Part& part,
-               std::byte* slab) {
-  // Imaginary parts pass through a buffer, which this keeps small.
-  constexpr std::size_t chunk = std::size_t{1} << 17;
-  const std::size_t element = size_of(spec.dtype);
-  bool is_read = true;
-  for_each_run(spec.shape, part, [&](Run run) {
-    const std::size_t most = is_complex(spec.dtype) ? chunk : run.length;
-    for (std::size_t at = 0; is_read && at < run.length; at += most) {
-      is_read = read_dense(
-          file, variable, spec.dtype, run.in_array + at,
-          {slab + (run.in_slab + at) * element, std::min(most, run.length - at) * element});
-    }
-  });
-  return is_read;
-}
-
-MatNode node_of(const std::shared_ptr<OpenFile>& open, matvar_t* variable) {
-  const bool is_sparse = variable->class_type == MAT_C_SPARSE;
-  // The shape of a sparse matrix is among its values.
-  if (is_sparse) Mat_VarReadDataAll(open->file.get(), variable);
-  MatNode node{describe(*variable)};
-  node.info.name = variable->name == nullptr ? "" : variable->name;
+  const std::array lengths{static_cast<std::size_t>(last[0]), static_cast<std::size_t>(last[1])};
+  const std::size_t parts = matrix.columns - 2;
+  MatNode node{as_sparse(describe_numeric(lengths, DType::float64, false, parts == 2))};
   if (!node.info.dtype) return node;
-  const ArraySpec spec{node.info.shape, *node.info.dtype};
-  if (is_sparse) {
-    node.read = [open, variable, spec](std::span<std::byte> bytes) {
-      return read_sparse(variable, spec.dtype, bytes);
-    };
-  } else {
-    node.read_part = [open, variable, spec](const Part& part, std::byte* slab) {
-      return read_runs(open->file.get(), variable, spec, part, slab);
-    };
-  }
+  node.read = [=](std::span<std::byte> bytes) {
+    const std::vector<double> cells = table.read(0, table.count());
+    std::ranges::fill(bytes, std::byte{0});
+    auto* const dense = reinterpret_cast<double*>(bytes.data());
+    for (std::size_t i = 0; i + 1 < pitch; ++i) {
+      if (!is_whole_within(cells[i], 1, last[0]) || !is_whole_within(cells[pitch + i], 1, last[1]))
+        return false;
+      const auto index = static_cast<std::size_t>(cells[i] - 1 + (cells[pitch + i] - 1) * last[0]);
+      for (std::size_t part = 0; part < parts; ++part)
+        dense[index * parts + part] = cells[(2 + part) * pitch + i];
+    }
+    return true;
+  };
   return node;
 }
 
 }  // namespace
 
-std::vector<MatNode> read_v4_nodes(const std::filesystem::path& path) {
-  const auto open = std::make_shared<OpenFile>();
-  open->file.reset(Mat_Open(path.c_str(), MAT_ACC_RDONLY));
-  while (open->file) {
-    MatVariable root(Mat_VarReadNextInfo(open->file.get()));
-    if (!root) break;
-    open->roots.push_back(std::move(root));
-  }
-  MatLimits(path).admit(open->roots.size(), 0);
+std::vector<MatNode> read_v4_nodes(const MatContainer& container) {
+  using enum MatContainer::Matrix::Kind;
   std::vector<MatNode> nodes;
-  nodes.reserve(open->roots.size());
-  for (const MatVariable& root : open->roots) nodes.push_back(node_of(open, root.get()));
+  for (const MatContainer::Matrix& matrix : container.matrices) {
+    const V4Numbers numbers(container.file, matrix);
+    nodes.push_back(matrix.kind == dense ? dense_node(numbers, matrix)
+                    : matrix.kind == sparse
+                        ? sparse_node(numbers, matrix)
+                        : MatNode{describe_other(std::array{matrix.rows, matrix.columns}, "text")});
+    nodes.back().info.name = matrix.name;
+  }
   return nodes;
 }
 

@@ -1,18 +1,17 @@
-// MAT v5 to v7, as "MAT-File Format" by The MathWorks describes it. matio stops inflating once it
-// has a variable's values, and so never sees their checksum.
+// MAT v5 to v7, as "MAT-File Format" by The MathWorks describes it.
 
 #include <algorithm>
 #include <functional>
 
 #include "io/mat/elements.hpp"
-#include "io/mat/matio.hpp"
 #include "io/mat/node.hpp"
 #include "io/mat/sparse.hpp"
+#include "io/mat/types.hpp"
 
 namespace ndcl {
 namespace {
 
-/// Where an array's numbers are. All nodes of a file share one stream, under the MatioScope.
+/// Where an array's numbers are. All nodes of a file share one stream, under the Hdf5Scope.
 struct Numbers {
   std::shared_ptr<MatElements> stream;
   MatContainer::Variable variable;
@@ -81,7 +80,7 @@ bool read_columns(const Numbers& numbers, const ArraySpec& spec, std::span<std::
   // MATLAB may tag the bytes of a logical matrix as doubles.
   if (spec.dtype == DType::boolean && !columns.starts.empty() &&
       MatElements::count_of(real) < columns.starts.back())
-    real.type = MAT_T_UINT8;
+    real.type = miUINT8;
   columns.values = read_list<std::complex<double>>(stream, real);
   if (is_complex(spec.dtype)) {
     stream.read_numbers(stream.after(real), DType::complex128,
@@ -90,13 +89,13 @@ bool read_columns(const Numbers& numbers, const ArraySpec& spec, std::span<std::
   return numbers.close() && columns.expand(spec, bytes);
 }
 
-std::string_view kind_of_class(matio_classes matlab_class) {
+std::string_view kind_of_class(MatClass matlab_class) {
   // clang-format off
   switch (matlab_class) {
-    case MAT_C_CELL: return "cell";
-    case MAT_C_STRUCT: return "struct";
-    case MAT_C_CHAR: return "text";
-    case MAT_C_FUNCTION: return "function handle";
+    case mxCELL: return "cell";
+    case mxSTRUCT: return "struct";
+    case mxCHAR: return "text";
+    case mxFUNCTION: return "function handle";
     default: return "object";
   }
   // clang-format on
@@ -120,24 +119,24 @@ class Lister {
  private:
   MatNode node_of(const MatElement& matrix, std::size_t depth) {
     limits_.admit(1, depth);
-    if (matrix.type != MAT_T_MATRIX) stream_->fail();
+    if (matrix.type != miMATRIX) stream_->fail();
     // An unset cell or field, MATLAB's [], is a bare tag.
     if (matrix.bytes == 0) return {{"", {0, 0}, DType::float64, "numeric"}};
 
     MatElements& stream = *stream_;
     const std::vector<std::size_t> flags = stream.words(stream.next());
     const std::size_t bits = flags.empty() ? 0 : flags.front();
-    const auto matlab_class = static_cast<matio_classes>(bits % 32);
-    const bool is_logical = (bits & MAT_F_LOGICAL) != 0;
-    const bool has_parts = (bits & MAT_F_COMPLEX) != 0;
+    const auto matlab_class = static_cast<MatClass>(bits % 32);
+    const bool is_logical = (bits & mat_logical_flag) != 0;
+    const bool has_parts = (bits & mat_complex_flag) != 0;
     const auto lengths =
-        matlab_class == MAT_C_OPAQUE ? std::vector<std::size_t>() : stream.words(stream.next());
+        matlab_class == mxOPAQUE ? std::vector<std::size_t>() : stream.words(stream.next());
     const std::string name = up_to_null(stream.text(stream.next()));
 
     MatNode node{describe_other(lengths, kind_of_class(matlab_class))};
     if (const std::optional<DType> component = dtype_of_class(matlab_class)) {
       node = dense(describe_numeric(lengths, *component, is_logical, has_parts), depth);
-    } else if (matlab_class == MAT_C_SPARSE) {
+    } else if (matlab_class == mxSPARSE) {
       const DType stored = is_logical ? DType::uint8 : DType::float64;
       node = sparse(as_sparse(describe_numeric(lengths, stored, is_logical, has_parts)), depth);
     } else if (node.info.kind == "cell") {

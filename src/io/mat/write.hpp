@@ -6,9 +6,6 @@
 #include "io/blank.hpp"
 #include "ndcl/io/files.hpp"
 
-// matio is not used for writing: it needs a second copy of a complex array, and does not notice a
-// failed write to a v5 file.
-
 namespace ndcl {
 
 /// A variable without its values.
@@ -44,9 +41,8 @@ void append_v5(OutputFile& file, const NamedValues& variable, bool compress);
 Room leave_room_v5(OutputFile& file, const NamedSpec& variable);
 
 /// Replace or add variables in a v7.3 file, or make one with room for its header if the file is
-/// empty. Hold a MatioScope. They say whether they could.
-bool write_v7_3(const std::filesystem::path& path, const std::vector<NamedValues>& variables,
-                bool compress);
-bool leave_room_v7_3(const std::filesystem::path& path, const NamedSpec& variable, Room& room);
+/// empty.
+void append_v7_3(OutputFile& file, const std::vector<NamedValues>& variables, bool compress);
+Room leave_room_v7_3(OutputFile& file, const NamedSpec& variable);
 
 }  // namespace ndcl

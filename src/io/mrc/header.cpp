@@ -190,7 +190,7 @@ MrcLayout parse_mrc_header(
   start.copy(header.exttyp.data(), sizeof(header.exttyp), offsetof(MrcHeader, exttyp));
   if (order != std::endian::native) std::ranges::reverse(header.record_layout);
 
-  const auto* const mode = std::ranges::find(mrc_modes, header.mode, &MrcMode::code);
+  const auto mode = std::ranges::find(mrc_modes, header.mode, &MrcMode::code);
   if (mode == mrc_modes.end() || std::ranges::min(header.n) < 1 || header.nsymbt < 0) {
     throw UsageError(fmt::format(
         "it is not an MRC file, or has a mode that ndcl does not read ({}); save it as float32",

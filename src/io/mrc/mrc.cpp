@@ -15,6 +15,7 @@
 #include "io/gzip_file.hpp"
 #include "io/input_file.hpp"
 #include "io/mrc/header.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -79,8 +80,8 @@ void set_statistics(MrcHeader& header, const InputFile& file) {
 
 /// In lower case, and without .gz.
 std::string ending_of(std::filesystem::path path) {
-  if (to_lower(path.extension().string()) == ".gz") path.replace_extension();
-  return to_lower(path.extension().string());
+  if (to_lower(text_of(path.extension())) == ".gz") path.replace_extension();
+  return to_lower(text_of(path.extension()));
 }
 
 /// Those of RELION's particles, and of IMOD's raw and aligned tilt series.

@@ -245,14 +245,6 @@ std::string format(const ArraySpec& array, Geometry geometry, const AxisOrder& o
 
 }  // namespace
 
-bool is_nifti_header(std::string_view start) {
-  return std::ranges::any_of(
-      std::array{std::endian::little, std::endian::big}, [&](std::endian order) {
-        const std::size_t size = number_in(start, order);
-        return size == sizeof(nifti_1_header) || size == sizeof(nifti_2_header);
-      });
-}
-
 NiftiHeader parse_nifti_header(const ByteSource& bytes) {
   for (const std::endian order : {std::endian::little, std::endian::big}) {
     const std::size_t size = number_in(bytes(0, 4), order);

@@ -26,9 +26,6 @@ struct NiftiHeader {
   Geometry geometry;
 };
 
-/// Takes a file's first four bytes.
-bool is_nifti_header(std::string_view start);
-
 /// Throws UsageError with the cause.
 NiftiHeader parse_nifti_header(const ByteSource& bytes);
 

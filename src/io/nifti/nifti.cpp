@@ -12,6 +12,7 @@
 #include "io/gzip_file.hpp"
 #include "io/location.hpp"
 #include "io/nifti/header.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -70,14 +71,14 @@ NiftiStart start_nifti(const SaveRequest& request) {
 std::filesystem::path pair_member(const std::filesystem::path& path, std::string_view lower,
                                   std::string_view upper) {
   std::filesystem::path member = path;
-  if (to_lower(member.extension().string()) == ".gz") member.replace_extension();
-  const std::string own = member.extension().string();
+  if (to_lower(text_of(member.extension())) == ".gz") member.replace_extension();
+  const std::string own = text_of(member.extension());
   if (to_lower(own) == lower) return path;
   member.replace_extension(own == to_lower(own) ? lower : upper);
-  std::filesystem::path gzipped = member.string() + ".gz";
+  std::filesystem::path gzipped = text_of(member) + ".gz";
   if (!exists(member) && exists(gzipped)) return gzipped;
   if (!exists(member)) {
-    refuse_read(path, fmt::format("the other file of its pair, '{}', is missing{}", member.string(),
+    refuse_read(path, fmt::format("the other file of its pair, '{}', is missing{}", text_of(member),
                                   lower == ".hdr" ? "; a raw file needs its layout" : ""));
   }
   return member;

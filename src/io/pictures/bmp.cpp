@@ -6,7 +6,7 @@
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
 #include <fmt/format.h>
-#include <stb/stb_image.h>
+#include <stb_image.h>
 
 #include <climits>
 #include <cstdlib>

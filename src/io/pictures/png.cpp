@@ -13,6 +13,7 @@
 #include "io/input_file.hpp"
 #include "io/output_file.hpp"
 #include "io/pictures/interleaved.hpp"
+#include "system/files.hpp"
 
 namespace ndcl {
 namespace {
@@ -26,7 +27,7 @@ class Codec {
   enum class Way { read, write };
 
   Codec(Way way, const std::filesystem::path& path)
-      : way_(way), file_(std::fopen(path.c_str(), way == Way::read ? "rbe" : "wbe"), close_file) {
+      : way_(way), file_(system::open_stream(path, way == Way::write)) {
     const auto create = way == Way::read ? png_create_read_struct : png_create_write_struct;
     png = create(PNG_LIBPNG_VER_STRING, &error, on_error, on_warning);
     info = png_create_info_struct(png);
@@ -52,7 +53,6 @@ class Codec {
   std::string error = "an input or output error";
 
  private:
-  static void close_file(std::FILE* file) { std::fclose(file); }
   static void on_error(png_structp png, png_const_charp message) {
     *static_cast<std::string*>(png_get_error_ptr(png)) = message;
     png_longjmp(png, 1);
@@ -66,7 +66,7 @@ class Codec {
   }
 
   Way way_;
-  std::unique_ptr<std::FILE, decltype(&close_file)> file_;
+  system::Stream file_;
 };
 
 std::vector<png_bytep> rows_in(std::span<const std::byte> pixels, std::size_t count) {

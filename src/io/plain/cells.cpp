@@ -1,8 +1,9 @@
 #include "io/plain/cells.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 
 namespace ndcl {
@@ -38,7 +39,7 @@ std::string ungrouped(const std::string& field) {
 std::optional<double> plain_number(std::string_view field) {
   double value = 0;
   const char* const end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data(), end, value);
+  const auto [stop, error] = fast_float::from_chars(field.data(), end, value);
   if (error != std::errc{} || stop != end) return std::nullopt;
   return value;
 }

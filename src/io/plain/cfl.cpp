@@ -13,6 +13,7 @@
 #include "io/location.hpp"
 #include "io/plain/side_files.hpp"
 #include "io/plain/text_headers.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace fs = std::filesystem;
@@ -31,7 +32,7 @@ constexpr auto bart_roles = [] {
 /// The pair's file with that extension. It has the letter case of `path`, unless only the other
 /// case exists.
 fs::path member(const fs::path& path, std::string_view lower, std::string_view upper) {
-  const std::string own = path.extension().string();
+  const std::string own = text_of(path.extension());
   if (to_lower(own) == lower) return path;
   const bool is_lower = own == to_lower(own);
   const fs::path same = fs::path(path).replace_extension(is_lower ? lower : upper);
@@ -66,7 +67,7 @@ void check_cfl_writable(const fs::path& path) {
   refuse_write(path,
                fmt::format("its header would replace '{}', which is not BART's and may belong "
                            "to a NIfTI or Analyze pair; give another name, or move that file",
-                           header_path.string()));
+                           text_of(header_path)));
 }
 
 StoredArray open_cfl(const fs::path& path) {

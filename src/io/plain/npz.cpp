@@ -12,6 +12,7 @@
 #include "io/plain/npy.hpp"
 #include "io/variable_choice.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -21,7 +22,7 @@ constexpr std::size_t max_npz_arrays = 100'000;
 class Archive {
  public:
   explicit Archive(const std::filesystem::path& path)
-      : file_(path), zip_(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard) {
+      : file_(path), zip_(zip_open(text_of(path).c_str(), ZIP_RDONLY, nullptr), zip_discard) {
     check(zip_ != nullptr);
     if (size() > max_npz_arrays)
       file_.refuse(fmt::format("it has more than {} arrays", max_npz_arrays));

@@ -58,7 +58,7 @@ void parse_type(NpyHeader& header, std::string_view value) {
   const std::string_view code = skip(descr, "<>|=");
   header.order = descr.starts_with('>') ? std::endian::big : std::endian::little;
   header.is_half = code == "f2";
-  const auto* const found = std::ranges::find(npy_codes, header.is_half ? "f4" : code);
+  const auto found = std::ranges::find(npy_codes, header.is_half ? "f4" : code);
   if (found == npy_codes.end()) {
     throw UsageError(fmt::format(
         "its type is '{:.20}'; save it as bool, an integer, float16 to float64, or complex",

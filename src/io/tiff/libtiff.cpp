@@ -1,9 +1,5 @@
 #include "io/tiff/libtiff.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -12,6 +8,9 @@
 #include <span>
 #include <string_view>
 #include <utility>
+
+#include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -36,10 +35,6 @@ int note_warning(TIFF* /*tiff*/, void* dropped, const char* /*module*/, const ch
   return 1;
 }
 
-int descriptor_at(thandle_t handle) {
-  return static_cast<TiffAccess*>(handle)->descriptor;
-}
-
 /// libtiff gives up a page for a flaw in one of these tags, which ndcl does not need. They get a
 /// number that means nothing to it.
 void hide_needless_tags(TIFF* tiff, std::span<char> entries) {
@@ -59,41 +54,43 @@ void hide_needless_tags(TIFF* tiff, std::span<char> entries) {
 bool is_at_entries(const TiffAccess& access) {
   if (access.reader == nullptr) return false;
   const std::uint64_t page = TIFFCurrentDirOffset(access.reader);
-  return std::cmp_equal(lseek(access.descriptor, 0, SEEK_CUR),
-                        page + (TIFFIsBigTIFF(access.reader) != 0 ? 8 : 2));
+  return access.position == page + (TIFFIsBigTIFF(access.reader) != 0 ? 8 : 2);
 }
 
-tmsize_t read_bytes(thandle_t handle, void* into, tmsize_t count) {
-  const TiffAccess& access = *static_cast<TiffAccess*>(handle);
-  const bool reads_entries = is_at_entries(access);
-  char* const bytes = static_cast<char*>(into);
-  tmsize_t done = 0;
-  for (tmsize_t got = 1; done < count && got > 0; done += std::max<tmsize_t>(got, 0))
-    got = read(access.descriptor, bytes + done, count - done);
-  if (reads_entries) hide_needless_tags(access.reader, {bytes, bytes + done});
-  return done;
-}
-
-toff_t seek(thandle_t handle, toff_t offset, int whence) {
-  return lseek(descriptor_at(handle), static_cast<off_t>(offset), whence);
+tmsize_t read_bytes(thandle_t handle, void* into, tmsize_t count) try {
+  TiffAccess& access = *static_cast<TiffAccess*>(handle);
+  if (access.position >= access.file.size()) return 0;
+  const std::span bytes(static_cast<char*>(into),
+                        std::min<std::size_t>(count, access.file.size() - access.position));
+  access.file.read(access.position, std::as_writable_bytes(bytes));
+  if (is_at_entries(access)) hide_needless_tags(access.reader, bytes);
+  access.position += bytes.size();
+  return std::ssize(bytes);
+} catch (const FileError&) {
+  return 0;
 }
 
 toff_t size_of_file(thandle_t handle) {
-  struct stat status {};
-  return fstat(descriptor_at(handle), &status) == 0 ? status.st_size : 0;
+  return static_cast<TiffAccess*>(handle)->file.size();
+}
+
+toff_t seek(thandle_t handle, toff_t offset, int whence) {
+  std::size_t& position = static_cast<TiffAccess*>(handle)->position;
+  return position = offset + (whence == SEEK_CUR   ? position
+                              : whence == SEEK_END ? size_of_file(handle)
+                                                   : 0);
 }
 
 }  // namespace
 
-TiffFile::TiffFile(const std::filesystem::path& path)
-    : access_{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
+TiffFile::TiffFile(const std::filesystem::path& path) : access_{InputFile(path)} {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_error, &error_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), note_warning, &dropped_);
   // With "h", the first page is left until its tags can be hidden.
   handle_ = TIFFClientOpenExt(
-      path.c_str(), "rmh", &access_, read_bytes,
+      text_of(path).c_str(), "rmh", &access_, read_bytes,
       [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek, [](thandle_t) { return 0; },
       size_of_file, nullptr, nullptr, options.get());
   if (handle_ == nullptr) return;
@@ -103,7 +100,6 @@ TiffFile::TiffFile(const std::filesystem::path& path)
 
 TiffFile::~TiffFile() {
   if (handle_ != nullptr) TIFFClose(handle_);
-  if (access_.descriptor >= 0) close(access_.descriptor);
 }
 
 bool TiffFile::has_dropped(std::string_view tag) const {

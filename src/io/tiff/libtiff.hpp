@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 
+#include "io/input_file.hpp"
 #include "ndcl/core/dtype.hpp"
 
 namespace ndcl {
@@ -17,7 +18,8 @@ constexpr std::size_t sample_format_of(DType dtype) {
 
 /// What libtiff reads through.
 struct TiffAccess {
-  int descriptor;
+  InputFile file;
+  std::size_t position = 0;
   /// Null until the header has been read.
   TIFF* reader = nullptr;
 };

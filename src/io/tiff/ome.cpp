@@ -13,6 +13,7 @@
 #include "io/location.hpp"
 #include "io/tiff/descriptions.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace fs = std::filesystem;
@@ -97,12 +98,12 @@ class OmeSet {
   [[nodiscard]] fs::path beside(const fs::path& name) const {
     if (name.empty() || name.is_absolute() || std::ranges::count(name, "..") > 0)
       refuse(
-          fmt::format("its OME-XML names '{}', which is no file within its folder", name.string()));
+          fmt::format("its OME-XML names '{}', which is no file within its folder", text_of(name)));
     fs::path path = own_->path.parent_path() / name;
     if (!is_regular_file(path))
       refuse(fmt::format(
           "it is one of a set of files, of which '{}' is missing; put them all in one folder",
-          name.string()));
+          text_of(name)));
     return path;
   }
 

@@ -15,6 +15,7 @@
 #include "io/tiff/descriptions.hpp"
 #include "io/tiff/directory.hpp"
 #include "io/tiff/libtiff.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -60,7 +61,7 @@ Hyperstack stack_of(const SaveRequest& request, const AxisOrder& slots) {
 
 std::string description_for(const SaveRequest& request, const Hyperstack& stack) {
   const DType dtype = stack.spec.dtype;
-  if (to_lower(request.path.stem().string()).ends_with(".ome") && fits_ome(dtype))
+  if (to_lower(text_of(request.path.stem())).ends_with(".ome") && fits_ome(dtype))
     return format_ome(stack);
   return fits_imagej(dtype) ? format_imagej(stack) : format_shaped(stack);
 }

@@ -81,7 +81,7 @@ template <class Name, std::size_t Count>
 double in_own_unit(double value, std::string_view word,
                    const std::array<Spelling<Name>, Count>& spellings, Name& own) {
   const std::string lower = to_lower(std::string(word));
-  const auto* const found = std::ranges::find_if(spellings, [&](const Spelling<Name>& one) {
+  const auto found = std::ranges::find_if(spellings, [&](const Spelling<Name>& one) {
     return lower == one.word || (one.word.size() > 1 && lower == std::string(one.word) + 's');
   });
   if (found == spellings.end()) return value;

@@ -4,8 +4,10 @@
 #include <cstdlib>
 
 #include "functions.hpp"
+#include "ndcl/core/path.hpp"
 #include "options.hpp"
 #include "session.hpp"
+#include "system/files.hpp"
 
 namespace ndcl::matlab {
 namespace {
@@ -13,8 +15,8 @@ namespace {
 /// MATLAB's own functions for files take ~ for the home folder.
 std::string location_in(const Argument& argument) {
   const std::string text = argument.text();
-  const char* const home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe)
-  return text.starts_with("~/") && home != nullptr ? home + text.substr(1) : text;
+  const std::string home = text_of(system::home_folder());
+  return text.starts_with("~/") && !home.empty() ? home + text.substr(1) : text;
 }
 
 /// It reads at once, so that the variable keeps its values if the file is replaced.

@@ -154,7 +154,7 @@ Reduction::Reduction(const Call& call, std::size_t first,
   axes = has_dimensions ? call[first++].axes() : Axes{default_axis(x.shape())};
   if (axes.empty()) throw InputError("the list of dimensions is empty");
   for (; first < call.size(); ++first) {
-    const auto* const flag =
+    const auto flag =
         std::ranges::find_if(known, [&](std::string_view word) { return call[first].is(word); });
     if (flag == known.end()) call.end_at(first);
     flags.insert(*flag);

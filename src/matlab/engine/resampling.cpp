@@ -100,7 +100,7 @@ Value resized_along(const Value& image, int axis, std::size_t length, double sca
 }
 
 Outputs resized(const Call& call) {
-  const auto* const kernel = std::ranges::find_if(
+  const auto kernel = std::ranges::find_if(
       resizing_kernels, [&](const Kernel& one) { return call.size() < 3 || call[2].is(one.name); });
   if (kernel == resizing_kernels.end()) call.end_at(2);
   Value image = ranked(without_geometry(call[0].value()), 2);

@@ -23,9 +23,8 @@ function B = ndcl_command(A, steps, varargin)
   else
     [method, rest] = deal('', steps);
   end
-  words = [ndcl_environment(), words, options, {'--', source, result, strtrim([method, operands, ' ', rest])}];
-  words = cellfun(@quote, words, 'UniformOutput', false);
-  [status, printed] = in_posix_shell([sprintf('%s ', words{:}), '2>&1']);
+  words = [words, options, {'--', source, result, strtrim([method, operands, ' ', rest])}];
+  [status, printed] = ndcl_system('run', words);
   if status ~= 0
     error('ndcl:failed', '%s', strtrim(printed));
   end
@@ -114,18 +113,10 @@ function refuse_options()
   error('ndcl:input', 'ndcl: give steps and then pairs, as in ndcl(A, ''mean'', ''size'', 3)');
 end
 
-function [status, printed] = in_posix_shell(line)
-  % MATLAB starts the user's own shell, and tcsh reads quotes and 2>&1 differently.
-  % It leaves a variable as it is, so the line travels in one.
-  setenv('NDCL_LINE', line);
-  forget = onCleanup(@() setenv('NDCL_LINE', ''));
-  [status, printed] = system('/bin/sh -c ''eval "$NDCL_LINE"'' < /dev/null');
-end
-
 function path = command()
   % The one that was installed with this file, or else the one on PATH.
   path = fullfile(fileparts(mfilename('fullpath')), '..', '..', '..', 'bin', 'ndcl');
-  if exist(path, 'file') ~= 2
+  if exist(path, 'file') ~= 2 && exist([path, '.exe'], 'file') ~= 2
     path = 'ndcl';
   end
 end

@@ -4,9 +4,9 @@ function [library, server] = ndcl_engine()
 %   the drivers cannot use. So there the device has a process of its own.
 
   folder = fullfile(fileparts(mfilename('fullpath')), 'engine');
-  library = fullfile(folder, 'libndcl_engine.so');
+  library = fullfile(folder, ndcl_system('library', 'ndcl_engine'));
   if ~exist('OCTAVE_VERSION', 'builtin') || strcmp(getenv('NDCL_OWN_PROCESS'), '1')
     library = '';
   end
-  server = [ndcl_environment(), {fullfile(folder, 'ndcl_server')}];
+  server = ndcl_system('start', {fullfile(folder, 'ndcl_server')});
 end

@@ -6,6 +6,8 @@ function ndclsetup()
   previous = cd(folder);
   back = onCleanup(@() cd(previous));
   clear ndcl ndcl_mex
-  mex('-R2018a', 'mex/ndcl_mex.c', 'mex/link.c', 'mex/objects.c', 'mex/wire.c', '-ldl');
+  found = [dir('mex/*.c'); dir('mex/system/*/*.c')];
+  sources = fullfile({found.folder}, {found.name});
+  mex('-R2018a', '-output', 'ndcl_mex', sources{:});
   rehash();
 end

@@ -56,7 +56,7 @@ NDArray coordinates_of(const NDArray& trajectory) {
   NDArray coordinates = as_real_rows(trajectory);
   const Shape shape = coordinates.shape();
   const auto values = coordinates.read<double>();
-  const auto* const bad =
+  const auto bad =
       std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
   if (bad != values.end()) {
     throw UsageError(fmt::format(

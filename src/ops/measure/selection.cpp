@@ -9,6 +9,7 @@
 #include "array/lookup.hpp"
 #include "array/reduce_op.hpp"
 #include "core/promotion.hpp"
+#include "core/wide_real.hpp"
 #include "data/axes.hpp"
 #include "engines/count.hpp"
 #include "engines/extreme_place.hpp"
@@ -267,8 +268,7 @@ Array percentile_of(Array x, const std::vector<std::size_t>& axes, double percen
                     DType result) {
   const Array input = std::move(x);
   const ArraySpec spec{without_lengths(input.shape(), axes), result};
-  const auto share = static_cast<std::uint64_t>(
-      std::ceil(std::ldexp(static_cast<long double>(percent) / 100, 63)));
+  const auto share = (-floor(-WideReal(percent) * 0x1p63 / 100)).as<std::uint64_t>();
   const Selection selection{input.dtype(), result, share, nan};
   const std::size_t length = input.count() / std::max<std::size_t>(1, spec.shape.count());
   const detail::MemoryAxes memory = detail::own_axes(input);

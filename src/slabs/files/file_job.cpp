@@ -8,6 +8,7 @@
 #include "io/reader_state.hpp"
 #include "io/saving.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "slabs/files/output_files.hpp"
 
 namespace ndcl {
@@ -91,7 +92,7 @@ void FileJob::add_output(const std::string& name, ArrayWriter writer) {
       continue;
     throw UsageError(fmt::format("{} would be saved over {} in '{}'; give each a place of its own",
                                  name, other.name.empty() ? "the result" : other.name,
-                                 path.string()));
+                                 text_of(path)));
   }
   if (!is_shared) check_keepable(writer.location(), name, writer.options());
   Output output{name, std::move(writer)};

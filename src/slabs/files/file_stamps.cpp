@@ -1,14 +1,12 @@
 #include "slabs/files/file_stamps.hpp"
 
-#include <sys/stat.h>
-
 #include "io/location.hpp"
 
 namespace ndcl::detail {
 
 void FileStamps::add(const std::filesystem::path& path) {
   const auto note = [&](const std::filesystem::path& one) {
-    stamps_.try_emplace(one, stamp_of(one));
+    stamps_.try_emplace(one, system::version_of(one));
   };
   std::error_code failure;
   for (const auto& entry : std::filesystem::directory_iterator(path, failure)) note(entry.path());
@@ -22,17 +20,9 @@ void FileStamps::add(const std::filesystem::path& path) {
 
 void FileStamps::check() const {
   for (const auto& [path, stamp] : stamps_) {
-    if (stamp_of(path) != stamp)
+    if (system::version_of(path) != stamp)
       refuse_read(path, "it has changed since it was opened; open it again");
   }
-}
-
-FileStamps::Stamp FileStamps::stamp_of(const std::filesystem::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return {};
-  std::error_code absent;
-  return {static_cast<std::int64_t>(status.st_ino), status.st_size,
-          static_cast<std::int64_t>(last_write_time(path, absent).time_since_epoch().count())};
 }
 
 }  // namespace ndcl::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <filesystem>
 #include <map>
+
+#include "system/files.hpp"
 
 namespace ndcl::detail {
 
@@ -19,11 +19,7 @@ class FileStamps {
   void check() const;
 
  private:
-  using Stamp = std::array<std::int64_t, 3>;
-
-  static Stamp stamp_of(const std::filesystem::path& path);
-
-  std::map<std::filesystem::path, Stamp> stamps_;
+  std::map<std::filesystem::path, system::FileVersion> stamps_;
 };
 
 }  // namespace ndcl::detail

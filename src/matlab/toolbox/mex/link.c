@@ -1,68 +1,44 @@
-#define _GNU_SOURCE 1
-
 #include "link.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "wire.h"
 
-static void (*serve_here)(const struct NdclRequest*, struct NdclHost*);
+enum { longest_folder = 4096 };
+
+typedef void Serve(const struct NdclRequest*, struct NdclHost*);
+static Serve* serve_here;
 
 static struct Server {
-  pid_t process;
+  struct NdclChild child;
   struct NdclWire wire;
   /// Ctrl-C leaves a call at any of the host's functions. These say what is then left of its reply.
   bool owes_reply;
   uint64_t unread;
-  char folder[PATH_MAX];
+  char folder[longest_folder];
 } server;
 
 bool ndcl_is_linked(void) {
-  return serve_here != NULL || server.process != 0;
+  return serve_here != NULL || server.child.process != 0;
 }
 
 bool ndcl_load_engine(const char* library) {
-  // It stays loaded, since `clear all` would take the drivers from under their own threads.
-  void* const engine = dlopen(library, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  if (engine != NULL) *(void**)&serve_here = dlsym(engine, "ndcl_serve");
+  serve_here = (Serve*)ndcl_load_function(library, "ndcl_serve");
   return serve_here != NULL;
 }
 
-bool ndcl_start_server(char* const words[]) {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) return false;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], ndcl_server_socket);
-  pid_t process = 0;
-  const bool has_started = posix_spawn(&process, words[0], &actions, NULL, words, environ) == 0;
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (has_started) {
-    server = (struct Server){.process = process, .wire.socket = ends[0]};
-  } else {
-    close(ends[0]);
-  }
-  return has_started;
+bool ndcl_start_server(const char* const words[]) {
+  struct NdclChild child;
+  if (ndcl_start(&child, words, NULL) != 0) return false;
+  server = (struct Server){.child = child, .wire.link = child.link};
+  return true;
 }
 
 void ndcl_unlink(void) {
   if (serve_here != NULL) serve_here(&(struct NdclRequest){0}, NULL);
   serve_here = NULL;
-  if (server.process == 0) return;
-  if (server.owes_reply) kill(server.process, SIGINT);
-  // A forked copy of this process may have the socket too, so closing it would not do.
-  shutdown(server.wire.socket, SHUT_RDWR);
-  close(server.wire.socket);
-  waitpid(server.process, NULL, 0);
-  server.process = 0;
+  // The end of the link also interrupts what the server does.
+  if (server.child.process != 0) ndcl_finish(&server.child);
 }
 
 static bool send_request(const struct NdclRequest* request) {
@@ -77,8 +53,8 @@ static bool send_request(const struct NdclRequest* request) {
 
 /// The names of files are relative to the folder that the user has changed to.
 static bool send_folder(void) {
-  char folder[PATH_MAX];
-  if (getcwd(folder, sizeof folder) == NULL) folder[0] = '\0';
+  char folder[longest_folder];
+  ndcl_current_folder(folder, sizeof folder);
   if (strcmp(folder, server.folder) == 0) return true;
   const struct NdclItem item = {.kind = ndcl_folder, .bytes = strlen(folder) + 1, .data = folder};
   memcpy(server.folder, folder, item.bytes);
@@ -102,10 +78,10 @@ static bool receive_reply(struct NdclHost* host) {
 
 static bool end_interrupted_call(void) {
   if (!server.owes_reply) return true;
-  kill(server.process, SIGINT);
   const uint64_t unread = server.unread;
   server.unread = 0;
-  return ndcl_get(&server.wire, NULL, unread) && receive_reply(NULL);
+  return send_request(&(struct NdclRequest){0}) && ndcl_get(&server.wire, NULL, unread) &&
+         receive_reply(NULL);
 }
 
 bool ndcl_ask(const struct NdclRequest* request, struct NdclHost* host) {

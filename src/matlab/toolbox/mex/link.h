@@ -10,7 +10,7 @@
 bool ndcl_is_linked(void);
 bool ndcl_load_engine(const char* library);
 /// Takes a command's words, which end with null.
-bool ndcl_start_server(char* const words[]);
+bool ndcl_start_server(const char* const words[]);
 void ndcl_unlink(void);
 
 /// As `ndcl_serve`. It gives false if the server has ended.

@@ -23,6 +23,14 @@ static const struct {
     {mxSINGLE_CLASS, "single", 4},   {mxDOUBLE_CLASS, "double", 8}};
 enum { real_types = sizeof classes / sizeof *classes, to_complex = 2 };
 
+static char* utf8_of(const mxArray* text) {
+#ifdef HAVE_OCTAVE
+  return mxArrayToString(text);
+#else
+  return mxArrayToUTF8String(text);
+#endif
+}
+
 static mxArray* call(const char* function, const mxArray* argument) {
   mxArray* result = NULL;
   mexCallMATLAB(1, &result, 1, (mxArray**)&argument, function);
@@ -53,14 +61,14 @@ static struct NdclItem array_item(const mxArray* value) {
 
 static struct NdclItem item_of(const mxArray* value, bool takes_sparse) {
   if (mxIsSparse(value) && !takes_sparse) return text_item(ndcl_other, "sparse matrix");
-  if (mxIsChar(value)) return text_item(ndcl_text, mxArrayToString(value));
+  if (mxIsChar(value)) return text_item(ndcl_text, utf8_of(value));
   if (mxIsNumeric(value) || mxIsLogical(value)) return array_item(value);
   if (mxIsClass(value, "ndclArray")) {
     return (struct NdclItem){.kind = ndcl_handle,
                              .bytes = sizeof(uint64_t),
                              .data = mxGetData(call("ndcl_handle", value))};
   }
-  if (mxIsClass(value, "string")) return text_item(ndcl_text, mxArrayToString(call("char", value)));
+  if (mxIsClass(value, "string")) return text_item(ndcl_text, utf8_of(call("char", value)));
   return text_item(ndcl_other, mxGetClassName(value));
 }
 
@@ -150,10 +158,10 @@ static void open_engine(void) {
   mxArray* places[2];
   mexCallMATLAB(2, places, 0, NULL, "ndcl_engine");
   mexAtExit(close_engine);
-  if (!mxIsEmpty(places[0]) && ndcl_load_engine(mxArrayToString(places[0]))) return;
+  if (!mxIsEmpty(places[0]) && ndcl_load_engine(utf8_of(places[0]))) return;
   const size_t count = mxGetNumberOfElements(places[1]);
-  char** const words = mxCalloc(count + 1, sizeof *words);
-  for (size_t i = 0; i < count; ++i) words[i] = mxArrayToString(mxGetCell(places[1], i));
+  const char** const words = mxCalloc(count + 1, sizeof *words);
+  for (size_t i = 0; i < count; ++i) words[i] = utf8_of(mxGetCell(places[1], i));
   if (!ndcl_start_server(words)) mexErrMsgIdAndTxt("ndcl:engine", "cannot start %s", words[0]);
 }
 

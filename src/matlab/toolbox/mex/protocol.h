@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "system/process.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -41,7 +43,8 @@ struct NdclItem {
 };
 
 /// The first item names the function. A handle in its place is released, and a request without
-/// items closes the devices. Those two have no reply.
+/// items closes the devices. Those two have no reply. To a server, the second only interrupts the
+/// request before it.
 struct NdclRequest {
   uint32_t outputs;
   uint32_t count;
@@ -56,8 +59,7 @@ struct NdclHost {
   void (*poll)(void);
 };
 
-__attribute__((visibility("default"))) void ndcl_serve(const struct NdclRequest* request,
-                                                       struct NdclHost* host);
+NDCL_LOADABLE void ndcl_serve(const struct NdclRequest* request, struct NdclHost* host);
 
 #ifdef __cplusplus
 }

@@ -1,21 +1,19 @@
-// The socket between the MEX file and the server. Each function gives false once that is closed.
+// The link between the MEX file and the server. Each function gives false once that is closed.
 
 #ifndef NDCL_WIRE_H
 #define NDCL_WIRE_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/// Where the server finds its end.
-enum { ndcl_server_socket = 3 };
-
 /// It gathers small items, so that a request or a reply takes one system call at each end.
 struct NdclWire {
-  int socket;
+  intptr_t link;
   size_t unsent;
   size_t taken;
   size_t received;

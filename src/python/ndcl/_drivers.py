@@ -1,0 +1,33 @@
+"""Tells the library, in this process and those that it starts, where pip has put a CPU's driver.
+
+It imports nothing of ndcl, since it must run first, and also runs before the command.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+
+def _installed(pattern: str) -> Iterator[Path]:
+    for folder in [PACKAGE.parent, *map(Path, sys.path), Path(sys.prefix)]:
+        yield from folder.glob(pattern)
+
+
+def _add_to_path(folder: Path) -> None:
+    folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    if str(folder) not in folders:
+        os.environ["PATH"] = os.pathsep.join([*folders, str(folder)])
+
+
+if sys.platform == "win32":
+    os.add_dll_directory(str(PACKAGE / "bin"))
+    if driver := next(_installed("Library/bin/intelocl64.dll"), None):
+        os.environ.setdefault("NDCL_CPU_DRIVER", str(driver))
+        # Without another driver, the only OpenCL.dll is here too.
+        os.add_dll_directory(str(driver.parent))
+        _add_to_path(driver.parent)
+elif driver := next(_installed("pyopencl/.libs/libpocl*.so"), None):
+    os.environ.setdefault("NDCL_CPU_DRIVER", str(driver))
