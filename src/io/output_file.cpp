@@ -1,9 +1,6 @@
 #include "io/output_file.hpp"
 #include "io/input_file.hpp"
 
-#include <isa-l/igzip_lib.h>
-
-#include <memory>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -66,31 +63,7 @@ void OutputFile::write_at(std::size_t offset, std::span<const std::byte> bytes) 
 }
 
 void OutputFile::append_deflated(Wrapper wrapper, const std::function<void(const Sink&)>& produce) {
-  const auto stream = std::make_unique<isal_zstream>();
-  std::vector<std::uint8_t> work(ISAL_DEF_LVL2_DEFAULT);
-  isal_deflate_init(stream.get());
-  stream->level = 2;
-  stream->level_buf = work.data();
-  stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
-  stream->gzip_flag = wrapper == Wrapper::gzip ? IGZIP_GZIP : IGZIP_ZLIB;
-
-  std::vector<std::byte> packed(std::size_t{1} << 20);
-  const auto pump = [&](std::span<const std::byte> piece) {
-    stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(piece.data()));
-    stream->avail_in = static_cast<std::uint32_t>(piece.size());
-    do {
-      stream->next_out = reinterpret_cast<std::uint8_t*>(packed.data());
-      stream->avail_out = static_cast<std::uint32_t>(packed.size());
-      if (isal_deflate(stream.get()) != COMP_OK) refuse_incomplete("it could not be compressed");
-      append(std::span(packed).first(packed.size() - stream->avail_out));
-    } while (stream->avail_out == 0);
-  };
-  produce([&](std::span<const std::byte> bytes) {
-    for (std::size_t at = 0; at < bytes.size(); at += packed.size())
-      pump(bytes.subspan(at, std::min(packed.size(), bytes.size() - at)));
-  });
-  stream->end_of_stream = 1;
-  while (stream->internal_state.state != ZSTATE_END) pump(std::span(packed).first(0));
+  deflate_stream(wrapper, produce, [&](std::span<const std::byte> bytes) { append(bytes); });
 }
 
 void OutputFile::close() try { open_.close(); } catch (const std::system_error& error) {

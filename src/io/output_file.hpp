@@ -5,13 +5,11 @@
 #include <string_view>
 
 #include "core/atomic_file.hpp"
+#include "io/deflate.hpp"
 
 namespace ndcl {
 
 class InputFile;
-
-/// Takes the next bytes of a file.
-using Sink = std::function<void(std::span<const std::byte>)>;
 
 inline std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span(text));
@@ -46,7 +44,6 @@ class OutputFile {
   void write_at(std::size_t offset, std::span<const std::byte> bytes) const;
 
   /// Appends, deflated, all that `produce` gives to the sink.
-  enum class Wrapper { zlib, gzip };
   void append_deflated(Wrapper wrapper, const std::function<void(const Sink&)>& produce);
 
   /// Some file systems report a full disk only on closing, which `commit` does if need be.

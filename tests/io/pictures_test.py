@@ -177,3 +177,10 @@ def test_imagejs_curves(ndcl, loaded, entries, curve):
         assert "calibration function" in ndcl("convert", "a.tif", "b.npy", status=1).stderr
     else:
         assert np.allclose(loaded("a.tif"), curve(values.astype(float)), 1e-6)
+
+
+def test_a_png_of_several_pieces_is_filtered_across_them(ndcl):
+    values = np.random.default_rng(1).integers(0, 1 << 16, (1500, 1501), np.uint16)
+    np.save("in.npy", values)
+    ndcl("run", "in.npy", "out.png")
+    assert np.array_equal(np.asarray(Image.open("out.png")), values)

@@ -98,8 +98,7 @@ void append_v5(OutputFile& file, const NamedValues& variable, bool compress) {
   }
   const std::size_t start = file.size();
   file.append(bytes_of(tag(miCOMPRESSED, 0)));
-  file.append_deflated(OutputFile::Wrapper::zlib,
-                       [&](const Sink& sink) { emit_matrix(sink, variable); });
+  file.append_deflated(Wrapper::zlib, [&](const Sink& sink) { emit_matrix(sink, variable); });
   file.write_at(start, bytes_of(tag(miCOMPRESSED, file.size() - start - mat_tag_bytes)));
 }
 

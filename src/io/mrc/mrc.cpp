@@ -194,7 +194,7 @@ void pack_mrc(const SaveRequest& request, const PartReader& values) {
   if (plain.finish) plain.finish(plain.file->temporary().path());
   const InputFile unpacked(plain.file->temporary().path());
   OutputFile file(request.path);
-  file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
+  file.append_deflated(Wrapper::gzip, [&](const Sink& sink) {
     constexpr std::size_t piece = std::size_t{1} << 20;
     for (std::size_t at = 0; at < unpacked.size(); at += piece)
       sink(bytes_of(unpacked.text(at, std::min(piece, unpacked.size() - at))));

@@ -143,7 +143,7 @@ Blank begin_nifti(const SaveRequest& request) {
 void pack_nifti(const SaveRequest& request, const PartReader& values) {
   const NiftiStart start = start_nifti(request);
   OutputFile file(request.path);
-  file.append_deflated(OutputFile::Wrapper::gzip, [&](const Sink& sink) {
+  file.append_deflated(Wrapper::gzip, [&](const Sink& sink) {
     sink(bytes_of(start.header));
     request.read_in_order(start.order, values, sink);
   });

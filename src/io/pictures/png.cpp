@@ -1,11 +1,13 @@
 // PNG as height x width x channels. libpng's simplified calls would apply gamma to the values.
 
 #include <fmt/format.h>
+#include <libdeflate.h>
 #include <png.h>
 
 #include <csetjmp>
 #include <memory>
 
+#include "core/arithmetic.hpp"
 #include "data/axis_order.hpp"
 #include "io/deflate.hpp"
 #include "io/elements.hpp"
@@ -18,39 +20,33 @@
 namespace ndcl {
 namespace {
 
+constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
 /// libpng's own limit.
 constexpr std::size_t max_side = PNG_USER_WIDTH_MAX;
 
 /// libpng's state for one picture.
-class Codec {
+class Decoder {
  public:
-  enum class Way { read, write };
-
-  Codec(Way way, const std::filesystem::path& path)
-      : way_(way), file_(system::open_stream(path, way == Way::write)) {
-    const auto create = way == Way::read ? png_create_read_struct : png_create_write_struct;
-    png = create(PNG_LIBPNG_VER_STRING, &error, on_error, on_warning);
+  explicit Decoder(const std::filesystem::path& path) : file_(system::open_stream(path, false)) {
+    png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &error, on_error, on_warning);
     info = png_create_info_struct(png);
     if (file_) png_init_io(png, file_.get());
   }
-  Codec(const Codec&) = delete;
-  Codec& operator=(const Codec&) = delete;
-  ~Codec() {
-    way_ == Way::read ? png_destroy_read_struct(&png, &info, nullptr)
-                      : png_destroy_write_struct(&png, &info);
-  }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { png_destroy_read_struct(&png, &info, nullptr); }
 
   /// libpng leaves `calls` by longjmp, so they must make nothing that has a destructor.
   bool attempt(const auto& calls) {
     if (!file_ || info == nullptr) return false;
     if (setjmp(png_jmpbuf(png)) != 0) return false;
     calls();
-    return way_ == Way::read || std::fflush(file_.get()) == 0;
+    return true;
   }
 
   png_structp png;
   png_infop info;
-  std::string error = "an input or output error";
+  std::string error = "an input error";
 
  private:
   static void on_error(png_structp png, png_const_charp message) {
@@ -65,22 +61,20 @@ class Codec {
     if (text.starts_with("IDAT: ") && !is_surplus) on_error(png, message);
   }
 
-  Way way_;
   system::Stream file_;
 };
 
-std::vector<png_bytep> rows_in(std::span<const std::byte> pixels, std::size_t count) {
+std::vector<png_bytep> rows_in(std::span<std::byte> pixels, std::size_t count) {
   std::vector<png_bytep> rows(count);
   for (std::size_t row = 0; row < count; ++row)
-    rows[row] =
-        reinterpret_cast<png_bytep>(const_cast<std::byte*>(&pixels[pixels.size() / count * row]));
+    rows[row] = reinterpret_cast<png_bytep>(&pixels[pixels.size() / count * row]);
   return rows;
 }
 
 /// libpng would find a cut only after the pixels had been allocated.
 void check_chunks(const InputFile& file) {
   constexpr std::size_t frame_bytes = 12;
-  if (file.text(0, 8) != "\x89PNG\r\n\x1a\n") file.refuse("it is not a PNG file");
+  if (file.text(0, signature.size()) != signature) file.refuse("it is not a PNG file");
   for (std::size_t at = 8;; at += frame_bytes + file.number(at, 4, std::endian::big)) {
     file.require(at, frame_bytes);
     if (file.text(at + 4, 4) == "IEND") return;
@@ -109,18 +103,65 @@ std::optional<AxisOrder> picture_order(const Shape& shape, const Geometry& geome
   return order && is_third(order->back()) ? std::nullopt : order;
 }
 
+std::string big_endian(std::size_t number) {
+  return {static_cast<char>(number >> 24), static_cast<char>(number >> 16),
+          static_cast<char>(number >> 8), static_cast<char>(number)};
+}
+
+void append_chunk(OutputFile& file, std::string_view type, std::span<const std::byte> bytes) {
+  std::uint32_t sum = libdeflate_crc32(0, type.data(), type.size());
+  if (!bytes.empty()) sum = libdeflate_crc32(sum, bytes.data(), bytes.size());
+  file.append(bytes_of(big_endian(bytes.size()).append(type)));
+  file.append(bytes);
+  file.append(bytes_of(big_endian(sum)));
+}
+
+/// Gives each row as its difference from the one above. To try all five of PNG's filters would take
+/// longer than to deflate it.
+class RowFilter {
+ public:
+  RowFilter(std::size_t row_bytes, int depth) : depth_(depth), above_(row_bytes) {}
+
+  std::span<const std::byte> operator()(std::span<const std::byte> rows) {
+    const std::size_t length = above_.size();
+    const std::size_t pitch = 1 + (depth_ == 1 ? divide_up(length, 8) : length);
+    filtered_.assign(rows.size() / length * pitch, 0);
+    const auto* row = reinterpret_cast<const std::uint8_t*>(rows.data());
+    const std::uint8_t* above = above_.data();
+    for (std::size_t start = 0; start < filtered_.size(); start += pitch) {
+      filtered_[start] = depth_ == 1 ? PNG_FILTER_VALUE_NONE : PNG_FILTER_VALUE_UP;
+      std::uint8_t* const to = &filtered_[start + 1];
+      if (depth_ == 1) {
+        for (std::size_t i = 0; i < length; ++i) to[i / 8] |= row[i] << (7 - i % 8);
+      } else {
+        std::transform(row, row + length, above, to, std::minus<std::uint8_t>());
+        if (depth_ == 16)
+          to_native_order(std::as_writable_bytes(std::span(to, length)), 2, std::endian::big);
+      }
+      above = std::exchange(row, row + length);
+    }
+    std::copy_n(above, length, above_.begin());
+    return std::as_bytes(std::span(filtered_));
+  }
+
+ private:
+  int depth_;
+  std::vector<std::uint8_t> above_;
+  std::vector<std::uint8_t> filtered_;
+};
+
 }  // namespace
 
 StoredArray open_png(const std::filesystem::path& path) {
   const auto file = std::make_shared<InputFile>(path);
   check_chunks(*file);
-  const auto codec = std::make_shared<Codec>(Codec::Way::read, path);
+  const auto decoder = std::make_shared<Decoder>(path);
   const auto attempt = [=](const auto& calls) {
-    if (!codec->attempt(calls))
-      file->refuse(fmt::format("it is damaged ({}); copy or save it again", codec->error));
+    if (!decoder->attempt(calls))
+      file->refuse(fmt::format("it is damaged ({}); copy or save it again", decoder->error));
   };
-  png_structp png = codec->png;
-  png_infop info = codec->info;
+  png_structp png = decoder->png;
+  png_infop info = decoder->info;
 
   attempt([&] { png_read_info(png, info); });
   const Shape sides{png_get_image_height(png, info), png_get_image_width(png, info)};
@@ -167,28 +208,22 @@ void pack_png(const SaveRequest& request, const PartReader& values) {
                    "use the step cast, or .tif, or make a picture of it");
   }
   const int depth = is_bool && shape[2] == 1 ? 1 : 8 * static_cast<int>(size_of(spec.dtype));
-  std::vector<std::byte> pixels;
-  pixels.reserve(spec.bytes());
-  request.read_in_order({order->rbegin(), order->rend()}, values,
-                        [&](std::span<const std::byte> bytes) {
-                          pixels.insert(pixels.end(), bytes.begin(), bytes.end());
-                        });
-  std::vector<png_bytep> rows = rows_in(pixels, shape[0]);
-
+  // libpng could write it too, but its zlib takes several times as long.
   OutputFile file(request.path);
-  Codec codec(Codec::Way::write, file.temporary().path());
-  const bool is_written = codec.attempt([&] {
-    png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]),
-                 static_cast<png_uint_32>(shape[0]), depth, colour_types.at(shape[2] - 1),
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_compression_level(codec.png, deflate_level);
-    // Trying all five filters on each row takes as long as deflating it.
-    if (depth > 1) png_set_filter(codec.png, 0, PNG_FILTER_UP);
-    png_set_rows(codec.png, codec.info, rows.data());
-    png_write_png(codec.png, codec.info, PNG_TRANSFORM_PACKING | PNG_TRANSFORM_SWAP_ENDIAN,
-                  nullptr);
-  });
-  if (!is_written) file.refuse_incomplete(codec.error);
+  file.append(bytes_of(signature));
+  append_chunk(file, "IHDR",
+               bytes_of(big_endian(shape[1]) + big_endian(shape[0]) +
+                        std::string{static_cast<char>(depth),
+                                    static_cast<char>(colour_types.at(shape[2] - 1)), 0, 0, 0}));
+  RowFilter filter(shape[1] * shape[2] * size_of(spec.dtype), depth);
+  const auto produce = [&](const Sink& sink) {
+    request.read_in_order({order->rbegin(), order->rend()}, values,
+                          [&](std::span<const std::byte> rows) { sink(filter(rows)); },
+                          {.axes = 2});
+  };
+  deflate_stream(Wrapper::zlib, produce,
+                 [&](std::span<const std::byte> bytes) { append_chunk(file, "IDAT", bytes); });
+  append_chunk(file, "IEND", {});
   file.commit();
 }
 
