@@ -1,11 +1,13 @@
-// A radix sort of long rows on a GPU, by 8 bits of the keys in a round. A work group takes a part
-// of a row, and none waits for another. The first round reads values and the last writes results.
-// Macros: GROUP, the items of a group; RUN, the records that each has of a tile; and those of
-// sort_key.cl.
+// A radix sort of long rows on a GPU, by 8 bits of the keys in a round (Adinets and Merrill, 2022).
+// One trip counts the digits of all rounds. In a round each work group moves a tile, and learns
+// from the tallies of the earlier tiles where to. The first round reads values and the last writes
+// results. Macros: GROUP, the items of a group; RUN, the records that each has of a tile; VOTES,
+// if the warps are NVIDIA's; and those of sort_key.cl.
 #include <ndcl/core/group_scan.cl>
 #include <ndcl/engines/sort_key.cl>
 
 #define DIGITS 256
+#define ROUNDS (int)sizeof(BITS)
 #define TILE (GROUP * RUN)
 // Items that rank their records together.
 #define WARP MINIMUM(GROUP, 32)
@@ -17,147 +19,159 @@
 #define EACH_WARP UNROLL_FOR_REGISTERS for (int w = 0; w < WARPS; ++w)
 #define EACH_OF_RUN UNROLL_FOR_REGISTERS for (int j = 0; j < RUN; ++j)
 #define MEET barrier(CLK_LOCAL_MEM_FENCE)
-#if HAS_MANY_REGISTERS
-#define LOOP_OF_LOADS LOOP_HINT(unroll 16)
-#else
-#define LOOP_OF_LOADS ROLLED
-#endif
 
 typedef struct {
-  long length, parts, part_length;
+  long length, rows, tiles;
   ulong flip;
-  // With few parts, each adds up the counts of all. With few records, a round also counts them for
-  // the next, in a table for each round. Either saves a launch.
-  int has_few_parts, counts_ahead;
-  int shift, is_last;
+  int number;
+  // How often an item asks for a tally before it counts that tile itself.
+  int patience;
 } round_t;
 
-typedef struct {
-  long row, number, first, end;
-} part_t;
-
-INLINE part_t own_part(const round_t* round) {
-  const uint group = get_group_id(0), parts = round->parts;
-  const long row = group / parts, number = group % parts;
-  return (part_t){row, number, number * round->part_length,
-                  min(round->length, (number + 1) * round->part_length)};
+// The notes start as zeros. Each line has a number for each digit: first how many tiles each round
+// has handed out, then where the digits start in each row and round, and then each tile's tallies,
+// in two tables that the rounds take in turn.
+INLINE global uint* starts_in(global uint* notes, long row, int number) {
+  return notes + (1 + row * ROUNDS + number) * DIGITS;
 }
 
-// The counts of a row, so many rounds ahead: digits x parts if those are few, and else parts x
-// digits with their totals after them.
-INLINE global uint* table_of(global uint* counts, long row, int ahead, const round_t* round) {
-  const long table = round->counts_ahead ? row * sizeof(BITS) + round->shift / 8 + ahead : row;
-  return counts + table * DIGITS * (round->parts + 1);
-}
-
-INLINE long count_at(int digit, long part, const round_t* round) {
-  return round->has_few_parts ? part * DIGITS + digit : digit * round->parts + part;
+INLINE global uint* tallies_in(global uint* notes, long row, int number, const round_t* round) {
+  return starts_in(notes, round->rows, 0) + (2 * row + number % 2) * round->tiles * DIGITS;
 }
 
 // A record with a place has its key, and one without is its value.
-INLINE KEY digits_from(record_t record, const round_t* round) {
-  return (GIVES_ORDER ? FIRST_OF(record) : key_of(FIRST_OF(record), round->flip)) >> round->shift;
+INLINE KEY key_in(record_t record, const round_t* round) {
+  return GIVES_ORDER ? FIRST_OF(record) : key_of(FIRST_OF(record), round->flip);
 }
 
 INLINE int digit_of(record_t record, const round_t* round) {
-  return digits_from(record, round) % DIGITS;
+  return (key_in(record, round) >> 8 * round->number) % DIGITS;
 }
 
-// A warp has a stretch of the tile, and its items take turns along that. Beyond `count`, the
-// records have the last digit.
-INLINE void read_tile(record_t* records, global const uchar* from, long first, int count,
-                      const part_t* part, const round_t* round) {
-  const int item = get_local_id(0), slot = item / WARP * WARP * RUN + item % WARP;
-  const long index = part->row * round->length + first + slot;
+// So many records, a warp apart, from that place of a row on. Beyond its end they have the last
+// digit.
+INLINE void read_records(record_t* records, int count, global const uchar* from, long row,
+                         long place, const round_t* round) {
+#define EACH_READ UNROLL_FOR_REGISTERS for (int j = 0; j < count; ++j)
+  const long index = row * round->length + place;
+  const int left = min(round->length - place, (long)TILE);
   const record_t last = RECORD(GIVES_ORDER || IS_FLOATING ? (KEY)-1 : ~round->flip, 0);
-  if (GIVES_ORDER && round->shift == 0) {
+  if (GIVES_ORDER && round->number == 0) {
     global const BITS* const values = (global const BITS*)from + index;
-    EACH_OF_RUN records[j] = RECORD(j * WARP < count - slot ? values[j * WARP] : 0, 0);
-    EACH_OF_RUN {
+    EACH_READ records[j] = RECORD(j * WARP < left ? values[j * WARP] : 0, 0);
+    EACH_READ {
       const KEY key = key_of(FIRST_OF(records[j]), round->flip);
-      records[j] = j * WARP < count - slot ? RECORD(key, first + slot + j * WARP) : last;
+      records[j] = j * WARP < left ? RECORD(key, place + j * WARP) : last;
     }
   } else {
     global const record_t* const own = (global const record_t*)from + index;
-    EACH_OF_RUN records[j] = j * WARP < count - slot ? own[j * WARP] : last;
+    EACH_READ records[j] = j * WARP < left ? own[j * WARP] : last;
   }
 }
 
-kernel void count_digits(global const uchar* restrict from, global uint* restrict counts,
-                         round_t round) {
-  local uint own[DIGITS];
-  const part_t part = own_part(&round);
+// A warp has a stretch of the tile, and its items take turns along that.
+INLINE long first_place_in(long tile) {
   const int item = get_local_id(0);
-  EACH_OWN_DIGIT own[digit] = 0;
-  MEET;
-  ROLLED for (long first = part.first; first < part.end; first += TILE) {
-    record_t records[RUN];
-    read_tile(records, from, first, min((long)TILE, part.end - first), &part, &round);
-    EACH_OF_RUN atomic_inc(own + digit_of(records[j], &round));
-  }
-  MEET;
-  // What fills up the last tile has been counted too, but comes after all else.
-  ROLLED for (int ahead = 0; ahead < (round.counts_ahead ? sizeof(BITS) : 1); ++ahead) {
-    global uint* const table = table_of(counts, part.row, ahead, &round);
-    EACH_OWN_DIGIT table[count_at(digit, part.number, &round)] = ahead == 0 ? own[digit] : 0;
-  }
+  return tile * TILE + (item / WARP * WARP * RUN + item % WARP);
 }
 
 #define PLUS(a, b) ((a) + (b))
 GROUP_SCAN(scan_group, uint, PLUS)
 
-// A group replaces the counts of one digit by their sums over the earlier parts.
-kernel void sum_counts(global uint* counts, round_t round) {
-  local uint shared[2 * GROUP];
-  const int digit = get_group_id(0) % DIGITS, share = (round.parts + GROUP - 1) / GROUP;
-  global uint* const table = table_of(counts, get_group_id(0) / DIGITS, 0, &round);
-  global uint* const own = table + digit * round.parts;
-  const int first = get_local_id(0) * share, end = min(first + share, (int)round.parts);
-  uint sum = 0, all;
-  LOOP_OF_LOADS for (int i = first; i < end; ++i) sum += own[i];
-  sum = scan_group(sum, 0, &all, shared);
-  LOOP_OF_LOADS for (int i = first; i < end; ++i) sum += own[i], own[i] = sum - own[i];
-  if (first == 0) table[DIGITS * round.parts + digit] = all;
-}
-
-// Replaces the item's numbers, one for each of its digits, by the sums for all lower digits.
-INLINE void sum_lower_digits(uint* numbers, local uint* shared) {
+// The sum of the numbers of all digits below the item's own.
+INLINE uint sum_below(const uint* numbers, local uint* shared) {
   const int item = get_local_id(0);
   uint sum = 0, all;
   EACH_OWN_DIGIT sum += numbers[k];
-  sum = scan_group(sum, 0, &all, shared);
-  EACH_OWN_DIGIT sum += numbers[k], numbers[k] = sum - numbers[k];
+  return scan_group(sum, 0, &all, shared);
 }
 
-// Where the part's first record with each of the item's digits goes.
-INLINE void find_starts(uint* starts, global const uint* table, int part, const round_t* round,
-                        local uint* shared) {
-  const int item = get_local_id(0), parts = round->parts;
-  uint earlier[OWN_DIGITS];
-  EACH_OWN_DIGIT {
-    starts[k] = round->has_few_parts ? 0 : table[DIGITS * round->parts + digit];
-    earlier[k] = round->has_few_parts ? 0 : table[count_at(digit, part, round)];
-    LOOP_OF_LOADS for (int other = 0; other < (round->has_few_parts ? parts : 0); ++other) {
-      const uint count = table[other * DIGITS + digit];
-      starts[k] += count, earlier[k] += other < part ? count : 0;
+// The grid is rows x the groups that share one; PoCL 5 miscompiles the division that would find
+// both from one number. What fills up a row's last tile may be counted too, but comes after all
+// else.
+kernel void count_digits(global const uchar* restrict values, global uint* notes, round_t round) {
+  local uint counts[ROUNDS][DIGITS], shared[2 * GROUP];
+#define EACH_ROUND(loop) loop for (int number = 0; number < ROUNDS; ++number)
+  const int item = get_local_id(0);
+  const long row = get_group_id(0);
+  EACH_ROUND(ROLLED) EACH_OWN_DIGIT counts[number][digit] = 0;
+  MEET;
+  ROLLED for (long place = first_place_in(get_group_id(1)); place < round.length;
+              place += get_num_groups(1) * TILE) {
+    record_t records[RUN];
+    read_records(records, RUN, values, row, place, &round);
+    EACH_OF_RUN {
+      const KEY key = key_in(records[j], &round);
+      EACH_ROUND(UNROLL) atomic_inc(counts[number] + (key >> 8 * number) % DIGITS);
     }
   }
-  sum_lower_digits(starts, shared);
-  EACH_OWN_DIGIT starts[k] += earlier[k];
+  MEET;
+  EACH_ROUND(ROLLED) {
+    uint own[OWN_DIGITS];
+    EACH_OWN_DIGIT own[k] = counts[number][digit];
+    uint start = sum_below(own, shared);
+    EACH_OWN_DIGIT atomic_add(starts_in(notes, row, number) + digit, start), start += own[k];
+  }
+}
+
+// A tally is 0 until it is known. Then it is 1 more than the count of a digit in its tile, and
+// later RUNNING more than the count in that and all before.
+#define RUNNING (TILE + 2)
+// Tallies that an item asks for at once.
+#define LOOKS 4
+
+#if VOTES
+#define PEEK(tally) (*(volatile global uint*)(tally))
+#define POST(tally, value) (*(volatile global uint*)(tally) = (value))
+#else
+#define PEEK(tally) atomic_or(tally, 0)
+#define POST(tally, value) atomic_xchg(tally, value)
+#endif
+
+INLINE uint count_in_tile(int digit, global const uchar* from, long row, long tile,
+                          const round_t* round) {
+  uint count = 0;
+  ROLLED for (int i = 0; i < TILE; ++i) {
+    record_t record;
+    read_records(&record, 1, from, row, tile * TILE + i, round);
+    count += digit_of(record, round) == digit;
+  }
+  return count;
+}
+
+// OpenCL does not promise that another group goes on while this one waits, so no wait is needed for
+// the result: an item that runs out of patience counts the tile itself. Inlined, that loop gives
+// wrong counts on PoCL 3.1 unless all items take it.
+OUTLINED uint count_before_tile(int digit, global uint* tallies, global const uchar* from, long row,
+                                int tile, const round_t* round) {
+#define EACH_LOOK UNROLL_FOR_REGISTERS for (int i = 0; i < LOOKS; ++i)
+  uint sum = 0;
+  for (int tries = 0; tile > 0;) {
+    global uint* const nearest = tallies + (tile - 1L) * DIGITS + digit;
+    uint seen[LOOKS];
+    EACH_LOOK seen[i] = i < tile ? PEEK(nearest - i * DIGITS) : 0;
+    if (++tries > round->patience) seen[0] = 1 + count_in_tile(digit, from, row, tile - 1, round);
+    bool goes_on = true;
+    EACH_LOOK {
+      goes_on &= seen[i] > 0 && tile > 0;
+      if (!goes_on) continue;
+      sum += seen[i] - (seen[i] < RUNNING ? 1 : RUNNING);
+      tile = seen[i] < RUNNING ? tile - 1 : 0, tries = 0;
+    }
+  }
+  return sum;
 }
 
 // NVIDIA's warps can vote, and wait for each other alone.
-#if defined(__NV_CL_C_VERSION) && WARP == 32
-#define VOTES 1
+#if VOTES
 #define WARP_MEET __asm__ volatile("bar.warp.sync -1;" ::: "memory")
 #else
-#define VOTES 0
 #define WARP_MEET MEET
 #endif
 
-// Counts the warp's records by their digits, one of each item, and gives the count before the
-// item's own. `voters` has 0 for each digit.
-INLINE uint rank_in_warp(int digit, local uint* counts, local uint* voters) {
+// Each item of a warp takes the next slot for its digit, in the items' order. `voters` has 0 for
+// each digit.
+INLINE uint take_slot(int digit, local uint* next, local uint* voters) {
   const uint lane = 1U << get_local_id(0) % WARP;
 #if VOTES
   uint alike = -1;
@@ -175,83 +189,79 @@ INLINE uint rank_in_warp(int digit, local uint* counts, local uint* voters) {
   WARP_MEET;
   const uint alike = voters[digit];
 #endif
-  const uint rank = counts[digit] + popcount(alike & (lane - 1));
+  const uint slot = next[digit] + popcount(alike & (lane - 1));
   WARP_MEET;
   if (alike / 2 < lane) {
-    counts[digit] = rank + 1;
+    next[digit] = slot + 1;
     if (!VOTES) voters[digit] = 0;
   }
   WARP_MEET;
-  return rank;
+  return slot;
 }
 
 // Tiles are sorted in local memory first, so that neighbouring items write to neighbouring places.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sort_by_digit(
-    global const uchar* restrict from, global uchar* restrict to, global uint* counts,
+    global const uchar* restrict from, global uchar* restrict to, global uint* notes,
     round_t round) {
-  local union {
-    record_t records[TILE];
-    uint voters[WARPS][DIGITS];
-  } tile;
+  local record_t sorted[TILE];
   // First how many records each warp has with a digit, and then where in the tile they go.
-  local uint slots[WARPS][DIGITS];
+  local uint slots[WARPS][DIGITS], voters[WARPS][VOTES ? 1 : DIGITS];
   // From a slot of the tile to a place in the row.
-  local uint moves[DIGITS], shared[2 * GROUP];
-  const part_t part = own_part(&round);
+  local uint moves[DIGITS], shared[2 * GROUP], ticket;
   const int item = get_local_id(0), warp = item / WARP;
-  uint next[OWN_DIGITS];
-  find_starts(next, table_of(counts, part.row, 0, &round), part.number, &round, shared);
-
-  ROLLED for (long first = part.first; first < part.end; first += TILE) {
-    const int count = min((long)TILE, part.end - first);
-    record_t records[RUN];
-    read_tile(records, from, first, count, &part, &round);
-    if (!VOTES) MEET;
-    UNROLL_FOR_REGISTERS for (int digit = 0; digit < DIGITS; digit += WARP) {
-      slots[warp][digit + item % WARP] = 0;
-      if (!VOTES) tile.voters[warp][digit + item % WARP] = 0;
-    }
-    WARP_MEET;
-    uint ranks[RUN];
-    EACH_OF_RUN {
-      const int digit = digit_of(records[j], &round);
-      ranks[j] = rank_in_warp(digit, slots[warp], tile.voters[warp]) * DIGITS + digit;
-    }
-    MEET;
-
-    uint starts[OWN_DIGITS];
-    EACH_OWN_DIGIT {
-      starts[k] = 0;
-      EACH_WARP starts[k] += slots[w][digit];
-    }
-    sum_lower_digits(starts, shared);
-    EACH_OWN_DIGIT {
-      uint slot = starts[k];
-      moves[digit] = next[k] - slot;
-      EACH_WARP slot += slots[w][digit], slots[w][digit] = slot - slots[w][digit];
-      next[k] += slot - starts[k];
-    }
-    MEET;
-    EACH_OF_RUN tile.records[slots[warp][ranks[j] % DIGITS] + ranks[j] / DIGITS] = records[j];
-    MEET;
-
-    const long row = part.row * round.length;
-    EACH_OF_RUN {
-      const int slot = j * GROUP + item;
-      const record_t record = tile.records[slot];
-      const uint place = moves[digit_of(record, &round)] + slot;
-#if GIVES_ORDER
-      if (slot < count && round.is_last) ((global long*)to + row)[place] = record.y;
-#endif
-      if (slot < count && !(GIVES_ORDER && round.is_last))
-        ((global record_t*)to + row)[place] = record;
-    }
-    global uint* const ahead = table_of(counts, part.row, 1, &round);
-    ROLLED for (int slot = item; round.counts_ahead && !round.is_last && slot < count;
-                slot += GROUP) {
-      const KEY digits = digits_from(tile.records[slot], &round);
-      const uint number = (moves[digits % DIGITS] + slot) / (uint)round.part_length;
-      atomic_inc(ahead + number * DIGITS + digits / DIGITS % DIGITS);
-    }
+  // In whatever order groups start, those of the earlier tiles then have.
+  if (item == 0) ticket = atomic_inc(notes + round.number);
+  EACH_OWN_DIGIT EACH_WARP {
+    slots[w][digit] = 0;
+    if (!VOTES) voters[w][digit] = 0;
   }
+  MEET;
+  const uint row = ticket / (uint)round.tiles, tile = ticket % (uint)round.tiles;
+  record_t records[RUN];
+  read_records(records, RUN, from, row, first_place_in(tile), &round);
+  EACH_OF_RUN atomic_inc(slots[warp] + digit_of(records[j], &round));
+  MEET;
+
+  global uint* const tallies = tallies_in(notes, row, round.number, &round);
+  const long own = (long)tile * DIGITS;
+  uint counts[OWN_DIGITS];
+  EACH_OWN_DIGIT {
+    counts[k] = 0;
+    EACH_WARP counts[k] += slots[w][digit];
+    POST(tallies + own + digit, 1 + counts[k]);
+    tallies_in(notes, row, round.number + 1, &round)[own + digit] = 0;
+  }
+  uint slot = sum_below(counts, shared);
+  EACH_OWN_DIGIT {
+    moves[digit] = starts_in(notes, row, round.number)[digit] - slot;
+    EACH_WARP slot += slots[w][digit], slots[w][digit] = slot - slots[w][digit];
+  }
+  MEET;
+  EACH_OF_RUN {
+    sorted[take_slot(digit_of(records[j], &round), slots[warp], voters[warp])] = records[j];
+  }
+  EACH_OWN_DIGIT {
+    const uint before = count_before_tile(digit, tallies, from, row, tile, &round);
+    moves[digit] += before;
+    if (before + counts[k] <= UINT_MAX - RUNNING)
+      POST(tallies + own + digit, RUNNING + before + counts[k]);
+  }
+  MEET;
+
+  const long first = row * round.length;
+  const int count = min((long)TILE, round.length - (long)tile * TILE);
+  const bool gives_places = GIVES_ORDER && round.number == ROUNDS - 1;
+  EACH_OF_RUN {
+    const int slot = j * GROUP + item;
+    const record_t record = sorted[slot];
+    const uint place = moves[digit_of(record, &round)] + slot;
+#if GIVES_ORDER
+    if (slot < count && gives_places) ((global long*)to + first)[place] = record.y;
+#endif
+    if (slot < count && !gives_places) ((global record_t*)to + first)[place] = record;
+  }
+}
+
+kernel void clear_notes(global uint4* notes, ulong vectors) {
+  if (get_global_id(0) < vectors) notes[get_global_id(0)] = 0;
 }

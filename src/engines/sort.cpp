@@ -15,8 +15,8 @@ namespace {
 
 /// The host's side of `round_t` in kernels/engines/sort_digits.cl.
 struct SortingRound {
-  cl_ulong length, parts, part_length, flip;
-  cl_int has_few_parts, counts_ahead, shift, is_last;
+  cl_ulong length, rows, tiles, flip;
+  cl_int number, patience;
 };
 
 /// The host's side of `rows_t` and `guide_t` in kernels/engines/sort_buckets.cl.
@@ -176,56 +176,44 @@ class Sorter {
 
   [[nodiscard]] DigitKernels digit_kernels(std::size_t limit, std::size_t longest_run) const {
     const std::size_t group = std::bit_floor(limit);
-    const std::size_t room = local_room(app_) - (group / warp_items + 4) * digits * sizeof(cl_uint);
-    const std::size_t run = std::min(longest_run, std::bit_floor(room / group / record_bytes()));
+    const bool votes = app_.device().platform == "NVIDIA CUDA" && group >= warp_items;
+    const std::size_t tables = divide_up(group, warp_items) * (votes ? 1 : 2) + 4;
+    const std::size_t room = local_room(app_) - tables * digits * sizeof(cl_uint);
+    const std::size_t run = std::min(longest_run, room / group / record_bytes());
     Defines defines;
-    add_numbers(defines, {{"GROUP", group}, {"RUN", run}});
+    add_numbers(defines, {{"GROUP", group}, {"RUN", run}, {"VOTES", votes}});
     auto all = std::make_shared<detail::KernelSet>(kernels("engines/sort_digits.cl", defines));
     return {all, (*all)["sort_by_digit"], in_groups(group, group), run * group};
   }
 
   fusion::Value by_digits(const fusion::Value& input) {
-    constexpr std::size_t few_parts = 128;
-    const std::size_t count = result_.shape.count();
-    const bool is_small = count <= tuned(app_, "sort.most_counted_ahead", 1 << 19);
     // Short tiles spread a small array over the device.
-    const std::size_t run = is_small                  ? 8
-                            : lines_.length < 1 << 21 ? 16
-                                                      : tuned(app_, "sort.run", 32);
+    const std::size_t run = result_.shape.count() <= 1 << 19 ? 8
+                            : lines_.length < 1 << 21        ? 16
+                                                             : 32;
     const DigitKernels own = within_group_limit(
         app_, most_in_group, [&](std::size_t limit) { return digit_kernels(limit, run); });
-    // Neighbouring tiles that are under way together fill each other's lines of the cache.
+    const std::size_t rows = lines_.count();
     const std::size_t tiles = divide_up(lines_.length, own.tile);
-    const bool has_few_parts = is_small || tiles <= few_parts;
-    const std::size_t part_length = (has_few_parts ? divide_up(tiles, few_parts) : 1) * own.tile;
-    const SortingRound first{lines_.length,
-                             divide_up(lines_.length, part_length),
-                             part_length,
-                             flip(),
-                             has_few_parts,
-                             is_small,
-                             0,
-                             0};
-    const std::size_t rounds = size_of(dtype_);
+    const int rounds = as_int(size_of(dtype_));
+    const int patience = as_int(tuned(app_, "sort.patience", 1 << 12));
+    const SortingRound first{lines_.length, rows, tiles, flip(), 0, patience};
+    const std::size_t sharers =
+        std::min(tiles, divide_up(std::size_t{8} * app_.device().compute_units, rows));
+    const std::size_t notes = (1 + rows * (rounds + 2 * tiles)) * digits;
     const std::size_t group = own.grid.global.count();
-    const Grid parts = in_groups(first.parts * lines_.count() * group, group);
-    const Grid each_digit = in_groups(digits * lines_.count() * group, group);
     return long_rows_pass(
-        input, (is_small ? rounds : 1) * (first.parts + 1) * digits * lines_.count(), 0,
-        [=, all = own.all](const Stream& stream, const Buffers& buffers) {
+        input, notes, 0, [=, all = own.all](const Stream& stream, const Buffers& buffers) {
+          all->launch(stream, "clear_notes", notes / 4, buffers.counts, notes / 4);
+          (*all)["count_digits"].launch(stream, {Shape{rows * group, sharers}, Shape{group, 1}},
+                                        buffers.values, buffers.counts, first);
           cl::Buffer from = buffers.values;
-          for (std::size_t number = 0; number < rounds; ++number) {
-            SortingRound round = first;
-            round.shift = as_int(8 * number);
-            round.is_last = number + 1 == rounds;
-            const cl::Buffer& to = round.is_last != 0 ? buffers.results
-                                   : number % 2 == 0  ? buffers.records
-                                                      : buffers.spare;
-            if (number == 0 || !is_small)
-              (*all)["count_digits"].launch(stream, parts, from, buffers.counts, round);
-            if (!has_few_parts)
-              (*all)["sum_counts"].launch(stream, each_digit, buffers.counts, round);
-            (*all)["sort_by_digit"].launch(stream, parts, from, to, buffers.counts, round);
+          for (SortingRound round = first; round.number < rounds; ++round.number) {
+            const cl::Buffer& to = round.number + 1 == rounds ? buffers.results
+                                   : round.number % 2 == 0    ? buffers.records
+                                                              : buffers.spare;
+            (*all)["sort_by_digit"].launch(stream, in_groups(rows * tiles * group, group), from, to,
+                                           buffers.counts, round);
             from = to;
           }
         });

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "lines.hpp"
+#include "runtime/runtime.hpp"
 #include "support/catch.hpp"
 
 using namespace ndcl;
@@ -139,6 +140,13 @@ TEST_CASE("values that crowd together, or lie far apart, are sorted too") {
   NDArray sparse = drawn_below<float>(random, {600001}, 3, -1);
   sprinkle(random, sparse, {-0.0F, 1e30F, 1e-30F});
   check_sorted<float>(app, sparse, 0, true);
+}
+
+TEST_CASE("a sort's work groups need not wait for each other") {
+  const CLapp app(test_device(Treat::as_gpu));
+  detail::Runtime::of(app)->tuning.set("sort.patience", 0);
+  Random random(10);
+  check_order<float>(app, drawn_below<float>(random, {7000, 2}, 3000), 0, false);
 }
 
 TEST_CASE("complex values sort by their parts, as they lie") {

@@ -190,7 +190,6 @@ TEST_CASE("long lines are sorted and searched in parts", "[.simulated]") {
   device.max_work_group_size = 16;
   device.compute_units = 2;
   const CLapp app(device, {.profile = true, .cache_folder = ""});
-  detail::Runtime::of(app)->tuning.assign({{"sort.most_counted_ahead", 0}});
   Random random(1);
   const Array list(app,
                    random_array(random, {33'100}, is_cpu(app) ? DType::float32 : DType::uint8));
