@@ -13,13 +13,6 @@
 namespace ndcl {
 namespace {
 
-/// An argument whose values are there only while the pass runs.
-struct BoundTotals {
-  std::shared_ptr<const NDArray> array;
-
-  operator Argument() const { return *array; }
-};
-
 /// How a scan is shared out. See kernels/engines/scan.cl.
 class ScanLayout {
  public:
@@ -35,8 +28,9 @@ class ScanLayout {
       vectors_ = run / elements_;
       group_ = std::clamp(std::bit_ceil(divide_up(length, run)), warp_items, most_in_group);
       parts = divide_up(units * tuned(app, "scan.groups_per_unit", 8), inner * outer);
-      cut_.part_length =
-          round_up(std::max(divide_up(length, parts), 4 * group_ * run), group_ * run);
+      // A second launch takes as long as a few tiles.
+      if (length <= 4 * group_ * run) parts = 1;
+      cut_.part_length = round_up(divide_up(length, parts), group_ * run);
     } else {
       if (op == Running::sum) elements_ = vector_elements(app, size_of(dtype_));
       while (!is_cpu(app) && inner % elements_ != 0) elements_ /= 2;
@@ -58,7 +52,7 @@ class ScanLayout {
 
   /// `totals` are null if it gives them, or has one part.
   [[nodiscard]] detail::PassMaker maker(bool gives_totals,
-                                        const std::shared_ptr<NDArray>& totals) const {
+                                        const std::shared_ptr<const NDArray>& totals) const {
     return [=, *this](const CLapp& app, const detail::Hooks& hooks) {
       // Unsigned integers may wrap.
       const DType whole = size_of(dtype_) == 8 ? DType::uint64 : DType::uint32;
@@ -72,7 +66,7 @@ class ScanLayout {
       const Grid grid = group_ > 1 ? in_groups(cut_.lines.count() * cut_.parts * group, group)
                                    : kernel.grid(items_per_part() * cut_.parts,
                                                  cut_.lines.length < 256 && vectors_ == 1 ? 64 : 1);
-      return totals ? std::move(kernel).into_pass(grid, cut_, BoundTotals{totals})
+      return totals ? std::move(kernel).into_pass(grid, cut_, totals)
                     : std::move(kernel).into_pass(grid, cut_, cl::Buffer());
     };
   }

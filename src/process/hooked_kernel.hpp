@@ -31,7 +31,8 @@ class HookedKernel {
   void keep_rest_of_output() { overwrites_ = false; }
 
   /// A pass that launches the kernel with its input, if it loads one, its output, these arguments
-  /// and the hooks'. Arrays among them are the pass's own, and go to the device now.
+  /// and the hooks'. Arrays among them are the pass's own, and go to the device now. A shared
+  /// pointer is a stand-in: an operand if it is to const, and otherwise scratch.
   template <class... Own>
   PreparedPass into_pass(const Grid& grid, Own... own) && {
     PreparedPass pass{{}, std::move(source_), (keep(table_) + ... + keep(own))};
@@ -39,7 +40,7 @@ class HookedKernel {
                          const Stream& stream, const NDArray& input, NDArray& output) mutable {
       kernel.arguments_.clear();
       kernel.add_arrays(input, output);
-      std::apply([&](auto&... each) { kernel.launch(stream, grid, {each...}); }, kept);
+      std::apply([&](auto&... each) { kernel.launch(stream, grid, {shown(each)...}); }, kept);
     });
     return pass;
   }
@@ -57,6 +58,9 @@ class HookedKernel {
   HookedKernel(const CLapp& app, const Hooks& hooks, const fusion::HookCode& code,
                const Program& program);
 
+  static Argument shown(auto& argument) { return argument; }
+  static Argument shown(std::shared_ptr<const NDArray>& operand) { return *operand; }
+  static Argument shown(std::shared_ptr<NDArray>& scratch) { return overwrite(*scratch); }
   std::size_t keep(const auto& /*argument*/) const { return 0; }
   std::size_t keep(const NDArray& array) const;
   /// Each adds to `arguments_`.

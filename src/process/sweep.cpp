@@ -63,13 +63,6 @@ bool append(Launch& all, const Launch& map) {
   return true;
 }
 
-/// An array that shows the scratch while the pass runs.
-struct ShownScratch {
-  std::shared_ptr<NDArray> array;
-
-  operator Argument() const { return overwrite(*array); }
-};
-
 }  // namespace
 
 Sweep::Sweep(const fusion::Terms& terms, std::size_t maps, Launch launch, ShiftGraph graph,
@@ -164,8 +157,7 @@ PreparedPass Sweep::make(const CLapp& app, const Hooks& hooks,
   const Grid grid = in_groups(tiling_.groups * tiling_.group, tiling_.group);
   if (!is_cpu(app)) return std::move(kernel).into_pass(grid, argument);
   argument.streams = may_stream(app, hooks.output());
-  return std::move(kernel).into_pass(grid, argument, ShownScratch{std::move(scratch)},
-                                     tiling_.scratch_bytes);
+  return std::move(kernel).into_pass(grid, argument, std::move(scratch), tiling_.scratch_bytes);
 }
 
 }  // namespace ndcl::detail
