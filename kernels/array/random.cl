@@ -1,12 +1,34 @@
 // Random numbers as functions of a seed, the number of a draw, and an element's index.
 #pragma once
 
-#include <ndcl/core/real_functions.cl>
+#include <ndcl/core/prelude.cl>
 
+// A sine for angles within a quarter turn of 0, and -2 log(share) for shares above 0 and up to 1.
 #ifdef __NV_CL_C_VERSION
 #define QUICK_ROOT native_sqrt
+#define quick_sine native_sin
+INLINE float squared_radius(float share) {
+  // The error of the native logarithm does not fall near 1.
+  const float rest = 1 - share;
+  return rest < 0x1p-6f ? rest * (2 + rest * (1 + rest * (2 / 3.0f)))
+                        : native_log2(share) * (-2 * M_LN2_F);
+}
 #else
 #define QUICK_ROOT sqrt
+// Short series, which need no care for special values.
+INLINE float quick_sine(float angle) {
+  const float u = angle * angle;
+  const float series = 1 / 120.0f - u * (1 / 5040.0f - u * (1 / 362880.0f - u * (1 / 39916800.0f)));
+  return angle * (1 - u * (1 / 6.0f - u * series));
+}
+
+INLINE float squared_radius(float share) {
+  const int power = (as_int(share) - as_int(M_SQRT1_2_F)) >> 23;
+  const float near_one = as_float(as_int(share) - power * (1 << 23));
+  const float s = (near_one - 1) / (near_one + 1), t = s * s;
+  return power * (-2 * M_LN2_F) -
+         s * (4 + t * (4 / 3.0f + t * (0.8f + t * (4 / 7.0f + t * (4 / 9.0f)))));
+}
 #endif
 
 // Philox4x32-10 (Salmon et al., 2011).
@@ -50,22 +72,14 @@ INLINE float uniform_float(ulong seed, ulong draw, ulong index) {
   return fraction_of(index % 2 == 0 ? words.x : words.y);
 }
 
-// By Box and Muller, with 40 bits for the radius. The logarithm and the sine are short series,
-// which need no care for special values.
+// By Box and Muller, with 40 bits for the radius.
 INLINE float normal_float(ulong seed, ulong draw, ulong index) {
   const uint2 words = own_pair(seed, draw, index, 4);
-  const int bits = as_int(tail_share(words.x, words.y << 24 | 1 << 23));
-  const int power = (bits - as_int(M_SQRT1_2_F)) >> 23;
-  const float near_one = as_float(bits - power * (1 << 23));
-  const float s = QUICK_DIVIDE(near_one - 1, near_one + 1), t = s * s;
-  const float square = power * (-2 * M_LN2_F) -
-                       s * (4 + t * (4 / 3.0f + t * (0.8f + t * (4 / 7.0f + t * (4 / 9.0f)))));
+  const float square = squared_radius(tail_share(words.x, words.y << 24 | 1 << 23));
   // The angle is within a quarter turn of 0, and one bit chooses the side for its cosine.
   const float turn = (as_int(words.y) >> 8 | 1) * (M_PI_F * 0x1p-24f);
   const float other = as_float(as_uint(M_PI_2_F - fabs(turn)) | words.y >> 8 << 31);
-  const float angle = index % 2 == 0 ? turn : other, u = angle * angle;
-  const float series = 1 / 120.0f - u * (1 / 5040.0f - u * (1 / 362880.0f - u * (1 / 39916800.0f)));
-  return QUICK_ROOT(square) * angle * (1 - u * (1 / 6.0f - u * series));
+  return QUICK_ROOT(square) * quick_sine(index % 2 == 0 ? turn : other);
 }
 
 #ifdef cl_khr_fp64
@@ -77,10 +91,23 @@ INLINE double uniform_double(ulong seed, ulong draw, ulong index) {
   return fine_fraction_of(own_pair(seed, draw, index, 2));
 }
 
+// As for a float. The built-in quotient and root have branches, which neighbours would not share,
+// so Newton's steps refine a float's.
 INLINE double normal_double(ulong seed, ulong draw, ulong index) {
   const uint4 words = random_words(seed, draw, index & ~1UL);
-  const double radius = sqrt(-2 * real_log(1 - fine_fraction_of(words.xy)));
-  // As for a float.
+  const long bits = as_long(1 - fine_fraction_of(words.xy));
+  const int power = (bits - as_long(M_SQRT1_2)) >> 52;
+  const double near_one = as_double(bits - power * (1L << 52));
+  double inverse = QUICK_DIVIDE(1.0f, (float)(near_one + 1));
+  UNROLL for (int step = 0; step < 2; ++step) inverse += inverse * (1 - (near_one + 1) * inverse);
+  const double s = (near_one - 1) * inverse;
+  double sum = 0;
+  UNROLL for (int n = 21; n > 0; n -= 2) sum = sum * (s * s) + 4.0 / n;
+  const double squared = power * (-2 * M_LN2) - s * sum;
+  inverse = QUICK_DIVIDE(1.0f, QUICK_ROOT((float)squared + 0x1p-100f));
+  UNROLL for (int step = 0; step < 2; ++step) inverse +=
+      inverse * (1 - squared * inverse * inverse) / 2;
+  const double radius = squared * inverse;
   const double turn = M_PI * (fine_fraction_of(words.zw) - 0.5);
   const double other = as_double(as_ulong(M_PI_2 - fabs(turn)) | (ulong)words.w << 63);
   const double angle = index % 2 == 0 ? turn : other, square = -angle * angle;

@@ -100,6 +100,8 @@ typedef struct {
 
 #define FETCH_ELEMENT(from, at, further) ((from) + (at).offset)[further]
 #define FETCH_INDEX(from, at, further) ((at).offset + (further))
+// This lets a GPU's compiler see what the indices of a pack have in common.
+#define FETCH_ALIGNED_INDEX(from, at, further) ((at).offset | (further))
 #define FETCH_INSIDE(from, at, further) 1
 
 // Defines `name` and `name_pack`, which give `outside` for what is not inside. A pack that is not

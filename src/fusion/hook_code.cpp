@@ -253,6 +253,8 @@ std::string HookWriter::fetch(std::string_view what, DType dtype, const std::str
   hook_.inputs.emplace_back(dtype, name);
   const std::string single = pack_type(dtype, 1);
   const std::string packed = pack_type(dtype, hook_.packed.pack);
+  if (what == "INDEX" && access.is_contiguous && access.is_aligned && !packing_.is_cpu)
+    what = "ALIGNED_INDEX";
   const bool is_whole = access.is_contiguous && (packing_.is_cpu || access.is_aligned);
   functions_ += fmt::format("FETCHER(fetch_{}, FETCH_{}, {}, {}, {}, {}, {}, {:d}, {:d})\n", name,
                             what, opencl_type(dtype), packed, hook_.packed.pack, access.function,

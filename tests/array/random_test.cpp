@@ -62,6 +62,10 @@ TEST_CASE("random numbers have their distributions") {
   RandomGenerator generator(test_app(), 11);
   CHECK(distance_from(generator.uniform({count}).to_vector<float>(), std::identity()) < 2);
   CHECK(distance_from(generator.normal({count}).to_vector<float>(), normal_share) < 2);
+  if (test_app().device().has_double) {
+    CHECK(distance_from(generator.normal({count}, DType::float64).to_vector<double>(),
+                        normal_share) < 2);
+  }
   // Neighbours share their random words, and must still be independent.
   const std::vector<float> normal = generator.normal({4 * count}).to_vector<float>();
   for (const std::size_t other : {1, 2, 3}) {
