@@ -66,7 +66,7 @@ void Assembler::assemble(std::span<const TermId> wanted) {
                          launches,
                          last_uses(launches, wanted),
                          planner_.app_.device().max_work_group_size};
-  update_in_place(launches);
+  update_in_place(launches, setting.last_uses);
   for (std::size_t next = 0; next < launches.size();) {
     if (const std::size_t maps = add_sweep(setting, next); maps > 0) {
       next += maps;
@@ -118,7 +118,7 @@ std::vector<std::size_t> Assembler::last_uses(std::span<const Launch> launches,
 }
 
 std::optional<TermId> Assembler::replaceable_source(const Launch& launch) const {
-  if (!launch.pass || !planner_.passes_.at(*launch.pass).works_in_place) return std::nullopt;
+  if (!planner_.passes_.at(launch.pass.value()).works_in_place) return std::nullopt;
   const std::optional<TermId> source = main_source(terms_, launch.load);
   if (!source) return std::nullopt;
   const fusion::Term& target = terms_[launch.outputs.front()];
@@ -128,21 +128,19 @@ std::optional<TermId> Assembler::replaceable_source(const Launch& launch) const 
   return fits && std::ranges::none_of(launch.load, is_moved) ? source : std::nullopt;
 }
 
-void Assembler::update_in_place(std::span<const Launch> launches) {
-  std::vector<bool> is_read(terms_.size());
-  for (auto launch = launches.rbegin(); launch != launches.rend(); ++launch) {
-    for (const Visit& visit : launch->later())
-      is_read[visit.term] = is_read[visit.term] || visit.is_read;
-    if (const std::optional<TermId> source = replaceable_source(*launch);
-        source && !is_read[*source])
-      planner_.places_.try_emplace(*source, place_of(launch->outputs.front()));
-    for (const Visit& visit : launch->load)
-      is_read[visit.term] = is_read[visit.term] || visit.is_read;
-    if (!launch->pass) continue;
-    const std::optional<TermId> updated = planner_.passes_.at(*launch->pass).updates;
-    if (updated && !is_read[*updated])
-      planner_.places_.try_emplace(*updated, place_of(launch->outputs.front()));
-    for (const TermId input : terms_[*launch->pass].inputs) is_read[input] = true;
+void Assembler::update_in_place(std::span<const Launch> launches,
+                                std::span<const std::size_t> uses) {
+  for (std::size_t number = launches.size(); number-- > 0;) {
+    const Launch& launch = launches[number];
+    if (!launch.pass) continue;
+    const auto write_over = [&](TermId term, const fusion::Cone& meanwhile) {
+      const auto reads = [=](const Visit& visit) { return visit.is_read && visit.term == term; };
+      if (uses[term] == number && std::ranges::none_of(meanwhile, reads))
+        planner_.places_.try_emplace(term, place_of(launch.outputs.front()));
+    };
+    if (const auto source = replaceable_source(launch)) write_over(*source, launch.later());
+    if (const auto updated = planner_.passes_.at(*launch.pass).updates)
+      write_over(*updated, fusion::joined(launch.load, launch.later()));
   }
 }
 

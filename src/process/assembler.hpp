@@ -16,12 +16,12 @@ class Assembler {
  private:
   [[nodiscard]] PassMaker merged_maker(fusion::TermId first, fusion::TermId second) const;
   PlaceId place_of(fusion::TermId term);
-  /// The array that a launch could write its first output over.
+  /// The array that the launch of a pass could write its first output over.
   [[nodiscard]] std::optional<fusion::TermId> replaceable_source(
       const fusion::Launch& launch) const;
   /// Gives each array that a pass updates or may replace, and that nothing reads afterwards, the
   /// result's place.
-  void update_in_place(std::span<const fusion::Launch> launches);
+  void update_in_place(std::span<const fusion::Launch> launches, std::span<const std::size_t> uses);
   void add_copy(fusion::TermId from, fusion::TermId to);
   /// For each term, the last launch that needs it in memory.
   [[nodiscard]] std::vector<std::size_t> last_uses(std::span<const fusion::Launch> launches,
