@@ -60,23 +60,19 @@ void TotalVariation::apply(NDArray& x, double step) {
     throw UsageError(fmt::format("this total variation is for {}, not {}",
                                  to_string(smooth_.spec()), to_string(x.spec())));
   }
-  if (step * weight_ != 0) apply_on(app_, x, x, step * weight_);
-}
-
-void TotalVariation::apply_on(const Stream& stream, const NDArray& x, NDArray& result,
-                              double weight) {
+  const double weight = step * weight_;
+  if (weight == 0) return;
   const std::size_t reals = detail::reals_in(x.spec());
   const Grid primal_grid = detail::lane_grid(app_, primal_, reals);
   const Grid dual_grid = detail::lane_grid(app_, dual_, reals);
   const double rate = 1 / (4 * static_cast<double>(duals_.shape()[1]) * weight);
   for (std::size_t i = 0; i < iterations_; ++i) {
-    primal_.launch(stream, primal_grid, reals, overwrite(smooth_), x, duals_, ends_, strides_,
-                   spans_, weight);
-    dual_.launch(stream, dual_grid, reals, duals_, smooth_, ends_, strides_, spans_, rate,
+    primal_.launch(app_, primal_grid, reals, overwrite(smooth_), x, duals_, ends_, strides_, spans_,
+                   weight);
+    dual_.launch(app_, dual_grid, reals, duals_, smooth_, ends_, strides_, spans_, rate,
                  1 / (1 + rate * rounding_));
   }
-  primal_.launch(stream, primal_grid, reals, &result == &x ? Argument(result) : overwrite(result),
-                 x, duals_, ends_, strides_, spans_, weight);
+  primal_.launch(app_, primal_grid, reals, x, x, duals_, ends_, strides_, spans_, weight);
 }
 
 }  // namespace ndcl

@@ -5,9 +5,9 @@
 #include "data/step_axes.hpp"
 #include "ndcl/array/elementwise.hpp"
 #include "ndcl/core/error.hpp"
-#include "ndcl/solve/prior.hpp"
 #include "ops/declarations.hpp"
 #include "ops/restore/noise.hpp"
+#include "process/iteration.hpp"
 #include "process/lazy/layout.hpp"
 #include "process/lazy/pass_op.hpp"
 
@@ -18,6 +18,8 @@ const Builtin<Tv> tv_step(Subject::restore);
 
 /// The graph of more would take longer to plan than its sweeps save.
 constexpr std::size_t most_unrolled = 64;
+/// The steps of the graph that is then repeated.
+constexpr std::size_t repeated_steps = 6;
 
 /// Each element's neighbour. Beyond the end that is the element itself, and before the start 0.
 Array neighbours(const Array& x, std::size_t axis, std::int64_t distance) {
@@ -27,35 +29,47 @@ Array neighbours(const Array& x, std::size_t axis, std::int64_t distance) {
   return detail::moved(x, "shift", std::move(moves), astype(Array(0), x.dtype()));
 }
 
-/// The steps of `TotalVariation` as array code, of which a sweep takes several at once.
-Array unrolled(const Array& x, const std::vector<std::size_t>& axes, double weight,
-               std::size_t iterations) {
-  const double rate = 1 / (4 * static_cast<double>(axes.size()) * weight);
-  std::vector<Array> duals(axes.size(), 0);
-  Array smooth = x;
-  for (std::size_t round = 0; round < iterations; ++round) {
-    Array squares = 0;
-    for (std::size_t k = 0; k < axes.size(); ++k) {
-      duals[k] = duals[k] + rate * (neighbours(smooth, axes[k], 1) - smooth);
-      squares = squares + square(duals[k]);
-    }
-    const Array shortening = 1 / sqrt(where(squares > 1, squares, 1));
-    Array divergence = 0;
-    for (std::size_t k = 0; k < axes.size(); ++k) {
-      duals[k] = duals[k] * shortening;
-      divergence = divergence + (duals[k] - neighbours(duals[k], axes[k], -1));
-    }
-    smooth = x + weight * divergence;
+/// Projected gradients on the dual problem, as array code, of which a sweep takes several steps at
+/// once. Its state is the smoothed array, and a dual for each axis.
+struct Flattening {
+  using State = std::vector<Array>;
+
+  [[nodiscard]] State start(const Array& x, std::size_t steps) const {
+    State state(1 + axes.size(), 0);
+    state.front() = x;
+    return advance(x, std::move(state), steps);
   }
-  return smooth;
-}
 
-}  // namespace
+  [[nodiscard]] State advance(const Array& x, State state, std::size_t steps) const {
+    const double rate = 1 / (4 * static_cast<double>(axes.size()) * weight);
+    Array& smooth = state.front();
+    const std::span duals = std::span(state).subspan(1);
+    for (std::size_t step = 0; step < steps; ++step) {
+      Array squares = 0;
+      for (std::size_t k = 0; k < axes.size(); ++k) {
+        duals[k] = duals[k] + rate * (neighbours(smooth, axes[k], 1) - smooth);
+        squares = squares + square(real(duals[k]));
+        if (is_complex(x.dtype())) squares = squares + square(imag(duals[k]));
+      }
+      const Array shortening = 1 / sqrt(where(squares > 1, squares, 1));
+      Array divergence = 0;
+      for (std::size_t k = 0; k < axes.size(); ++k) {
+        duals[k] = duals[k] * shortening;
+        divergence = divergence + (duals[k] - neighbours(duals[k], axes[k], -1));
+      }
+      smooth = x + weight * divergence;
+    }
+    return state;
+  }
 
-class Tv::FlatteningOp final : public detail::PassOp {
+  std::vector<std::size_t> axes;
+  double weight;
+};
+
+class FlatteningOp final : public detail::PassOp {
  public:
   FlatteningOp(std::vector<std::size_t> axes, double weight, std::size_t iterations)
-      : PassOp(Options::step, std::move(axes), weight, iterations),
+      : PassOp(TvOptions::step, std::move(axes), weight, iterations),
         weight_(weight),
         iterations_(iterations) {}
 
@@ -65,23 +79,25 @@ class Tv::FlatteningOp final : public detail::PassOp {
 
  private:
   void build(PlanBuilder& builder, Operands /*operands*/) const override {
-    TotalVariation prior(builder.app(), builder.spec(), axes(), weight_, iterations_);
-    const std::size_t bytes = prior.ends_.bytes() + prior.duals_.bytes() + prior.smooth_.bytes();
-    builder.add_pass(
-        text(), builder.spec(),
-        [weight = weight_, prior = std::move(prior)](const Stream& stream, const NDArray& from,
-                                                     NDArray& to) mutable {
-          // Once it is on the device, it is filled there.
-          static_cast<void>(prior.duals_.buffer(stream, Access::overwrite));
-          dispatch(from.dtype(), [&]<class T>(T zero) { prior.duals_.fill(zero); });
-          prior.apply_on(stream, from, to, weight);
+    const Flattening method{axes(), weight_};
+    const std::size_t repeats = (iterations_ - 1) / repeated_steps;
+    const detail::Iteration iteration(
+        builder,
+        [&](std::span<const Array> given) {
+          return method.start(given[0], iterations_ - repeats * repeated_steps);
         },
-        bytes);
+        [&](std::span<const Array> given) {
+          return method.advance(given[0], {given.begin() + 1, given.end()}, repeated_steps);
+        },
+        repeats);
+    builder.add_pass(text(), builder.spec(), iteration, iteration.own_bytes());
   }
 
   double weight_;
   std::size_t iterations_;
 };
+
+}  // namespace
 
 void TvOptions::declare(Parameters& parameters) {
   parameters.add("strength", strength,
@@ -102,8 +118,7 @@ std::optional<Array> Tv::expand(const Array& input, NamedArrays& results) const 
   if (axes.size() > 4) throw UsageError("tv works along up to four axes; give axes=");
   const auto flattened = [&](const Array& x, double weight) {
     const auto iterations = static_cast<std::size_t>(options().iterations);
-    if (iterations <= most_unrolled && axes.size() <= 3 && !is_complex(x.dtype()))
-      return unrolled(x, axes, weight, iterations);
+    if (iterations <= most_unrolled) return Flattening{axes, weight}.start(x, iterations).front();
     const detail::InMemory stored(x);
     return stored.through(std::make_shared<FlatteningOp>(stored.axes(axes), weight, iterations));
   };

@@ -102,6 +102,13 @@ def test_tv_converges_to_what_scikit_image_does(steps):
     assert error(steps(image, "tv noise=2 strength=0.3 iterations=1500"), expected) < 1e-3
 
 
+def test_tv_of_complex_values_does_not_depend_on_their_phase(steps):
+    image = np.random.default_rng(7).normal(size=(31, 24)).cumsum(1).astype("f4")
+    turn = np.complex64(0.6 + 0.8j)
+    words = "tv noise=2 strength=0.3 iterations=5"
+    assert error(steps(image * turn, words), steps(image, words) * turn) < 1e-5
+
+
 @pytest.mark.parametrize("place", [(0, 20), (39, 7), (12, 0), (30, 39)])
 def test_tv_keeps_a_nan_on_its_own_edge(steps, place):
     image = RANDOM.random((40, 40), "f4")

@@ -34,9 +34,6 @@ class TotalVariation final : public Prior {
   void apply(NDArray& x, double step) override;
 
  private:
-  friend class Tv;
-  void apply_on(const Stream& stream, const NDArray& x, NDArray& result, double weight);
-
   TotalVariation(const CLapp& app, const Program& program, const ArraySpec& spec,
                  const std::vector<std::size_t>& axes, double weight, std::size_t iterations);
 

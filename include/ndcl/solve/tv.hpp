@@ -28,8 +28,6 @@ class Tv final : public detail::CompositeStep<TvOptions, Tv> {
   using CompositeStep::CompositeStep;
 
  private:
-  class FlatteningOp;
-
   [[nodiscard]] std::optional<Array> expand(const Array& input,
                                             NamedArrays& results) const override;
 };

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "data/axes.hpp"
 #include "ndcl/array/compile.hpp"
 #include "ndcl/array/reductions.hpp"
@@ -16,10 +14,10 @@
 #include "ops/declarations.hpp"
 #include "ops/filter/spectral_filter.hpp"
 #include "process/conversion.hpp"
+#include "process/iteration.hpp"
 #include "process/lazy/formula_op.hpp"
 #include "process/machine.hpp"
 #include "process/step_builder.hpp"
-#include "process/subroutines.hpp"
 
 namespace ndcl {
 namespace {
@@ -118,44 +116,18 @@ struct RichardsonLucy {
 void add_iterations(PlanBuilder& builder, const RichardsonLucy& method, std::size_t iterations,
                     const std::shared_ptr<const NDArray>& psf,
                     const std::shared_ptr<const NDArray>& peak) {
-  const auto start = detail::Graph::of(
-      [&](std::span<const Array> given) { return method.start(given[0], given[1]); },
-      {builder.spec(), psf->spec()});
-  std::vector specs{builder.spec()};
-  for (const auto& output : start.outputs) specs.push_back(start.spec(output.array));
-  const auto step = detail::Graph::of(
+  detail::Iteration iteration(
+      builder, [&](std::span<const Array> given) { return method.start(given[0], given[1]); },
       [&](std::span<const Array> given) {
         return method.step(given[0], given[1], given[2], given.subspan(3));
       },
-      specs);
-
-  // The states take turns in two sets of arrays, and the last estimate is the result.
-  const std::array spectra{builder.scratch(specs[1]), builder.scratch(specs[2])};
-  std::array<std::vector<std::shared_ptr<NDArray>>, 2> states;
-  for (const ArraySpec& spec : std::span(specs).subspan(3)) {
-    states[0].push_back(states[0].empty() ? nullptr : builder.scratch(spec));
-    states[1].push_back(builder.scratch(spec));
-  }
-  detail::Subroutines routines(builder, {start, step});
-  const auto run = [=, pace = detail::StepBuilder::of(builder).pace()](
-                       const Stream& stream, const NDArray& data, NDArray& result) mutable {
+      iterations, 2, {psf});
+  const auto run = [=](const Stream& stream, const NDArray& data, NDArray& result) mutable {
     if (!(Statistics(*peak).max > 0))
       throw UsageError("deconvolve: the PSF must be finite, and have a positive value");
-    const auto with_state = [&]<class Pointer>(std::vector<Pointer> arrays, std::size_t done) {
-      for (const auto& one : states.at((iterations - done) % 2))
-        arrays.push_back(one ? one.get() : &result);
-      return arrays;
-    };
-    const std::vector<const NDArray*> constants{&data, spectra[0].get(), spectra[1].get()};
-    routines.run(0, stream, {&data, psf.get()},
-                 with_state(std::vector{spectra[0].get(), spectra[1].get()}, 0));
-    for (std::size_t done = 0; done < iterations; ++done) {
-      pace(stream, {done, iterations});
-      routines.run(1, stream, with_state(constants, done),
-                   with_state(std::vector<NDArray*>(), done + 1));
-    }
+    iteration(stream, data, result);
   };
-  builder.add_pass(DeconvolveOptions::step, builder.spec(), run, routines.own_bytes());
+  builder.add_pass(DeconvolveOptions::step, builder.spec(), run, iteration.own_bytes());
 }
 
 }  // namespace
