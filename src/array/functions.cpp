@@ -81,7 +81,8 @@ Array round(Array x) {
 
 Array sqrt(Array x) {
   static const Operation operation("sqrt", Types::floating,
-                                   {nullptr, nullptr, "sqrt(a)", "sqrt_$R(a)"});
+                                   {nullptr, nullptr, "sqrt(a)", "sqrt_$R(a)"}, 1,
+                                   detail::Meaning::root);
   return operation(std::move(x));
 }
 

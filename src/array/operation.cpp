@@ -66,6 +66,7 @@ std::shared_ptr<const FormulaOp> Operation::op_for(DType dtype) const {
                        : types_ == Types::magnitude ? real_of(dtype)
                                                     : dtype;
   fusion::Formula formula{name_, output, for_type(code, dtype), {{"a", dtype}}};
+  formula.meaning = meaning_;
   if (operands_ == 2) formula.parameters.push_back({"b", dtype});
   if (std::string_view(code).find("_$") != std::string_view::npos)
     formula.library = "array/elementwise.cl";

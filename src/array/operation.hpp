@@ -28,8 +28,9 @@ class Operation {
     magnitude   ///< It gives one component.
   };
 
-  Operation(const char* name, Types types, Code code, std::size_t operands = 1)
-      : name_(name), types_(types), code_(code), operands_(operands) {}
+  Operation(const char* name, Types types, Code code, std::size_t operands = 1,
+            Meaning meaning = {})
+      : name_(name), types_(types), code_(code), operands_(operands), meaning_(meaning) {}
 
   Array operator()(Array a) const;
   Array operator()(Array a, Array b) const;
@@ -42,6 +43,7 @@ class Operation {
   Types types_;
   Code code_;
   std::size_t operands_;
+  Meaning meaning_;
   mutable std::once_flag is_ready_;
   /// By type; null for one that is refused.
   mutable std::array<std::shared_ptr<const FormulaOp>, std::variant_size_v<fusion::Number>> ops_;

@@ -12,6 +12,7 @@
 namespace ndcl {
 namespace {
 
+using detail::Meaning;
 using detail::Operation;
 using Types = Operation::Types;
 
@@ -20,11 +21,16 @@ bool scales(const Array& whole, const Array& factor) {
   return is_complex(whole.dtype()) && !is_complex(factor.dtype());
 }
 
-Array scaled(const char* name, const char* expression, Array whole, Array factor) {
+Array scaled(Meaning meaning, Array whole, Array factor) {
   const DType dtype = detail::result_type(std::array{whole, factor});
-  return detail::apply_formula(
-      name, dtype, expression,
-      {{"a", astype(std::move(whole), dtype)}, {"b", astype(std::move(factor), real_of(dtype))}});
+  const bool divides = meaning == Meaning::quotient;
+  std::array operands{astype(std::move(whole), dtype), astype(std::move(factor), real_of(dtype))};
+  return apply_formula(detail::FormulaOp::of({.description = divides ? "divide" : "multiply",
+                                              .output = dtype,
+                                              .expression = divides ? "a / b" : "a * b",
+                                              .parameters = {{"a", dtype}, {"b", real_of(dtype)}},
+                                              .meaning = meaning}),
+                       operands);
 }
 
 /// What to multiply by in place of a division, where that rounds alike. Only a recording keeps its
@@ -118,17 +124,19 @@ Array operator-(Array a, Array b) {
 
 Array operator*(Array a, Array b) {
   static const Operation operation("multiply", Types::same,
-                                   {"a & b", "($U)a * ($U)b", "a * b", "multiply_$R(a, b)"}, 2);
-  if (scales(a, b)) return scaled("multiply", "a * b", std::move(a), std::move(b));
-  if (scales(b, a)) return scaled("multiply", "a * b", std::move(b), std::move(a));
+                                   {"a & b", "($U)a * ($U)b", "a * b", "multiply_$R(a, b)"}, 2,
+                                   Meaning::product);
+  if (scales(a, b)) return scaled(Meaning::product, std::move(a), std::move(b));
+  if (scales(b, a)) return scaled(Meaning::product, std::move(b), std::move(a));
   return operation(std::move(a), std::move(b));
 }
 
 Array operator/(Array a, Array b) {
   static const Operation operation("divide", Types::floating,
-                                   {nullptr, nullptr, "a / b", "divide_$R(a, b)"}, 2);
+                                   {nullptr, nullptr, "a / b", "divide_$R(a, b)"}, 2,
+                                   Meaning::quotient);
   if (const std::optional<double> inverse = exact_inverse(a, b)) return std::move(a) * *inverse;
-  if (scales(a, b)) return scaled("divide", "a / b", std::move(a), std::move(b));
+  if (scales(a, b)) return scaled(Meaning::quotient, std::move(a), std::move(b));
   if (!is_floating(a.dtype()) && !is_floating(b.dtype())) a = astype(std::move(a), DType::float64);
   return operation(std::move(a), std::move(b));
 }

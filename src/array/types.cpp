@@ -39,14 +39,17 @@ const std::shared_ptr<const detail::FormulaOp>& cast_op(DType from, DType to) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto [old, own] =
           std::pair(static_cast<DType>(i / types), static_cast<DType>(i % types));
-      all[i] =
-          detail::FormulaOp::of({fmt::format("to {}", name_of(own)),
-                                 own,
-                                 cast_expression(old, own),
-                                 {{"x", old}},
-                                 0,
-                                 is_floating(old) && is_integer(own) ? "array/elementwise.cl" : "",
-                                 1});
+      const bool truncates = is_floating(old) && is_integer(own);
+      const bool is_plain =
+          !truncates && own != DType::boolean && !is_complex(old) && !is_complex(own);
+      all[i] = detail::FormulaOp::of(
+          {.description = fmt::format("to {}", name_of(own)),
+           .output = own,
+           .expression = cast_expression(old, own),
+           .parameters = {{"x", old}},
+           .library = truncates ? "array/elementwise.cl" : "",
+           .work = 1,
+           .meaning = is_plain ? detail::Meaning::cast : detail::Meaning::other});
     }
     return all;
   }();

@@ -13,16 +13,9 @@ constexpr int most_steps = 6;
 
 /// The inputs that may be a factor, by which the other is multiplied or divided.
 std::vector<std::size_t> factors_of(const Term& term) {
-  if (!term.formula || term.inputs.size() != 2 || term.formula->tables > 0) return {};
-  const auto& parameters = term.formula->parameters;
-  const auto is = [&](std::string_view before, std::string_view between, std::string_view after) {
-    return term.formula->expression == std::string(before) + parameters[0].name +
-                                           std::string(between) + parameters[1].name +
-                                           std::string(after);
-  };
-  if (is("", " * ", "") && !is_complex(parameters[0].dtype)) return {0};
-  if ((is("", " * ", "") || is("", " / ", "")) && !is_complex(parameters[1].dtype)) return {1};
-  if (is("multiply_float(", ", ", ")") || is("multiply_double(", ", ", ")")) return {0, 1};
+  const Meaning meaning = term.formula ? term.formula->meaning : Meaning::other;
+  if (meaning == Meaning::product) return {0, 1};
+  if (meaning == Meaning::quotient) return {1};
   return {};
 }
 

@@ -1,30 +1,19 @@
 #include "fusion/conversions.hpp"
 
-#include <fmt/format.h>
-
-#include "runtime/signature.hpp"
-
 namespace ndcl::fusion {
 namespace {
 
-/// The expression of a term that takes just one real array as it is, and otherwise nothing.
-std::string_view unary_expression(const Terms& terms, TermId id) {
+/// Whether the term has that meaning, and as many elements as its input.
+bool converts(const Terms& terms, TermId id, detail::Meaning meaning) {
   const Term& term = terms[id];
-  if (!term.formula || term.inputs.size() != 1 || term.stored_inputs > 0) return {};
-  const ArraySpec& input = terms[term.inputs.front()].spec;
-  const bool is_plain = term.formula->statements.empty() &&
-                        term.formula->parameters.front().dtype == input.dtype &&
-                        input.shape.count() == term.count() && !is_complex(input.dtype) &&
-                        !is_complex(term.spec.dtype);
-  return is_plain ? std::string_view(term.formula->expression) : std::string_view();
+  return term.formula && term.formula->meaning == meaning &&
+         terms[term.inputs.front()].count() == term.count();
 }
 
 }  // namespace
 
 bool is_cast(const Terms& terms, TermId term) {
-  const std::string_view code = unary_expression(terms, term);
-  const std::string type = opencl_type(terms[term].spec.dtype);
-  return code == fmt::format("({})x", type) || code == fmt::format("({})(x)", type);
+  return converts(terms, term, detail::Meaning::cast);
 }
 
 std::string conversion_macros(const Terms& terms, const Launch& launch, const HookEnds& ends) {
@@ -43,8 +32,7 @@ std::string conversion_macros(const Terms& terms, const Launch& launch, const Ho
   const DType result = terms[ends.results.front()].spec.dtype;
   if (is_cast(terms, ends.target) && size_of(target.spec.dtype) <= size_of(result))
     macros += "#define STORE_CASTS\n";
-  if (unary_expression(terms, ends.target) ==
-      fmt::format("NARROWED(x, float, {})", opencl_type(target.spec.dtype)))
+  if (converts(terms, ends.target, detail::Meaning::narrowing) && result == DType::float32)
     macros += "#define STORE_NARROWS\n";
   return macros;
 }

@@ -40,13 +40,10 @@ class Limits {
 
 /// The function of kernels/process/quick_rounding.cl that does the same, if there is any.
 std::string_view quick_form_of(const Formula& formula) {
-  const auto count = std::ssize(formula.parameters);
-  if (formula.output != DType::float32 || formula.parameters.empty() ||
-      formula.parameters[0].name != "a" ||
-      std::ranges::count(formula.parameters, DType::float32, &Formula::Parameter::dtype) < count)
-    return "";
-  if (formula.expression == "a / b" && count == 2) return "rounded_quotient";
-  return formula.expression == "sqrt(a)" && count == 1 ? "rounded_root" : "";
+  const auto is_float = [](const Formula::Parameter& one) { return one.dtype == DType::float32; };
+  if (!std::ranges::all_of(formula.parameters, is_float)) return "";
+  if (formula.meaning == detail::Meaning::quotient) return "rounded_quotient";
+  return formula.meaning == detail::Meaning::root ? "rounded_root" : "";
 }
 
 class SweepWriter {

@@ -9,6 +9,7 @@
 
 #include "ndcl/core/border.hpp"
 #include "ndcl/core/shape.hpp"
+#include "ndcl/process/pointwise.hpp"
 
 // What every op is lowered to. A term is a list of elements; only a view knows of axes.
 
@@ -52,6 +53,7 @@ struct Formula {
   std::string statements{};
   /// Whether it stands for a loop, and so is worth a larger kernel.
   bool is_unrolled = false;
+  detail::Meaning meaning{};
 };
 
 /// An axis of a view. Its index i shows index start + step * i of an axis of the source, which has

@@ -9,6 +9,13 @@
 #include "runtime/signature.hpp"
 
 namespace ndcl {
+namespace {
+
+bool narrows(DType from, DType to) {
+  return is_integer(to) && is_floating(from) && size_of(to) <= 2;
+}
+
+}  // namespace
 
 void require_real(std::string_view step, DType dtype) {
   if (!is_complex(dtype)) return;
@@ -21,8 +28,7 @@ std::string converted(std::string_view value, DType from, DType to) {
   const std::string type = opencl_type(to);
   if (from == to) return std::string(value);
   if (to == DType::boolean) return fmt::format("({} != 0)", value);
-  if (is_integer(to) && is_floating(from) && size_of(to) <= 2)
-    return fmt::format("NARROWED({}, {}, {})", value, opencl_type(from), type);
+  if (narrows(from, to)) return fmt::format("NARROWED({}, {}, {})", value, opencl_type(from), type);
   if (is_integer(to) && is_floating(from))
     return fmt::format("(isnan({0}) ? 0 : convert_{1}_sat_rte({0}))", value, type);
   if (is_integer(to)) return fmt::format("convert_{}_sat({})", type, value);
@@ -30,16 +36,26 @@ std::string converted(std::string_view value, DType from, DType to) {
   return fmt::format(fmt::runtime(is_complex(to) ? "({})({}, 0)" : "({})({})"), type, value);
 }
 
+Pointwise conversion(DType from, DType to) {
+  Pointwise function{fmt::format("to {}", name_of(to)), to, converted("x", from, to)};
+  if (from != to && is_floating(to) && !is_complex(to)) function.meaning = detail::Meaning::cast;
+  if (narrows(from, to)) function.meaning = detail::Meaning::narrowing;
+  return function;
+}
+
 Array converted(Array x, DType to) {
-  const DType from = x.dtype();
-  if (from == to) return x;
-  return detail::apply_formula(fmt::format("to {}", name_of(to)), to, converted("x", from, to),
-                               {{"x", std::move(x)}});
+  if (x.dtype() == to) return x;
+  const Pointwise own = conversion(x.dtype(), to);
+  const auto& op = detail::FormulaOp::of({.description = own.description,
+                                          .output = to,
+                                          .expression = own.expression,
+                                          .parameters = {{"x", x.dtype()}},
+                                          .meaning = own.meaning});
+  return apply_formula(op, std::span(&x, 1));
 }
 
 void convert(PlanBuilder& builder, DType to) {
-  const DType from = builder.spec().dtype;
-  if (from != to) builder.add({fmt::format("to {}", name_of(to)), to, converted("x", from, to)});
+  if (builder.spec().dtype != to) builder.add(conversion(builder.spec().dtype, to));
 }
 
 Operand narrowed(const Operand& operand, DType to) {
@@ -56,7 +72,9 @@ Pipeline use_as(const Operand& operand, DType to) {
 }
 
 Pointwise scaling(std::string description, DType dtype, double factor) {
-  return {std::move(description), dtype, "x * factor", {{"factor", real_of(dtype), factor}}};
+  return {
+      std::move(description),  dtype, "x * factor", {{"factor", real_of(dtype), factor}}, {}, {},
+      detail::Meaning::product};
 }
 
 }  // namespace ndcl

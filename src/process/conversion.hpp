@@ -13,6 +13,7 @@ void require_real(std::string_view step, DType dtype);
 /// OpenCL C for `value` in another type: rounded to the nearest and saturated. No complex value
 /// turns real.
 std::string converted(std::string_view value, DType from, DType to);
+Pointwise conversion(DType from, DType to);
 Array converted(Array x, DType to);
 
 /// Converts the array, if it has another type.

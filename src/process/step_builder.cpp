@@ -15,6 +15,7 @@ void StepBuilder::add(Pointwise function) {
                           function.output,
                           std::move(function.expression),
                           {{"x", function.input.value_or(spec().dtype)}}};
+  formula.meaning = function.meaning;
   std::vector<fusion::Value> inputs{value_};
   for (const auto& [name, dtype, value] : function.scalars) {
     formula.parameters.push_back({name, dtype});

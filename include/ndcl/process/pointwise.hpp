@@ -8,6 +8,19 @@
 
 #pragma GCC visibility push(default)
 namespace ndcl {
+namespace detail {
+
+/// What a formula of ndcl's own is, where planning has a use for that.
+enum class Meaning {
+  other,
+  cast,       ///< C's, from one real type to another.
+  narrowing,  ///< To an integer of up to 16 bits, rounded and saturated.
+  product,
+  quotient,
+  root
+};
+
+}  // namespace detail
 
 /// A function of one element, which is folded into a neighbouring filter where there is one.
 struct Pointwise {
@@ -34,6 +47,7 @@ struct Pointwise {
   std::vector<Array> arrays{};
   /// If set, the type that the element is converted to, as C would, to become `x`.
   std::optional<DType> input{};
+  detail::Meaning meaning{};
 };
 
 }  // namespace ndcl

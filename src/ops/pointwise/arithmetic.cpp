@@ -27,6 +27,8 @@ Pointwise arithmetic(std::string_view step, ArithmeticKind kind, const Operand& 
                      scales && is_complex(given)
                          ? fmt::format("{}_{}({}, {})", step, opencl_type(real_of(dtype)), x, value)
                          : fmt::format("{} {} {}", x, "+-*/"[static_cast<int>(kind)], value)};
+  if (kind == ArithmeticKind::multiply) function.meaning = detail::Meaning::product;
+  if (kind == ArithmeticKind::divide) function.meaning = detail::Meaning::quotient;
   if (operand.array()) {
     check_broadcast(step, operand.array()->shape(), input.shape);
     function.arrays = {{"value", operand.array()}};

@@ -15,7 +15,9 @@ void CastOptions::declare(Parameters& parameters) {
 Pointwise Cast::function(const ArraySpec& input) const {
   const DType to = options().to.value();
   if (!is_complex(to)) require_real(text(), input.dtype);
-  return {Options::step, to, converted("x", input.dtype, to)};
+  Pointwise cast = conversion(input.dtype, to);
+  cast.description = Options::step;
+  return cast;
 }
 
 }  // namespace ndcl

@@ -39,7 +39,9 @@ Pointwise Scale::function(const ArraySpec& input) const {
                   dtype,
                   converted("x", input.dtype, dtype) + " * by",
                   {{"by", real, options().by}}};
-  if (options().offset != 0) {
+  if (options().offset == 0) {
+    scale.meaning = detail::Meaning::product;
+  } else {
     scale.expression += fmt::format(" + {}", converted("offset", real, dtype));
     scale.scalars.push_back({"offset", real, options().offset});
   }

@@ -79,7 +79,8 @@ const std::shared_ptr<const FormulaOp>& FormulaOp::of(const fusion::Formula& for
   static std::mutex mutex;
   static std::map<std::string, std::shared_ptr<const FormulaOp>> known;
   std::string key;
-  append_keys(key, formula.description, formula.output, formula.expression, formula.tables);
+  append_keys(key, formula.description, formula.output, formula.expression, formula.tables,
+              formula.meaning);
   for (const auto& [name, dtype] : formula.parameters) append_keys(key, name, dtype);
   const std::scoped_lock lock(mutex);
   std::shared_ptr<const FormulaOp>& op = known[key];
