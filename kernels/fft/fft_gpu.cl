@@ -4,8 +4,8 @@
 //
 // The host writes STEPS, as calls of WITH and BARRIER. Further macros: LENGTH, SIZE, ORIGIN, KEPT,
 // GROUP, HELD (the most values of an item), PITCH (from line to line in the tile), SKIP (see SLOT),
-// HAS_REST, GOES_BACK (from the last tile to the first), and IS_SPLIT, with which the tile has room
-// for only one part of each value at a time.
+// HEIGHT (see FOLD), HAS_REST, GOES_BACK (from the last tile to the first), and IS_SPLIT, with
+// which the tile has room for only one part of each value at a time.
 #include <ndcl/fft/hooks.cl>
 #include <ndcl/fft/packed.cl>
 
@@ -14,19 +14,22 @@
 enum { ACROSS, ALONG, FROM_BOTH_ENDS };
 
 // Does `action` for each of this item's butterflies, whose values are x, if a line has `each` of
-// them.
-#define WITH(radix, each, order, action)                                        \
-  {                                                                             \
-    enum { RADIX = radix, EACH = each, ORDER = order };                         \
-    UNROLL for (int turn = 0; turn * GROUP < LINES * EACH; ++turn) {            \
-      const uint own = get_local_id(0) + turn * GROUP;                          \
-      const uint lane = order == ACROSS ? get_local_id(0) % LINES : own / EACH; \
-      const uint number = order == ACROSS ? own / LINES : own % EACH;           \
-      Complex* const x = held + turn * RADIX;                                   \
-      if ((turn + 1) * GROUP <= LINES * EACH || own < LINES * EACH) {           \
-        action;                                                                 \
-      }                                                                         \
-    }                                                                           \
+// them. It has the same one of TOGETHER lines in successive turns.
+#define WITH(radix, each, order, action)                                                       \
+  {                                                                                            \
+    enum { RADIX = radix, EACH = each, ORDER = order };                                        \
+    enum { TOGETHER = HEIGHT > 0 && order == FROM_BOTH_ENDS ? 4 : 1 };                         \
+    enum { ALL = LINES / TOGETHER * EACH };                                                    \
+    UNROLL for (int turn = 0; turn / TOGETHER * GROUP < ALL; ++turn) {                         \
+      const uint own = get_local_id(0) + turn / TOGETHER * GROUP;                              \
+      const uint lane =                                                                        \
+          order == ACROSS ? get_local_id(0) % LINES : own / EACH * TOGETHER + turn % TOGETHER; \
+      const uint number = order == ACROSS ? own / LINES : own % EACH;                          \
+      Complex* const x = held + turn * RADIX;                                                  \
+      if ((turn / TOGETHER + 1) * GROUP <= ALL || own < ALL) {                                 \
+        action;                                                                                \
+      }                                                                                        \
+    }                                                                                          \
   }
 #define IS(order) ((int)ORDER == order)
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE);
@@ -58,6 +61,28 @@ enum { ACROSS, ALONG, FROM_BOTH_ENDS };
   FOR_EACH_VALUE x[r] = SLOT(n < LENGTH ? n : 0); \
   unpack_both(x, x + 1, turns[number])
 
+// Real rows of planes of a HEIGHT come in fours that lie a quarter of it apart. A butterfly across
+// their spectra is the first stage down the columns, and leaves four rows that lie together.
+#define PLACE_OF_ROW(line) ((line) % MAXIMUM(HEIGHT, 1))
+#define REAL_ROW(line) \
+  ((line)-PLACE_OF_ROW(line) + PLACE_OF_ROW(line) / 4 + PLACE_OF_ROW(line) % 4 * (HEIGHT / 4))
+#define ACROSS_FOUR(is_inverse)                                \
+  UNROLL for (int r = 0; r < (turn % 4 == 0 ? RADIX : 0); ++r) \
+      fold(x + r, turns + LENGTH + 1 + PLACE_OF_ROW(first + lane), is_inverse)
+#define FOLD ACROSS_FOUR(false)
+#define UNFOLD ACROSS_FOUR(true)
+
+// The values are every other one.
+INLINE void fold(Complex* x, global const Pair* roots, bool is_inverse) {
+#define EACH_ROW(from) UNROLL for (int row = from; row < 4; ++row)
+  Complex four[4];
+  EACH_ROW(0) four[row] = is_inverse ? swapped(x[2 * row]) : x[2 * row];
+  if (is_inverse) EACH_ROW(1) four[row] = times_root(four[row], roots[row]);
+  dft_4(four);
+  if (!is_inverse) EACH_ROW(1) four[row] = times_root(four[row], roots[row]);
+  EACH_ROW(0) x[2 * row] = is_inverse ? swapped(four[row]) : four[row];
+}
+
 #define SIGN(sign) FOR_EACH_VALUE x[r].im *= sign
 #define SCALE(sign, scale)                  \
   FOR_EACH_VALUE x[r] = (Complex) {         \
@@ -76,9 +101,10 @@ enum { ACROSS, ALONG, FROM_BOTH_ENDS };
 // Where element n lies, in lines of `places` of which `across` lie side by side. Lanes past the
 // last line read that again, so that no load waits for a branch.
 #define PLACE(n) (ORIGIN > 0 ? place_in_line(n, ORIGIN, LENGTH) : (int)(n))
+#define ROW(line) (HEIGHT > 0 && !IS(FROM_BOTH_ENDS) ? REAL_ROW(line) : (line))
 #define INDEX_IN(places, across)                                                \
   widened(IS(ACROSS) ? line_start(own_line, across, places) + PLACE(n) * across \
-                     : (first + min(lane, lanes - 1)) * places + PLACE(n))
+                     : ROW(first + (INDEX)min(lane, lanes - 1)) * places + PLACE(n))
 #define FOR_EACH_PLACE(places)                                               \
   FOR_EACH_VALUE if ((SIZE == LENGTH || IS(FROM_BOTH_ENDS) || n < LENGTH) && \
                      (places >= LENGTH + IS(FROM_BOTH_ENDS) || PLACE(n) < places))

@@ -11,8 +11,12 @@
 
 #if IS_UNHOOKED
 typedef Pair input_t, loaded_t, result_t, output_t;
+#ifdef MODULATES
+#include <ndcl/fft/modulation.cl>
+#else
 #define HOOK_PARAMETERS
 #define HOOK_ARGUMENTS
+#endif
 #endif
 #if !IS_TWICE
 typedef Pair middle_t;
@@ -34,6 +38,13 @@ enum { LOAD, MIDDLE, STORE };
 #define MEMORY src, dst HOOK_ARGUMENTS
 
 INLINE void hook_pack(int hook, Pack* pack, ulong index, MEMORY_PARAMETERS) {
+#ifdef MODULATES
+  if (hook == MODULATES) {
+    ROLLED for (int i = 0; i < PAIRS; ++i)
+        modulate(pack->pair + i, hook == LOAD, index + i, MEMORY);
+    return;
+  }
+#endif
 #if IS_UNHOOKED
   if (hook == LOAD) pack->all = VLOAD(REAL, PACK_LANES, src + index);
   if (hook == STORE) VSTORE(REAL, PACK_LANES, pack->all, dst + index);
@@ -53,6 +64,12 @@ INLINE void hook_pack(int hook, Pack* pack, ulong index, MEMORY_PARAMETERS) {
 
 // The same for one of a pack's pairs.
 INLINE void hook_pair(int hook, Pack* pack, int pair, ulong index, MEMORY_PARAMETERS) {
+#ifdef MODULATES
+  if (hook == MODULATES) {
+    modulate(pack->pair + pair, hook == LOAD, index, MEMORY);
+    return;
+  }
+#endif
 #if IS_UNHOOKED
   if (hook == LOAD) pack->pair[pair] = src[index];
   if (hook == STORE) dst[index] = pack->pair[pair];

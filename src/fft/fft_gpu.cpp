@@ -89,6 +89,7 @@ class StepWriter {
   [[nodiscard]] Holding half_spectrum() const {
     return {2, lines_.length / 2 + 1, "FROM_BOTH_ENDS"};
   }
+  [[nodiscard]] bool is_folded() const { return lines_.folded_height > 0; }
   /// Of what is held now.
   [[nodiscard]] std::size_t places() const {
     return lines_.length + (now_ == half_spectrum() ? 1 : 0);
@@ -96,7 +97,9 @@ class StepWriter {
 
   void hold(const Holding& holding) {
     now_ = holding;
-    most_held_ = std::max(most_held_, divide_up(tile_.lanes * now_.each, tile_.group) * now_.radix);
+    const std::size_t together = is_folded() && now_ == half_spectrum() ? Lines::fold : 1;
+    const std::size_t turns = divide_up(tile_.lanes / together * now_.each, tile_.group) * together;
+    most_held_ = std::max(most_held_, turns * now_.radix);
   }
 
   [[nodiscard]] std::string step(std::string_view action) const {
@@ -144,6 +147,7 @@ class StepWriter {
 
   void transform(Halving halving, std::string_view sign, std::string_view scale) {
     if (halving != Halving::none) sign = halving == Halving::to_half ? "1" : "-1";
+    if (halving == Halving::from_half && is_folded()) add("UNFOLD");
     halving == Halving::from_half ? through_tile("PACK_AND_PUT", for_stage(0, along), "GET()")
                                   : hand_over(for_stage(0, now_.order));
     add(fmt::format("SIGN({})", sign));
@@ -161,6 +165,7 @@ class StepWriter {
     add(fmt::format("SCALE({}, {})", sign, scale));
     if (halving == Halving::to_half)
       through_tile(fmt::format("PUT({}, )", now_.each), half_spectrum(), "GET_AND_UNPACK");
+    if (halving == Halving::to_half && is_folded()) add("FOLD");
   }
 
   const Lines& lines_;
@@ -193,12 +198,15 @@ Tile tile_for(const CLapp& app, const Lines& lines, std::size_t size,
   const std::size_t group = tuned(app, "fft.group", lines.is_real() ? 64 : 128);
   const std::size_t row_bytes =
       tuned(app, "fft.row_bytes", lines.is_twice && lines.inner * element % 32 == 0 ? 64 : 128);
-  const std::size_t items = std::bit_floor(most_items);
+  const bool is_folded = lines.folded_height > 0;
+  const std::size_t items =
+      std::bit_floor(is_folded ? std::min(2 * group, most_items) : most_items);
   const std::size_t wanted = std::max(std::bit_floor(group / butterflies),
                                       lines.inner * lines.rest == 1 ? 1 : row_bytes / element);
-  for (std::size_t lanes = std::min(wanted, items);; lanes /= 2) {
+  const std::size_t fewest = is_folded ? Lines::fold : 1;
+  for (std::size_t lanes = std::max(fewest, std::min(wanted, items));; lanes /= 2) {
     Tile tile{size, lanes, std::min(round_up(lanes * butterflies, warp_items), items)};
-    if (lanes == 1 || tile.bytes(lines.dtype) <= local_room(app)) return tile;
+    if (lanes == fewest || tile.bytes(lines.dtype) <= local_room(app)) return tile;
     tile.is_split = true;
     if (!lines.is_real() && tile.bytes(lines.dtype) <= local_room(app) &&
         lanes * size * element <= tile.group * most_held_bytes)
@@ -216,14 +224,15 @@ LineCode gpu_code(const CLapp& app, const Lines& lines, std::size_t size, std::s
   const std::vector<std::size_t> radices = radices_for(app, lines, size);
   const Tile tile = tile_for(app, lines, size, radices, most_items);
   const StepWriter writer(lines, tile, radices, tuned(app, "fft.least_run", 8));
-  LineCode code{fmt::format("{}#define STEPS {}\n#include <ndcl/fft/fft_gpu.cl>\n",
-                            butterfly_source({radices.begin(), radices.end()},
-                                             lines.dtype == DType::complex128),
-                            writer.steps()),
-                {{"PART", opencl_type(real_of(lines.dtype))},
-                 {"INDEX", index_type(app, (lines.count() + tile.lanes) * (lines.length + 1))}},
-                in_groups(divide_up(lines.count(), tile.lanes) * tile.group, tile.group),
-                radices};
+  std::set<std::size_t> butterflies(radices.begin(), radices.end());
+  butterflies.insert(Lines::fold);
+  LineCode code{
+      fmt::format("{}#define STEPS {}\n#include <ndcl/fft/fft_gpu.cl>\n",
+                  butterfly_source(butterflies, lines.dtype == DType::complex128), writer.steps()),
+      {{"PART", opencl_type(real_of(lines.dtype))},
+       {"INDEX", index_type(app, (lines.count() + tile.lanes) * (lines.length + 1))}},
+      in_groups(divide_up(lines.count(), tile.lanes) * tile.group, tile.group),
+      radices};
   const bool has_own_banks = lines.inner > 1 && tile.lanes >= tile.row();
   add_numbers(code.defines, {{"LENGTH", lines.length},
                              {"SIZE", size},
@@ -237,6 +246,7 @@ LineCode gpu_code(const CLapp& app, const Lines& lines, std::size_t size, std::s
                              {"IS_SPLIT", tile.is_split},
                              // It then starts with what another pass has left in the cache.
                              {"GOES_BACK", lines.inner == 1},
+                             {"HEIGHT", lines.folded_height},
                              {"HAS_REST", lines.rest > 1}});
   return code;
 }

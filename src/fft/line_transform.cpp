@@ -53,6 +53,8 @@ Roots turn_table(const Lines& lines, int bits) {
   if (lines.rest > 1) return split_roots(lines.rest * lines.length, bits);
   Roots table(lines.is_real() ? lines.length + 1 : 0);
   for (std::size_t k = 0; k < table.size(); ++k) table[k] = root_of_unity(k, 2 * lines.length);
+  for (std::size_t row = 0; row < lines.folded_height; ++row)
+    table.push_back(root_of_unity(row / Lines::fold * (row % Lines::fold), lines.folded_height));
   return table;
 }
 
@@ -82,6 +84,13 @@ NDArray step_table(const std::vector<std::size_t>& radices, bool has_chirp) {
   for (const std::size_t radix : radices) table.push_back(static_cast<cl_int>(radix));
   const Shape shape{table.size()};
   return {shape, std::move(table)};
+}
+
+Defines defines_for(const CLapp& app, const Modulation& modulation) {
+  return {{"MODULATES", modulation.is_load ? "LOAD" : "STORE"},
+          {"HAS_FACTORS", flag(modulation.factors != nullptr)},
+          {"INNER", is_cpu(app) ? "modulation.inner" : std::to_string(modulation.inner)},
+          {"LINE", is_cpu(app) ? "modulation.size" : std::to_string(modulation.size)}};
 }
 
 /// What `build` makes of the code for the device, once its kernel can take the code's grid.
@@ -119,6 +128,8 @@ std::vector<std::size_t> LineTransform::split(const CLapp& app, const Lines& lin
 }
 
 bool LineTransform::fits(const CLapp& app, const Lines& lines) {
+  if (lines.folded_height > 0)
+    return fits_tile(app, lines.dtype, lines.length, Lines::fold * size_of(lines.dtype));
   return split(app, lines).size() == 1 &&
          (!is_cpu(app) || (!lines.is_real() && !lines.is_twice) ||
           cpu_tiles(app, lines.dtype, size_for(app, lines.length) + 1) > 1);
@@ -142,9 +153,12 @@ LineTables::LineTables(const CLapp& app, const Lines& lines,
   for (const NDArray* table : {&roots, &chirp, &turns, &steps}) table->upload(app);
 }
 
-LineTransform::LineTransform(const CLapp& app, const Lines& lines)
-    : built_(build_for(app, lines, false,
+LineTransform::LineTransform(const CLapp& app, const Lines& lines,
+                             std::optional<Modulation> modulation)
+    : modulation_(std::move(modulation)),
+      built_(build_for(app, lines, false,
                        [&](LineCode code) {
+                         if (modulation_) code.defines.merge(defines_for(app, *modulation_));
                          const Program program = app.compile(
                              "#include <ndcl/fft/lines.cl>\n" + code.source, code.defines);
                          return Built{program.kernel(is_cpu(app) ? "fft_cpu" : "fft_gpu"),
@@ -159,7 +173,17 @@ void LineTransform::run(const Stream& stream, const NDArray& input, NDArray& out
                          1, 1, tables_.roots, tables_.chirp, tables_.turns, own...);
   };
   const std::size_t local_bytes = built_.code.local_bytes;
-  local_bytes > 0 ? launch(tables_.steps, cl::Local(local_bytes)) : launch();
+  const auto launch_with = [&](const auto&... hook) {
+    local_bytes > 0 ? launch(tables_.steps, cl::Local(local_bytes), hook...) : launch(hook...);
+  };
+  if (!modulation_) return launch_with();
+  const Modulation& own = *modulation_;
+  const struct {
+    cl_long inner, size, length, origin, sign;
+  } numbers{as_long(own.inner), as_long(own.size), as_long(own.length), as_long(own.origin),
+            sign == own.sign ? 1 : -1};
+  const cl::Buffer none;
+  launch_with(numbers, own.factors ? Argument(*own.factors) : Argument(none));
 }
 
 std::size_t LineTransform::table_bytes() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "ndcl/data/ndarray.hpp"
@@ -25,6 +27,11 @@ struct Lines {
   bool is_twice = false;
   /// How many of a result's last places are not written.
   std::size_t dropped = 0;
+  /// Unless 0, real lines are the rows of planes of this height, and the launch also does the first
+  /// stage of a transform down the columns, or the last of its inverse. What is left of that has
+  /// rows `fold` times as long, which do not straddle a GPU's sectors as half spectra do.
+  std::size_t folded_height = 0;
+  static constexpr std::size_t fold = 4;
 
   [[nodiscard]] std::size_t count() const { return inner * rest * outer; }
   [[nodiscard]] bool is_real() const { return halving != Halving::none; }
@@ -81,7 +88,19 @@ struct LineTables {
   NDArray steps;
 };
 
-/// One launch of the Fourier kernel, without hooks.
+/// What a launch does on one side of its long lines; see kernels/fft/modulation.cl.
+struct Modulation {
+  bool is_load;
+  std::size_t inner;
+  std::size_t size;
+  std::size_t length;
+  std::size_t origin = 0;
+  /// May be null. A launch whose sign is not this one takes their conjugates.
+  std::shared_ptr<const NDArray> factors{};
+  double sign = 1;
+};
+
+/// One launch of the Fourier kernel, without generated hooks.
 class LineTransform {
  public:
   /// The lengths of the launches that make up a transform of whole lines. Empty if one of its prime
@@ -90,9 +109,10 @@ class LineTransform {
   /// Whether one launch does it all.
   static bool fits(const CLapp& app, const Lines& lines);
 
-  LineTransform(const CLapp& app, const Lines& lines);
+  LineTransform(const CLapp& app, const Lines& lines, std::optional<Modulation> modulation = {});
 
-  /// The inverse has the `sign` -1. The arrays may be the same unless the lines have a rest.
+  /// The inverse has the `sign` -1. The arrays may be the same unless the lines have a rest,
+  /// or a modulation that moves their elements.
   void run(const Stream& stream, const NDArray& input, NDArray& output, double sign, double scale);
 
   [[nodiscard]] std::size_t table_bytes() const;
@@ -104,6 +124,7 @@ class LineTransform {
     LineCode code;
   };
 
+  std::optional<Modulation> modulation_;
   Built built_;
   LineTables tables_;
 };

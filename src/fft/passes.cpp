@@ -141,6 +141,33 @@ void add_complex(PlanBuilder& builder, FourierPasses passes, bool is_inverse, bo
   }
 }
 
+/// Has a GPU's pass of real rows take a stage down the columns too, if it can; see
+/// `Lines::folded_height`.
+AxisPass folding(PlanBuilder& builder, const FourierPasses& passes, AxisPass pass) {
+  if (is_cpu(builder.app()) || passes.kept || passes.axes.size() < 2) return pass;
+  const Shape whole = StepBuilder::of(builder).whole_shape();
+  const std::size_t height = whole[passes.axes[1]];
+  if (whole.stride(passes.axes[1]) != whole[pass.axis] || height % Lines::fold != 0 || height < 32)
+    return pass;
+  AxisPass folded = pass;
+  folded.lines.folded_height = height;
+  return folded.fits(builder.app()) ? folded : pass;
+}
+
+/// What the pass of real rows leaves to do on their half spectra.
+void add_other_axes(PlanBuilder& builder, const FourierPasses& passes, const AxisPass& rows,
+                    bool is_inverse) {
+  StepBuilder& step = StepBuilder::of(builder);
+  const ArraySpec spec = step.spec();
+  if (const std::size_t height = rows.lines.folded_height; height > 0) {
+    const Shape folded = spec.shape.with(rows.axis, spec.shape[rows.axis] * Lines::fold)
+                             .with(passes.axes[1], height / Lines::fold);
+    step.go_on_from({step.value().term, {folded, spec.dtype}});
+  }
+  only(passes, rows.axis, false).add(builder, is_inverse);
+  if (rows.lines.folded_height > 0) step.go_on_from({step.value().term, spec});
+}
+
 /// A transform of complex values that a later one may undo in part.
 struct AddedTransform {
   fusion::Value input;
@@ -166,7 +193,10 @@ void cancel_axes(StepBuilder& step, FourierPasses& passes, bool is_inverse, bool
   const auto cancels = [&](std::size_t axis) {
     if (chain->varies_along(planner, shape, axis) || std::erase(first.passes.axes, axis) == 0)
       return false;
-    first.passes.scale *= static_cast<double>(shape[axis]);
+    // The two would have multiplied by the length. Before the factors that could overflow, so
+    // it comes there only to make up for a scale.
+    const auto length = static_cast<double>(shape[axis]);
+    (first.passes.scale * length <= 1 ? first.passes : passes).scale *= length;
     return true;
   };
   if (std::erase_if(passes.axes, cancels) == 0) return;
@@ -208,15 +238,16 @@ void FourierPasses::add_halving(PlanBuilder& builder, std::size_t halved) const 
   const std::size_t length = shape[halved];
   if (packs(builder, *this, halved, length)) {
     convert(builder, averaging_type(builder.spec().dtype));
-    const AxisPass pass = AxisPass::of(builder, halved, length, Halving::to_half, {1, scale});
+    const AxisPass pass = folding(
+        builder, *this, AxisPass::of(builder, halved, length, Halving::to_half, {1, scale}));
     if (!pass.fits(builder.app())) return add_packed(builder, *this, Conversion::to_half);
     pass.add(builder, name);
-  } else {
-    FourierPasses first = only(*this, halved, true);
-    first.kept = shape.with(halved, length == 0 ? 0 : length / 2 + 1);
-    first.add(builder, false);
-    crop(builder, first, halved);
+    return add_other_axes(builder, *this, pass, false);
   }
+  FourierPasses first = only(*this, halved, true);
+  first.kept = shape.with(halved, length == 0 ? 0 : length / 2 + 1);
+  first.add(builder, false);
+  crop(builder, first, halved);
   only(*this, halved, false).add(builder, false);
 }
 
@@ -229,10 +260,11 @@ void FourierPasses::add_doubling(PlanBuilder& builder, std::size_t halved,
   give_length(builder, name, halved, frequencies);
   if (packs(builder, *this, halved, length)) {
     const auto pass = [&] {
-      return AxisPass::of(builder, halved, length, Halving::from_half, {-1, scale});
+      return folding(builder, *this,
+                     AxisPass::of(builder, halved, length, Halving::from_half, {-1, scale}));
     };
     if (pass().fits(builder.app())) {
-      only(*this, halved, false).add(builder, true);
+      add_other_axes(builder, *this, pass(), true);
       return add_axis(builder, *this, pass());
     }
     const ArraySpec packed{result.shape.with(halved, length / 2), dtype};

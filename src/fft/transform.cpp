@@ -5,89 +5,27 @@
 #include "fft/factors.hpp"
 #include "fft/line_transform.hpp"
 #include "fft/tables.hpp"
-#include "process/machine.hpp"
-#include "runtime/signature.hpp"
 
 namespace ndcl::detail {
 namespace {
 
-/// One launch of kernels/fft/modulate.cl.
-class Modulation {
- public:
-  /// Of a line.
-  struct Side {
-    std::size_t length;
-    std::size_t origin = 0;
-  };
+using Launches = std::vector<std::shared_ptr<LineTransform>>;
 
-  Modulation(const CLapp& app, const Lines& lines, Side from, Side to)
-      : kernel_(app.compile("#include <ndcl/fft/modulate.cl>",
-                            {{"REAL", opencl_type(real_of(lines.dtype))},
-                             {"PART", opencl_type(real_of(lines.dtype))}})
-                    .kernel("modulate")),
-        layout_{lines.inner, lines.count() * to.length, from, to} {}
-
-  /// `factors` may be empty.
-  void run(const Stream& stream, const NDArray& input, NDArray& output, const NDArray& factors,
-           double sign_before = 1, double sign_after = 1, double scale = 1) {
-    kernel_.launch(stream, in_groups(layout_.count, 128, kernel_), input, overwrite(output),
-                   layout_, factors, sign_before, sign_after, scale);
+/// The launches of a transform of lines in these factors of their length. The modulations are for
+/// the first's loads and the last's stores.
+Launches launches_for(const CLapp& app, const Lines& axis, std::span<const std::size_t> lengths,
+                      const std::optional<Modulation>& first,
+                      const std::optional<Modulation>& last) {
+  Launches launches;
+  Lines lines{axis.dtype, axis.inner, axis.length, 1, axis.outer};
+  for (const std::size_t length : lengths) {
+    lines.inner *= std::exchange(lines.length, length);
+    lines.rest /= length;
+    const auto modulation = launches.empty() ? first : lines.rest == 1 ? last : std::nullopt;
+    launches.push_back(std::make_shared<LineTransform>(app, lines, modulation));
   }
-
- private:
-  Kernel kernel_;
-  struct {
-    std::size_t inner;
-    std::size_t count;
-    Side from;
-    Side to;
-  } layout_;
-};
-
-/// The transform of lines whose length has a prime factor too large for any tile; see `chirp`.
-class ChirpConvolution {
- public:
-  ChirpConvolution(const CLapp& app, const Lines& lines, std::size_t size,
-                   const FourierTransform::Lender& lend)
-      : size_(size),
-        chirp_(roots_as(chirp(lines.length), lines.dtype)),
-        spectrum_({size}, lines.dtype),
-        padded_spec_{{lines.inner, size, lines.outer}, lines.dtype},
-        padded_(lend(padded_spec_)),
-        transformed_(lend(padded_spec_)),
-        transform_(app, padded_spec_, {1}, false, lend),
-        pad_(app, lines, {lines.length, lines.origin}, {size}),
-        filter_(app, lines, {size}, {size}),
-        crop_(app, lines, {size}, {lines.length, lines.origin}) {
-    chirp_.upload(app);
-    FourierTransform(app, spectrum_.spec(), {0})
-        .forward(app, roots_as(chirp_filter(lines.length, size), lines.dtype), spectrum_);
-  }
-
-  void run(const Stream& stream, const NDArray& input, NDArray& output, double sign, double scale) {
-    pad_.run(stream, input, *padded_, chirp_, sign);
-    transform_.forward(stream, *padded_, *transformed_, 1 / static_cast<double>(size_));
-    filter_.run(stream, *transformed_, *padded_, spectrum_);
-    transform_.inverse(stream, *padded_, *transformed_);
-    crop_.run(stream, *transformed_, output, chirp_, 1, sign, scale);
-  }
-
-  [[nodiscard]] std::size_t scratch_bytes() const {
-    return chirp_.bytes() + spectrum_.bytes() + transform_.scratch_bytes();
-  }
-
- private:
-  std::size_t size_;
-  NDArray chirp_;
-  NDArray spectrum_;
-  ArraySpec padded_spec_;
-  std::shared_ptr<NDArray> padded_;
-  std::shared_ptr<NDArray> transformed_;
-  FourierTransform transform_;
-  Modulation pad_;
-  Modulation filter_;
-  Modulation crop_;
-};
+  return launches;
+}
 
 }  // namespace
 
@@ -120,40 +58,54 @@ bool FourierTransform::works_in_place() const {
 void FourierTransform::add_axis(const CLapp& app, const Lines& axis, const Lender& lend) {
   const std::vector<std::size_t> lengths = LineTransform::split(app, axis);
   if (lengths.empty()) return add_convolution(app, axis, lend);
-  if (lengths.size() == 1) return add_lines(app, axis);
-
-  if (axis.origin > 0) add_shift(app, axis, axis.origin, 0);
-  Lines lines{axis.dtype, axis.inner, axis.length, 1, axis.outer};
-  for (const std::size_t length : lengths) {
-    lines.inner *= std::exchange(lines.length, length);
-    lines.rest /= length;
-    add_lines(app, lines);
+  const auto shift = [&](bool is_load) -> std::optional<Modulation> {
+    if (axis.origin == 0) return std::nullopt;
+    return Modulation{is_load, axis.inner, axis.length, axis.length, axis.origin};
+  };
+  const Launches launches = lengths.size() == 1
+                                ? Launches{std::make_shared<LineTransform>(app, axis)}
+                                : launches_for(app, axis, lengths, shift(true), shift(false));
+  for (const auto& launch : launches) {
+    scratch_bytes_ += launch->table_bytes();
+    passes_.push_back({std::bind_front(&LineTransform::run, launch),
+                       launch == launches.back() && (lengths.size() == 1 || axis.origin == 0)});
   }
-  if (axis.origin > 0) add_shift(app, axis, 0, axis.origin);
 }
 
-void FourierTransform::add_lines(const CLapp& app, const Lines& lines) {
-  const auto transform = std::make_shared<LineTransform>(app, lines);
-  scratch_bytes_ += transform->table_bytes();
-  passes_.push_back({std::bind_front(&LineTransform::run, transform), lines.rest == 1});
-}
-
-void FourierTransform::add_shift(const CLapp& app, const Lines& axis, std::size_t from,
-                                 std::size_t to) {
-  const auto shift = std::make_shared<Modulation>(app, axis, Modulation::Side{axis.length, from},
-                                                  Modulation::Side{axis.length, to});
-  passes_.push_back({[shift](const Stream& stream, const NDArray& input, NDArray& output,
-                             double /*sign*/, double scale) {
-                       shift->run(stream, input, output, {Shape{0}, input.dtype()}, 1, 1, scale);
-                     },
-                     false});
-}
-
+/// For a length with a prime factor too large for any tile; see `chirp`.
 void FourierTransform::add_convolution(const CLapp& app, const Lines& axis, const Lender& lend) {
-  const auto convolution =
-      std::make_shared<ChirpConvolution>(app, axis, smooth_length(2 * axis.length - 1), lend);
-  scratch_bytes_ += convolution->scratch_bytes();
-  passes_.push_back({std::bind_front(&ChirpConvolution::run, convolution), true});
+  const std::size_t size = smooth_length(2 * axis.length - 1);
+  const auto factors = std::make_shared<NDArray>(roots_as(chirp(axis.length), axis.dtype));
+  factors->upload(app);
+  const auto spectrum = std::make_shared<NDArray>(Shape{size}, axis.dtype);
+  FourierTransform(app, spectrum->spec(), {0})
+      .forward(app, roots_as(chirp_filter(axis.length, size), axis.dtype), *spectrum,
+               1 / static_cast<double>(size));
+
+  const Lines padded{axis.dtype, axis.inner, 1, size, axis.outer};
+  const std::vector<std::size_t> lengths = LineTransform::split(app, padded);
+  const Modulation pad{true, axis.inner, size, axis.length, axis.origin, factors};
+  const Modulation filter{false, axis.inner, size, size, 0, spectrum};
+  const Modulation crop{false, axis.inner, size, axis.length, axis.origin, factors, -1};
+  Launches launches = launches_for(app, padded, lengths, pad, filter);
+  std::ranges::move(launches_for(app, padded, lengths, {}, crop), std::back_inserter(launches));
+  scratch_bytes_ += factors->bytes() + spectrum->bytes();
+  for (const auto& launch : launches) scratch_bytes_ += launch->table_bytes();
+
+  const ArraySpec spec{{axis.inner, size, axis.outer}, axis.dtype};
+  const auto run = [launches, work = std::array{lend(spec), lend(spec)}](
+                       const Stream& stream, const NDArray& input, NDArray& output, double sign,
+                       double scale) {
+    // An inverse is the conjugate of it all.
+    const NDArray* source = &input;
+    for (std::size_t i = 0; i < launches.size(); ++i) {
+      NDArray& target = i + 1 == launches.size() ? output : *work.at(i % 2);
+      launches[i]->run(stream, *source, target, 2 * i < launches.size() ? sign : -sign,
+                       std::exchange(scale, 1));
+      source = &target;
+    }
+  };
+  passes_.push_back({run, true});
 }
 
 void FourierTransform::forward(const Stream& stream, const NDArray& input, NDArray& output,

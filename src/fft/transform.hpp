@@ -38,8 +38,6 @@ class FourierTransform {
   };
 
   void add_axis(const CLapp& app, const Lines& axis, const Lender& lend);
-  void add_lines(const CLapp& app, const Lines& lines);
-  void add_shift(const CLapp& app, const Lines& axis, std::size_t from, std::size_t to);
   void add_convolution(const CLapp& app, const Lines& axis, const Lender& lend);
   void run(const Stream& stream, const NDArray& input, NDArray& output, double sign, double scale);
 

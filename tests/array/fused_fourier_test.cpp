@@ -125,6 +125,33 @@ TEST_CASE("transforms cancel along the axes on which the factors between them ar
   CHECK(std::ranges::count_if(widened(result), [](Wide z) { return std::isnan(z.real()); }) == 72);
 }
 
+TEST_CASE("transforms that cancel do not overflow before small factors") {
+  const CLapp app = fusing_app(Treat::as_cpu);
+  NDArray point({64, 2}, DType::complex64);
+  point.update<std::complex<float>>()[3] = 0x1p126F;
+  const Array faint = ifft(fft(Array(app, point), 0) * 0x1p-20F, 0);
+  CHECK(faint.to_vector<std::complex<float>>()[3] == 0x1p106F);
+}
+
+TEST_CASE("real rows take a stage down the columns") {
+  const CLapp app = fusing_app(Treat::as_gpu);
+  Random random(5);
+  // The second has a large prime, and fills only a part of its last tile.
+  for (const ArraySpec& spec :
+       {ArraySpec{{24, 32, 3}, DType::float32}, {{74, 36}, DType::float64}}) {
+    INFO(spec);
+    const double limit = spec.dtype == DType::float64 ? 1e-12 : 1e-6;
+    const Array x(app, random_array(random, spec.shape, spec.dtype));
+    const Array spectrum(app, rfftn(x, {0, 1}).values());
+    CHECK(error_of(spectrum, Direct(x).transformed({0, 1}, -1)) < limit);
+    const Array squares = irfftn(spectrum, {0, 1}) * x;
+    const Array next = rfftn(squares, {0, 1});
+    CHECK(explain(std::array{squares, next}).size() == 3);
+    CHECK(error_of(next, (Direct(x) * Direct(x)).transformed({0, 1}, -1)) < limit);
+    CHECK(error_of(squares, Direct(x) * Direct(x)) < limit);
+  }
+}
+
 TEST_CASE("transforms stay apart where values change places between them") {
   const CLapp app = fusing_app(Treat::as_cpu);
   Random random(3);
