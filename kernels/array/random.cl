@@ -8,10 +8,10 @@
 #define QUICK_ROOT native_sqrt
 #define quick_sine native_sin
 INLINE float squared_radius(float share) {
-  // The error of the native logarithm does not fall near 1.
-  const float rest = 1 - share;
-  return rest < 0x1p-6f ? rest * (2 + rest * (1 + rest * (2 / 3.0f)))
-                        : native_log2(share) * (-2 * M_LN2_F);
+  // The error of the native logarithm does not fall near 1. Neighbours would not share a branch.
+  const float rest = 1 - share, near_one = rest * (2 + rest * (1 + rest * (2 / 3.0f)));
+  const float elsewhere = native_log2(share) * (-2 * M_LN2_F);
+  return rest < 0x1p-6f ? near_one : elsewhere;
 }
 #else
 #define QUICK_ROOT sqrt
