@@ -35,6 +35,8 @@ def cases(count: int) -> Iterator[tuple[str, str, Mapping[str, tuple[int, ...]]]
     yield "A difference of two Gaussians", blobs, {"a": (2 * side, 2 * side)}
     for code in ("xp.sort(a)", "a.cumsum()", "(a > 0.5).nonzero()", "a[a > 0.5]", "a.argmax()"):
         yield "", code, line
+    yield "`sort` of float64", "xp.sort(doubles)", line
+    yield "`cumsum` of 100,000", "a.cumsum()", {"a": (100_000,)}
     yield "", "xp.median(a)", line
     yield "Random indices", "a[places]", line
     yield "Normal random numbers", "random.standard_normal(a.size, dtype=np.float32)", line
@@ -67,6 +69,8 @@ def function_rows(ndcl: Any, is_gpu: bool) -> Iterator[list[str]]:
     for name, code, shapes in cases(64_000_000 if is_gpu else 16_000_000):
         given: dict[str, Any] = {key: rng.random(one, np.float32) for key, one in shapes.items()}
         given["three"] = 3 * np.eye(3, dtype=np.float32)
+        if "doubles" in code:
+            given["doubles"] = rng.random(given["a"].size)
         if "places" in code:
             given["places"] = rng.integers(0, given["a"].size, given["a"].size, np.int32)
         ours = seconds_for(code, given, ndcl.numpy, ndcl.ndimage, ndcl.wait)

@@ -86,9 +86,8 @@ INLINE uint sum_below(const uint* numbers, local uint* shared) {
   return scan_group(sum, 0, &all, shared);
 }
 
-// The grid is rows x the groups that share one; PoCL 5 miscompiles the division that would find
-// both from one number. What fills up a row's last tile may be counted too, but comes after all
-// else.
+// The grid is rows x the groups that share one, as PoCL 5 miscompiles finding both by a division.
+// What fills up a row's last tile may be counted too, but comes after all else.
 kernel void count_digits(global const uchar* restrict values, global uint* notes, round_t round) {
   local uint counts[ROUNDS][DIGITS], shared[2 * GROUP];
 #define EACH_ROUND(loop) loop for (int number = 0; number < ROUNDS; ++number)
