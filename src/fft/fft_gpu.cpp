@@ -180,13 +180,20 @@ class StepWriter {
   std::size_t last_put_ = 0;
 };
 
+/// A middle hook waits for memory, and butterflies of 16 leave too few groups to hide that. Other
+/// lengths lose more by a further stage.
+bool has_small_stages(const Lines& lines, std::size_t size) {
+  return lines.is_twice && lines.inner > 1 && size <= 256 && std::has_single_bit(size);
+}
+
 /// One stage of the largest butterflies pays if it spares a third. Along the lines, two of them do
 /// not.
 std::vector<std::size_t> radices_for(const CLapp& app, const Lines& lines, std::size_t size) {
   const bool has_two_large =
       lines.dtype == DType::complex64 && !lines.is_real() &&
       (lines.inner > 1 ? size > 256 && even_factors(size, 32).size() == 2 : size == 512);
-  return even_factors(size, tuned(app, "fft.radix", has_two_large ? 32 : 16));
+  const std::size_t most = has_two_large ? 32 : has_small_stages(lines, size) ? 8 : 16;
+  return even_factors(size, tuned(app, "fft.radix", most));
 }
 
 Tile tile_for(const CLapp& app, const Lines& lines, std::size_t size,
@@ -196,8 +203,9 @@ Tile tile_for(const CLapp& app, const Lines& lines, std::size_t size,
   const std::size_t element = size_of(lines.dtype);
   const std::size_t butterflies = size / (lines.is_real() ? radices.back() : radices.front());
   const std::size_t group = tuned(app, "fft.group", lines.is_real() ? 64 : 128);
-  const std::size_t row_bytes =
-      tuned(app, "fft.row_bytes", lines.is_twice && lines.inner * element % 32 == 0 ? 64 : 128);
+  const bool is_narrow =
+      lines.is_twice && !has_small_stages(lines, size) && lines.inner * element % 32 == 0;
+  const std::size_t row_bytes = tuned(app, "fft.row_bytes", is_narrow ? 64 : 128);
   const bool is_folded = lines.folded_height > 0;
   const std::size_t items =
       std::bit_floor(is_folded ? std::min(2 * group, most_items) : most_items);
