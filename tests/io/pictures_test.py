@@ -182,5 +182,5 @@ def test_imagejs_curves(ndcl, loaded, entries, curve):
 def test_a_png_of_several_pieces_is_filtered_across_them(ndcl):
     values = np.random.default_rng(1).integers(0, 1 << 16, (1500, 1501), np.uint16)
     np.save("in.npy", values)
-    ndcl("run", "in.npy", "out.png")
+    ndcl("convert", "in.npy", "out.png")
     assert np.array_equal(np.asarray(Image.open("out.png")), values)
