@@ -206,7 +206,9 @@ def main() -> None:
     code = "\n\n".join([head, *(function.definition() for function in functions)])
     Path(folder, "_steps.py").write_text(code, "utf-8")
     stubs = "\n".join([head, *(function.stubs() for function in functions)])
-    Path(folder, "_steps.pyi").write_text('# mypy: disable-error-code="overload-overlap"\n' + stubs, "utf-8")
+    Path(folder, "_steps.pyi").write_text(
+        '# mypy: disable-error-code="overload-overlap"\n' + stubs, "utf-8"
+    )
 
 
 if __name__ == "__main__":

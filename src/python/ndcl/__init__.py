@@ -5,7 +5,9 @@
 `scipy.ndimage`. The examples take NumPy as `np`.
 """
 
-from . import _drivers as _drivers  # isort: split
+from . import _drivers as _drivers
+
+# isort: split
 from . import _core
 from . import ndimage as ndimage
 from . import numpy as numpy

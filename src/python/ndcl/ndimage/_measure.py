@@ -55,7 +55,7 @@ def label(input: ArrayLike, structure: ArrayLike | None = None, output: Output =
     joins = adjacency_of(places.T != 0, list(range(x.ndim)))
     if joins is None:
         raise NotImplementedError("ndcl takes the structures of generate_binary_structure")
-    # The step numbers them in the order of memory, which this makes C's. An axis of length 1
+    # The step numbers them with axis 0 varying fastest, and SciPy the last. An axis of length 1
     # joins nothing.
     lengths, axes = (x.shape, joins["axes"]) if joins["axes"] else ((x.size, 1), [0])
     rows = x.ravel().reshape(lengths).T
