@@ -4,8 +4,8 @@
 
 namespace ndcl::detail {
 
-Iteration::Iteration(PlanBuilder& builder, const Function& start, const Function& step,
-                     std::size_t steps, std::size_t constants,
+Iteration::Iteration(PlanBuilder& builder, const Graph::Function& start,
+                     const Graph::Function& step, std::size_t steps, std::size_t constants,
                      std::vector<std::shared_ptr<const NDArray>> operands)
     : steps_(steps), operands_(std::move(operands)), pace_(StepBuilder::of(builder).pace()) {
   std::vector specs{builder.spec()};
@@ -21,7 +21,7 @@ Iteration::Iteration(PlanBuilder& builder, const Function& start, const Function
       states_[1].push_back(builder.scratch(spec));
     }
   }
-  routines_.emplace(builder, std::vector{first, Graph::of(step, specs)});
+  routines_ = std::make_shared<Subroutines>(builder, std::vector{first, Graph::of(step, specs)});
 }
 
 void Iteration::operator()(const Stream& stream, const NDArray& input, NDArray& result) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 
 #include "process/subroutines.hpp"
 
@@ -10,13 +9,12 @@ namespace ndcl::detail {
 /// Array code that a pass repeats. The result is the first array of its last state.
 class Iteration {
  public:
-  using Function = std::function<std::vector<Array>(std::span<const Array>)>;
-
   /// From the builder's array and the operands, `start` gives so many constants and then a state.
   /// From the builder's array and all those, `step` gives the next state. Call it just before
   /// adding the pass.
-  Iteration(PlanBuilder& builder, const Function& start, const Function& step, std::size_t steps,
-            std::size_t constants = 0, std::vector<std::shared_ptr<const NDArray>> operands = {});
+  Iteration(PlanBuilder& builder, const Graph::Function& start, const Graph::Function& step,
+            std::size_t steps, std::size_t constants = 0,
+            std::vector<std::shared_ptr<const NDArray>> operands = {});
 
   void operator()(const Stream& stream, const NDArray& input, NDArray& result);
 
@@ -31,7 +29,7 @@ class Iteration {
   Arrays constants_;
   /// They take turns. The first has null in the result's place.
   std::array<Arrays, 2> states_;
-  std::optional<Subroutines> routines_;
+  std::shared_ptr<Subroutines> routines_;
   Routine::Pace pace_;
 };
 
