@@ -52,6 +52,21 @@
 #define SEVERAL_AT_ONCE LOOP_HINT(unroll 4)
 #endif
 
+// NVIDIA's GPUs have more of them than most. See src/runtime/device_defaults.cpp.
+#ifdef __NV_CL_C_VERSION
+#define HAS_SPARE_REGISTERS 1
+#else
+#define HAS_SPARE_REGISTERS 0
+#endif
+
+// AMD's compiler computes all that it can before a loop, and keeps that in registers. This hides a
+// variable from it, so that what follows from that is computed where it is needed.
+#ifdef __AMDGCN__
+#define RECOMPUTE_FROM(x) __asm__ volatile("" : "+v"(x))
+#else
+#define RECOMPUTE_FROM(x)
+#endif
+
 // For floats, within a few units in the last place. OpenCL leaves the error of native_divide open,
 // and on Intel's CPU runtime it is far larger.
 #ifdef __NV_CL_C_VERSION

@@ -2,6 +2,7 @@
 // Householder's reflections make it real and tridiagonal, and the QL method with Wilkinson's shifts
 // diagonalises that. A number holds LANES neighbouring rows of a column, and each item owns some
 // such bands. Macros: those of matrices.cl.
+#include <ndcl/core/parts.cl>
 #include <ndcl/engines/matrix_stack.cl>
 
 #define HAS_VECTORS (TASK == EIGENSYSTEM)
@@ -189,7 +190,7 @@ INLINE void store(const REAL* values, ROOM const numbers_t* vectors, REAL unit, 
 
 // A group takes a matrix. Each has `room` numbers of the scratch, unless they are local.
 kernel void matrices(global const VALUE* restrict src, global VALUE* restrict dst,
-                     global REAL* scratch, long room, matrices_t layout, long first) {
+                     global REAL* scratch, long room, matrices_t layout) {
 #if IS_LOCAL
   local numbers_t a[ROWS * BANDS], v[BANDS], p[BANDS], vectors[HAS_VECTORS ? ROWS * BANDS : 1];
 #else
@@ -197,7 +198,7 @@ kernel void matrices(global const VALUE* restrict src, global VALUE* restrict ds
   global numbers_t *const v = a + ROWS * BANDS, *const p = v + BANDS, *const vectors = p + BANDS;
 #endif
   const int n = layout.order;
-  const long number = first + get_group_id(0), before = number % layout.before;
+  const long number = group_number(), before = number % layout.before;
   const long between = number / layout.before % layout.between,
              after = number / layout.before / layout.between;
 #define START(strides) before + between* strides.between + after* strides.after

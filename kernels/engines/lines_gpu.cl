@@ -6,14 +6,17 @@
 //
 // Macros: COLUMNS, the vectors at one place; GROUP; IS_ALONG, for inner = 1; and IS_ALIGNED, if
 // memory can be moved in vectors.
+#include <ndcl/core/parts.cl>
 #include <ndcl/engines/divisor.cl>
 #include <ndcl/engines/long_window.cl>
 
 #define LINES (COLUMNS * ELEMENTS)
 #define PACK (IS_ALIGNED ? ELEMENTS : 1)
 // Loads that an item has under way at once.
-#if HAS_MANY_REGISTERS
+#if HAS_SPARE_REGISTERS
 #define BATCH (IS_ALIGNED ? 20 : 40)
+#elif HAS_MANY_REGISTERS
+#define BATCH 8
 #else
 #define BATCH 4
 #endif
@@ -166,8 +169,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void lines_gpu(
     constant real* weights, local vector_t* tile HOOK_PARAMETERS) {
   const int item = get_local_id(0);
   const index_t pieces = ((index_t)lines.length + lines.piece - 1) / lines.piece;
-  const index_t first_line = (index_t)get_group_id(0) / pieces * LINES;
-  const index_t origin = (index_t)get_group_id(0) % pieces * lines.piece;
+  const index_t first_line = (index_t)group_number() / pieces * LINES;
+  const index_t origin = (index_t)group_number() % pieces * lines.piece;
   const int places = min((index_t)lines.piece, (index_t)lines.length - origin);
   const int own_lines = min((index_t)LINES, (index_t)lines.count - first_line);
 

@@ -1,7 +1,14 @@
 // Inverts or factorises small square matrices, with one in each lane, or with a work group for
 // each. Macros: those of matrix_stack.cl; VALUE, the type of the elements; TASK; and for a group
 // ROWS, which is at least the order.
+#include <ndcl/core/parts.cl>
 #include <ndcl/engines/matrix_stack.cl>
+
+#if HAS_SPARE_REGISTERS
+#define DOWN_A_COLUMN SEVERAL_AT_ONCE
+#else
+#define DOWN_A_COLUMN ROLLED
+#endif
 
 #if defined(ORDER) && ORDER <= 4
 #define ORDER_LOOP UNROLL
@@ -43,7 +50,7 @@ INLINE PART raise_pivot(ROOM number_t* a, ROOM number_t* b, int n, int k) {
 #if GROUP > 1
   int best = k;
   PART most = 0;
-  SEVERAL_AT_ONCE for (int i = k; i < n; ++i) if (SIZE(CELL(a, i, k)) > most) most =
+  DOWN_A_COLUMN for (int i = k; i < n; ++i) if (SIZE(CELL(a, i, k)) > most) most =
       SIZE(CELL(a, best = i, k));
   MEET;
   EACH_OWN(j) {
@@ -291,7 +298,7 @@ INLINE void work_in(ROOM number_t* a, ROOM number_t* b, int n, global const VALU
 
 // As in eigen_team.cl, which has the other tasks.
 kernel void matrices(global const VALUE* restrict src, global VALUE* restrict dst,
-                     global REAL* scratch, long room, matrices_t layout, long first) {
+                     global REAL* scratch, long room, matrices_t layout) {
   local PART shared[GROUP];
 #if IS_LOCAL
   local number_t a[ROWS * ROWS], b[TASK == INVERSE ? ROWS * (ROWS + 2) : 1];
@@ -300,7 +307,7 @@ kernel void matrices(global const VALUE* restrict src, global VALUE* restrict ds
                                                                                      a +
                                                                                      ROWS * ROWS;
 #endif
-  work_in(a, b, layout.order, src, dst, &layout, first + get_group_id(0), shared);
+  work_in(a, b, layout.order, src, dst, &layout, group_number(), shared);
 }
 
 #else
@@ -316,13 +323,15 @@ OUTLINED void work_on(global const VALUE* src, global VALUE* dst, global number_
 #endif
 }
 
-// The items take the matrices in turns. Each has `room` numbers of the scratch.
+// The items of a launch take its `share` of the matrices in turns. Each has `room` numbers of the
+// scratch.
 kernel void matrices(global const VALUE* restrict src, global VALUE* restrict dst,
-                     global REAL* scratch, long room, matrices_t layout) {
-  const long item = get_global_id(0);
+                     global REAL* scratch, long room, matrices_t layout, long share) {
+  const long item = get_global_id(0) - get_global_offset(0);
+  const long start = part_number() * share, end = min(start + share, (long)layout.count);
   global number_t* const own =
       (global number_t*)scratch + item / STRIDE * STRIDE * room + item % STRIDE;
-  for (long first = item * LANES; first < layout.count; first += get_global_size(0) * LANES)
+  for (long first = start + item * LANES; first < end; first += get_global_size(0) * LANES)
     work_on(src, dst, own, &layout, first);
 }
 

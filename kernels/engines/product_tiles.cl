@@ -2,6 +2,7 @@
 // brings TEAM terms of its lines and rows at a time into local memory. Macros: those of product.cl,
 // with one element in a vector; EACH, the lines and the rows of an item, which is a multiple of 4;
 // and HAS_PLAIN_ROWS, if a row's terms are neighbours.
+#include <ndcl/core/parts.cl>
 #include <ndcl/engines/product.cl>
 
 #define SIDE (TEAM * EACH)
@@ -48,7 +49,7 @@ INLINE void add_panels(value_t (*sums)[EACH], local const panel_t* lines, local 
 kernel void product_tiles(global const input_t* restrict src, global output_t* restrict dst,
                           global const value_t* restrict table, product_t shape HOOK_PARAMETERS) {
   local panel_t lines, rows;
-  index_t sheet = get_group_id(0);
+  index_t sheet = group_number();
   const index_t row = SIDE * split_off(&sheet, (shape.rows + SIDE - 1) / SIDE);
   const index_t line = SIDE * split_off(&sheet, (shape.lines + SIDE - 1) / SIDE);
   const index_t part = split_off(&sheet, shape.parts);

@@ -7,6 +7,7 @@
 // tile.
 #pragma once
 
+#include <ndcl/core/parts.cl>
 #include <ndcl/engines/hooked_vector.cl>
 #include <ndcl/engines/walk.cl>
 
@@ -68,7 +69,7 @@ INLINE tile_t tile_at(index_t number, constant axis_t* axes, tiling_t tiling) {
 }
 
 INLINE tile_t own_tile(constant axis_t* axes, tiling_t tiling) {
-  return tile_at(get_group_id(0), axes, tiling);
+  return tile_at(group_number(), axes, tiling);
 }
 
 // Finds the tile's nth set of ROWS rows, whose `source` is its first window's corner in the tile.

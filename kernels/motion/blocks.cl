@@ -150,6 +150,13 @@ OUTLINED float2 match_tile(match_t* match, global const each_t* tile, global con
   return tally;
 }
 
+// The totals are 112 numbers, for which most GPUs have no registers left.
+#if HAS_MANY_REGISTERS && !HAS_SPARE_REGISTERS
+#define OVER_TOTALS ROLLED
+#else
+#define OVER_TOTALS UNROLL
+#endif
+
 // Adds a tile's gradient and curvature to what `sum_blocks` gives.
 OUTLINED void add_slopes(float16* totals, const match_t* match, global const each_t* tile,
                          const cutting_t* layout) {
@@ -179,7 +186,7 @@ OUTLINED void add_slopes(float16* totals, const match_t* match, global const eac
                               1);
     totals[0] += (float16)((float4)0, p * lane_of(pull[0], i), p * lane_of(pull[1], i),
                            p * lane_of(pull[2], i));
-    UNROLL for (int pair = 0; pair < 6; ++pair) totals[1 + pair] +=
+    OVER_TOTALS for (int pair = 0; pair < 6; ++pair) totals[1 + pair] +=
         (float16)(p * p.x, p * p.y, p * p.z, p) * lane_of(curvature[pair], i);
   }
 }
@@ -213,13 +220,13 @@ kernel void sum_blocks(global const each_t* tiles, global const float* outer,
                        global const float16* movements, matching_t layout, global float16* sums) {
   local float16 shared[GROUP];
   float16 totals[7];
-  UNROLL for (int i = 0; i < 7; ++i) totals[i] = 0;
+  OVER_TOTALS for (int i = 0; i < 7; ++i) totals[i] = 0;
   match_t match;
   FOR_TILES {
     totals[0].s01 += match_tile(&match, tiles + number * size, outer, &layout, movements);
     add_slopes(totals, &match, tiles + number * size, &layout.inner);
   }
-  UNROLL for (int i = 0; i < 7; ++i) {
+  OVER_TOTALS for (int i = 0; i < 7; ++i) {
     const float16 total = group_sum(totals[i], shared);
     if (get_local_id(0) == 0) sums[7 * get_group_id(0) + i] = total;
   }

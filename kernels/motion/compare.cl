@@ -102,6 +102,9 @@ kernel void average_frames(global const float* frames, global const trial_t* tri
 #define FOR_ELEMENTS \
   ROLLED for (int x = get_local_id(0) % ROW_ITEMS; x < layout.to.length[0]; x += ROW_ITEMS)
 
+// That rounds less, and takes 16 more registers.
+#define SUMS_ROWS_APART (HAS_SPARE_REGISTERS || !HAS_MANY_REGISTERS)
+
 // The columns say how the reference changes with each entry of an affine map, its scale and its
 // offset. The force is the residual. For the curvature, it is the column that the trial's number
 // names. The last two sums are those of the force's square and of the weights.
@@ -116,7 +119,7 @@ kernel void sum_forces(global const float* frames, global const float4* describe
   float16 total = 0;
   FOR_ROWS {
     const int y = row % layout.to.length[1], z = row / layout.to.length[1];
-    float16 sum = 0;
+    float16 sum = SUMS_ROWS_APART ? 0 : total;
     FOR_ELEMENTS {
       const index_t i = row * layout.to.length[0] + x;
       if (weights[i] == 0) continue;
@@ -136,7 +139,7 @@ kernel void sum_forces(global const float* frames, global const float4* describe
       columns.sef = (float2)(force * force, 1);
       sum += columns * (weights[i] * moved.y);
     }
-    total += sum;
+    total = SUMS_ROWS_APART ? total + sum : sum;
   }
   total = group_sum(total, shared);
   if (get_local_id(0) == 0) sums[get_group_id(0)] = total;

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "core/arithmetic.hpp"
+#include "process/long_launch.hpp"
 #include "process/machine.hpp"
 #include "process/vector.hpp"
 
@@ -37,6 +38,11 @@ MatricesLayout layout_of(const MatrixWork& work, const Shape& shape) {
           strides(work.result(shape))};
 }
 
+/// Eigenvalues take the most.
+double operations_for(const MatricesLayout& layout) {
+  return 200 * static_cast<double>(layout.count * layout.order * layout.order * layout.order);
+}
+
 /// With a work group for each matrix.
 void add_team_work(PlanBuilder& builder, const MatrixWork& work, const MatricesLayout& layout,
                    std::size_t lanes, Defines defines) {
@@ -46,7 +52,7 @@ void add_team_work(PlanBuilder& builder, const MatrixWork& work, const MatricesL
   const std::size_t elements =
       ((work.task == MatrixTask::eigh || work.task == MatrixTask::inv ? 2 : 1) * rows + 2) * rows;
   const bool is_local = elements * size_of(dtype) <=
-                        (is_cpu(app) ? app.device().local_memory_bytes : local_room(app));
+                        (is_cpu(app) ? app.device().local_memory_bytes : local_room(app, rows));
   const std::size_t most_in_group = is_cpu(app) ? 1 : rows;
   add_numbers(defines,
               {{"ROWS", rows}, {"STRIDE", 1}, {"GROUP", most_in_group}, {"IS_LOCAL", is_local}});
@@ -56,21 +62,21 @@ void add_team_work(PlanBuilder& builder, const MatrixWork& work, const MatricesL
                   defines)
           .kernel("matrices");
   const std::size_t group = std::bit_floor(std::min(most_in_group, kernel.max_work_group_size()));
+  Grid grid =
+      in_short_launches(app, in_groups(layout.count * group, group), operations_for(layout));
   // Launches take turns with the scratch.
   const std::size_t at_once =
-      std::min(layout.count, is_local ? 1 << 24 : 16 * std::size_t{app.device().compute_units});
+      std::min(grid.at_once > 0 ? grid.at_once / group : layout.count,
+               is_local ? 1 << 24 : 16 * std::size_t{app.device().compute_units});
+  grid.at_once = at_once * group;
   const auto scratch =
       builder.scratch({{is_local ? 1 : channels_of(dtype) * elements * at_once}, real_of(dtype)});
-  builder.add_pass(
-      std::string(name_of(work.task)), {work.result(builder.spec().shape), dtype},
-      [=, kernel = std::move(kernel)](const Stream& stream, const NDArray& from,
-                                      NDArray& to) mutable {
-        for (std::size_t first = 0; first < layout.count; first += at_once) {
-          kernel.launch(stream, in_groups(std::min(at_once, layout.count - first) * group, group),
-                        from, first == 0 ? overwrite(to) : Argument(to), overwrite(*scratch),
-                        elements / lanes, layout, first);
-        }
-      });
+  builder.add_pass(std::string(name_of(work.task)), {work.result(builder.spec().shape), dtype},
+                   [=, kernel = std::move(kernel)](const Stream& stream, const NDArray& from,
+                                                   NDArray& to) mutable {
+                     kernel.launch(stream, grid, from, overwrite(to), overwrite(*scratch),
+                                   elements / lanes, layout);
+                   });
 }
 
 }  // namespace
@@ -118,7 +124,13 @@ void add_matrix_work(PlanBuilder& builder, const MatrixWork& work) {
                                 tuned(app, "matrices.items_per_unit", is_cpu(app) ? 4 : 512));
   }
   const std::size_t group = !is_private ? team : is_cpu(app) ? 64 : 128;
-  const Grid grid = in_groups(items, std::bit_floor(std::min(group, kernel.max_work_group_size())));
+  const std::size_t share =
+      layout.count == 0
+          ? 1
+          : round_up(pieces_in_a_launch(app, layout.count, operations_for(layout)), items * lanes);
+  const Grid grid =
+      repeated(in_groups(items, std::bit_floor(std::min(group, kernel.max_work_group_size()))),
+               divide_up(layout.count, share));
   const std::size_t room = is_private ? 0 : 2 * layout.order * (layout.order + 1);
   const auto scratch = builder.scratch(
       {{std::max<std::size_t>(1, lanes * channels_of(spec.dtype) * room * round_up(items, team))},
@@ -127,7 +139,7 @@ void add_matrix_work(PlanBuilder& builder, const MatrixWork& work) {
                    [=, kernel = std::move(kernel)](const Stream& stream, const NDArray& from,
                                                    NDArray& to) mutable {
                      kernel.launch(stream, grid, from, overwrite(to), overwrite(*scratch), room,
-                                   layout);
+                                   layout, share);
                    });
 }
 

@@ -7,6 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "engines/reduce.hpp"
 #include "process/hooked_kernel.hpp"
+#include "process/long_launch.hpp"
 #include "process/machine.hpp"
 #include "process/vector.hpp"
 
@@ -70,7 +71,7 @@ class ProductPass {
     detail::HookedKernel kernel(app, hooks, "engines/product_rows.cl", elements_, defines);
     const bool has_small_items = shape_.lines * shape_.terms < 1024;
     const Grid grid = kernel.grid(items_for_a_part(app) * shape_.parts, has_small_items ? 64 : 1);
-    return std::move(kernel).into_pass(grid, table, shape_);
+    return std::move(kernel).into_pass(in_short_launches(app, grid, operations()), table, shape_);
   }
 
  private:
@@ -81,6 +82,11 @@ class ProductPass {
 
   static std::size_t run(const CLapp& app) {
     return is_cpu(app) ? tuned(app, "product.run", 32) : 1;
+  }
+
+  [[nodiscard]] double operations() const {
+    return static_cast<double>(shape_.lines * shape_.terms * shape_.sheets) *
+           static_cast<double>(shape_.rows) * operations_of(dtype_);
   }
 
   [[nodiscard]] std::size_t vectors() const {
@@ -157,7 +163,8 @@ class ProductPass {
       return Made{{app, hooks, "engines/product_tiles.cl", 1, defines},
                   in_groups(squares(team * rows_) * shape_.parts * team * team, team * team)};
     });
-    return std::move(made.kernel).into_pass(made.grid, table, shape_);
+    return std::move(made.kernel)
+        .into_pass(in_short_launches(app, made.grid, operations()), table, shape_);
   }
 
   DType dtype_;

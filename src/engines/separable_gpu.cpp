@@ -23,8 +23,9 @@ struct Tiling {
 };
 
 /// Of a few sizes of work group, the one that whole rows fill best.
-std::size_t group_for(std::size_t vectors) {
-  static constexpr std::array<std::size_t, 4> groups{128, 96, 160, 192};
+std::size_t group_for_rows(const CLapp& app, std::size_t vectors) {
+  std::array<std::size_t, 4> groups{128, 96, 160, 192};
+  for (std::size_t& group : groups) group = group_for(app, group);
   const auto waste = [vectors](std::size_t group) {
     return vectors > group ? 100 : 10 * (group % vectors) / group;
   };
@@ -49,8 +50,8 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
       pass.tuned(app, "gpu.partial_bytes", 640) / std::max<std::size_t>(1, march_window - 1));
 
   Tiling tiling{};
-  tiling.elements =
-      std::max<std::size_t>(1, gpu_vector_bytes / std::max(widest_element, value_bytes));
+  tiling.elements = std::max<std::size_t>(1, pass.tuned(app, "gpu.vector_bytes", gpu_vector_bytes) /
+                                                 std::max(widest_element, value_bytes));
   const std::size_t least_rows =
       std::max<std::size_t>(1, (size_y - 1) * pass.tuned(app, "gpu.rows_per_halo", 2) / 2);
   while (tiling.elements > 1 && (pass.length[Slot::X] % tiling.elements != 0 ||
@@ -58,13 +59,14 @@ Tiling choose_tiling(const CLapp& app, const SeparablePass& pass, std::size_t wi
     tiling.elements /= 2;
   }
   tiling.group = std::min(
-      pass.tuned(app, "gpu.group", group_for(pass.length[Slot::X] / tiling.elements)), group_limit);
+      pass.tuned(app, "gpu.group", group_for_rows(app, pass.length[Slot::X] / tiling.elements)),
+      group_limit);
 
   const std::size_t item_bytes =
       std::min(tile_bytes, app.device().local_memory_bytes / (tiling.group + 1));
   const std::size_t rows = std::max<std::size_t>(1, item_bytes / (tiling.elements * value_bytes));
   // Each row also takes a register for its offset, which tells where values are small.
-  constexpr std::size_t most_rows = 10;
+  const std::size_t most_rows = pass.tuned(app, "gpu.most_rows", 10);
   const std::size_t side = rows >= 16 ? 4 : rows >= 4 ? 2 : 1;
   tiling.y = size_y > 1
                  ? std::min(pass.tuned(app, "gpu.y",

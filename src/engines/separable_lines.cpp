@@ -4,6 +4,7 @@
 
 #include "core/arithmetic.hpp"
 #include "engines/separable_pass.hpp"
+#include "process/long_launch.hpp"
 #include "process/vector.hpp"
 
 namespace ndcl {
@@ -12,6 +13,10 @@ namespace {
 using Slot = SeparablePass::Slot;
 
 constexpr std::size_t line_run = 8;
+
+std::size_t line_group(const CLapp& app) {
+  return tuned(app, "separable.lines.group", 128);
+}
 
 struct LinesArgument {
   cl_long inner, length, count;
@@ -43,7 +48,7 @@ LineTile tile_with(const CLapp& app, const SeparablePass& pass, std::size_t elem
   const std::size_t place_bytes = (columns * elements + (is_along ? 1 : 0)) * pass.value_bytes();
   const std::size_t lead = round_up(window.before, elements);
   const std::size_t halo = lead + round_up(window.after, elements);
-  const std::size_t places = local_room(app) / place_bytes;
+  const std::size_t places = local_room(app, line_group(app)) / place_bytes;
   if (places < halo + line_run) return {};
   const std::size_t longest = std::min(
       places - halo,
@@ -88,23 +93,22 @@ detail::PreparedPass make_lines_pass(const CLapp& app, const SeparablePass& give
     Grid grid;
     LineTile tile;
   };
-  Built built =
-      within_group_limit(app, tuned(app, "separable.lines.group", 128), [&](std::size_t limit) {
-        const std::size_t group = std::bit_floor(limit);
-        const LineTile tile = line_tile(app, pass, elements, group);
-        Defines defines = pass.defines(app, elements);
-        defines.emplace("INDEX", index_type(app, hooks.input().shape.count() + tile.span * inner));
-        add_numbers(defines, {{"RUN", line_run},
-                              {"GROUP", group},
-                              {"COLUMNS", tile.columns},
-                              {"IS_ALONG", inner == 1},
-                              {"IS_ALIGNED", (inner == 1 ? length : inner) % elements == 0}});
-        const std::size_t groups =
-            divide_up(inner * pass.batch, tile.columns * elements) * divide_up(length, tile.piece);
-        return Built{{app, hooks, "engines/lines_gpu.cl", elements, defines},
-                     in_groups(groups * group, group),
-                     tile};
-      });
+  Built built = within_group_limit(app, line_group(app), [&](std::size_t limit) {
+    const std::size_t group = std::bit_floor(limit);
+    const LineTile tile = line_tile(app, pass, elements, group);
+    Defines defines = pass.defines(app, elements);
+    defines.emplace("INDEX", index_type(app, hooks.input().shape.count() + tile.span * inner));
+    add_numbers(defines, {{"RUN", line_run},
+                          {"GROUP", group},
+                          {"COLUMNS", tile.columns},
+                          {"IS_ALONG", inner == 1},
+                          {"IS_ALIGNED", (inner == 1 ? length : inner) % elements == 0}});
+    const std::size_t groups =
+        divide_up(inner * pass.batch, tile.columns * elements) * divide_up(length, tile.piece);
+    return Built{{app, hooks, "engines/lines_gpu.cl", elements, defines},
+                 in_groups(groups * group, group),
+                 tile};
+  });
 
   const LinesArgument lines{as_long(inner),
                             as_long(length),
@@ -116,8 +120,9 @@ detail::PreparedPass make_lines_pass(const CLapp& app, const SeparablePass& give
                             as_int(built.tile.lead),
                             as_int(built.tile.span)};
   return std::move(built.kernel)
-      .into_pass(built.grid, lines, detail::typed_number(pass.dtype, pass.cval),
-                 weight_table(window, pass.dtype), cl::Local(built.tile.bytes));
+      .into_pass(in_short_launches(app, built.grid, pass.operations()), lines,
+                 detail::typed_number(pass.dtype, pass.cval), weight_table(window, pass.dtype),
+                 cl::Local(built.tile.bytes));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "core/arithmetic.hpp"
 #include "engines/separable_pass.hpp"
+#include "process/long_launch.hpp"
 
 namespace ndcl {
 namespace {
@@ -23,8 +24,9 @@ detail::PreparedPass make_long_pass(const CLapp& app, const SeparablePass& given
       16);
   const AxisWindow& window = pass.window[Slot::T];
   return std::move(kernel).into_pass(
-      grid, PassArgument(pass), detail::typed_number(pass.dtype, pass.cval),
-      weight_table(window, pass.dtype), window.before, window.size());
+      in_short_launches(app, grid, 4 * pass.operations()), PassArgument(pass),
+      detail::typed_number(pass.dtype, pass.cval), weight_table(window, pass.dtype), window.before,
+      window.size());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include <numeric>
 #include <utility>
+#include "process/long_launch.hpp"
 #include "process/machine.hpp"
 #include "process/vector.hpp"
 
@@ -32,6 +33,11 @@ std::size_t SeparablePass::cpu_elements(const CLapp& app, std::size_t vector_byt
 
 std::size_t SeparablePass::longest_window() const {
   return std::ranges::max_element(window, {}, &AxisWindow::size)->size();
+}
+
+double SeparablePass::operations() const {
+  return static_cast<double>(length[X] * length[Y] * length[Z] * length[T] * batch) *
+         static_cast<double>(longest_window()) * operations_of(dtype);
 }
 
 std::size_t SeparablePass::tuned(const CLapp& app, const std::string& name,

@@ -51,6 +51,8 @@ struct SeparablePass {
   [[nodiscard]] std::size_t cpu_elements(const CLapp& app,
                                          std::size_t vector_bytes = cpu_vector_bytes) const;
   [[nodiscard]] std::size_t longest_window() const;
+  /// Of a pass with one window, if each place takes one.
+  [[nodiscard]] double operations() const;
 
   /// A tuning value for passes with these windows and this size of value.
   [[nodiscard]] std::size_t tuned(const CLapp& app, const std::string& name,

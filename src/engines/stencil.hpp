@@ -43,6 +43,8 @@ struct StencilKernel {
   /// Whether it reads a small window only at places that the compiler knows. Values have 4 bytes or
   /// more.
   bool is_unrolled = false;
+  /// About how many it takes for each place of a window, by which a long launch is split.
+  double operations_per_tap = 4;
 };
 
 /// The windows' sizes. Throws UsageError, naming the step, beyond `max_taps`.

@@ -20,9 +20,10 @@ std::size_t pieces_in(const StencilPass& pass, const StencilTiles& tiles) {
 }
 
 std::size_t items_for(const StencilPass& pass, const StencilTiles& tiles) {
-  return is_cpu(pass.app) ? 1
-                          : std::min(tuned(pass.app, "stencil.gpu.group", 256),
-                                     round_up(pieces_in(pass, tiles), warp_items));
+  return is_cpu(pass.app)
+             ? 1
+             : std::min(tuned(pass.app, "stencil.gpu.group", 256),
+                        group_for(pass.app, pieces_in(pass, tiles), local_bytes(tiles)));
 }
 
 StencilTiles least_tiles(const StencilPass& pass) {
@@ -32,11 +33,11 @@ StencilTiles least_tiles(const StencilPass& pass) {
 std::optional<StencilTiles> choose_tiles(const StencilPass& pass) {
   const CLapp& app = pass.app;
   const StencilTiles least = least_tiles(pass);
-  const std::size_t room =
-      is_cpu(app) ? std::min(std::max(tuned(app, "stencil.cpu.cache_kib", 256) * 1024,
-                                      8 * local_bytes(least)),
-                             app.device().local_memory_bytes - 1024)
-                  : std::min(tuned(app, "stencil.gpu.tile_kib", 48) * 1024, local_room(app));
+  const std::size_t room = is_cpu(app)
+                               ? std::min(std::max(tuned(app, "stencil.cpu.cache_kib", 256) * 1024,
+                                                   8 * local_bytes(least)),
+                                          app.device().local_memory_bytes - 1024)
+                               : tile_room(app);
   // A GPU's tables are in its constant memory, which may have only 64 KiB.
   if (!is_cpu(app) && pass.taps() * (size_of(pass.dtype) + sizeof(cl_long)) > 48 << 10)
     return std::nullopt;

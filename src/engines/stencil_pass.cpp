@@ -30,6 +30,11 @@ StencilPass::StencilPass(PlanBuilder& builder, StencilKernel given, bool may_int
                                  : is_light() ? 8
                                               : 2)) {}
 
+double StencilPass::operations(const detail::Hooks& hooks) const {
+  return static_cast<double>(hooks.output().shape.count()) * static_cast<double>(taps()) *
+         stencil.operations_per_tap * operations_of(dtype);
+}
+
 std::size_t StencilPass::centre(const Setting& setting) const {
   Position place(Shape::max_rank);
   std::ranges::transform(stencil.windows, place.begin(), &AxisWindow::before);

@@ -5,6 +5,7 @@
 #include "engines/gather.hpp"
 #include "engines/stencil.hpp"
 #include "engines/stencil_tiles.hpp"
+#include "process/long_launch.hpp"
 
 namespace ndcl {
 
@@ -34,7 +35,7 @@ struct StencilPass {
   detail::PreparedPass prepare(const detail::Hooks& hooks, const Setting& setting,
                                const auto& grid_for, Own... own) const {
     detail::HookedKernel built = kernel(hooks, setting);
-    const Grid grid = grid_for(built);
+    const Grid grid = in_short_launches(app, grid_for(built), operations(hooks));
     return std::move(built).into_pass(grid, axis_table(setting.axes), centre(setting),
                                       offset_table(hooks, setting), taps(), weights(),
                                       std::move(own)...);
@@ -52,6 +53,7 @@ struct StencilPass {
  private:
   [[nodiscard]] detail::HookedKernel kernel(const detail::Hooks& hooks,
                                             const Setting& setting) const;
+  [[nodiscard]] double operations(const detail::Hooks& hooks) const;
   [[nodiscard]] std::size_t centre(const Setting& setting) const;
   [[nodiscard]] std::vector<double> offsets(const Setting& setting) const;
   [[nodiscard]] NDArray offset_table(const detail::Hooks& hooks, const Setting& setting) const;

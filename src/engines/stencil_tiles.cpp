@@ -7,6 +7,10 @@
 
 namespace ndcl {
 
+std::size_t tile_room(const CLapp& app) {
+  return std::min(tuned(app, "stencil.gpu.tile_kib", 48) * 1024, local_room(app));
+}
+
 StencilTiles::StencilTiles(const CLapp& app, const StencilLayout& layout, DType dtype,
                            std::size_t elements, std::size_t rows)
     : is_cpu_(is_cpu(app)),

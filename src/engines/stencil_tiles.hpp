@@ -10,6 +10,9 @@
 
 namespace ndcl {
 
+/// The local memory that a GPU's tile may take.
+std::size_t tile_room(const CLapp& app);
+
 /// An array in tiles, each of which a work group stages in local memory with its borders.
 class StencilTiles {
  public:

@@ -6,6 +6,7 @@
 
 #include "core/axis_list.hpp"
 #include "core/text.hpp"
+#include "engines/code/operations.hpp"
 #include "engines/code/translation.hpp"
 #include "engines/stencil.hpp"
 #include "engines/window_formula.hpp"
@@ -58,6 +59,11 @@ class FunctionWriter {
   /// Whether a GPU may repeat the code for each of a work item's elements.
   [[nodiscard]] bool is_short() const {
     return unrolls_ && tokens_.size() <= 200 && std::ranges::count(tokens_, "[", &Token::text) == 0;
+  }
+
+  [[nodiscard]] double operations_per_tap() const {
+    const auto taps = static_cast<double>(box_.count());
+    return count_operations(tokens_, function_.numbers, taps) / taps;
   }
 
   std::string write() && {
@@ -163,6 +169,7 @@ StencilKernel kernel_for(const WindowFunction& function, DType input) {
   for (const auto& [name, value] : function.numbers) kernel.weights.push_back(value);
   FunctionWriter writer(function, kernel.windows, kernel.output);
   kernel.is_unrolled = writer.is_short();
+  kernel.operations_per_tap = writer.operations_per_tap();
   kernel.appendix = std::move(writer).write();
   kernel.defines = {{"TAPS", std::to_string(window_shape(kernel.name, kernel.windows).count())}};
   return kernel;

@@ -35,10 +35,16 @@ inline std::size_t vector_elements(const CLapp& app, std::size_t element_bytes) 
   return std::min(max_lanes, (is_cpu(app) ? cpu_vector_bytes : gpu_vector_bytes) / element_bytes);
 }
 
-/// The local memory that a GPU's work group should have at most. Some drivers keep a little for
-/// themselves, and with more than this too few groups would run side by side.
-inline std::size_t local_room(const CLapp& app) {
-  return std::min<std::size_t>(app.device().local_memory_bytes, 48 << 10) - 1024;
+/// The local memory that a GPU's work group of that size should have at most. With more, too few
+/// groups would run side by side.
+std::size_t local_room(const CLapp& app, std::size_t group = 256);
+
+/// The items of a group that has that much work and local memory, in whole wavefronts.
+std::size_t group_for(const CLapp& app, std::size_t items, std::size_t local_bytes = 0);
+
+/// Whether a GPU has far fewer registers for each item than NVIDIA's.
+inline bool has_few_registers(const CLapp& app) {
+  return tuned(app, "gpu.few_registers", 0) != 0;
 }
 
 /// For the fields of a kernel's argument.

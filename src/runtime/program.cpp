@@ -33,6 +33,10 @@ void check_grid(const Grid& grid, const std::string& kernel, std::size_t max_wor
         fmt::format("{}: the work group {} must divide the grid {} and have at most {} items",
                     kernel, to_string(*grid.local), to_string(grid.global), max_work_group_size));
   }
+  if (grid.at_once % (*grid.local)[0] != 0) {
+    throw UsageError(fmt::format("{}: the work group {} must divide a part of {} items", kernel,
+                                 to_string(*grid.local), grid.at_once));
+  }
 }
 
 }  // namespace
@@ -58,12 +62,20 @@ void Kernel::launch(const Stream& stream, const Grid& grid, std::span<const Argu
   if (grid.global.count() == 0) return;
 
   const auto sizes = [](const Shape& shape) { return std::array{shape[0], shape[1], shape[2]}; };
-  const auto global = sizes(grid.global);
-  const auto local = grid.local ? sizes(*grid.local) : global;
+  auto part = sizes(grid.global);
+  const auto local = grid.local ? sizes(*grid.local) : part;
   const auto axes = static_cast<cl_uint>(std::clamp<std::size_t>(grid.global.rank(), 1, 3));
-  runtime.recorder.issue({Activity::kernel, signature_->name}, *Runtime::queue_of(stream), nullptr,
-                         clEnqueueNDRangeKernel, handle_(), axes, nullptr, global.data(),
-                         grid.local ? local.data() : nullptr);
+  const detail::Queue& queue = *Runtime::queue_of(stream);
+  const std::size_t items = grid.global[0];
+  for (std::array<std::size_t, 3> offset{}; offset[0] < items; offset[0] += part[0]) {
+    part[0] = grid.at_once > 0 ? std::min(grid.at_once, items - offset[0]) : items;
+    // A watchdog times all that a driver submits together.
+    if (offset[0] > 0) check(clFlush(queue.handle()), signature_->name);
+    runtime.recorder.issue({Activity::kernel, signature_->name}, queue, nullptr,
+                           clEnqueueNDRangeKernel, handle_(), axes,
+                           offset[0] > 0 ? offset.data() : nullptr, part.data(),
+                           grid.local ? local.data() : nullptr);
+  }
 }
 
 std::vector<std::string> Program::kernel_names() const {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/text.hpp"
+#include "runtime/device_defaults.hpp"
 #include "runtime/pocl_cache.hpp"
 #include "runtime/tuning_table.hpp"
 #include "system/machine.hpp"
@@ -32,7 +33,8 @@ Runtime::Runtime(Device described, cl::Context opened, cl::CommandQueue queue,
       recorder(options.profile),
       pool(device, context, recorder),
       transfers(context, recorder, !device.shares_host_memory),
-      programs(device, context, recorder, options) {
+      programs(device, context, recorder, options),
+      tuning(defaults_for(device)) {
   if (pocl::drives(device.platform) && !pocl::settle_cache().empty())
     warnings.push_back(pocl::settle_cache());
   queues_.push_back(main_queue);

@@ -74,9 +74,13 @@ std::vector<std::size_t> tuning_candidates(std::string_view name) {
 }
 
 std::size_t Tuning::get(const std::string& name, std::size_t fallback) const {
-  auto found = values_.find(name);
-  if (found == values_.end()) found = values_.find(without_scope(name));
-  const std::size_t value = found == values_.end() ? fallback : found->second;
+  const auto look_up = [&](const TuningValues& values, std::size_t otherwise) {
+    if (values.empty()) return otherwise;
+    auto found = values.find(name);
+    if (found == values.end()) found = values.find(without_scope(name));
+    return found == values.end() ? otherwise : found->second;
+  };
+  const std::size_t value = look_up(values_, look_up(defaults_, fallback));
   if (consulted_ != nullptr) consulted_->insert({name, value});
   return value;
 }

@@ -19,6 +19,9 @@ std::vector<std::size_t> tuning_candidates(std::string_view name);
 /// speed and never results. Set them before planning, from one thread.
 class Tuning {
  public:
+  /// The device's own defaults hold wherever no value is set.
+  explicit Tuning(TuningValues defaults = {}) : defaults_(std::move(defaults)) {}
+
   void set(const std::string& name, std::size_t value) { values_[name] = value; }
   void assign(TuningValues values) { values_ = std::move(values); }
 
@@ -29,6 +32,7 @@ class Tuning {
   [[nodiscard]] std::size_t get(const std::string& name, std::size_t fallback) const;
 
  private:
+  TuningValues defaults_;
   TuningValues values_;
   TuningValues* consulted_ = nullptr;
 };

@@ -19,6 +19,7 @@ Device test_device(Treat treat) {
   if (treat == Treat::as_cpu) device.type = DeviceType::cpu;
   if (treat == Treat::as_small || (treat == Treat::as_gpu && device.type != DeviceType::gpu)) {
     device.type = DeviceType::gpu;
+    device.vendor = "NVIDIA";
     device.shares_host_memory = false;
     device.max_work_group_size = std::min<std::size_t>(256, device.max_work_group_size);
     device.local_memory_bytes = 32 << 10;

@@ -35,6 +35,9 @@ struct Grid {
   Shape global;
   /// The size of a work group; the driver's choice if unset.
   std::optional<Shape> local;
+  /// If not 0, axis 0 goes to the device in parts of so many items, between which a display can
+  /// draw. Each has a global offset, which counts in `get_global_id` but not in `get_group_id`.
+  std::size_t at_once = 0;
 };
 
 /// One kernel of a Program, for one thread at a time.

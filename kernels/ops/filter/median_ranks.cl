@@ -260,21 +260,25 @@ kernel void median_ranks(global const input_t* restrict src, global output_t* re
 
 #else
 
-// A work group takes tiles in turn, and has its own part of the masks and of the entries.
+// The work groups of a launch take its `share` of the tiles in turn. Each has its own part of the
+// masks and of the entries.
 kernel void median_ranks(global const input_t* restrict src, global output_t* restrict dst,
                          constant axis_t* axes, tiling_t tiling, ranking_t ranking, real cval,
-                         long tiles, global uint* masks, global entry_t* entries,
+                         long tiles, long share, global uint* masks, global entry_t* entries,
                          local entry_t* block HOOK_PARAMETERS) {
   masks += get_group_id(0) * ranking.room / 32 * ranking.positions;
   entries += get_group_id(0) * ranking.room * (IS_CPU ? 2 : 1);
-  long number = get_group_id(0);
+  // No branch may lead round the barriers, so the last launch may repeat some tiles.
+  const long end = min(((long)part_number() + 1) * share, tiles);
+  long number = min((long)part_number() * share, tiles - (long)get_num_groups(0)) + get_group_id(0);
   ROLLED do {
+    RECOMPUTE_FROM(axes);
     const tile_t tile = tile_at(number, axes, tiling);
     make_entries(entries, src, &tile, &ranking, cval HOOK_ARGUMENTS);
     rank_entries(entries, block, masks, &tile, &ranking, dst HOOK_ARGUMENTS);
     barrier(TILE_FENCE);
   }
-  while ((number += get_num_groups(0)) < tiles)
+  while ((number += get_num_groups(0)) < end)
     ;
 }
 

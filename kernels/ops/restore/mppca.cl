@@ -138,13 +138,15 @@ OUTLINED void denoise(patch_t patch, global number_t* matrix, global PART* parts
   }
 }
 
-// The items take the voxels from `first` up to `end` in turns. Each has its own numbers and parts.
+// A CPU's items take the voxels from `first` up to `end` in turns, and a GPU has an item for each.
+// An item has its own numbers and parts.
 kernel void mppca(global const VALUE* values, global const uchar* mask, global VALUE* result,
                   global NOISE* noise, global int* has_unresolved, global REAL* numbers,
                   global REAL* parts, mppca_t layout, global const patch_axis_t* axes,
                   global const index_t* offsets, long first, long end) {
   const long item = get_global_id(0), team = item / STRIDE * STRIDE;
-  for (long number = first + item * LANES; number < end; number += get_global_size(0) * LANES) {
+  const long step = IS_CPU ? get_global_size(0) * LANES : end - first;
+  for (long number = first + item * LANES; number < end; number += step) {
     const int lanes = min(end - number, (long)LANES);
     voxel_t voxels[LANES];
     UNROLL_ON_GPU for (int lane = 0; lane < LANES; ++lane) {
@@ -156,5 +158,7 @@ kernel void mppca(global const VALUE* values, global const uchar* mask, global V
             (global number_t*)numbers + team * layout.numbers + item % STRIDE,
             (global PART*)parts + team * layout.parts + item % STRIDE, result, noise + number,
             has_unresolved, lanes, &layout);
+    // Without the loop AMD's code has far fewer registers, but NVIDIA's is slower.
+    if (!IS_CPU && !HAS_SPARE_REGISTERS) break;
   }
 }

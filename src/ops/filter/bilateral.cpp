@@ -51,6 +51,7 @@ void Bilateral::build(PlanBuilder& builder) const {
                         options().nan};
   const Shape box = window_shape(Options::step, stencil.windows);
   stencil.rows = tuned(builder.app(), "bilateral.rows", is_cpu(builder.app()) ? 1 : 4);
+  stencil.operations_per_tap = 12;
   for (std::size_t axis = 0; axis < Shape::max_rank; ++axis)
     stencil.weight_strides[axis] = box.stride(axis);
   for (std::size_t tap = 0; tap < box.count(); ++tap) {

@@ -31,9 +31,16 @@ bool suits_network(const CLapp& app, const StencilKernel& stencil, std::size_t t
   return !count_varies && taps <= tuned(app, "median.max_network", 125);
 }
 
+/// More rows share more of their work, but the code and the registers grow with them.
+std::size_t usual_rows(const CLapp& app, std::size_t taps) {
+  if (taps > (has_few_registers(app) ? 27 : 49)) return 2;
+  return is_cpu(app) || (has_few_registers(app) && taps > 9) ? 4 : 8;
+}
+
 void use_network(PlanBuilder& builder, StencilKernel& stencil, const Shape& box, std::size_t rank) {
   stencil.kernel = "ops/filter/median_network.cl";
   stencil.only_compares = true;
+  stencil.operations_per_tap = 32;
   if (stencil.taps) {
     stencil.defines = {{"NETWORK", median_network(stencil.taps->size(), 1, 1, rank)},
                        {"FOOTPRINT_TAPS", std::to_string(stencil.taps->size())}};
@@ -42,12 +49,9 @@ void use_network(PlanBuilder& builder, StencilKernel& stencil, const Shape& box,
   const CLapp& app = builder.app();
   const StencilLayout layout(builder, stencil.windows);
   const std::size_t depth = layout.depth();
-  // More rows share more of their work, but the code grows with them.
   const Shape trimmed(std::span(box.begin(), box.significant_rank()));
-  const std::size_t most_rows = tuned(app, "median.rows/" + to_string(trimmed),
-                                      box.count() > 49 ? 2
-                                      : is_cpu(app)    ? 4
-                                                       : 8);
+  const std::size_t most_rows =
+      tuned(app, "median.rows/" + to_string(trimmed), usual_rows(app, box.count()));
   stencil.rows = std::min(most_rows, std::bit_ceil(layout.axes()[1].length));
   stencil.defines = {{"NETWORK", median_network(box.count() / depth, depth, *stencil.rows, rank)}};
 }
@@ -90,7 +94,9 @@ void add_rank_filter(PlanBuilder& builder, RankFilter filter) {
                         .defines = {{"KEY", size_of(dtype) == 8 ? "long" : "int"},
                                     {"RANK_SHARE", std::to_string(share)},
                                     {"HAS_FOOTPRINT", detail::flag(taps.has_value())}},
-                        .missing = marks ? "" : "REAL_HIGHEST"};
+                        .missing = marks ? "" : "REAL_HIGHEST",
+                        // A trip over the window for each bit.
+                        .operations_per_tap = 48.0 * static_cast<double>(size_of(dtype))};
   if (suits_network(builder.app(), stencil, count)) {
     use_network(builder, stencil, box, count * share >> share_bits);
   } else if (!taps && shape.count() > 0 &&

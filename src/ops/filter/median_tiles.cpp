@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "engines/stencil_tiles.hpp"
+#include "process/long_launch.hpp"
 #include "process/machine.hpp"
 #include "process/vector.hpp"
 
@@ -42,8 +43,7 @@ struct Ranking {
                                                                       : 8;
     entry_bytes = entry * (is_cpu(app) ? 2 * room : with_gaps(room));
     mask_bytes = round_up(std::max(tiles.value_bytes(), mask_words() * sizeof(cl_uint)), 16);
-    const std::size_t limit =
-        is_cpu(app) ? app.device().local_memory_bytes - 1024 : local_room(app);
+    const std::size_t limit = is_cpu(app) ? app.device().local_memory_bytes - 1024 : tile_room(app);
     is_local = entry_bytes + mask_bytes + tiles.table_bytes() <= limit;
     if (!is_local) {
       entry_bytes = entry * (is_cpu(app) ? 2 * room : room);
@@ -115,17 +115,24 @@ bool add_median_by_ranks(PlanBuilder& builder, const StencilKernel& median) {
     const std::array argument{as_int(ranking.count), as_int(ranking.room),
                               as_int(ranking.positions), as_int(tiles.strips()),
                               as_int(ranking.block)};
-    const auto pass = [&](std::size_t groups, auto... memory) {
-      return std::move(kernel).into_pass(
-          in_groups(groups * group, group), axis_table(tiles.axes()), tiles.argument(), argument,
-          detail::typed_number(median.output, median.cval), std::move(memory)...);
+    const auto pass = [&](const Grid& grid, auto... memory) {
+      return std::move(kernel).into_pass(grid, axis_table(tiles.axes()), tiles.argument(), argument,
+                                         detail::typed_number(median.output, median.cval),
+                                         std::move(memory)...);
     };
+    // Sorting, and counting the bits of each window's masks.
+    const double operations =
+        static_cast<double>(tiles.count() * ranking.room) *
+        static_cast<double>((ranking.is_local ? 1000 : 4000) + tiles.strips() * tiles.width() / 2);
     if (ranking.is_local)
-      return pass(tiles.count(), cl::Local(ranking.mask_bytes), cl::Local(tiles.table_bytes()),
+      return pass(in_short_launches(own, in_groups(tiles.count() * group, group), operations),
+                  cl::Local(ranking.mask_bytes), cl::Local(tiles.table_bytes()),
                   cl::Local(ranking.entry_bytes));
     const DType word = ranking.entry == 4 ? DType::uint32 : DType::int64;
     const std::size_t groups = std::min(ranking.groups, tiles.count());
-    return pass(groups, tiles.count(), NDArray({ranking.mask_words(), groups}, DType::uint32),
+    const std::size_t share = round_up(pieces_in_a_launch(own, tiles.count(), operations), groups);
+    return pass(repeated(in_groups(groups * group, group), divide_up(tiles.count(), share)),
+                tiles.count(), share, NDArray({ranking.mask_words(), groups}, DType::uint32),
                 NDArray({ranking.entry_bytes / size_of(word), groups}, word),
                 cl::Local(ranking.entry * Ranking::with_gaps(ranking.block)));
   };

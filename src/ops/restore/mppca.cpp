@@ -10,6 +10,7 @@
 #include "process/broadcast.hpp"
 #include "process/lazy/layout.hpp"
 #include "process/lazy/pass_op.hpp"
+#include "process/long_launch.hpp"
 #include "process/machine.hpp"
 #include "process/resolver.hpp"
 #include "process/step_builder.hpp"
@@ -101,13 +102,20 @@ NDArray patch_offsets(const Shape& shape, const Patches& layout, const Shape& pa
 
 /// The kernel in one precision, and the items that share the voxels.
 struct PatchKernel {
-  PatchKernel(const CLapp& app, const ArraySpec& values, DType precision, std::size_t item_count)
+  PatchKernel(const CLapp& app, const ArraySpec& values, const Patches& layout, DType precision,
+              std::size_t item_count)
       : real(precision),
         lanes(is_cpu(app) ? register_bytes(app) / size_of(real) : 1),
         items(item_count),
         kernel(compiled(app, values)),
         grid(in_groups(items, std::bit_floor(std::min(team(app), kernel.max_work_group_size())))),
-        at_once(items * lanes * (is_cpu(app) ? 256 : 1)) {}
+        at_once(items * lanes * (is_cpu(app) ? 256 : 1)) {
+    // Each of them waits for memory.
+    const std::size_t each = 4 * layout.order * layout.order * (layout.terms + 8 * layout.order);
+    grid = in_short_launches(app, grid,
+                             static_cast<double>(items * each) * operations_of(real) *
+                                 (is_complex(values.dtype) ? 4 : 1));
+  }
 
   /// The items whose numbers interleave.
   static std::size_t team(const CLapp& app) { return is_cpu(app) ? 1 : warp_items; }
@@ -156,14 +164,15 @@ std::size_t patch_items(const CLapp& app, const ArraySpec& values, const Patches
 }
 
 /// For the voxels that single precision cannot resolve, in the scratch of that.
-PatchKernel retry_kernel(const CLapp& app, const ArraySpec& values, const PatchKernel& single) {
+PatchKernel retry_kernel(const CLapp& app, const ArraySpec& values, const Patches& layout,
+                         const PatchKernel& single) {
   if (!app.device().has_double) {
     throw PrecisionError(fmt::format(
         "mppca: some noise is too weak beside the signal to be found in single precision, and {} "
         "has no double precision; choose a device that has it, such as the CPU",
         app.device().name));
   }
-  return {app, values, DType::float64, is_cpu(app) ? single.items : single.items / 2};
+  return {app, values, layout, DType::float64, is_cpu(app) ? single.items : single.items / 2};
 }
 
 void add_mppca(PlanBuilder& builder, std::size_t frame_axis, const Shape& patch,
@@ -173,7 +182,7 @@ void add_mppca(PlanBuilder& builder, std::size_t frame_axis, const Shape& patch,
   const DType real = real_of(spec.dtype);
   const auto mask = given_mask ? given_mask : std::make_shared<NDArray>(Shape{1}, DType::boolean);
   const Patches layout(spec.shape, frame_axis, patch, given_mask != nullptr, is_cpu(app));
-  PatchKernel usual(app, spec, real, patch_items(app, spec, layout));
+  PatchKernel usual(app, spec, layout, real, patch_items(app, spec, layout));
   const auto noise = builder.scratch({spec.shape.with(frame_axis, 1), real});
   const auto numbers =
       builder.scratch({{usual.lanes * channels_of(spec.dtype), layout.numbers, usual.items}, real});
@@ -200,7 +209,7 @@ void add_mppca(PlanBuilder& builder, std::size_t frame_axis, const Shape& patch,
         run(usual, true);
         if (has_unresolved.read<cl_int>()[0] == 0) return;
         // Few data need it, so it is compiled only now.
-        if (!retry) retry = retry_kernel(stream.app(), spec, usual);
+        if (!retry) retry = retry_kernel(stream.app(), spec, layout, usual);
         run(*retry, false);
       });
   builder.add_result("noise", [noise](const Stream&, const NDArray&, NDArray& result) {

@@ -63,7 +63,8 @@ void add_nlm(PlanBuilder& builder, const Windows& windows, const std::vector<int
       .weights = {1 + 2 * slope, slope / places},
       .defines = {{"PATCH_LINES", fmt::format("{}", fmt::join(patch_lines, ","))},
                   {"CENTRE_LINES", fmt::format("{}", fmt::join(centre_lines, ","))}},
-      .rows = tuned(builder.app(), "nlm.rows", 4)};
+      .rows = tuned(builder.app(), "nlm.rows", 4),
+      .operations_per_tap = 8 + places};
   add_numbers(stencil.defines, {{"PATCH_X", patch_along(0)}, {"PATCH_DEPTH", patch_along(1)}});
   add_stencil(builder, std::move(stencil));
 }
