@@ -69,7 +69,12 @@ INLINE VALUE weighted(VALUE value, REAL weight) {
   UNROLL for (int i = 1; i < TAPS; ++i) sum += weighted(columns[i], taps.weights[0][i]); \
   return sum
 
-#define EACH_ROW UNROLL_FOR_REGISTERS
+// Few points lie at a border, and they must not decide how many registers the kernel has.
+#if HAS_SPARE_REGISTERS || (HAS_MANY_REGISTERS && TAPS <= 2)
+#define EACH_ROW UNROLL
+#else
+#define EACH_ROW ROLLED
+#endif
 INLINE VALUE sum_at_border(FRAME_PARAMETERS, frame_t frame, taps_t taps, int border, VALUE cval) {
   index_t at[3][TAPS] = {0};
   UNROLL for (int axis = 0; axis < RANK; ++axis) {

@@ -79,7 +79,7 @@ kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
                      EXPANDS, FORWARD,      WEIGHS, INVERSE,       COMBINES};
   const Tile at = locate(work, get_group_id(0), tiles, inner, outer, coils, frames);
   const int line = IS_CONTIGUOUS ? get_local_id(0) / ITEMS : get_local_id(0) % LANES;
-  const int item = IS_CONTIGUOUS ? get_local_id(0) % ITEMS : get_local_id(0) / LANES;
+  int item = IS_CONTIGUOUS ? get_local_id(0) % ITEMS : get_local_id(0) / LANES;
   const int step = at.step;
   // Lines beyond the array repeat its last, and store nothing.
   const bool is_inside = line < at.lines;
@@ -88,6 +88,7 @@ kernel __attribute__((reqd_work_group_size(LANES * ITEMS, 1, 1))) void NAME(
 
   Complex sums[SETS][FIRST] = {0};
   for (int coil = at.first_coil; coil < at.end_coil; ++coil) {
+    RECOMPUTE_FROM(item);
     const long own = start + (at.frame * coils + coil) * at.space.volume;
     const long spectrum = at.frequency.start + min(line, at.lines - 1) * at.frequency.line_step +
                           (at.frame * coils + coil) * at.frequency.volume;

@@ -14,6 +14,7 @@
 #include "ndcl/core/error.hpp"
 #include "process/conversion.hpp"
 #include "process/hooked_kernel.hpp"
+#include "process/long_launch.hpp"
 #include "process/machine.hpp"
 #include "process/vector.hpp"
 
@@ -159,6 +160,8 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
   StageShape shape = stage.shape;
   std::size_t elements = vector_elements(
       app, is_cpu(app) ? size_of(stage.dtype) : std::max<std::size_t>(4, hooks.widest_element()));
+  if (has_few_registers(app) && std::ranges::any_of(stage.ops, has_deviations))
+    elements = divide_up(elements, 2);
   while (!is_cpu(app) && shape.inner % elements != 0) elements /= 2;
   const std::size_t row = stage.is_along_lanes ? shape.length : shape.inner;
   if (row < elements) elements = 2 * row >= elements && stage.is_first ? elements / 2 : 1;
@@ -207,20 +210,23 @@ detail::PreparedPass make_pass(const CLapp& app, const detail::Hooks& hooks, con
   detail::HookedKernel kernel(
       app, in_rows ? hooks.in_rows(shape.inner > 1 ? shape.inner : shape.length) : hooks,
       "engines/reduce.cl", elements, defines);
+  // What is broadcast may be far more than memory would hold.
+  const double operations = 8 * static_cast<double>(shape.inner * shape.length * shape.outer);
   if (shape.sharers > 1) {
     const std::size_t group = std::bit_floor(std::min(sharing_group, kernel.max_work_group_size()));
     shape.columns = std::min<std::size_t>(shape.columns, group);
     shape.sharers = std::min<std::size_t>(shape.sharers, group / shape.columns);
     const std::size_t items =
         round_up(shape.inner / elements, shape.columns) * shape.sharers * shape.parts * shape.outer;
-    return std::move(kernel).into_pass(in_groups(items, group), shape);
+    return std::move(kernel).into_pass(in_short_launches(app, in_groups(items, group), operations),
+                                       shape);
   }
   const Grid grid =
       kernel.grid(divide_up(shape.inner, block * elements) * shape.parts * shape.outer,
                   !stage.is_along_lanes             ? 1
                   : stage.part_length == short_line ? 8
                                                     : 64);
-  return std::move(kernel).into_pass(grid, shape);
+  return std::move(kernel).into_pass(in_short_launches(app, grid, operations), shape);
 }
 
 std::vector<fusion::Value> add_stages(detail::Planner& planner, std::vector<fusion::Value> values,

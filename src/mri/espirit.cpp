@@ -116,11 +116,12 @@ NDArray waves_along(std::size_t length, std::size_t terms, DType dtype) {
   return waves.as_array(dtype);
 }
 
-/// A GPU keeps a matrix in its registers, and must know its size. A CPU has one program for all.
+/// A GPU keeps a matrix in its registers, and must know its size. A CPU has one program for all,
+/// and so has a GPU whose registers would not hold the matrix.
 Program program_for(const CLapp& app, const ArraySpec& maps, std::size_t lanes) {
   const std::string real = opencl_type(real_of(maps.dtype));
-  const bool is_general = is_cpu(app);
   const std::size_t coils = std::min(maps.shape[Encoding::coil_axis], max_principal_coils);
+  const bool is_general = is_cpu(app) || (has_few_registers(app) && coils > 6);
   Defines defines{{"REAL", real}, {"PART", real + (lanes > 1 ? std::to_string(lanes) : "")}};
   add_numbers(defines, {{"LANES", lanes},
                         {"IS_GENERAL", is_general},

@@ -78,6 +78,7 @@ INLINE digit_words_t digits_of(const run_t* run, global outcome_t* outcome,
 // `places` are those of the piece's first element.
 INLINE void add_run(const run_t* run, const long* places, global outcome_t* outcome,
                     const regions_t* layout) {
+  RECOMPUTE_FROM(places);
   ADD(run->record + COUNT_WORD, run->count);
   global ulong* words = run->record + AXIS_WORDS;
   ROLLED for (int axis = 0; axis < layout->rank; ++axis, words += 3) {
