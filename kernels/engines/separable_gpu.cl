@@ -136,7 +136,11 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void separable_gpu(
     lanes_t results[STEPS][TILE_ROWS];
     UNROLL for (int step = 0; step < STEPS; ++step) {
       const index_t t_in = t0 - BEFORE_T + first_step + step;
-      const index_t t = SOURCE(T, t_in);
+      int border = pass->border[T];
+      index_t length = LENGTH(T);
+      RECOMPUTE_FROM(border);
+      RECOMPUTE_FROM(length);
+      const index_t t = source_index(t_in, length, border);
       const index_t start = (batch_start + (t == OUTSIDE ? t0 : t)) * volume;
       if (AHEAD > 0 && first_step + step + AHEAD * STEPS < steps &&
           t_in + AHEAD * STEPS < LENGTH(T)) {

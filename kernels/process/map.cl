@@ -16,6 +16,7 @@ OUTLINED void map_packs(ulong first, int packs, global output_t* restrict dst, u
 
 kernel void map(global output_t* restrict dst, ulong count, ulong period,
                 int may_stream HOOK_PARAMETERS) {
+  RECOMPUTE_FROM(count);
   const ulong items = (period + PACKS - 1) / PACKS;
   const ulong stretch = ROUNDS == 1 ? 0 : get_global_id(0) / items;
   const ulong first = (get_global_id(0) - stretch * items) * PACKS;

@@ -20,7 +20,11 @@ from stand_in import GPUS
 
 LEAST_OCCUPANCY = 3
 # Registration between scans keeps 55 sums for each block. See docs/portability.md.
-KNOWN_OCCUPANCIES = {("gfx906", "tally_blocks"): 2, ("gfx906", "sum_blocks"): 1}
+KNOWN_OCCUPANCIES = {
+    ("gfx906", "tally_blocks"): 2,
+    ("gfx906", "sum_blocks"): 1,
+    ("gfx90a", "sum_blocks"): 2,
+}
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ndcl-tests/gpus"
 OPTIONS = "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
 HEADINGS = ("registers", "spilled", "private", "local", "group", "width", "occupancy")
