@@ -63,6 +63,7 @@ OUTLINED void interpolate_run(global const cell_t* grids, global pair_t* samples
       if (image < volume.count)
         samples[(volume.first + image) * layout->samples + order[own]] = sum.each[i];
     }
+    if (!IS_CPU) break;
   }
 }
 
@@ -73,5 +74,5 @@ kernel void interpolate(global const cell_t* grids, global pair_t* samples, grid
   const long first = get_global_id(0) / PARTS * run;
   if (volume.count == 0) return;
   interpolate_run(grids, samples, &layout, volume, corners, offsets, order, first,
-                  min(first + (IS_CPU ? run : 1), (long)layout.samples), get_global_id(0) % PARTS);
+                  min(first + run, (long)layout.samples), get_global_id(0) % PARTS);
 }

@@ -90,6 +90,8 @@ OUTLINED void spread_piece(const gridding_t* layout, const work_t* work, piece_t
 // An item owns a column of the tile along z. The items prepare a sample each, with its weight for
 // every place on the tile's axes, and then all add all of those.
 #define GROUP (TILE_X * TILE_Y)
+// With a sample for each item, too few groups would fit the local memory of most GPUs.
+#define BATCH (HAS_SPARE_REGISTERS ? GROUP : (3 * GROUP + 3) / 4)
 #define PLACES ((TILE_X + TILE_Y + TILE_Z) | 1)
 
 INLINE void prepare_sample(const gridding_t* layout, const work_t* work, const tile_t* tile,
@@ -115,8 +117,8 @@ INLINE void spread_piece(const gridding_t* layout, const work_t* work, piece_t p
   const int item = get_local_id(0), x = item % TILE_X, y = item / TILE_X;
   cell_t sums[TILE_Z];
   UNROLL for (int z = 0; z < TILE_Z; ++z) sums[z] = 0;
-  ROLLED for (long first = piece.first; first < piece.end; first += GROUP) {
-    const int count = min(piece.end - first, (long)GROUP);
+  ROLLED for (long first = piece.first; first < piece.end; first += BATCH) {
+    const int count = min(piece.end - first, (long)BATCH);
     if (item < count)
       prepare_sample(layout, work, &tile, work->members[first + item], values + item,
                      places + item * PLACES);
@@ -155,8 +157,8 @@ kernel void spread(global const pair_t* samples, global cell_t* grids, gridding_
 #if IS_CPU
   if (piece.tile >= 0) spread_piece(&layout, &work, piece);
 #else
-  local cell_t values[GROUP];
-  local REAL places[GROUP * PLACES];
+  local cell_t values[BATCH];
+  local REAL places[BATCH * PLACES];
   spread_piece(&layout, &work, piece, values, places);
 #endif
 }

@@ -26,7 +26,10 @@ class ScanLayout {
       const std::size_t lanes = std::min(run, 32 / size_of(dtype_));
       if (inner == 1 && (outer == 1 || length % lanes == 0)) elements_ = lanes;
       vectors_ = run / elements_;
-      group_ = std::clamp(std::bit_ceil(divide_up(length, run)), warp_items, most_in_group);
+      // Any group has the local memory of the largest.
+      const std::size_t local_bytes = 4 * most_in_group * std::max<std::size_t>(4, size_of(dtype_));
+      group_ = std::min(std::bit_ceil(group_for(app, divide_up(length, run), local_bytes)),
+                        most_in_group);
       parts = divide_up(units * tuned(app, "scan.groups_per_unit", 8), inner * outer);
       // A second launch takes as long as a few tiles.
       if (length <= 4 * group_ * run) parts = 1;

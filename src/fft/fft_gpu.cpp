@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t banks = 16;
 /// Of an item's values. More would leave too few items on a compute unit.
 constexpr std::size_t most_held_bytes = 256;
+constexpr std::size_t lean_held_bytes = 64;
 
 /// How a work group shares its lines.
 struct Tile {
@@ -189,6 +190,8 @@ bool has_small_stages(const Lines& lines, std::size_t size) {
 /// One stage of the largest butterflies pays if it spares a third. Along the lines, two of them do
 /// not.
 std::vector<std::size_t> radices_for(const CLapp& app, const Lines& lines, std::size_t size) {
+  if (has_few_registers(app))
+    return even_factors(size, tuned(app, "fft.radix", lean_held_bytes / size_of(lines.dtype)));
   const bool has_two_large =
       lines.dtype == DType::complex64 && !lines.is_real() &&
       (lines.inner > 1 ? size > 256 && even_factors(size, 32).size() == 2 : size == 512);
@@ -213,10 +216,11 @@ Tile tile_for(const CLapp& app, const Lines& lines, std::size_t size,
                                       lines.inner * lines.rest == 1 ? 1 : row_bytes / element);
   const std::size_t fewest = is_folded ? Lines::fold : 1;
   for (std::size_t lanes = std::max(fewest, std::min(wanted, items));; lanes /= 2) {
-    Tile tile{size, lanes, std::min(round_up(lanes * butterflies, warp_items), items)};
+    Tile tile{size, lanes, 0};
+    tile.group = std::min(group_for(app, lanes * butterflies, tile.bytes(lines.dtype)), items);
     if (lanes == fewest || tile.bytes(lines.dtype) <= local_room(app)) return tile;
     tile.is_split = true;
-    if (!lines.is_real() && tile.bytes(lines.dtype) <= local_room(app) &&
+    if (!lines.is_real() && !has_few_registers(app) && tile.bytes(lines.dtype) <= local_room(app) &&
         lanes * size * element <= tile.group * most_held_bytes)
       return tile;
   }

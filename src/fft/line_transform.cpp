@@ -17,7 +17,8 @@ constexpr std::size_t sector_bytes = 32;
 
 /// The length itself, or that of the convolution which stands in for its transform.
 std::size_t size_for(const CLapp& app, std::size_t length) {
-  const bool is_smooth = prime_factors(length).front() <= (is_cpu(app) ? max_cpu_prime : max_radix);
+  const bool is_smooth = prime_factors(length).front() <=
+                         (is_cpu(app) ? max_cpu_prime : tuned(app, "fft.max_prime", max_radix));
   return is_smooth ? length : smooth_length(2 * length - 1);
 }
 

@@ -18,9 +18,10 @@ namespace {
 /// Below it, the rounding of single precision outweighs the window's error.
 constexpr double least_single_tolerance = 1e-6;
 
-std::size_t chunk_for(const NonUniformWork& work) {
+std::size_t chunk_for(const CLapp& app, const NonUniformWork& work) {
+  const bool is_narrow = work.dtype == DType::complex128 || has_few_registers(app);
   // Two images in a cell would leave a CPU's transform no better off than one.
-  return work.batch <= 2 ? 1 : work.batch <= 4 || work.dtype == DType::complex128 ? 4 : 8;
+  return work.batch <= 2 ? 1 : work.batch <= 4 || is_narrow ? 4 : 8;
 }
 
 GridShape::Lengths tile_for(const CLapp& app, std::size_t rank, std::size_t group_limit) {
@@ -81,7 +82,7 @@ NonUniformTransform::NonUniformTransform(const CLapp& app, const NonUniformWork&
       work_(work),
       window_(std::max(work.tolerance, work.dtype == DType::complex64 ? least_single_tolerance : 0),
               work.image.rank()),
-      chunk_(chunk_for(work)),
+      chunk_(chunk_for(app, work)),
       spreader_(make_spreader()),
       pad_(spreader_.program.kernel("pad_images")),
       crop_(spreader_.program.kernel("crop_images")),
