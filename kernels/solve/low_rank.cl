@@ -26,9 +26,8 @@ INLINE void locate_blocks(blocks_t* own, const blocking_t* layout, long first_bl
   const long volume = (long)layout->size[0] * layout->size[1] * layout->size[2];
   for (int lane = 0; lane < LANES; ++lane) {
     long rest = first_block + lane;
-    for (int axis = 0; axis < 4; rest /= layout->blocks[axis++])
-      own->first[lane][axis] =
-          rest % layout->blocks[axis] * layout->block[axis] - layout->shift[axis];
+    ROLLED for (int axis = 0; axis < 4; rest /= layout->blocks[axis++]) own->first[lane][axis] =
+        rest % layout->blocks[axis] * layout->block[axis] - layout->shift[axis];
     const long between = layout->inner / volume;
     own->start[lane] = rest % between * volume + rest / between * layout->inner * layout->size[3];
     if (first_block + lane >= layout->count) own->first[lane][0] = layout->size[0];

@@ -67,8 +67,9 @@ void LocalLowRank::apply(NDArray& x, double step) {
     blocking.count = blocking.count / as_long(whole) * blocking.blocks.at(axis);
   }
   const std::size_t items = divide_up(blocking.count, block_lanes(app_, spec_.dtype));
-  kernel_.launch(app_, in_groups(items, is_cpu(app_) ? 1 : 8, kernel_), x, blocking,
-                 step * weight_);
+  // AMD's compiler gives any group the local memory of the largest.
+  const std::size_t group = is_cpu(app_) ? 1 : has_few_registers(app_) ? 64 : 8;
+  kernel_.launch(app_, in_groups(items, group, kernel_), x, blocking, step * weight_);
 }
 
 }  // namespace ndcl
