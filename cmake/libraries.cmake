@@ -66,11 +66,12 @@ find_plain(ZIP zip.h NAMES zip)
 optional_library(CSV found::CSV "plain/(rows|table_read)")
 optional_library(GIF GIF::GIF pictures/gif)
 optional_library(HDF5 HDF5::HDF5 "datasets/|ismrmrd/|mat/hdf5_|hdf5(_chunks)?\\\\.")
-optional_library(JPEG JPEG::JPEG pictures/jpeg)
 optional_library(NIFTI found::NIFTI nifti/)
 optional_library(PNG PNG::PNG pictures/png)
 optional_library(TIFF TIFF::TIFF tiff/)
 optional_library(ZIP found::ZIP plain/npz)
+# libtiff uses it too.
+optional_library(JPEG JPEG::JPEG pictures/jpeg)
 
 # What those formats need beside their own library. Static libraries need it to come after them.
 if(has_HDF5 OR has_TIFF)

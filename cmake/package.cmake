@@ -6,7 +6,9 @@ find_libraries_in(ndcl_cli ${bin_to_lib})
 install(TARGETS ndcl_cli)
 install(TARGETS ndcl ndcl_core ndcl_headers EXPORT ndcl_targets)
 install(TARGETS ndcl_worker DESTINATION ${NDCL_SHARED_DIR}/ndcl)
-install(DIRECTORY include/ndcl TYPE INCLUDE)
+# Those three serve only the Python module.
+install(DIRECTORY include/ndcl TYPE INCLUDE
+        REGEX "/(array/borrowing|engines/truncated|ops/measure/parts)\\.hpp$" EXCLUDE)
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(
     TARGET ndcl_cli POST_BUILD

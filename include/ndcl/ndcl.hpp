@@ -20,6 +20,7 @@
 #include "ndcl/core/parameter_type.hpp"
 #include "ndcl/core/parameter_value.hpp"
 #include "ndcl/core/parameters.hpp"
+#include "ndcl/core/path.hpp"
 #include "ndcl/core/per_axis.hpp"
 #include "ndcl/core/progress.hpp"
 #include "ndcl/core/shape.hpp"

@@ -64,24 +64,24 @@ Jobs::Jobs(const Arguments& arguments) {
   }
 
   folder = *last_file;
-  protect_other_inputs(inputs, folder);
+  protect_other_inputs(inputs, path_of(folder));
   if (arguments.has("--save")) {
     for (const std::string& word : arguments.list("--save"))
-      protect_other_inputs(inputs, word.substr(word.find('=') + 1));
+      protect_other_inputs(inputs, path_of(word.substr(word.find('=') + 1)));
   }
   std::map<fs::path, std::string> taken;
   for (const std::string& input : inputs) {
     const fs::path path = parse_location(input).path;
-    const fs::path output = folder / path.filename();
+    const fs::path output = path_of(folder) / path.filename();
     if (share_a_file(path, output))
       throw UsageError(fmt::format("the result would replace '{}'; choose another folder", input));
     // A pattern such as scan.* gives both names of one pair.
     const auto [other, is_new] = taken.emplace(files_of(output).front(), input);
-    if (!is_new && (files_of(path).size() == 1 || !share_a_file(other->second, path))) {
+    if (!is_new && (files_of(path).size() == 1 || !share_a_file(path_of(other->second), path))) {
       throw UsageError(fmt::format("'{}' and '{}' would both be written to '{}'; run them apart",
                                    other->second, input, text_of(output)));
     }
-    outputs.push_back(output);
+    outputs.push_back(text_of(output));
   }
 }
 

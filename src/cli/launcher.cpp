@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "ndcl/core/path.hpp"
 #include "system/console.hpp"
 #include "system/machine.hpp"
 
@@ -19,7 +20,7 @@ bool has_pmix_server() {
   const std::string folder = system::environment("PMIX_SERVER_TMPDIR");
   std::error_code absent;
   return !system::environment("PMIX_NAMESPACE").empty() &&
-         std::filesystem::is_directory(folder, absent);
+         std::filesystem::is_directory(path_of(folder), absent);
 }
 
 /// MPICH and `srun --mpi=pmi2` hand down an open socket, or name a port.

@@ -41,7 +41,7 @@ std::string describe_file(const Location& location, ArraySpec spec) {
   // These formats move each axis to the place of its role.
   constexpr std::array moving{"CFL", "NIfTI", "TIFF", "MRC", "PNG"};
   if (std::ranges::count(moving, format_name(location.path)) > 0 && std::ifstream(location.path))
-    spec.shape = inspect(location.path).variables.front().shape;
+    spec.shape = inspect(text_of(location.path)).variables.front().shape;
   return fmt::format("{} ({})", to_string(location), to_string(spec));
 }
 
@@ -98,7 +98,7 @@ FileJob Outputs::job(const ArrayReader& input, const std::string& word, const St
   }
   for (const auto& [name, place] : saved_) {
     const std::string location =
-        is_folder(place) ? text_of(place / parse_location(out).path.filename()) : place;
+        is_folder(place) ? text_of(path_of(place) / parse_location(out).path.filename()) : place;
     protect_pairs(parse_location(location), sources);
     job.add_output(name, place == "-" ? ArrayWriter(std::cout)
                                       : ArrayWriter(location, options_for(location, out)));

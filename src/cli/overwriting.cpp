@@ -33,7 +33,7 @@ std::vector<std::string> variables_in(const std::filesystem::path& path) {
   const bool is_mat = format_name(path) == "MAT";
   if (!is_mat && format_name(path) != "HDF5") return names;
   try {
-    for (const VariableInfo& variable : inspect(path).variables) {
+    for (const VariableInfo& variable : inspect(text_of(path)).variables) {
       const std::string name =
           variable.name.substr(0, variable.name.find_first_of(is_mat ? ".({" : "", 1));
       if (names.empty() || names.back() != name) names.push_back(name);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "ndcl/core/path.hpp"
 #include "ndcl/core/text.hpp"
 #include "ndcl/io/location.hpp"
 #include "table.hpp"
@@ -45,7 +46,7 @@ std::vector<Option> Profile::with_options(std::vector<Option> options) {
 
 Profile::Profile(const Arguments& arguments)
     : prints_(arguments.has("--profile")), trace_path_(arguments.text("--trace")) {
-  if (arguments.has("--trace")) check_replaceable(trace_path_);
+  if (arguments.has("--trace")) check_replaceable(path_of(trace_path_));
 }
 
 void Profile::report(const std::vector<CLapp>& apps) {

@@ -9,6 +9,7 @@
 #include "file_options.hpp"
 #include "jobs.hpp"
 #include "messages.hpp"
+#include "ndcl/core/path.hpp"
 #include "ndcl/core/text.hpp"
 #include "ndcl/slabs/slab_runner.hpp"
 #include "outputs.hpp"
@@ -37,7 +38,7 @@ std::string describe_slabs(const std::vector<std::size_t>& slabs) {
 
 void make_folder(const std::string& folder) {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
+  std::filesystem::create_directories(path_of(folder), error);
   if (error) throw FileError(fmt::format("cannot write '{}': {}", folder, error.message()));
 }
 
@@ -86,10 +87,10 @@ class Run {
       if (word.find('.') != std::string::npos) files.push_back(word.substr(word.find('=') + 1));
     }
     for (const std::string& file : files) {
-      if (share_a_file(parse_location(file).path, trace))
+      if (share_a_file(parse_location(file).path, path_of(trace)))
         throw UsageError(fmt::format("--trace would replace '{}'; give it another name", file));
     }
-    overwriting_.confirm({trace, ""}, {}, {});
+    overwriting_.confirm({path_of(trace), ""}, {}, {});
   }
 
   /// Steps that cannot take the array say so before a device is opened.
@@ -120,13 +121,13 @@ class Run {
 
   ExitStatus explain_first() {
     // The folders need not exist yet.
-    const std::filesystem::path output = jobs_.outputs.front();
+    const std::filesystem::path output = path_of(jobs_.outputs.front());
     Arguments in_place = arguments_;
     for (std::string& word : in_place["--save"]) {
       if (!jobs_.folder.empty()) word = fmt::format("{0}={0}.npy", word.substr(0, word.find('=')));
     }
-    const auto [job, outline] =
-        open_files(0, jobs_.folder.empty() ? output : output.filename(), Outputs(in_place));
+    const auto [job, outline] = open_files(
+        0, text_of(jobs_.folder.empty() ? output : output.filename()), Outputs(in_place));
     const auto show = [&](const SlabRound& round) {
       ProgressLine::show("");
       if (team_.rank > 0) return;

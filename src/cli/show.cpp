@@ -7,6 +7,7 @@
 #include "canvas.hpp"
 #include "curves.hpp"
 #include "file_options.hpp"
+#include "ndcl/core/path.hpp"
 #include "ndcl/io/location.hpp"
 #include "overlay.hpp"
 #include "overwriting.hpp"
@@ -133,7 +134,7 @@ NDArray draw(const std::vector<Panel>& panels, const std::vector<std::string>& i
   for (std::size_t i = 0; i < panels.size(); ++i) {
     panels[i].draw(canvas, top, i * pitch, frame);
     if (!has_captions) continue;
-    canvas.write(0, i * pitch, panels[i].width(), std::filesystem::path(inputs[i]).filename());
+    canvas.write(0, i * pitch, panels[i].width(), text_of(path_of(inputs[i]).filename()));
     canvas.write(Canvas::line_height, i * pitch, panels[i].width(), panels[i].describe());
   }
   return std::move(canvas).finish();
@@ -177,24 +178,25 @@ ExitStatus show_arrays(const Arguments& arguments) {
   std::vector<std::string> inputs = arguments.list("FILE");
   const std::string output = inputs.back();
   inputs.pop_back();
-  if (inputs.empty() || inputs.size() > 2 || (format_name(output) != "PNG" && !is_movie(arguments)))
+  if (inputs.empty() || inputs.size() > 2 ||
+      (format_name(path_of(output)) != "PNG" && !is_movie(arguments)))
     throw UsageError(
         "show takes one or two inputs and then the picture: ndcl show IN [IN2] OUT.png, or OUT.gif "
         "for a movie");
   if (arguments.has("--movie") && !is_movie(arguments))
     throw UsageError("a movie is a GIF; write OUT.gif");
-  check_replaceable(output);
+  check_replaceable(path_of(output));
   const LoadOptions options = load_options(arguments, inputs);
 
   std::vector<std::string> sources = inputs;
   if (arguments.has("--labels")) sources.push_back(arguments.text("--labels"));
   for (const std::string& input : sources) {
-    if (share_a_file(parse_location(input).path, output))
+    if (share_a_file(parse_location(input).path, path_of(output)))
       throw UsageError(
           fmt::format("the picture would replace the input '{}'; give it another name", input));
   }
   // After two inputs, it cannot be meant as another.
-  Overwriting(arguments).confirm({output, ""}, {},
+  Overwriting(arguments).confirm({path_of(output), ""}, {},
                                  inputs.size() == 1 ? inputs : std::vector<std::string>());
 
   std::vector<Panel> panels;

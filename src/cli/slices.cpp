@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "ndcl/core/path.hpp"
 #include "ndcl/io/location.hpp"
 
 namespace ndcl::cli {
@@ -138,7 +139,7 @@ std::span<const std::string_view> names_of(Part /*unused*/) {
 }
 
 bool is_movie(const Arguments& arguments) {
-  return format_name(arguments.list("FILE").back()) == "GIF";
+  return format_name(path_of(arguments.list("FILE").back())) == "GIF";
 }
 
 Slices::Slices(const XData& data, const Arguments& arguments)

@@ -46,9 +46,9 @@ fs::path real_path(const fs::path& path) {
 /// beside that, which may not exist yet, is replaced by a rename, and has HDF5's own locks.
 template <class Emplace>
 void take_turn(const fs::path& guarded, const Emplace& emplace) {
-  const fs::path path =
-      guarded.parent_path() /
-      fmt::format(".ndcl-{:016x}.lock", std::hash<std::string>{}(text_of(guarded.filename())));
+  const fs::path path = guarded.parent_path() /
+                        path_of(fmt::format(".ndcl-{:016x}.lock",
+                                            std::hash<std::string>{}(text_of(guarded.filename()))));
   try {
     emplace(path);
   } catch (const std::system_error& error) {
@@ -157,7 +157,7 @@ AtomicFile::AtomicFile(const fs::path& destination) : destination_(destination) 
 
   std::random_device entropy;
   const fs::path folder = destination_.parent_path();
-  temporary_ = folder / fmt::format(".ndcl-{:08x}{:08x}.part", entropy(), entropy());
+  temporary_ = folder / path_of(fmt::format(".ndcl-{:08x}{:08x}.part", entropy(), entropy()));
   const std::scoped_lock lock(temporaries_mutex);
   try {
     using enum system::File::Use;

@@ -11,6 +11,7 @@
 #include "io/reader_state.hpp"
 #include "io/saving.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 namespace {
@@ -81,7 +82,8 @@ bool ArrayWriter::replaces(const ArrayReader& reader, const std::string& name) c
     if (format_name(location_.path) == "MAT")
       return written.contains(read.name.substr(0, read.name.find_first_of(".({")));
     const std::filesystem::path top = "/";
-    return (top / *written.begin()).lexically_normal() == (top / read.name).lexically_normal();
+    return (top / path_of(*written.begin())).lexically_normal() ==
+           (top / path_of(read.name)).lexically_normal();
   };
   return is_lost(reader.location()) ||
          std::ranges::any_of(detail::ReaderState::of(reader).sources, is_lost);

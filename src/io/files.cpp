@@ -9,6 +9,7 @@
 #include "io/mat/write.hpp"
 #include "io/saving.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 
@@ -62,8 +63,9 @@ void save(const std::string& location, const KData& data, const SaveOptions& opt
 
 void save(const std::string& path, const std::vector<NamedArray>& variables,
           const SaveOptions& options) {
-  if (!check_writable({path, ""}, options).is_mat() || options.mat_layout != MatLayout::plain)
-    refuse_write(path, "only a .mat file with the plain layout holds several arrays");
+  if (!check_writable({path_of(path), ""}, options).is_mat() ||
+      options.mat_layout != MatLayout::plain)
+    refuse_write(path_of(path), "only a .mat file with the plain layout holds several arrays");
   std::vector<NamedValues> named;
   for (const auto& [name, array] : variables) {
     check_variable_name(name);
@@ -71,7 +73,7 @@ void save(const std::string& path, const std::vector<NamedArray>& variables,
       throw UsageError(fmt::format("cannot save two variables as '{}'", name));
     named.push_back({name, values_in(with_tidy_flags(array))});
   }
-  save_mat(path, named, options.force ? Replacing::file : Replacing::variable, options);
+  save_mat(path_of(path), named, options.force ? Replacing::file : Replacing::variable, options);
 }
 
 void abandon_unfinished_files() {

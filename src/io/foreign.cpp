@@ -48,8 +48,9 @@ bool has_table_of_scans(const InputFile& file) {
 
 bool is_zarr(const std::filesystem::path& folder) {
   std::error_code ignored;
-  return std::ranges::any_of(std::array{".zarray", ".zgroup", "zarr.json"},
-                             [&](const char* name) { return exists(folder / name, ignored); });
+  return std::ranges::any_of(std::array{".zarray", ".zgroup", "zarr.json"}, [&](const char* name) {
+    return exists(folder / path_of(name), ignored);
+  });
 }
 
 }  // namespace

@@ -45,8 +45,8 @@ std::vector<fs::path> pictures_in(const fs::path& folder) {
 std::vector<fs::path> in_numbered_order(const fs::path& folder,
                                         const std::vector<fs::path>& sorted) {
   if (sorted.size() == 1) return sorted;
-  const std::string first = sorted.front().filename();
-  const std::string last = sorted.back().filename();
+  const std::string first = text_of(sorted.front().filename());
+  const std::string last = text_of(sorted.back().filename());
   auto start = static_cast<std::size_t>(std::ranges::mismatch(first, last).in1 - first.begin());
   while (start > 0 && is_digit(first[start - 1])) --start;
   const auto end_in = [&](const std::string& name) {
@@ -55,7 +55,7 @@ std::vector<fs::path> in_numbered_order(const fs::path& folder,
 
   std::map<std::size_t, fs::path> numbered;
   for (const fs::path& path : sorted) {
-    const std::string name = path.filename();
+    const std::string name = text_of(path.filename());
     const std::size_t end = end_in(name);
     if (end <= start || end - start > 18 || name.substr(end) != first.substr(end_in(first)) ||
         !numbered.emplace(std::stoull(name.substr(start, end - start)), path).second) {

@@ -32,7 +32,7 @@ Program build(const CLapp& app, const std::string& hooks, std::string_view path,
               std::size_t elements, Defines defines, std::string_view appendix) {
   defines.insert({{"ELEMENTS", std::to_string(elements)},
                   {"IS_CPU", flag(is_cpu(app))},
-                  {"KERNEL_NAME", text_of(std::filesystem::path(path).stem())}});
+                  {"KERNEL_NAME", text_of(path_of(path).stem())}});
   return app.compile(fmt::format("{}#include <ndcl/{}>\n{}", hooks, path, appendix), defines);
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/atomic_file.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "runtime/cache_folders.hpp"
 
 // An entry is a checksum of 16 hex digits and then CBOR. It holds its whole key, so two keys with
@@ -92,7 +93,7 @@ void BinaryStore::write(const std::string& key, const StoredProgram& program) co
 }
 
 std::filesystem::path BinaryStore::path_for(const std::string& key) const {
-  return folder_ / (digest(key) + ".program");
+  return folder_ / path_of(digest(key) + ".program");
 }
 
 }  // namespace ndcl::detail

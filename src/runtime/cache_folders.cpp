@@ -18,7 +18,7 @@ constexpr std::size_t least_cache_room = std::size_t{8} << 20;
 
 /// Only a write shows a quota.
 std::error_code try_writing_in(const fs::path& folder) {
-  const fs::path path = folder / fmt::format(".ndcl-{:08x}.part", std::random_device()());
+  const fs::path path = folder / path_of(fmt::format(".ndcl-{:08x}.part", std::random_device()()));
   std::error_code ignored;
   try {
     system::File file(path, system::File::Use::create_private);
@@ -53,7 +53,8 @@ std::string why_unfit_for_cache(const fs::path& folder) {
 fs::path spare_cache_folder(const std::string& name) {
   // A cache holds code that we will run, so a folder that someone else made will not do.
   const fs::path own = system::private_folder();
-  return !own.empty() && why_unfit_for_cache(own / name).empty() ? own / name : fs::path();
+  return !own.empty() && why_unfit_for_cache(own / path_of(name)).empty() ? own / path_of(name)
+                                                                          : fs::path();
 }
 
 fs::path default_cache_folder() {

@@ -124,7 +124,7 @@ void prepare_entry(std::span<const unsigned char> binary) {
   const std::string_view bytes(reinterpret_cast<const char*>(binary.data()), binary.size());
   const std::string_view name = entry_of(bytes);
   if (name.empty()) return;
-  const fs::path entry = cache_folder() / name;
+  const fs::path entry = cache_folder() / path_of(name);
   std::error_code error;
   bool is_complete = fs::exists(entry / "program.bc", error);
   for (fs::recursive_directory_iterator file(entry, error), end; file != end;

@@ -8,6 +8,7 @@
 
 #include "core/atomic_file.hpp"
 #include "ndcl/core/dtype.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl {
 
@@ -33,11 +34,11 @@ void write_chrome_trace(std::ostream& out, const std::vector<ProfileEntry>& prof
 }
 
 void save_chrome_trace(const std::string& path, const std::vector<ProfileEntry>& profile) {
-  AtomicFile trace(path);
+  AtomicFile trace(path_of(path));
   std::ofstream file(trace.path());
   write_chrome_trace(file, profile);
   file.close();
-  if (!file) refuse_incomplete(path, std::generic_category().message(errno));
+  if (!file) refuse_incomplete(path_of(path), std::generic_category().message(errno));
   trace.commit();
 }
 

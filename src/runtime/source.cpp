@@ -171,10 +171,11 @@ class Expander {
       return std::nullopt;
     const std::string_view name = target.substr(1, close - 1);
     if (name.starts_with(own_prefix)) return find_own(name);
-    const fs::path beside = fs::path(from.name).parent_path() / name;
+    const fs::path beside = path_of(from.name).parent_path() / path_of(name);
     if (is_file(beside)) return read_source(beside);
-    for (const fs::path folder : include_folders_) {
-      if (is_file(folder / name)) return read_source(folder / name);
+    for (const std::string& folder : include_folders_) {
+      if (const fs::path path = path_of(folder) / path_of(name); is_file(path))
+        return read_source(path);
     }
     return std::nullopt;
   }

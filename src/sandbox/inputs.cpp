@@ -6,6 +6,7 @@
 #include "io/formats.hpp"
 #include "io/location.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "process/timing.hpp"
 
 namespace ndcl::detail {
@@ -76,7 +77,7 @@ SharedData Inputs::fetch(const KernelValue& value, const ArrayRequest& request,
     return std::make_shared<XData>(
         listed(scope.numbers(request.name, text, like_dtype), like_dtype));
   if (!is_raw_file(value)) return file(text);
-  check_readable(text);
+  check_readable(path_of(text));
   if (!request.shape || !request.dtype)
     throw UsageError(fmt::format("a raw file needs {0}.shape= and {0}.dtype=", request.name));
   return file(text, {RawLayout{*request.shape, *request.dtype}});

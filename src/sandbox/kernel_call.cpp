@@ -9,6 +9,7 @@
 #include "core/atomic_file.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
+#include "ndcl/core/path.hpp"
 #include "runtime/source.hpp"
 
 namespace ndcl {
@@ -42,7 +43,7 @@ void KernelCall::declare(Parameters& parameters) {
 }
 
 void write_starter_kernel(const std::string& file) {
-  const std::filesystem::path path(file);
+  const std::filesystem::path path = path_of(file);
   std::error_code absent;
   if (exists(path, absent)) refuse_write(path, "it exists already; choose another name");
 
@@ -52,7 +53,7 @@ void write_starter_kernel(const std::string& file) {
   std::string shown = quote_word(file);
   std::ranges::replace_if(
       shown, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  replace_once(source, "STARTER_NAME", kernel_name(path.stem()));
+  replace_once(source, "STARTER_NAME", kernel_name(text_of(path.stem())));
   replace_once(source, "STARTER_FILE", shown);
 
   AtomicFile atomic(path);

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "runtime/source.hpp"
 
 namespace ndcl::detail {
@@ -28,7 +29,7 @@ std::optional<std::string_view> definition(std::string_view line, std::string_vi
 
 std::vector<std::string_view> words_in(std::string_view text) {
   std::vector<std::string_view> words;
-  for (const auto* end = text.begin(); end != text.end();) {
+  for (auto end = text.begin(); end != text.end();) {
     const auto start = std::find_if(end, text.end(), is_word_part);
     end = std::find_if_not(start, text.end(), is_word_part);
     if (start != end) words.emplace_back(start, end);
@@ -39,7 +40,7 @@ std::vector<std::string_view> words_in(std::string_view text) {
 std::string expanded_text(const KernelCall& call) {
   if (call.file.empty() && call.source.empty())
     throw UsageError("kernel needs file=... or source=...");
-  return call.source.empty() ? expand_path(call.file, {}, call.include)
+  return call.source.empty() ? expand_path(path_of(call.file), {}, call.include)
                              : expand_source(call.source, {});
 }
 

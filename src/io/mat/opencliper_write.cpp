@@ -5,6 +5,7 @@
 #include "io/formats.hpp"
 #include "io/mat/opencliper.hpp"
 #include "io/mat/write.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl::opencliper {
 namespace {
@@ -117,7 +118,7 @@ void write_layout(const Location& location, const std::vector<NamedValues>& vari
   if (replacing == Replacing::array && exists(location.path) && !is_empty(location.path)) {
     constexpr std::array<std::string_view, 5> names{xdata_name, kdata_name, maps_name, masks_name,
                                                     trajectories_name};
-    for (const VariableInfo& old : inspect(location.path).variables) {
+    for (const VariableInfo& old : inspect(text_of(location.path)).variables) {
       if (std::ranges::count(names, old.name) > 0 && old.shape.count() > 0 &&
           std::ranges::count(variables, old.name, &NamedValues::name) == 0)
         refuse_loss(location.path, fmt::format("its {} belongs to other data", old.name),

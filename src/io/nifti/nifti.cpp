@@ -74,8 +74,8 @@ std::filesystem::path pair_member(const std::filesystem::path& path, std::string
   if (to_lower(text_of(member.extension())) == ".gz") member.replace_extension();
   const std::string own = text_of(member.extension());
   if (to_lower(own) == lower) return path;
-  member.replace_extension(own == to_lower(own) ? lower : upper);
-  std::filesystem::path gzipped = text_of(member) + ".gz";
+  member.replace_extension(path_of(own == to_lower(own) ? lower : upper));
+  std::filesystem::path gzipped = path_of(text_of(member) + ".gz");
   if (!exists(member) && exists(gzipped)) return gzipped;
   if (!exists(member)) {
     refuse_read(path, fmt::format("the other file of its pair, '{}', is missing{}", text_of(member),

@@ -35,7 +35,8 @@ class JpegDecoder {
   void read_header() {
     attempt([&] {
       jpeg_create_decompress(&info);
-      jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(bytes_.data()), bytes_.size());
+      jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(bytes_.data()),
+                   static_cast<unsigned long>(bytes_.size()));
       jpeg_read_header(&info, TRUE);
     });
     if (info.num_components != 1 && info.num_components != 3)

@@ -35,8 +35,8 @@ fs::path member(const fs::path& path, std::string_view lower, std::string_view u
   const std::string own = text_of(path.extension());
   if (to_lower(own) == lower) return path;
   const bool is_lower = own == to_lower(own);
-  const fs::path same = fs::path(path).replace_extension(is_lower ? lower : upper);
-  const fs::path other = fs::path(path).replace_extension(is_lower ? upper : lower);
+  const fs::path same = fs::path(path).replace_extension(path_of(is_lower ? lower : upper));
+  const fs::path other = fs::path(path).replace_extension(path_of(is_lower ? upper : lower));
   std::error_code ignored;
   return !fs::exists(same, ignored) && fs::exists(other, ignored) ? other : same;
 }

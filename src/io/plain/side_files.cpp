@@ -6,6 +6,7 @@
 #include "data/host_cast.hpp"
 #include "io/plain/text_headers.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl::opencliper {
 namespace {
@@ -15,7 +16,7 @@ constexpr const char* rows_suffix = "_SamplingMasks.u32";
 constexpr const char* pixels_suffix = "_SamplingMasks.u8";
 
 std::optional<std::filesystem::path> beside(std::filesystem::path values, const char* suffix) {
-  values.replace_extension() += suffix;
+  values.replace_extension() += path_of(suffix);
   std::error_code absent;
   return exists(values, absent) ? std::optional(values) : std::nullopt;
 }

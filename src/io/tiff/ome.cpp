@@ -77,11 +77,11 @@ class OmeSet {
     const XmlNode uuid = child(data, "UUID");
     const std::string name = uuid.attribute("FileName").value();
     // A file that was renamed still has its UUID.
-    if (!uuid || name == own_->path.filename() || (!uuid_.empty() && uuid_ == uuid.child_value()) ||
-        has_one_file())
+    if (!uuid || name == text_of(own_->path.filename()) ||
+        (!uuid_.empty() && uuid_ == uuid.child_value()) || has_one_file())
       return own_;
     std::shared_ptr<const PageFile>& file = others_[name];
-    if (!file) file = std::make_shared<const PageFile>(beside(name));
+    if (!file) file = std::make_shared<const PageFile>(beside(path_of(name)));
     return file;
   }
 

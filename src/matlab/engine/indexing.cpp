@@ -276,7 +276,7 @@ Outputs accumulated(const Call& call) {
     throw Unsupported("without a column of subscripts and floating values");
   const Subscript bins(call[0], 0);
   const std::vector<std::size_t> size =
-      call.has_array(2) ? call[2].lengths() : std::vector{bins.extent, 1UL};
+      call.has_array(2) ? call[2].lengths() : std::vector<std::size_t>{bins.extent, 1};
   if (size.size() != 2 || !is_vector(Shape(size)) || Shape(size).count() < bins.extent)
     throw UsageError("the size must be that of a vector which holds all subscripts");
   const Array weights = broadcast_to(flatten(without_geometry(values)), Shape(call[0].count()));

@@ -31,3 +31,6 @@ if sys.platform == "win32":
         _add_to_path(driver.parent)
 elif driver := next(_installed("pyopencl/.libs/libpocl*.so"), None):
     os.environ.setdefault("NDCL_CPU_DRIVER", str(driver))
+    if linker := next(_installed("ziglang/zig"), None):
+        os.environ["NDCL_ZIG"] = str(linker)
+        _add_to_path(PACKAGE / "linker")

@@ -1,6 +1,7 @@
 #include "slabs/files/file_stamps.hpp"
 
 #include "io/location.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl::detail {
 
@@ -13,7 +14,8 @@ void FileStamps::add(const std::filesystem::path& path) {
   if (failure) note(path);
   if (path.extension() != ".hdr") return;
   for (const char* const values : {".cfl", ".img", ".img.gz"}) {
-    const std::filesystem::path other = std::filesystem::path(path).replace_extension(values);
+    const std::filesystem::path other =
+        std::filesystem::path(path).replace_extension(path_of(values));
     if (exists(other, failure)) note(other);
   }
 }

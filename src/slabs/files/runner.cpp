@@ -36,7 +36,7 @@ StoredArray values_in(const ArrayReader& reader) {
 }
 
 NDArray loaded(const ArrayReader& reader) {
-  return ReaderState::of(reader).data ? std::move(reader.load().array()) : values_in(reader).load();
+  return ReaderState::of(reader).data ? reader.load().array() : values_in(reader).load();
 }
 
 /// For a rehearsal.

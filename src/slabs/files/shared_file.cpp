@@ -1,6 +1,7 @@
 #include "slabs/files/shared_file.hpp"
 
 #include "core/teamwork.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl::detail {
 
@@ -12,8 +13,9 @@ SharedFile::SharedFile(const Team& team, const fs::path& destination, const Arra
   const bool is_first = team.rank == 0;
   if (is_first) blank_ = begin();
   Room& room = blank_.room;
-  const std::string temporary =
-      team.exchange(is_first ? fs::absolute(blank_.file->temporary().path()) : fs::path()).front();
+  const fs::path temporary =
+      path_of(team.exchange(is_first ? text_of(fs::absolute(blank_.file->temporary().path())) : "")
+                  .front());
   const std::vector<std::size_t> numbers = gather(
       team,
       std::vector<std::size_t>{room.offset, room.imaginary_offset,
