@@ -97,7 +97,7 @@ target_link_libraries(ndcl_core_objects PUBLIC ndcl_headers ndcl_system fmt::fmt
                                         PRIVATE Eigen3::Eigen found::FAST_FLOAT)
 add_library(ndcl_file_objects OBJECT ${file_sources})
 target_link_libraries(
-  ndcl_file_objects PRIVATE ndcl_headers ndcl_system fmt::fmt nlohmann_json::nlohmann_json cereal::cereal
+  ndcl_file_objects PRIVATE ndcl_headers ndcl_system fmt::fmt nlohmann_json::nlohmann_json found::CEREAL
                             Eigen3::Eigen found::FAST_FLOAT ndcl_format_libraries)
 foreach(part core file)
   set_target_properties(ndcl_${part}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON

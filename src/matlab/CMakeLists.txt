@@ -76,7 +76,6 @@ install(TARGETS ndcl_engine ndcl_server DESTINATION ${installed_folder}/engine C
 add_custom_target(
   ndcl_toolbox_packages
   COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DFOLDER=${installed_folder} -DVERSION=${PROJECT_VERSION}
-          -DLIBRARY=$<IF:$<PLATFORM_ID:Windows>,$<TARGET_FILE:ndcl>,$<TARGET_SONAME_FILE:ndcl>>
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake
+          -DLIBRARY=${NDCL_LOADED_FILE} -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake
   DEPENDS ndcl_toolbox
   VERBATIM)

@@ -71,7 +71,7 @@ void change_folder(const char* name) {
   fs::current_path(ndcl::path_of(name), error);
   if (!error) return;
   const fs::path empty =
-      fs::temp_directory_path() / path_of("ndcl-" + std::to_string(std::random_device()()));
+      fs::temp_directory_path() / ndcl::path_of("ndcl-" + std::to_string(std::random_device()()));
   fs::create_directory(empty);
   fs::current_path(empty);
   fs::remove(empty, error);

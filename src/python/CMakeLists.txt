@@ -3,7 +3,7 @@ find_package(Python 3.10 COMPONENTS Interpreter Development.Module ${SKBUILD_SAB
 if(Python_FOUND)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                   OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  find_package(nanobind CONFIG QUIET)
+  find_package(nanobind CONFIG QUIET NO_CMAKE_FIND_ROOT_PATH)
 endif()
 if(NOT nanobind_FOUND)
   if(SKBUILD)
@@ -48,8 +48,7 @@ install(FILES ndcl_command.py DESTINATION . ${for_wheel})
 install(TARGETS ndcl_cli DESTINATION ndcl/bin ${for_wheel})
 install(TARGETS ndcl_worker DESTINATION ndcl/${NDCL_SHARED_DIR}/ndcl ${for_wheel})
 # A wheel cannot hold links.
-install(PROGRAMS $<TARGET_FILE:ndcl> DESTINATION ndcl/${NDCL_SHARED_DIR}
-        RENAME $<IF:$<PLATFORM_ID:Windows>,$<TARGET_FILE_NAME:ndcl>,$<TARGET_SONAME_FILE_NAME:ndcl>>
+install(PROGRAMS $<TARGET_FILE:ndcl> DESTINATION ndcl/${NDCL_SHARED_DIR} RENAME ${NDCL_LOADED_NAME}
         ${for_wheel})
 if(NDCL_CARRIED_LICENSES)
   install(DIRECTORY ${NDCL_CARRIED_LICENSES}/ DESTINATION ndcl/licenses ${for_wheel})

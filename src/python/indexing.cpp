@@ -24,11 +24,16 @@ std::int64_t index_from(nb::handle object) {
 }
 
 Range range_from(nb::handle slice) {
-  const auto bound = [](PyObject* given) {
-    return given == Py_None ? std::nullopt : std::optional(index_from(given));
+  Py_ssize_t start = 0;
+  Py_ssize_t stop = 0;
+  Py_ssize_t step = 0;
+  if (PySlice_Unpack(slice.ptr(), &start, &stop, &step) != 0) throw nb::python_error();
+  // That has put the farthest ends in the place of None.
+  const auto bound = [](Py_ssize_t given, Py_ssize_t none) -> std::optional<std::int64_t> {
+    return given == none ? std::nullopt : std::optional(std::max(given, -PY_SSIZE_T_MAX));
   };
-  const auto* const own = reinterpret_cast<const PySliceObject*>(slice.ptr());
-  return {bound(own->start), bound(own->stop), bound(own->step).value_or(1)};
+  return {bound(start, step > 0 ? 0 : PY_SSIZE_T_MAX),
+          bound(stop, step > 0 ? PY_SSIZE_T_MAX : PY_SSIZE_T_MIN), step};
 }
 
 Item item_from(nb::handle object, const Array& x) {

@@ -10,11 +10,15 @@ else()
 endif()
 set(NDCL_PROCESS_SOURCE ${NDCL_PROCESS_SOURCE} PARENT_SCOPE)
 
-# Where shared libraries are installed.
+# Where shared libraries are installed, and the file of ndcl's that programs load.
 if(WIN32)
   set(NDCL_SHARED_DIR ${CMAKE_INSTALL_BINDIR} PARENT_SCOPE)
+  set(NDCL_LOADED_FILE $<TARGET_FILE:ndcl> PARENT_SCOPE)
+  set(NDCL_LOADED_NAME $<TARGET_FILE_NAME:ndcl> PARENT_SCOPE)
 else()
   set(NDCL_SHARED_DIR ${CMAKE_INSTALL_LIBDIR} PARENT_SCOPE)
+  set(NDCL_LOADED_FILE $<TARGET_SONAME_FILE:ndcl> PARENT_SCOPE)
+  set(NDCL_LOADED_NAME $<TARGET_SONAME_FILE_NAME:ndcl> PARENT_SCOPE)
 endif()
 
 # It has no state, so each library and program has its own copy.

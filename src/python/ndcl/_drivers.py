@@ -23,7 +23,9 @@ def _add_to_path(folder: Path) -> None:
 
 
 if sys.platform == "win32":
-    os.add_dll_directory(str(PACKAGE / "bin"))
+    # In a build the library lies beside the folder `python`, and in a wheel within the package.
+    for programs in filter(Path.is_dir, [PACKAGE / "bin", PACKAGE.parents[1] / "bin"]):
+        os.add_dll_directory(str(programs))
     if driver := next(_installed("Library/bin/intelocl64.dll"), None):
         os.environ.setdefault("NDCL_CPU_DRIVER", str(driver))
         # Without another driver, the only OpenCL.dll is here too.
