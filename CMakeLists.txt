@@ -125,7 +125,7 @@ endforeach()
 # The library finds the sandbox's process beside itself.
 add_executable(ndcl_worker src/sandbox/worker/main.c)
 set_target_properties(ndcl_worker PROPERTIES OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY
-                                                                "$<TARGET_FILE_DIR:ndcl>/ndcl")
+                                                                "$<TARGET_FILE_DIR:ndcl>/ndcl-sandbox")
 target_link_libraries(ndcl_worker PRIVATE ndcl_process)
 take_arguments_as_shells_give(ndcl_worker)
 add_dependencies(ndcl ndcl_worker)

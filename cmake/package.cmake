@@ -5,7 +5,7 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 find_libraries_in(ndcl_cli ${bin_to_lib})
 install(TARGETS ndcl_cli)
 install(TARGETS ndcl ndcl_core ndcl_headers EXPORT ndcl_targets)
-install(TARGETS ndcl_worker DESTINATION ${NDCL_SHARED_DIR}/ndcl)
+install(TARGETS ndcl_worker DESTINATION ${NDCL_SHARED_DIR}/ndcl-sandbox)
 # Those three serve only the Python module.
 install(DIRECTORY include/ndcl TYPE INCLUDE
         REGEX "/(array/borrowing|engines/truncated|ops/measure/parts)\\.hpp$" EXCLUDE)

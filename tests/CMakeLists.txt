@@ -30,6 +30,10 @@ if(NOT MSVC)
   # Without the checkout's path in them, a compiler cache serves any checkout.
   target_compile_options(ndcl_test_cases PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  # Catch's macros use __COUNTER__.
+  target_compile_options(ndcl_test_cases PRIVATE -Wno-c2y-extensions)
+endif()
 precompile(ndcl_test_cases support/catch.hpp)
 compile_by_module(ndcl_test_cases ${CMAKE_CURRENT_SOURCE_DIR} ${test_sources})
 add_executable(ndcl_tests main.cpp)

@@ -196,8 +196,7 @@ fs::path AtomicFile::predecessor() const {
 
 void AtomicFile::abandon_all() {
   temporaries_mutex.lock();
-  std::error_code ignored;
-  for (const fs::path& path : temporaries) fs::remove(path, ignored);
+  for (const fs::path& path : temporaries) system::remove_at_any_cost(path);
 }
 
 void AtomicFile::check_space(std::size_t bytes) const {

@@ -14,10 +14,10 @@ namespace ndcl::hdf5 {
 hid_t open_file(const std::filesystem::path& path, bool for_writing) {
   const hid_t file =
       H5Fopen(text_of(path).c_str(), for_writing ? H5F_ACC_RDWR : H5F_ACC_RDONLY, H5P_DEFAULT);
-  if (void* descriptor = nullptr; file >= 0 &&
+  if (void* descriptor = nullptr; file >= 0 && !for_writing &&
                                   H5Pget_driver(Id(H5Fget_access_plist(file))) == H5FD_SEC2 &&
                                   H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) >= 0)
-    system::share_descriptor(*static_cast<int*>(descriptor), path, for_writing);
+    system::share_descriptor(*static_cast<int*>(descriptor), path);
   return file;
 }
 

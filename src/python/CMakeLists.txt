@@ -46,7 +46,7 @@ install(TARGETS ndcl_python DESTINATION ndcl ${for_wheel})
 install(FILES ${package}/_steps.py ${package}/_steps.pyi DESTINATION ndcl ${for_wheel})
 install(FILES ndcl_command.py DESTINATION . ${for_wheel})
 install(TARGETS ndcl_cli DESTINATION ndcl/bin ${for_wheel})
-install(TARGETS ndcl_worker DESTINATION ndcl/${NDCL_SHARED_DIR}/ndcl ${for_wheel})
+install(TARGETS ndcl_worker DESTINATION ndcl/${NDCL_SHARED_DIR}/ndcl-sandbox ${for_wheel})
 # A wheel cannot hold links.
 install(PROGRAMS $<TARGET_FILE:ndcl> DESTINATION ndcl/${NDCL_SHARED_DIR} RENAME ${NDCL_LOADED_NAME}
         ${for_wheel})

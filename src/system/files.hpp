@@ -81,8 +81,11 @@ void copy_access(const std::filesystem::path& model, const std::filesystem::path
 using Stream = std::unique_ptr<std::FILE, void (*)(std::FILE*)>;
 Stream open_stream(const std::filesystem::path& path, bool for_writing);
 
-/// Lets a file that a library has opened be replaced and removed, as one that a `File` has open.
-void share_descriptor(int descriptor, const std::filesystem::path& path, bool for_writing);
+/// Lets a file that a library has opened to read be replaced, as one that a `File` has open.
+void share_descriptor(int descriptor, const std::filesystem::path& path);
+
+/// For a process that is about to end: removes a file, even from under a library that writes it.
+void remove_at_any_cost(const std::filesystem::path& path);
 
 /// What this user can still write. Some network file systems do not say.
 std::optional<std::size_t> room_in(const std::filesystem::path& folder);

@@ -33,7 +33,7 @@ TEST_CASE("sizes are 64-bit and may be zero") {
 TEST_CASE("impossible shapes and positions are refused") {
   CHECK_REFUSED(Shape(3, -1), UsageError, "length -1");
   CHECK_REFUSED(Shape(std::vector<std::size_t>(17, 1)), UsageError, "at most 16 axes");
-  CHECK_REFUSED(Shape(1L << 32, 0, 1L << 32), UsageError, "2^56");
+  CHECK_REFUSED(Shape(1LL << 32, 0, 1LL << 32), UsageError, "2^56");
   CHECK_REFUSED(Shape(4, 3).index_of({1, 3}), UsageError, "(1,3)", "4x3", "axis 1");
   CHECK_REFUSED(Shape(4, 3).position_of(12), UsageError, "12");
 }

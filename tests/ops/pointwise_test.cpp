@@ -12,8 +12,8 @@ TEST_CASE("cast rounds to the nearest and saturates") {
   CHECK(result_of<int>(Treat::natively, "cast to=int32", Floats{3e9F, -3e9F}) ==
         std::vector{INT32_MAX, INT32_MIN});
   CHECK(result_of<std::int64_t>(Treat::natively, "cast to=int64",
-                                std::vector<std::uint64_t>{UINT64_MAX, (1UL << 60) + 1}) ==
-        std::vector<std::int64_t>{INT64_MAX, (1L << 60) + 1});
+                                std::vector<std::uint64_t>{UINT64_MAX, (1ULL << 60) + 1}) ==
+        std::vector<std::int64_t>{INT64_MAX, (1LL << 60) + 1});
 }
 
 TEST_CASE("levels between or beyond an integer's values mean what they say") {

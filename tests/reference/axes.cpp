@@ -139,12 +139,12 @@ Expected definition(const NDArray& input, const NormalizeOptions& options) {
 
 Expected definition(const NDArray& input, const CropOptions& options) {
   const auto start = [&](std::size_t axis) {
-    return on_axis(options.start, input.shape(), axis, 0L);
+    return on_axis(options.start, input.shape(), axis, std::int64_t{0});
   };
   return along_axes(
       input,
       [&](std::size_t axis, long old) {
-        const long length = on_axis(options.shape, input.shape(), axis, 0L);
+        const std::int64_t length = on_axis(options.shape, input.shape(), axis, std::int64_t{0});
         return length > 0 ? length : old - start(axis);
       },
       [&](std::size_t axis, long i, long) {
@@ -223,7 +223,7 @@ Terms interpolated(Interpolation method, Exact place, Exact width, long length) 
 
 Expected definition(const NDArray& input, const ResizeOptions& options) {
   const auto length = [&](std::size_t axis, long old) {
-    const long given = on_axis(options.shape, input.shape(), axis, 0L);
+    const std::int64_t given = on_axis(options.shape, input.shape(), axis, std::int64_t{0});
     return given > 0 ? given
                      : std::max(1L, std::lround(static_cast<double>(old) *
                                                 on_axis(options.by, input.shape(), axis, 1.0)));

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <random>
 
 namespace ndcl::test {
 
@@ -75,9 +76,9 @@ bool identical(const NDArray& a, const NDArray& b) {
   return a.spec() == b.spec() && std::ranges::equal(a.read<std::byte>(), b.read<std::byte>());
 }
 
-ScratchFolder::ScratchFolder() {
-  std::string pattern = std::filesystem::temp_directory_path() / "ndcl-test-XXXXXX";
-  path_ = mkdtemp(pattern.data());
+ScratchFolder::ScratchFolder()
+    : path_(std::filesystem::temp_directory_path() / ("ndcl-test-" + std::to_string(std::random_device()()))) {
+  std::filesystem::create_directory(path_);
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -88,7 +89,7 @@ ScratchFolder::~ScratchFolder() {
 std::string ScratchFolder::write(const std::string& name, const std::string& contents) const {
   std::filesystem::create_directories((path_ / name).parent_path());
   std::ofstream(path_ / name, std::ios::binary) << contents;
-  return path_ / name;
+  return *this / name;
 }
 
 std::string contents_of(const std::filesystem::path& path) {

@@ -9,6 +9,7 @@
 
 #include "ndcl/data/ndarray.hpp"
 #include "ndcl/engines/window.hpp"
+#include "ndcl/core/path.hpp"
 
 namespace ndcl::test {
 
@@ -60,7 +61,7 @@ class ScratchFolder {
   ~ScratchFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  std::string operator/(const std::string& name) const { return path_ / name; }
+  std::string operator/(const std::string& name) const { return text_of(path_ / path_of(name)); }
 
   /// Returns the file's path.
   std::string write(const std::string& name,

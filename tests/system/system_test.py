@@ -90,14 +90,24 @@ def test_processes_that_add_to_one_file_take_turns(values):
     assert names_in() == ["a.mat", "source.npy"]
 
 
+def press_ctrl_c(command):
+    if not ON_WINDOWS:
+        return command.send_signal(signal.SIGINT)
+    # It reaches all who share a console, so another process joins that of the command.
+    script = (
+        "from ctypes import windll; api = windll.kernel32; api.FreeConsole();"
+        f"api.AttachConsole({command.pid}); api.GenerateConsoleCtrlEvent(0, 0)"
+    )
+    return subprocess.run([sys.executable, "-S", "-c", script], capture_output=True, check=False)
+
+
 @pytest.mark.parametrize("output", ["a.nii.gz", "a.h5 --compress --force"])
 def test_ctrl_c_leaves_the_old_output_and_nothing_else(output):
     np.save("source.npy", np.random.default_rng(2).random(60_000_000, "float32"))
     path = Path(output.split()[0])
     path.write_text("earlier result")
-    # Windows can send only Ctrl-Break to one program, which ends it in the same way.
     options = (
-        {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        {"creationflags": subprocess.CREATE_NO_WINDOW}
         if ON_WINDOWS
         else {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     )
@@ -112,7 +122,7 @@ def test_ctrl_c_leaves_the_old_output_and_nothing_else(output):
     while not is_writing():
         assert command.poll() is None
         time.sleep(0.005)
-    command.send_signal(signal.CTRL_BREAK_EVENT if ON_WINDOWS else signal.SIGINT)
+    press_ctrl_c(command)
     assert command.wait() == (0xC000013A if ON_WINDOWS else -signal.SIGINT)
     assert path.read_text() == "earlier result"
     assert names_in() == [path.name, "source.npy"]

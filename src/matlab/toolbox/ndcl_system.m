@@ -15,7 +15,11 @@ end
 
 function words = start(words)
   root = [matlabroot(), '/'];
-  % Windows looks beside a program first.
+  if ispc()
+    % Windows looks beside a program first, and at last on PATH for ndcl's own library.
+    folders = fullfile(fileparts(mfilename('fullpath')), {'../bin', '../../../bin'});
+    setenv('PATH', strjoin(unique([strsplit(getenv('PATH'), ';'), folders], 'stable'), ';'));
+  end
   if ispc() || strcmp(root, '/usr/')
     return
   end

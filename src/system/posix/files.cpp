@@ -161,7 +161,11 @@ Stream open_stream(const fs::path& path, bool for_writing) {
           [](std::FILE* stream) { std::fclose(stream); }};
 }
 
-void share_descriptor(int /*descriptor*/, const fs::path& /*path*/, bool /*for_writing*/) {}
+void share_descriptor(int /*descriptor*/, const fs::path& /*path*/) {}
+
+void remove_at_any_cost(const fs::path& path) {
+  unlink(path.c_str());
+}
 
 std::optional<std::size_t> room_in(const fs::path& folder) {
   std::error_code error;

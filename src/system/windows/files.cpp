@@ -74,6 +74,15 @@ std::size_t transfer(auto call, std::intptr_t handle, std::size_t offset, std::s
   return done;
 }
 
+bool are_of_one_file(HANDLE first, HANDLE second) {
+  BY_HANDLE_FILE_INFORMATION one{};
+  BY_HANDLE_FILE_INFORMATION other{};
+  return GetFileType(second) == FILE_TYPE_DISK && GetFileInformationByHandle(first, &one) != 0 &&
+         GetFileInformationByHandle(second, &other) != 0 &&
+         one.dwVolumeSerialNumber == other.dwVolumeSerialNumber &&
+         one.nFileIndexHigh == other.nFileIndexHigh && one.nFileIndexLow == other.nFileIndexLow;
+}
+
 fs::path random_name_in(const fs::path& folder, const char* extension) {
   std::random_device entropy;
   return folder / (".ndcl-" + std::to_string(entropy()) + std::to_string(entropy()) + extension);
@@ -246,19 +255,25 @@ Stream open_stream(const fs::path& path, bool for_writing) {
 }
 
 // The C library shares no file for deletion, and Windows cannot add that to a handle.
-void share_descriptor(int descriptor, const fs::path& path, bool for_writing) {
-  Handle shared = open(path, for_writing ? GENERIC_READ | GENERIC_WRITE : GENERIC_READ);
-  BY_HANDLE_FILE_INFORMATION ours{};
-  BY_HANDLE_FILE_INFORMATION theirs{};
+void share_descriptor(int descriptor, const fs::path& path) {
+  Handle shared = open(path, GENERIC_READ);
   // A library with a C runtime of its own means another file by that number.
-  if (!shared || GetFileInformationByHandle(shared.get(), &ours) == 0 ||
-      GetFileInformationByHandle(as_handle(_get_osfhandle(descriptor)), &theirs) == 0 ||
-      ours.nFileIndexLow != theirs.nFileIndexLow || ours.nFileIndexHigh != theirs.nFileIndexHigh)
-    return;
+  if (!shared || !are_of_one_file(shared.get(), as_handle(_get_osfhandle(descriptor)))) return;
   const int replacement = _open_osfhandle(released(std::move(shared)), _O_BINARY);
   _lseeki64(replacement, _telli64(descriptor), SEEK_SET);
   _dup2(replacement, descriptor);
   _close(replacement);
+}
+
+void remove_at_any_cost(const fs::path& path) {
+  if (DeleteFileW(name_of(path).c_str()) != 0) return;
+  // Handles are small multiples of four.
+  const Handle file = open(path, FILE_READ_ATTRIBUTES);
+  for (std::intptr_t handle = 4; file && handle < 1 << 16; handle += 4) {
+    if (as_handle(handle) != file.get() && are_of_one_file(file.get(), as_handle(handle)))
+      CloseHandle(as_handle(handle));
+  }
+  DeleteFileW(name_of(path).c_str());
 }
 
 std::optional<std::size_t> room_in(const fs::path& folder) {
