@@ -14,6 +14,12 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   set(left_out "support/faults|runtime/(faults|kernels)_test")
 endif()
 
+# These need a POSIX shell, its limits on a process, a terminal, or programs such as Octave and mpirun.
+if(WIN32)
+  string(APPEND left_out "|^(cross|docs|matlab)/|cli/overwriting|io/(keeping|octave|replacing|safety)"
+         "|mri/(converters|ismrmrd)|runtime/(laptop|oclgrind|surroundings)|slabs/(files|ranks)")
+endif()
+
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX ${left_out})
 # The tests reach what libndcl hides, so they have its objects. They are a library too, since the
@@ -77,7 +83,7 @@ foreach(file IN LISTS test_files)
                                   ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     # pytest's summary when the real data is absent and nothing else is in the file.
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
-    if(name MATCHES "^python/" AND NOT NDCL_WITH_BINDINGS)
+    if(name MATCHES "^(cross|python)/" AND NOT NDCL_WITH_BINDINGS)
       set_tests_properties(${name} PROPERTIES DISABLED ON)
     endif()
   endif()

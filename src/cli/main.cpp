@@ -34,6 +34,8 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<std::st
 int dispatch_command(int count, char** words) {
   const std::vector<Command> commands = all_commands();
   CLI::App parser(std::string(ndcl_summary), "ndcl");
+  // A path may start with a slash there too.
+  parser.allow_windows_style_options(false);
   parser.set_version_flag("--version", "ndcl " NDCL_VERSION);
   parser.footer(
       "An array in a file is PATH or PATH:NAME. Example:\n  ndcl run scan.mat:bold out.mat mean "

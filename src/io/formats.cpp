@@ -126,7 +126,8 @@ NDArray with_tidy_flags(const NDArray& array) {
   const auto flags = array.read<std::byte>();
   if (std::ranges::none_of(flags, is_untidy)) return detail::Views::of(array);
   NDArray tidy(array.spec());
-  std::ranges::transform(flags, tidy.overwrite<bool>().begin(), std::to_integer<bool>);
+  std::ranges::transform(flags, tidy.overwrite<bool>().begin(),
+                         [](std::byte flag) { return flag != std::byte{0}; });
   return tidy;
 }
 

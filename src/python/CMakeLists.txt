@@ -28,6 +28,10 @@ foreach(target nanobind-static nanobind-static-abi3)
   endif()
 endforeach()
 
+# Windows lets few users make links, and then folders are to be copied too.
+if(POLICY CMP0205)
+  cmake_policy(SET CMP0205 NEW)
+endif()
 file(MAKE_DIRECTORY ${package})
 file(GLOB python_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ndcl ndcl/*)
 foreach(source IN LISTS python_sources)

@@ -10,7 +10,10 @@ from pathlib import Path
 
 def main() -> None:
     package = Path(__file__).parent / "ndcl"
-    runpy.run_path(str(package / "_drivers.py"))
+    try:
+        runpy.run_path(str(package / "_drivers.py"))
+    except ImportError as error:
+        sys.exit(str(error))
     if sys.platform == "win32":
         # A process cannot be replaced there. The command hears Ctrl-C itself.
         signal.signal(signal.SIGINT, lambda *_: None)

@@ -1,6 +1,7 @@
 #include "sandbox/inputs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "data/host_cast.hpp"
 #include "io/formats.hpp"
@@ -8,6 +9,7 @@
 #include "ndcl/core/error.hpp"
 #include "ndcl/core/path.hpp"
 #include "process/timing.hpp"
+#include "system/files.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -93,11 +95,10 @@ std::optional<Shape> Inputs::shape_of(const KernelValue& value, const ArrayReque
 }
 
 SharedData Inputs::file(const std::string& location, const LoadOptions& options) {
-  std::error_code absent;
-  const auto written = last_write_time(parse_location(location).path, absent);
+  const system::FileVersion version = system::version_of(parse_location(location).path);
   const std::string layout =
       options.raw ? to_string(ArraySpec{options.raw->shape, options.raw->dtype}) : "";
-  return derive({}, fmt::format("{} {} {}", location, written.time_since_epoch().count(), layout),
+  return derive({}, fmt::format("{} {} {}", location, fmt::join(version, " "), layout),
                 [&] { return load(location, options); });
 }
 

@@ -71,7 +71,8 @@ class Arranger {
     const Values rows =
         rearranged(mask, order_, shape_.with(width, 1).with(depth, 1).with(coil, 1));
     std::vector<std::uint32_t> flags(rows.view.size());
-    std::ranges::transform(rows.view, flags.begin(), std::to_integer<std::uint32_t>);
+    std::ranges::transform(rows.view, flags.begin(),
+                           [](std::byte flag) { return std::to_integer<std::uint32_t>(flag); });
     const Shape shape{shape_[height], flags.size() / std::max<std::size_t>(1, shape_[height])};
     return {masks_name, values_in({shape, std::move(flags)})};
   }

@@ -17,7 +17,7 @@ def _installed(pattern: str) -> Iterator[Path]:
 
 
 def _add_to_path(folder: Path) -> None:
-    folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    folders = os.get_exec_path()
     if str(folder) not in folders:
         os.environ["PATH"] = os.pathsep.join([*folders, str(folder)])
 
@@ -31,6 +31,10 @@ if sys.platform == "win32":
         # Without another driver, the only OpenCL.dll is here too.
         os.add_dll_directory(str(driver.parent))
         _add_to_path(driver.parent)
+    elif not any(Path(folder, "OpenCL.dll").exists() for folder in os.get_exec_path()):
+        raise ImportError(
+            "ndcl needs an OpenCL driver: install your GPU vendor's, or pip install 'ndcl[cpu]'"
+        )
 elif driver := next(_installed("pyopencl/.libs/libpocl*.so"), None):
     os.environ.setdefault("NDCL_CPU_DRIVER", str(driver))
     if linker := next(_installed("ziglang/zig"), None):

@@ -19,6 +19,8 @@ HANDLE handle_of(std::FILE* stream) {
 }  // namespace
 
 void prepare_program() {
+  // The C library would hold back messages to a pipe.
+  std::setvbuf(stderr, nullptr, _IONBF, 0);
   // The console outlives this program.
   static const UINT code_page = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
@@ -39,6 +41,7 @@ void call_before_ending(void (*function)()) {
 
 // `ndcl_start` has put it in a job that ends with its parent.
 void confine(std::size_t /*file_bytes*/) {
+  std::setvbuf(stderr, nullptr, _IONBF, 0);
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
   SetUnhandledExceptionFilter([](EXCEPTION_POINTERS* crash) -> LONG {
     return TerminateProcess(GetCurrentProcess(), crash->ExceptionRecord->ExceptionCode);
