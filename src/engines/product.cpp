@@ -22,13 +22,6 @@ struct ProductShape {
   std::size_t part_length = 0;
 };
 
-/// An array that shows an operand while the pass runs.
-struct ShownTable {
-  std::shared_ptr<NDArray> array = std::make_shared<NDArray>();
-
-  operator Argument() const { return std::as_const(*array); }
-};
-
 /// How one of the two kernels takes a product.
 class ProductPass {
  public:
@@ -54,7 +47,7 @@ class ProductPass {
   [[nodiscard]] bool rereads() const { return has_tiles_ || shape_.rows > 2 * rows_; }
 
   [[nodiscard]] detail::PreparedPass make(const CLapp& app, const detail::Hooks& hooks,
-                                          const ShownTable& table) const {
+                                          const std::shared_ptr<const NDArray>& table) const {
     if (has_tiles_) return make_tiles(app, hooks, table);
     Defines defines = common_defines(app, hooks);
     const std::size_t unrolled = tuned(app, "product.unrolled", is_cpu(app) ? 1 : 8);
@@ -147,7 +140,7 @@ class ProductPass {
   }
 
   [[nodiscard]] detail::PreparedPass make_tiles(const CLapp& app, const detail::Hooks& hooks,
-                                                const ShownTable& table) const {
+                                                const std::shared_ptr<const NDArray>& table) const {
     struct Made {
       detail::HookedKernel kernel;
       Grid grid;
@@ -185,7 +178,7 @@ fusion::Value multiply(detail::Planner& planner, const fusion::Value& source,
   const DType dtype = source.spec.dtype;
   const ProductPass pass(planner.app(), product, dtype);
   const Shape in_parts{product.inner, pass.parts(), product.rows * product.outer};
-  const ShownTable table;
+  const auto table = std::make_shared<NDArray>();
   const fusion::Value sums =
       planner
           .pass(
@@ -196,7 +189,7 @@ fusion::Value multiply(detail::Planner& planner, const fusion::Value& source,
                            const detail::Hooks& hooks) { return pass.make(app, hooks, table); },
                // A tile would have a copy of the hook for each of its sums.
                .has_store_hook = !pass.has_tiles(),
-               .operands = {{table.array, tables}},
+               .operands = {{table, tables}},
                .after = pass.rereads() ? std::vector{source.term} : std::vector<fusion::TermId>()})
           .front();
   if (pass.parts() == 1) return sums;

@@ -47,8 +47,8 @@ Blank begin_hdf5(const SaveRequest& request) { lacks("HDF5", request.path); }
 void pack_hdf5(const SaveRequest& request, const PartReader&) { lacks("HDF5", request.path); }
 void check_hdf5_keepable(const SaveRequest& request) { lacks("HDF5", request.path); }
 std::vector<MatNode> read_hdf5_nodes(Path path) { lacks("HDF5, as it is MAT v7.3", path); }
-void append_v7_3(OutputFile& file, const std::vector<NamedValues>&, bool) { lacks("HDF5, as it is MAT v7.3", file.destination()); }
-Room leave_room_v7_3(OutputFile& file, const NamedSpec&) { lacks("HDF5, as it is MAT v7.3", file.destination()); }
+void append_v7_3(OutputFile& output, const std::vector<NamedValues>&, bool) { lacks("HDF5, as it is MAT v7.3", output.destination()); }
+Room leave_room_v7_3(OutputFile& output, const NamedSpec&) { lacks("HDF5, as it is MAT v7.3", output.destination()); }
 #endif
 
 #if !NDCL_WITH_JPEG

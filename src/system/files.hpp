@@ -77,9 +77,9 @@ bool is_write_protected(const std::filesystem::path& path);
 void copy_access(const std::filesystem::path& model, const std::filesystem::path& path,
                  bool is_unfinished);
 
-/// For a library that takes a stream. It is binary, and null if the file cannot be opened.
+/// For a library that reads a stream. It is binary, and null if the file cannot be opened.
 using Stream = std::unique_ptr<std::FILE, void (*)(std::FILE*)>;
-Stream open_stream(const std::filesystem::path& path, bool for_writing);
+Stream open_stream(const std::filesystem::path& path);
 
 /// Lets a file that a library has opened to read be replaced, as one that a `File` has open.
 void share_descriptor(int descriptor, const std::filesystem::path& path);

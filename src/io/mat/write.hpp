@@ -42,7 +42,7 @@ Room leave_room_v5(OutputFile& file, const NamedSpec& variable);
 
 /// Replace or add variables in a v7.3 file, or make one with room for its header if the file is
 /// empty.
-void append_v7_3(OutputFile& file, const std::vector<NamedValues>& variables, bool compress);
-Room leave_room_v7_3(OutputFile& file, const NamedSpec& variable);
+void append_v7_3(OutputFile& output, const std::vector<NamedValues>& variables, bool compress);
+Room leave_room_v7_3(OutputFile& output, const NamedSpec& variable);
 
 }  // namespace ndcl

@@ -27,7 +27,7 @@ constexpr std::size_t max_side = PNG_USER_WIDTH_MAX;
 /// libpng's state for one picture.
 class Decoder {
  public:
-  explicit Decoder(const std::filesystem::path& path) : file_(system::open_stream(path, false)) {
+  explicit Decoder(const std::filesystem::path& path) : file_(system::open_stream(path)) {
     png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &error, on_error, on_warning);
     info = png_create_info_struct(png);
     if (file_) png_init_io(png, file_.get());

@@ -156,9 +156,8 @@ void copy_access(const fs::path& model, const fs::path& path, bool is_unfinished
   close(file);
 }
 
-Stream open_stream(const fs::path& path, bool for_writing) {
-  return {std::fopen(path.c_str(), for_writing ? "wbe" : "rbe"),
-          [](std::FILE* stream) { std::fclose(stream); }};
+Stream open_stream(const fs::path& path) {
+  return {std::fopen(path.c_str(), "rbe"), [](std::FILE* stream) { std::fclose(stream); }};
 }
 
 void share_descriptor(int /*descriptor*/, const fs::path& /*path*/) {}

@@ -247,10 +247,9 @@ void copy_access(const fs::path& model, const fs::path& path, bool /*is_unfinish
   LocalFree(security);
 }
 
-Stream open_stream(const fs::path& path, bool for_writing) {
-  Handle file = for_writing ? open(path, GENERIC_WRITE, CREATE_ALWAYS) : open(path, GENERIC_READ);
-  return {file ? _fdopen(_open_osfhandle(released(std::move(file)), 0), for_writing ? "wb" : "rb")
-               : nullptr,
+Stream open_stream(const fs::path& path) {
+  Handle file = open(path, GENERIC_READ);
+  return {file ? _fdopen(_open_osfhandle(released(std::move(file)), 0), "rb") : nullptr,
           [](std::FILE* stream) { std::fclose(stream); }};
 }
 
