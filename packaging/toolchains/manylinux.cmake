@@ -6,4 +6,6 @@ foreach(kind EXE SHARED MODULE)
   # A driver brings the system's own C++ library into the process, which must not meet this one.
   set(CMAKE_${kind}_LINKER_FLAGS_INIT "-static-libstdc++ -Wl,--exclude-libs,ALL")
 endforeach()
+# HDF5 converts halves, for which older systems have no functions.
+set(CMAKE_CXX_STANDARD_LIBRARIES -lgcc)
 include(${CMAKE_CURRENT_LIST_DIR}/root.cmake)

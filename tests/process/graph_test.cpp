@@ -215,7 +215,12 @@ TEST_CASE("complex weights and a reference may be named too, and weights lie alo
 TEST_CASE("a plan holds no more arrays than are alive at once, and fuses steps of several inputs") {
   const ArraySpec spec{{2048, 1024}, DType::float32};
   const auto arrays_held = [&](const std::string& text) {
-    return Pipeline::parse(text).plan(test_app(), spec).scratch_bytes() / spec.bytes();
+    // Each core has memory of its own too, which does not grow with the array.
+    const auto bytes = [&](std::size_t rows) {
+      const ArraySpec taller{{2048, rows}, DType::float32};
+      return Pipeline::parse(text).plan(test_app(), taller).scratch_bytes();
+    };
+    return (bytes(8192 + 4096) - bytes(8192) + spec.bytes()) / (4 * spec.bytes());
   };
   CHECK(arrays_held("max repeat times=9") == 1);
   CHECK(arrays_held("max cast to=int32 max cast to=int16 max cast to=float32 max") == 1);
