@@ -16,6 +16,7 @@
 #include "process/machine.hpp"
 #include "process/timing.hpp"
 #include "runtime/runtime.hpp"
+#include "system/machine.hpp"
 
 namespace {
 
@@ -98,7 +99,7 @@ void sweep(const std::vector<std::string>& words) {
   const ndcl::CLapp app(ndcl::select_device(), {.profile = true});
 
   // With this set, several processes can fill the cache at once.
-  if (const std::string share = ndcl::environment("NDCL_SWEEP_COMPILE"); !share.empty()) {
+  if (const std::string share = ndcl::system::environment("NDCL_SWEEP_COMPILE"); !share.empty()) {
     for (const std::string_view steps : pipelines)
       compile(app, variants, ndcl::Pipeline::parse(steps), spec, share);
     return;

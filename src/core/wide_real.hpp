@@ -14,10 +14,11 @@ class WideReal {
   constexpr WideReal(double value = 0) : high_(value) {}
 
   template <std::integral Whole>
-  WideReal(Whole whole) {
-    const auto low_bits = static_cast<std::uint32_t>(whole);
-    *this = sizeof(Whole) < 8 ? static_cast<double>(whole)
-                              : exact_sum(static_cast<double>(whole - low_bits), low_bits);
+  WideReal(Whole whole) : high_(static_cast<double>(whole)) {
+    if constexpr (sizeof(Whole) == 8) {
+      const auto low_bits = static_cast<std::uint32_t>(whole);
+      *this = exact_sum(static_cast<double>(whole - low_bits), low_bits);
+    }
   }
 
   /// Knuth's two-sum.

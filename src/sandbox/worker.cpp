@@ -95,8 +95,8 @@ void Worker::start() {
   const std::filesystem::path library =
       system::library_of(reinterpret_cast<void (*)()>(ndcl_serve_sandbox));
   std::vector<std::string> words = wrapper_;
-  words.insert(words.end(),
-               {text_of(library.parent_path() / "ndcl-sandbox" / "worker"), text_of(library), device_});
+  words.insert(words.end(), {text_of(library.parent_path() / "ndcl-sandbox" / "worker"),
+                             text_of(library), device_});
   try {
     const std::array captures{printed_.handle(), log_.handle()};
     channel_.emplace(process_.emplace(words, captures.data()).link());

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/wide_real.hpp"
 
 #include <limits>
@@ -13,8 +15,10 @@ using namespace ndcl;
 namespace {
 
 template <class T>
-T evaluated(const std::string& text) {
-  return detail::evaluate(text, {}, false).front().value.as<T>();
+T evaluated(std::string_view form, auto first, std::uint64_t second = 0) {
+  return detail::evaluate(fmt::format(fmt::runtime(form), first, second), {}, false)
+      .front()
+      .value.as<T>();
 }
 
 template <class T>
@@ -31,19 +35,17 @@ TEST_CASE("A kernel's numbers are computed as 64-bit integers are") {
   for (int round = 0; round < 2000; ++round) {
     const std::uint64_t a = round == 0 ? UINT64_MAX : random() >> random() % 20;
     const std::uint64_t b = (random() >> random() % 64) | 1;
-    const std::string first = std::to_string(a);
-    const std::string second = std::to_string(b);
     CAPTURE(a, b);
-    CHECK(evaluated<std::uint64_t>(first) == a);
-    CHECK(evaluated<std::uint64_t>(first + "/" + second) == a / b);
-    CHECK(evaluated<std::uint64_t>(first + "%" + second) == a % b);
-    CHECK(evaluated<std::uint64_t>(first + "/" + second + "*" + second) == a / b * b);
-    CHECK(evaluated<std::uint64_t>(first + ">>3") == a >> 3);
-    CHECK(evaluated<bool>(first + "-1<" + first));
+    CHECK(evaluated<std::uint64_t>("{}", a) == a);
+    CHECK(evaluated<std::uint64_t>("{}/{}", a, b) == a / b);
+    CHECK(evaluated<std::uint64_t>("{}%{}", a, b) == a % b);
+    CHECK(evaluated<std::uint64_t>("{0}/{1}*{1}", a, b) == a / b * b);
+    CHECK(evaluated<std::uint64_t>("{}>>3", a) == a >> 3);
+    CHECK(evaluated<bool>("{0}-1<{0}", a));
     const auto half = static_cast<std::int64_t>(a / 2);
-    CHECK(evaluated<std::int64_t>(std::to_string(-half) + "/7") == -half / 7);
-    CHECK(evaluated<std::int64_t>(std::to_string(-half) + "%7") == -half % 7);
-    CHECK(evaluated<std::int64_t>(std::to_string(half) + "/-7") == half / -7);
+    CHECK(evaluated<std::int64_t>("{}/7", -half) == -half / 7);
+    CHECK(evaluated<std::int64_t>("{}%7", -half) == -half % 7);
+    CHECK(evaluated<std::int64_t>("{}/-7", half) == half / -7);
   }
   CHECK(WideReal(INT64_MIN).as<std::int64_t>() == INT64_MIN);
 }

@@ -59,7 +59,8 @@ TEST_CASE("NDCL_KERNEL_PATH overrides ndcl's own kernels") {
   folder.write("mine/core/shape.cl", "#define VALUE 5");
   const std::string file =
       folder.write("set.cl", std::string("#include <ndcl/core/shape.cl>\n") + set_value);
-  system::set_environment("NDCL_KERNEL_PATH", folder / "absent" + system::list_separator() + folder / "mine");
+  system::set_environment("NDCL_KERNEL_PATH",
+                          folder / "absent" + system::list_separator() + folder / "mine");
   CHECK(run("", file).first == 5);
   system::set_environment("NDCL_KERNEL_PATH", "");
 }

@@ -70,7 +70,10 @@ def test_a_compile_error_names_the_file_and_line(ndcl):
     Path("lib").mkdir()
     Path("lib/part.h").write_text("\n\nfloat f() { return missing; }\n")
     copier("dst[i] = f();", '#include "part.h"\n')
-    assert f"{Path('lib/part.h')}:3" in ndcl("kernel", "k.cl", "-I", "lib", "src=random:4", status=1).stderr
+    assert (
+        f"{Path('lib/part.h')}:3"
+        in ndcl("kernel", "k.cl", "-I", "lib", "src=random:4", status=1).stderr
+    )
 
 
 def test_every_kind_of_value_arrives(ndcl, x):

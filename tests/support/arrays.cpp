@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 #include <random>
+#include <sstream>
 
 namespace ndcl::test {
 
@@ -77,7 +77,8 @@ bool identical(const NDArray& a, const NDArray& b) {
 }
 
 ScratchFolder::ScratchFolder()
-    : path_(std::filesystem::temp_directory_path() / ("ndcl-test-" + std::to_string(std::random_device()()))) {
+    : path_(std::filesystem::temp_directory_path() /
+            ("ndcl-test-" + std::to_string(std::random_device()()))) {
   std::filesystem::create_directory(path_);
 }
 

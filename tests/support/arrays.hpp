@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "ndcl/core/path.hpp"
 #include "ndcl/data/ndarray.hpp"
 #include "ndcl/engines/window.hpp"
-#include "ndcl/core/path.hpp"
 
 namespace ndcl::test {
 

@@ -83,7 +83,9 @@ def test_a_write_protected_file_stays(ndcl):
 
 def test_processes_that_add_to_one_file_take_turns(values):
     names = [f"x{number}" for number in range(8)]
-    commands = [subprocess.Popen([BIN / "ndcl", "convert", "source.npy", f"a.mat:{name}"]) for name in names]
+    commands = [
+        subprocess.Popen([BIN / "ndcl", "convert", "source.npy", f"a.mat:{name}"]) for name in names
+    ]
     assert [command.wait() for command in commands] == [0] * len(names)
     saved = scipy.io.loadmat("a.mat")
     assert all(np.array_equal(saved[name], values) for name in names)
@@ -149,7 +151,7 @@ def test_kernels_are_found_on_a_path_of_several_folders(ndcl):
         "  dst[get_global_id(0)] = GAIN * src[get_global_id(0)];\n"
         "}\n"
     )
-    env = {"NDCL_KERNEL_PATH": os.pathsep.join([os.getcwd(), str(FOLDER.resolve())])}
+    env = {"NDCL_KERNEL_PATH": os.pathsep.join([str(Path.cwd()), str(FOLDER.resolve())])}
     ndcl("kernel", source, "src=source.npy", "dst=out.npy", "--global", "src.count", env=env)
     assert np.array_equal(np.load("out.npy"), 3 * np.load("source.npy"))
 

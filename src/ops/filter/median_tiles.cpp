@@ -121,9 +121,9 @@ bool add_median_by_ranks(PlanBuilder& builder, const StencilKernel& median) {
                                          std::move(memory)...);
     };
     // Sorting, and counting the bits of each window's masks.
+    const std::size_t each = (ranking.is_local ? 1000 : 4000) + tiles.strips() * tiles.width() / 2;
     const double operations =
-        static_cast<double>(tiles.count() * ranking.room) *
-        static_cast<double>((ranking.is_local ? 1000 : 4000) + tiles.strips() * tiles.width() / 2);
+        static_cast<double>(tiles.count() * ranking.room) * static_cast<double>(each);
     if (ranking.is_local)
       return pass(in_short_launches(own, in_groups(tiles.count() * group, group), operations),
                   cl::Local(ranking.mask_bytes), cl::Local(tiles.table_bytes()),

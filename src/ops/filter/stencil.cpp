@@ -6,6 +6,7 @@
 
 #include "engines/code/translation.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/core/path.hpp"
 #include "ops/declarations.hpp"
 
 namespace ndcl {
@@ -19,7 +20,7 @@ StencilOptions with_code(StencilOptions options) {
   if (options.file.empty()) return options;
 
   // One byte more than is allowed is enough to refuse it.
-  std::ifstream file(options.file, std::ios::binary);
+  std::ifstream file(path_of(options.file), std::ios::binary);
   options.code.resize(max_code_bytes + 1);
   file.read(options.code.data(), std::ssize(options.code));
   options.code.resize(static_cast<std::size_t>(file.gcount()));
