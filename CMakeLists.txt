@@ -80,7 +80,9 @@ list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|matlab/engine/|python
 set(file_modules "/src/(io|io/[a-z]+|sandbox|scans|slabs/files)/[^/]*$")
 set(file_sources ${core_sources})
 list(FILTER file_sources INCLUDE REGEX ${file_modules})
-list(FILTER file_sources EXCLUDE REGEX ${sources_left_out})
+foreach(pattern IN LISTS sources_left_out)
+  list(FILTER file_sources EXCLUDE REGEX ${pattern})
+endforeach()
 list(FILTER core_sources EXCLUDE REGEX ${file_modules})
 
 add_library(ndcl_headers INTERFACE)

@@ -35,7 +35,7 @@ find_plain(ISAL isa-l/igzip_lib.h NAMES isal isa-l REQUIRED)
 
 add_library(ndcl_format_libraries INTERFACE)
 target_link_libraries(ndcl_format_libraries INTERFACE found::STB found::DEFLATE found::ISAL)
-set(sources_left_out "^$")
+set(sources_left_out "")
 
 # A library for some formats, which are in the files of src/io that match `sources`. Without it, or
 # with NDCL_WITH_NAME off, src/io/missing_libraries.cpp refuses those.
@@ -48,7 +48,7 @@ macro(optional_library name target sources)
     message(FATAL_ERROR "NDCL_WITH_${name} is on, but its library was not found")
   else()
     set(has_${name} 0)
-    string(APPEND sources_left_out "|/src/io/(${sources})")
+    list(APPEND sources_left_out "/src/io/(${sources})")
     message(WARNING "ndcl is built without ${name}, and will refuse the formats that need it")
   endif()
   target_compile_definitions(ndcl_format_libraries INTERFACE NDCL_WITH_${name}=${has_${name}})
@@ -66,7 +66,7 @@ find_plain(ZIP zip.h NAMES zip)
 
 optional_library(CSV found::CSV "plain/(rows|table_read)")
 optional_library(GIF GIF::GIF pictures/gif)
-optional_library(HDF5 HDF5::HDF5 "datasets/|ismrmrd/|mat/hdf5_|hdf5(_chunks)?\\\\.")
+optional_library(HDF5 HDF5::HDF5 "datasets/|ismrmrd/|mat/hdf5_|hdf5(_chunks)?[.]")
 optional_library(NIFTI found::NIFTI nifti/)
 optional_library(PNG PNG::PNG pictures/png)
 optional_library(TIFF TIFF::TIFF tiff/)

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cfloat>
 #include <cmath>
+#include <limits>
 
 #include "core/arithmetic.hpp"
 #include "ndcl/core/error.hpp"
@@ -57,7 +57,7 @@ class TruncatedSum {
       return Doubt{};
     // A rounding for each term, one for the weights, and two for the comparison.
     const std::size_t terms = pairing() == 0 ? window_.size() : window_.size() / 2 + 1;
-    const double error = static_cast<double>(terms + 4) * FLT_EPSILON / 2;
+    const double error = static_cast<double>(terms + 4) * std::numeric_limits<float>::epsilon() / 2;
     const bool cancels = source_ == DType::int8 || source_ == DType::int16 || cval_ < 0 ||
                          std::ranges::min(window_.weights) < 0 || pairing() < 0;
     if (!cancels) return Doubt{.relative = error};
@@ -129,7 +129,9 @@ class TruncatedSum {
   [[nodiscard]] int pairing() const {
     const std::span before = std::span(window_.weights).first(window_.size() / 2);
     for (const int sign : {1, -1}) {
-      const auto pairs = [=](double a, double b) { return std::abs(a - sign * b) <= DBL_EPSILON; };
+      const auto pairs = [=](double a, double b) {
+        return std::abs(a - sign * b) <= std::numeric_limits<double>::epsilon();
+      };
       if (window_.size() % 2 == 1 &&
           std::equal(before.begin(), before.end(), window_.weights.rbegin(), pairs))
         return sign;

@@ -18,7 +18,7 @@ template <class T>
 T evaluated(std::string_view form, auto first, std::uint64_t second = 0) {
   return detail::evaluate(fmt::format(fmt::runtime(form), first, second), {}, false)
       .front()
-      .value.as<T>();
+      .value.template as<T>();
 }
 
 template <class T>
