@@ -76,7 +76,7 @@ add_custom_command(
 
 # The modules that only compute, and those that use files.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|matlab/engine/|python/|system/.*)?[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|matlab/engine/|python/|sandbox/worker/|system/.*)?[^/]*$")
 set(file_modules "/src/(io|io/[a-z]+|sandbox|scans|slabs/files)/[^/]*$")
 set(file_sources ${core_sources})
 list(FILTER file_sources INCLUDE REGEX ${file_modules})
@@ -125,7 +125,7 @@ foreach(library ndcl ndcl_core)
 endforeach()
 
 # The library finds the sandbox's process beside itself.
-add_executable(ndcl_worker src/sandbox/worker/main.c)
+add_executable(ndcl_worker src/sandbox/worker/main.cpp)
 set_target_properties(ndcl_worker PROPERTIES OUTPUT_NAME worker RUNTIME_OUTPUT_DIRECTORY
                                                                 "$<TARGET_FILE_DIR:ndcl>/ndcl-sandbox")
 target_link_libraries(ndcl_worker PRIVATE ndcl_process)
