@@ -1,11 +1,11 @@
 #include "ndcl/core/parameter_type.hpp"
 
-#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
 
+#include "core/read_real.hpp"
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -69,7 +69,7 @@ double parse_number(std::string_view text, Limits limits, bool whole) {
   const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
   const char* const end = digits.data() + digits.size();
   double value = 0;
-  const auto [stop, error] = fast_float::from_chars(digits.data(), end, value);
+  const auto [stop, error] = read_real(digits, value);
   if (error != std::errc{} || stop != end || !is_within(value, limits, whole))
     refuse_number(text, limits, whole);
   return value;

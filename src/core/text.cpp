@@ -1,6 +1,5 @@
 #include "core/text.hpp"
 
-#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,6 +7,8 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+
+#include "core/read_real.hpp"
 
 namespace ndcl {
 namespace {
@@ -72,7 +73,7 @@ std::string format_bytes(std::size_t bytes) {
 std::size_t parse_bytes(std::string_view text) {
   double number = 0;
   const char* const end = text.data() + text.size();
-  const std::string unit = to_lower({fast_float::from_chars(text.data(), end, number).ptr, end});
+  const std::string unit = to_lower({read_real(text, number).ptr, end});
   const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit.front());
   const bool is_unit =
       power != std::string_view::npos &&

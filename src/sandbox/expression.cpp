@@ -1,6 +1,5 @@
 #include "sandbox/expression.hpp"
 
-#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/read_real.hpp"
 #include "core/text.hpp"
 #include "ndcl/core/error.hpp"
 
@@ -79,11 +79,6 @@ Number apply(const Operator& operation, Number a, Number b) {
   if (is_undefined(a)) return undefined;
   if (operation.sign == (a.value != 0 ? "||" : "&&")) return truth(a.value != 0);
   return is_undefined(b) ? undefined : operation.apply(a.value, b.value, a.is_whole && b.is_whole);
-}
-
-std::from_chars_result parse_real(std::string_view text, double& real) {
-  const auto [stop, error] = fast_float::from_chars(text.data(), text.data() + text.size(), real);
-  return {stop, error};
 }
 
 class Parser {
@@ -167,7 +162,7 @@ class Parser {
     std::uint64_t whole = 0;
     double real = 0;
     const auto as_whole = std::from_chars(rest_.data(), end, whole, is_hex ? 16 : 10);
-    const auto as_real = is_hex ? as_whole : parse_real(rest_, real);
+    const auto as_real = is_hex ? as_whole : read_real(rest_, real);
     if (as_real.ec != std::errc{}) refuse("a number or a name");
     rest_ = {as_real.ptr, end};
     rest_.remove_prefix(std::min(rest_.find_first_not_of("fFuUlL"), rest_.size()));

@@ -172,3 +172,8 @@ def test_a_driver_that_is_not_registered_runs_kernels(ndcl, values):
     env = {"OCL_ICD_VENDORS": "none", "NDCL_CPU_DRIVER": registered.read_text().strip()}
     ndcl("run", "source.npy", "out.npy", "flip", "axes=0", env=env)
     assert np.array_equal(np.load("out.npy"), values[::-1])
+
+
+@pytest.mark.parametrize("number", ["1e999", "-1e999", "1e-999"])
+def test_a_number_beyond_the_range_of_doubles_is_refused(ndcl, number):
+    assert number in ndcl("run", "source.npy", "a.npy", "scale", f"by={number}", status=2).stderr

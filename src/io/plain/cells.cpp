@@ -1,10 +1,10 @@
 #include "io/plain/cells.hpp"
 
-#include <fast_float/fast_float.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+
+#include "core/read_real.hpp"
 
 namespace ndcl {
 namespace {
@@ -39,7 +39,7 @@ std::string ungrouped(const std::string& field) {
 std::optional<double> plain_number(std::string_view field) {
   double value = 0;
   const char* const end = field.data() + field.size();
-  const auto [stop, error] = fast_float::from_chars(field.data(), end, value);
+  const auto [stop, error] = read_real(field, value);
   if (error != std::errc{} || stop != end) return std::nullopt;
   return value;
 }
