@@ -164,13 +164,18 @@ OUTLINED uint count_before_tile(int digit, global uint* tallies, global const uc
 // NVIDIA's warps can vote, and wait for each other alone.
 #if VOTES
 #define WARP_MEET __asm__ volatile("bar.warp.sync -1;" ::: "memory")
+#define COUNTED slots
+typedef uint slot_t;
 #else
 #define WARP_MEET MEET
+// The voters' table counts first, so that the slots need no atomics and take half the room.
+#define COUNTED voters
+typedef ushort slot_t;
 #endif
 
 // Each item of a warp takes the next slot for its digit, in the items' order. `voters` has 0 for
 // each digit.
-INLINE uint take_slot(int digit, local uint* next, local uint* voters) {
+INLINE uint take_slot(int digit, local slot_t* next, local uint* voters) {
   const uint lane = 1U << get_local_id(0) % WARP;
 #if VOTES
   uint alike = -1;
@@ -203,22 +208,20 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sort_by_digit(
     global const uchar* restrict from, global uchar* restrict to, global uint* notes,
     round_t round) {
   local record_t sorted[TILE];
-  // First how many records each warp has with a digit, and then where in the tile they go.
-  local uint slots[WARPS][DIGITS], voters[WARPS][VOTES ? 1 : DIGITS];
+  // Where in the tile a warp's records with a digit go. COUNTED first has how many there are.
+  local slot_t slots[WARPS][DIGITS];
+  local uint voters[WARPS][VOTES ? 1 : DIGITS];
   // From a slot of the tile to a place in the row.
-  local uint moves[DIGITS], shared[2 * GROUP], ticket;
+  local uint moves[DIGITS], shared[2 * GROUP];
   const int item = get_local_id(0), warp = item / WARP;
   // In whatever order groups start, those of the earlier tiles then have.
-  if (item == 0) ticket = atomic_inc(notes + round.number);
-  EACH_OWN_DIGIT EACH_WARP {
-    slots[w][digit] = 0;
-    if (!VOTES) voters[w][digit] = 0;
-  }
+  if (item == 0) shared[0] = atomic_inc(notes + round.number);
+  EACH_OWN_DIGIT EACH_WARP COUNTED[w][digit] = 0;
   MEET;
-  const uint row = ticket / (uint)round.tiles, tile = ticket % (uint)round.tiles;
+  const uint row = shared[0] / (uint)round.tiles, tile = shared[0] % (uint)round.tiles;
   record_t records[RUN];
   read_records(records, RUN, from, row, first_place_in(tile), &round);
-  EACH_OF_RUN atomic_inc(slots[warp] + digit_of(records[j], &round));
+  EACH_OF_RUN atomic_inc(COUNTED[warp] + digit_of(records[j], &round));
   MEET;
 
   global uint* const tallies = tallies_in(notes, row, round.number, &round);
@@ -226,14 +229,19 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sort_by_digit(
   uint counts[OWN_DIGITS];
   EACH_OWN_DIGIT {
     counts[k] = 0;
-    EACH_WARP counts[k] += slots[w][digit];
+    EACH_WARP counts[k] += COUNTED[w][digit];
     POST(tallies + own + digit, 1 + counts[k]);
     tallies_in(notes, row, round.number + 1, &round)[own + digit] = 0;
   }
   uint slot = sum_below(counts, shared);
   EACH_OWN_DIGIT {
     moves[digit] = starts_in(notes, row, round.number)[digit] - slot;
-    EACH_WARP slot += slots[w][digit], slots[w][digit] = slot - slots[w][digit];
+    EACH_WARP {
+      const uint count = COUNTED[w][digit];
+      slots[w][digit] = slot;
+      slot += count;
+      if (!VOTES) voters[w][digit] = 0;
+    }
   }
   MEET;
   EACH_OF_RUN {

@@ -177,12 +177,10 @@ class Sorter {
   [[nodiscard]] DigitKernels digit_kernels(std::size_t limit, std::size_t longest_run) const {
     const std::size_t group = std::bit_floor(limit);
     const bool votes = app_.device().platform == "NVIDIA CUDA" && group >= warp_items;
-    const std::size_t tables = divide_up(group, warp_items) * (votes ? 1 : 2) + 4;
-    // The tables alone take what a GPU with small tiles would rather give a group.
-    const std::size_t least = std::min<std::size_t>(app_.device().local_memory_bytes, 32 << 10);
-    const std::size_t room =
-        std::max(local_room(app_), least - 1024) - tables * digits * sizeof(cl_uint);
-    const std::size_t run = std::min(longest_run, room / group / record_bytes());
+    const std::size_t warp_bytes = votes ? 4 * digits + 4 : 6 * digits;
+    const std::size_t tables = divide_up(group, warp_items) * warp_bytes + 4 * (digits + 2 * group);
+    const std::size_t run =
+        std::min(longest_run, (local_room(app_) - tables) / group / record_bytes());
     Defines defines;
     add_numbers(defines, {{"GROUP", group}, {"RUN", run}, {"VOTES", votes}});
     auto all = std::make_shared<detail::KernelSet>(kernels("engines/sort_digits.cl", defines));

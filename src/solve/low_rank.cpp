@@ -68,7 +68,7 @@ void LocalLowRank::apply(NDArray& x, double step) {
   }
   const std::size_t items = divide_up(blocking.count, block_lanes(app_, spec_.dtype));
   // AMD's compiler gives any group the local memory of the largest.
-  const std::size_t group = is_cpu(app_) ? 1 : has_few_registers(app_) ? 64 : 8;
+  const std::size_t group = is_cpu(app_) ? 1 : has_few_registers(app_) ? 128 : 8;
   kernel_.launch(app_, in_groups(items, group, kernel_), x, blocking, step * weight_);
 }
 
