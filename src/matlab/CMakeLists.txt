@@ -39,7 +39,8 @@ target_include_directories(ndcl_server PRIVATE toolbox/mex)
 
 add_executable(ndcl_write_methods write_methods.cpp)
 target_link_libraries(ndcl_write_methods PRIVATE ndcl_engine_objects)
-add_custom_command(OUTPUT ${toolbox}/@ndclArray/plus.m COMMAND ndcl_write_methods ${toolbox}/@ndclArray
+file(MAKE_DIRECTORY ${toolbox}/lowercase/@ndclArray)
+add_custom_command(OUTPUT ${toolbox}/@ndclArray/plus.m COMMAND ndcl_write_methods ${toolbox}
                    DEPENDS ndcl_write_methods)
 add_custom_target(ndcl_toolbox ALL DEPENDS ${toolbox}/@ndclArray/plus.m)
 add_dependencies(ndcl_toolbox ndcl_server)

@@ -1,4 +1,4 @@
-// Writes the methods of ndclArray into a folder, from the table of functions.
+// Writes the methods of ndclArray into the toolbox, from the table of functions.
 
 #include <fmt/os.h>
 
@@ -85,7 +85,9 @@ int main(int count, char** words) {
   if (count != 2) return 2;
   for (const auto& [name, function] : ndcl::matlab::function_table()) {
     if (function.kind == Function::Kind::internal) continue;
-    fmt::output_file(fmt::format("{}/{}.m", words[1], name))
+    // Windows and macOS cannot keep them in one folder with NaN.m and Inf.m.
+    const char* const folder = name == "nan" || name == "inf" ? "lowercase/" : "";
+    fmt::output_file(fmt::format("{}/{}@ndclArray/{}.m", words[1], folder, name))
         .print(fmt::runtime(form_of(function)), name);
   }
 }
