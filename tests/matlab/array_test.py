@@ -119,13 +119,14 @@ def test_a_long_loop_stays_flat(run):
           A = A + 1;
           if mod(i, 100) == 0, B = ndclArray(ones(256)); end
           if mod(i, 10) == 0, z = gather(Z); n = size(Z); end
-          if i == 10000, early = resident(); end
+          if mod(i, 5000) == 0, sizes(i / 5000) = resident(); end
         end
-        printf('%d ', resident() - early, A(1));
+        printf('%d ', median(diff(sizes)), A(1));
     """
     growth, total = map(int, run(script).split())
-    # The least that malloc gives, in each round, would be more. A few B's come and go.
-    assert total == 100000 and growth < 2500
+    # The least that malloc gives, in each round, is 156 KiB in each stretch. The few B's that come
+    # and go, and a driver's queue, change only some stretches.
+    assert total == 100000 and growth < 120
 
 
 @pytest.mark.usefixtures("_either_process")
