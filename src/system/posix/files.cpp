@@ -133,8 +133,10 @@ std::error_code rename(const fs::path& from, const fs::path& to) {
 }
 
 fs::path link_target(const fs::path& path) {
-  std::error_code absent;
-  return is_symlink(path, absent) ? weakly_canonical(path) : path;
+  std::error_code error;
+  if (!is_symlink(path, error)) return path;
+  const fs::path target = weakly_canonical(path, error);
+  return error ? path : target;
 }
 
 bool is_write_protected(const fs::path& path) {
