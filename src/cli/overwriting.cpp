@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "ndcl/core/path.hpp"
+#include "ndcl/core/text.hpp"
 #include "ndcl/io/files.hpp"
 #include "system/console.hpp"
 
@@ -15,11 +16,6 @@ namespace {
 
 bool has_person() {
   return system::is_terminal(stdin) && system::is_terminal(stderr) && system::is_in_foreground();
-}
-
-bool are_equal_ignoring_case(std::string_view a, std::string_view b) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 bool is_there(const std::filesystem::path& path) {
@@ -72,7 +68,7 @@ void ask(const Location& output, const std::string& question) {
   fmt::print(stderr, "ndcl: {} [y/N] ", question);
   std::string answer;
   if (!std::getline(std::cin, answer)) fmt::print(stderr, "\n");
-  if (are_equal_ignoring_case(answer, "y") || are_equal_ignoring_case(answer, "yes")) return;
+  if (to_lower(answer) == "y" || to_lower(answer) == "yes") return;
   throw FileError(
       fmt::format("'{}' is left as it was; --force replaces it unasked", to_string(output)));
 }
@@ -84,7 +80,7 @@ void protect_pairs(const Location& output, const std::vector<std::string>& words
     for (const std::string& text : {word, word.substr(word.find('=') + 1)}) {
       const std::filesystem::path other = parse_location(text).path;
       if (files_of(other).size() < 2 || !share_a_file(other, output.path) ||
-          are_equal_ignoring_case(text_of(other.extension()), text_of(output.path.extension())))
+          to_lower(text_of(other.extension())) == to_lower(text_of(output.path.extension())))
         continue;
       throw UsageError(fmt::format(
           "the output '{}' would replace '{}', since a .cfl and its .hdr are one array; give the "

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <fmt/format.h>
+
+#include "ndcl/core/text.hpp"
 
 namespace ndcl::cli {
 
 using Table = std::vector<std::vector<std::string>>;
 
-/// Prints rows to stdout with their columns aligned.
-void print_table(const Table& rows);
+inline void print_table(const Table& rows) {
+  fmt::print("{}", format_table(rows));
+}
 
 }  // namespace ndcl::cli

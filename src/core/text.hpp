@@ -13,7 +13,6 @@ namespace ndcl {
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-std::string to_lower(std::string_view text);
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 
 /// Letters, digits and the underscore.

@@ -102,11 +102,13 @@ NDArray laid_out_like(const XData& array, const ArrayInfo& reference) {
   return moved;
 }
 
-Difference::Difference(const NDArray& array, const NDArray& reference, double tolerance) {
+Difference::Difference(const NDArray& array, const NDArray& reference, double tolerance,
+                       std::optional<double> absolute) {
   const auto array_bytes = array.read<std::byte>();
   const auto reference_bytes = reference.read<std::byte>();
-  std::optional<double> scale;
-  double largest = 0;
+  const bool is_by_element = absolute && tolerance > 0;
+  std::optional<double> least_unit;
+  double worst_distance = 0;
   std::size_t index = 0;
   const std::size_t element_bytes = size_of(reference.dtype());
   for (std::size_t first = 0; first < reference.count(); first += block) {
@@ -115,23 +117,28 @@ Difference::Difference(const NDArray& array, const NDArray& reference, double to
                     std::min(block, reference.count() - first) * element_bytes) == 0) {
       continue;
     }
-    if (!scale) scale = largest_magnitude(reference);
+    if (!least_unit)
+      least_unit = is_by_element ? *absolute / tolerance : largest_magnitude(reference);
     const std::vector<Value> ours = widen(array, array_bytes.data(), first);
     const std::vector<Value> theirs = widen(reference, reference_bytes.data(), first);
     for (std::size_t i = 0; i < ours.size(); ++i) {
       const double distance = distance_between(ours[i], theirs[i]);
-      if (distance > tolerance * *scale) ++count;
-      if (distance <= largest) continue;
-      largest = distance;
+      if (distance == 0) continue;
+      const double own = is_by_element ? distance_between(theirs[i], {}) : 0;
+      const double unit = std::max(*least_unit, std::isfinite(own) ? own : 0);
+      if (distance > std::max(tolerance * unit, absolute.value_or(0))) ++count;
+      if (std::pair(distance / unit, distance) <= std::pair(share, worst_distance)) continue;
+      share = distance / unit;
+      worst_distance = distance;
       index = first + i;
     }
   }
-  if (largest == 0) return;
-  share = largest / scale.value();
+  if (worst_distance == 0) return;
   worst = fmt::format(
-      "largest difference {:.3g}, or {:.3g} of the reference's largest magnitude, at ({}): {} "
-      "against {}",
-      largest, share, fmt::join(array.shape().position_of(index), ","),
+      "{} difference {:.3g}, or {:.3g} of {}, at ({}): {} against {}",
+      is_by_element ? "worst" : "largest", worst_distance, share,
+      is_by_element ? "its scale" : "the reference's largest magnitude",
+      fmt::join(array.shape().position_of(index), ","),
       format_value(widen(array, array_bytes.data(), index).front(), array.dtype()),
       format_value(widen(reference, reference_bytes.data(), index).front(), reference.dtype()));
 }

@@ -1,34 +1,23 @@
 #include "data/satellite.hpp"
 
+#include "core/arithmetic.hpp"
 #include "data/image_format.hpp"
+#include "runtime/source.hpp"
 
 namespace ndcl::detail {
 namespace {
 
 constexpr std::array<std::size_t, 3> origin{};
-constexpr std::size_t complex_bytes = sizeof(cl_float2);
-constexpr std::size_t pixel_bytes = sizeof(cl_float4);
+
+/// The host's side of `packing_t` in kernels/core/pixels.cl.
+struct Packing {
+  cl_ulong start, count, pixel_stride, channel_stride, channels, image_channels, one;
+};
 
 cl::Buffer make_buffer(Runtime& runtime, std::size_t bytes) {
   runtime.recorder.count_allocation();
   return cl::Buffer(create("allocating device memory", clCreateBuffer, runtime.context(),
                            CL_MEM_READ_WRITE, bytes, nullptr));
-}
-
-/// Where consecutive complex values lie in a buffer.
-struct Spread {
-  cl_mem buffer;
-  std::size_t offset;
-  std::size_t pitch;
-};
-
-void respread(Runtime& runtime, const Queue& queue, Spread from, Spread to, std::size_t count) {
-  const std::array<std::size_t, 3> from_origin{0, from.offset / from.pitch, 0};
-  const std::array<std::size_t, 3> to_origin{0, to.offset / to.pitch, 0};
-  const std::array<std::size_t, 3> region{complex_bytes, count, 1};
-  runtime.recorder.issue({Activity::copy, "repack channels", count * complex_bytes}, queue, nullptr,
-                         clEnqueueCopyBufferRect, from.buffer, to.buffer, from_origin.data(),
-                         to_origin.data(), region.data(), from.pitch, 0, to.pitch, 0);
 }
 
 void copy_rectangle(Runtime& runtime, const Queue& queue, cl_mem gapped,
@@ -61,23 +50,29 @@ Satellite Satellite::lent(const cl::Buffer& buffer, const Rectangle& rectangle) 
 Satellite Satellite::lent(const cl::Image& image, const ImageContents& contents) {
   Satellite made({0, contents.spec.bytes()}, image);
   made.image_type_ = contents.type;
-  made.image_spec_ = {contents.pixels, contents.spec.dtype};
+  made.image_spec_ = contents.spec;
+  made.pixels_ = contents.pixels;
   made.serves_kernels_ = contents.has_own_format;
   return made;
 }
 
 Satellite Satellite::image(Runtime& runtime, ByteRange range, const ArraySpec& spec,
-                           ImageType type) {
-  const ImageLayout layout = image_layout(runtime, spec, type);
+                           Placement placement) {
+  const ImageLayout layout =
+      image_layout(runtime, spec, placement.image_type, placement.image_values);
   Satellite made(range,
                  cl::Memory(create("creating an image", clCreateImage, runtime.context(),
                                    CL_MEM_READ_WRITE, &layout.format, &layout.description, nullptr),
                             false));
   runtime.recorder.count_allocation();
-  made.image_type_ = type;
+  made.image_type_ = placement.image_type;
   made.image_spec_ = spec;
-  made.is_widened_ = layout.format.image_channel_order == CL_RGBA;
-  if (made.is_widened_) made.staging_ = make_buffer(runtime, spec.shape.count() * pixel_bytes);
+  made.image_values_ = placement.image_values;
+  made.pixels_ = layout.pixels.shape;
+  if (layout.pixels.is_planar || layout.channels != layout.pixels.channels) {
+    made.repacked_ = layout;
+    made.staging_ = make_buffer(runtime, range.size() / layout.pixels.channels * layout.channels);
+  }
   return made;
 }
 
@@ -95,7 +90,30 @@ Satellite Satellite::separate_buffer(Runtime& runtime, ByteRange range) {
 }
 
 std::array<std::size_t, 3> Satellite::region() const {
-  return {image_spec_.shape[0], image_spec_.shape[1], image_spec_.shape[2]};
+  return {pixels_[0], pixels_[1], pixels_[2]};
+}
+
+void Satellite::repack(Runtime& runtime, const Queue& queue, const cl::Buffer& parent,
+                       const char* kernel) const {
+  const ImageLayout& layout = repacked_.value();
+  const std::size_t bytes = size_of(real_of(image_spec_.dtype));
+  const std::string source =
+      expand_source("#include <ndcl/core/pixels.cl>", {{"BITS", bytes == 1   ? "uchar"
+                                                                : bytes == 2 ? "ushort"
+                                                                             : "uint"}});
+  const cl::Kernel handle(
+      create("creating a kernel", clCreateKernel, runtime.programs.get(source)->handle(), kernel));
+  const std::size_t count = pixels_.count();
+  const auto& [shape, channels, is_planar] = layout.pixels;
+  const Packing packing{
+      range_.begin / bytes, count,     is_planar ? 1 : channels, is_planar ? count : 1, channels,
+      layout.channels,      layout.one};
+  check(clSetKernelArg(handle(), 0, sizeof(cl_mem), &parent()), kernel);
+  check(clSetKernelArg(handle(), 1, sizeof(cl_mem), &staging_()), kernel);
+  check(clSetKernelArg(handle(), 2, sizeof(packing), &packing), kernel);
+  const std::size_t items = round_up(count, 64);
+  runtime.recorder.issue({Activity::copy, kernel, range_.size()}, queue, nullptr,
+                         clEnqueueNDRangeKernel, handle(), 1, nullptr, &items, nullptr);
 }
 
 void Satellite::copy_from(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) const {
@@ -106,20 +124,10 @@ void Satellite::copy_from(Runtime& runtime, const Queue& queue, const cl::Buffer
                            range_.size());
     return;
   }
-  Spread source{parent(), range_.begin, complex_bytes};
-  if (is_widened_) {
-    const std::size_t count = image_spec_.shape.count();
-    const std::array<cl_float, 4> missing_channels{0, 0, 0, 1};
-    runtime.recorder.issue({Activity::fill, "fill", count * pixel_bytes}, queue, nullptr,
-                           clEnqueueFillBuffer, staging_(), missing_channels.data(), pixel_bytes, 0,
-                           count * pixel_bytes);
-    const Spread widened{staging_(), 0, pixel_bytes};
-    respread(runtime, queue, source, widened, count);
-    source = widened;
-  }
+  if (repacked_) repack(runtime, queue, parent, "pack_pixels");
   runtime.recorder.issue({Activity::copy, "buffer to image", range_.size()}, queue, nullptr,
-                         clEnqueueCopyBufferToImage, source.buffer, memory_(), source.offset,
-                         origin.data(), region().data());
+                         clEnqueueCopyBufferToImage, repacked_ ? staging_() : parent(), memory_(),
+                         repacked_ ? 0 : range_.begin, origin.data(), region().data());
 }
 
 void Satellite::copy_to(Runtime& runtime, const Queue& queue, const cl::Buffer& parent) {
@@ -136,9 +144,8 @@ void Satellite::copy_to(Runtime& runtime, const Queue& queue, const cl::Buffer& 
   runtime.recorder.issue({Activity::copy, "image to buffer", range_.size()}, queue, nullptr,
                          clEnqueueCopyImageToBuffer, memory_(), is_staged ? staging_() : parent(),
                          origin.data(), region().data(), 0);
-  if (is_widened_) {
-    respread(runtime, queue, {staging_(), 0, pixel_bytes}, {parent(), range_.begin, complex_bytes},
-             image_spec_.shape.count());
+  if (repacked_) {
+    repack(runtime, queue, parent, "unpack_pixels");
   } else if (is_staged) {
     realign(staging_());
   }

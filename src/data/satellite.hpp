@@ -30,12 +30,14 @@ class Satellite {
 
   static Satellite lent(const cl::Buffer& buffer, const Rectangle& rectangle);
   static Satellite lent(const cl::Image& image, const ImageContents& contents);
-  static Satellite image(Runtime& runtime, ByteRange range, const ArraySpec& spec, ImageType type);
+  static Satellite image(Runtime& runtime, ByteRange range, const ArraySpec& spec,
+                         Placement placement);
   static Satellite sub_buffer(const cl::Buffer& parent, ByteRange range);
   static Satellite separate_buffer(Runtime& runtime, ByteRange range);
 
-  [[nodiscard]] bool is_image(const ArraySpec& spec, ImageType type) const {
-    return serves_kernels_ && image_type_ == type && image_spec_ == spec;
+  [[nodiscard]] bool is_image(const ArraySpec& spec, Placement placement) const {
+    return serves_kernels_ && image_type_ == placement.image_type && image_spec_ == spec &&
+           image_values_ == placement.image_values;
   }
   [[nodiscard]] bool is_sub_buffer() const { return is_sub_buffer_; }
   [[nodiscard]] bool is_separate_buffer() const { return !is_sub_buffer_ && !image_type_; }
@@ -53,6 +55,8 @@ class Satellite {
  private:
   Satellite(ByteRange range, cl::Memory memory) : range_(range), memory_(std::move(memory)) {}
   [[nodiscard]] std::array<std::size_t, 3> region() const;
+  void repack(Runtime& runtime, const Queue& queue, const cl::Buffer& parent,
+              const char* kernel) const;
 
   ByteRange range_;
   cl::Memory memory_;
@@ -61,8 +65,10 @@ class Satellite {
   std::optional<Rectangle> rectangle_;
   std::optional<ImageType> image_type_;
   ArraySpec image_spec_;
-  /// Complex values are spread over four channels, for a device that has no two-channel images.
-  bool is_widened_ = false;
+  ImageValues image_values_ = ImageValues::plain;
+  Shape pixels_;
+  /// Set if the channels lie otherwise in the image than in the array, or are more.
+  std::optional<ImageLayout> repacked_;
   /// Holds an image's pixels on their way, where they cannot be copied directly.
   cl::Buffer staging_;
 };

@@ -178,8 +178,8 @@ cl::Memory Storage::place(const Stream& stream, ByteRange range, const ArraySpec
     return satellite_for(queue, range, spec, placement, true).memory();
   }
 
-  const bool is_loan = loan_ && range == whole() && placement.is_image &&
-                       loan_->is_image(spec, placement.image_type);
+  const bool is_loan =
+      loan_ && range == whole() && placement.is_image && loan_->is_image(spec, placement);
   if (loan_ && !is_loan) collect_satellites(queue, range, access);
   Satellite& satellite = is_loan ? *loan_ : satellite_for(queue, range, spec, placement, false);
   if (access != Access::overwrite) refresh(queue, satellite);
@@ -400,7 +400,7 @@ Satellite& Storage::satellite_for(const QueuePtr& queue, ByteRange range, const 
                                   Placement placement, bool fits_in_place) {
   if (const auto old = satellites_.find(range.end); old != satellites_.end()) {
     Satellite& satellite = old->second;
-    const bool suits = placement.is_image ? satellite.is_image(spec, placement.image_type)
+    const bool suits = placement.is_image ? satellite.is_image(spec, placement)
                        : fits_in_place    ? satellite.is_sub_buffer()
                                           : satellite.is_separate_buffer();
     if (suits && satellite.range() == range) return satellite;
@@ -408,10 +408,9 @@ Satellite& Storage::satellite_for(const QueuePtr& queue, ByteRange range, const 
   // The old ones go first: NVIDIA's driver crashes on releasing a sub-buffer under a newer one.
   collect_satellites(queue, range, Access::read);
   drop_satellites(range);
-  Satellite made = placement.is_image
-                       ? Satellite::image(*runtime_, range, spec, placement.image_type)
-                   : fits_in_place ? Satellite::sub_buffer(buffer_, range)
-                                   : Satellite::separate_buffer(*runtime_, range);
+  Satellite made = placement.is_image ? Satellite::image(*runtime_, range, spec, placement)
+                   : fits_in_place    ? Satellite::sub_buffer(buffer_, range)
+                                      : Satellite::separate_buffer(*runtime_, range);
   return satellites_.emplace(range.end, std::move(made)).first->second;
 }
 

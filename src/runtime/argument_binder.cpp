@@ -37,6 +37,13 @@ bool fits(From value) {
 
 }  // namespace
 
+Argument as_image(Argument array, ImageValues values) {
+  auto* const own = std::get_if<detail::ArrayArgument>(&array.value_);
+  if (own == nullptr) throw UsageError("as_image takes an array");
+  own->image_values = values;
+  return array;
+}
+
 ArgumentBinder::ArgumentBinder(cl_kernel kernel, const detail::Signature& signature,
                                const Stream& stream, std::span<const Argument> arguments)
     : kernel_(kernel), signature_(signature) {
@@ -139,7 +146,8 @@ void ArgumentBinder::acquire(cl_uint index, const detail::ArrayArgument& array,
   const detail::Placement placement{
       .is_image = parameter.kind == Kind::image,
       .image_type = parameter.image_type,
-      .alignment = size_of(parameter.component.value_or(array.dtype)) * parameter.lanes};
+      .alignment = size_of(parameter.component.value_or(array.dtype)) * parameter.lanes,
+      .image_values = array.image_values};
   const Access access = parameter.declared.is_read_only ? Access::read : array.access;
   set(index, sizeof(cl_mem),
       &held_.emplace_back(array.acquire(array.array, stream, access, placement))());

@@ -74,12 +74,14 @@ void CLapp::finish() const {
   Runtime::of(stream_)->finish();
 }
 
-Program CLapp::load(const std::filesystem::path& path, const Defines& defines) const {
-  return {stream_, Runtime::of(stream_)->programs.get(expand_path(path, defines))};
+Program CLapp::load(const std::filesystem::path& path, const Defines& defines,
+                    const std::string& options) const {
+  return {stream_, Runtime::of(stream_)->programs.get(expand_path(path, defines), options)};
 }
 
-Program CLapp::compile(std::string_view source, const Defines& defines) const {
-  return {stream_, Runtime::of(stream_)->programs.get(expand_source(source, defines))};
+Program CLapp::compile(std::string_view source, const Defines& defines,
+                       const std::string& options) const {
+  return {stream_, Runtime::of(stream_)->programs.get(expand_source(source, defines), options)};
 }
 
 Counters CLapp::counters() const {

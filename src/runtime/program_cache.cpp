@@ -20,8 +20,7 @@ constexpr int max_attempts = 3;
 constexpr int max_draft_uses = 8;
 
 std::string build_options(const Device& device) {
-  // Drivers print a count of warnings to stderr, and the library never prints.
-  std::string options = "-cl-std=CL1.2 -cl-kernel-arg-info -w";
+  std::string options = "-cl-kernel-arg-info";
   const auto arithmetic =
       query<cl_device_fp_config>(clGetDeviceInfo, device.handle(), CL_DEVICE_SINGLE_FP_CONFIG);
   if ((arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
@@ -33,6 +32,10 @@ std::string build_options(const Device& device) {
   // In OpenCL C 1.2, PoCL 7.1 declares the functions for images only with this macro of 3.0's.
   if (pocl::drives(device.platform) && device.has_images) options += " -D__opencl_c_images=1";
   return options;
+}
+
+std::string log_of(const cl::Program& program, const Device& device) {
+  return query_text(clGetProgramBuildInfo, program(), device.handle(), CL_PROGRAM_BUILD_LOG);
 }
 
 /// Processes that build one source at once can collide in PoCL's own cache, and the log then names
@@ -75,23 +78,40 @@ ProgramCache::ProgramCache(const Device& device, const cl::Context& context, Rec
       store_(options.cache_folder ? *options.cache_folder : default_cache_folder()),
       on_compile_(options.on_compile) {}
 
-std::shared_ptr<const BuiltProgram> ProgramCache::get(const std::string& source) {
+std::shared_ptr<const BuiltProgram> ProgramCache::get(const std::string& source,
+                                                      const std::string& more_options) {
   std::unique_lock slots_lock(slots_mutex_);
-  Slot& slot = slots_[source];
+  Slot& slot = slots_[{source, more_options}];
   slots_lock.unlock();
 
   const std::scoped_lock lock(slot.building);
-  if (!slot.program) slot.program = load(source, options_);
+  if (slot.program) return slot.program;
+  // Drivers print a count of warnings to stderr, and the library never prints.
+  const std::string options = options_with(more_options) + " -w";
+  slot.program = load(source, options);
   if (slot.program) return slot.program;
   if (store_.is_enabled() && Drafting::takes(source, device_) &&
       slot.draft_uses++ < max_draft_uses) {
-    const std::string options = options_ + " -cl-opt-disable";
-    if (!slot.draft) slot.draft = load(source, options);
-    if (!slot.draft) slot.draft = build(source, options);
+    const std::string quickly = options + " -cl-opt-disable";
+    if (!slot.draft) slot.draft = load(source, quickly);
+    if (!slot.draft) slot.draft = build(source, quickly);
     Drafting::note_draft();
     return slot.draft;
   }
-  return slot.program = build(source, options_);
+  return slot.program = build(source, options);
+}
+
+std::shared_ptr<const BuiltProgram> ProgramCache::build_with_log(const std::string& source,
+                                                                 const std::string& more_options) {
+  if (pocl::drives(device_.platform)) pocl::check_room_to_compile();
+  const cl::Program program = compile(source, options_with(more_options));
+  return std::make_shared<BuiltProgram>(BuiltProgram{
+      program, read_signatures(program), source, locate_errors(log_of(program, device_), source)});
+}
+
+std::string ProgramCache::options_with(const std::string& more) const {
+  const bool has_language = more.find("-cl-std=") != std::string::npos;
+  return (has_language ? "" : "-cl-std=CL1.2 ") + options_ + (more.empty() ? "" : " " + more);
 }
 
 std::string ProgramCache::key_for(const std::string& source, const std::string& options) const {
@@ -102,7 +122,8 @@ std::string ProgramCache::key_for(const std::string& source, const std::string& 
 std::shared_ptr<const BuiltProgram> ProgramCache::load(const std::string& source,
                                                        const std::string& options) const {
   std::optional<StoredProgram> stored = store_.read(key_for(source, options));
-  const std::optional<cl::Program> program = stored ? restore(stored->binary) : std::nullopt;
+  const std::optional<cl::Program> program =
+      stored ? restore(stored->binary, options) : std::nullopt;
   if (!stored || !program) return nullptr;
   return std::make_shared<BuiltProgram>(
       BuiltProgram{*program, std::move(stored->signatures), source});
@@ -143,12 +164,16 @@ cl::Program ProgramCache::compile(const std::string& source, const std::string& 
         create("creating a program", clCreateProgramWithSource, context_(), 1, &text, &size));
     const cl_int code =
         clBuildProgram(program(), 1, &device_.handle(), options.c_str(), nullptr, nullptr);
+    if (code == CL_INVALID_BUILD_OPTIONS) {
+      throw BuildError(fmt::format("the compiler of {} refuses the options '{}': {}", device_.name,
+                                   options, log_of(program, device_)),
+                       code);
+    }
     if (code != CL_BUILD_PROGRAM_FAILURE) {
       check(code, "building a program");
       return program;
     }
-    const std::string log =
-        query_text(clGetProgramBuildInfo, program(), device_.handle(), CL_PROGRAM_BUILD_LOG);
+    const std::string log = log_of(program, device_);
     if (attempt == max_attempts || names_error(log)) {
       throw BuildError(fmt::format("a kernel does not compile for {}:\n{}", device_.name,
                                    locate_errors(log, source)),
@@ -157,7 +182,8 @@ cl::Program ProgramCache::compile(const std::string& source, const std::string& 
   }
 }
 
-std::optional<cl::Program> ProgramCache::restore(const std::vector<unsigned char>& binary) const {
+std::optional<cl::Program> ProgramCache::restore(const std::vector<unsigned char>& binary,
+                                                 const std::string& options) const {
   if (pocl::drives(device_.platform)) pocl::prepare_entry(binary);
   const unsigned char* bytes = binary.data();
   const std::size_t size = binary.size();
@@ -165,7 +191,7 @@ std::optional<cl::Program> ProgramCache::restore(const std::vector<unsigned char
   cl::Program program(
       clCreateProgramWithBinary(context_(), 1, &device_.handle(), &size, &bytes, nullptr, &code));
   if (code == CL_SUCCESS)
-    code = clBuildProgram(program(), 1, &device_.handle(), options_.c_str(), nullptr, nullptr);
+    code = clBuildProgram(program(), 1, &device_.handle(), options.c_str(), nullptr, nullptr);
   return code == CL_SUCCESS ? std::optional(std::move(program)) : std::nullopt;
 }
 

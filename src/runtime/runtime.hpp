@@ -35,6 +35,9 @@ class Runtime : public std::enable_shared_from_this<Runtime> {
 
   Stream main_stream() { return {shared_from_this(), main_queue}; }
   Stream new_stream();
+  Program program(std::shared_ptr<const BuiltProgram> built) {
+    return {main_stream(), std::move(built)};
+  }
   void finish();
 
   const Device device;

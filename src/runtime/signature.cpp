@@ -29,7 +29,9 @@ ParameterDeclaration read_declaration(cl_kernel kernel, cl_uint index) {
       query<cl_uint>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
   const auto qualifiers =
       query<cl_bitfield>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
-  return {.name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME),
+  const std::string name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME);
+  // PoCL's macros rename whatever is called like a built-in function.
+  return {.name = name.starts_with("_cl_") ? name.substr(4) : name,
           .type_name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME),
           .address_space = space,
           .is_read_only = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
@@ -90,8 +92,9 @@ std::vector<Signature> read_signatures(const cl::Program& program) {
   for (const std::string_view name : split(names, ';')) {
     if (name.empty()) continue;
     Signature& signature = signatures.emplace_back(Signature{std::string(name), {}});
-    const cl::Kernel kernel(
-        create("creating a kernel", clCreateKernel, program(), signature.name.c_str()));
+    const cl::Kernel kernel(clCreateKernel(program(), signature.name.c_str(), nullptr));
+    // A simulator may lack what one kernel calls. `Program::kernel` fails for that one alone.
+    if (kernel() == nullptr) continue;
     const auto count = query<cl_uint>(clGetKernelInfo, kernel(), CL_KERNEL_NUM_ARGS);
     for (cl_uint index = 0; index < count; ++index) {
       signature.parameters.emplace_back(read_declaration(kernel(), index));

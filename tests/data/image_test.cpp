@@ -75,6 +75,36 @@ TEST_CASE("a sampler interpolates both channels of a complex image") {
   CHECK(output.read<std::complex<float>>()[0] == std::complex<float>(6, 2));
 }
 
+TEST_CASE("an image has the channels of the last axis, or else of the first") {
+  const CLapp& app = test_app();
+  const Program program = app.compile(R"(
+    kernel void turn(read_only image2d_t from, write_only image2d_t to) {
+      const int2 at = (int2)(get_global_id(0), get_global_id(1));
+      write_imagef(to, at, read_imagef(from, at).wzyx);
+    })");
+  for (const std::size_t channels : {2, 3, 4}) {
+    for (const bool is_last : {true, false}) {
+      CAPTURE(channels, is_last);
+      NDArray bytes(is_last ? Shape{7, 5, channels} : Shape{channels, 7, 5}, DType::uint8);
+      std::ranges::generate(bytes.overwrite<std::uint8_t>(),
+                            [next = std::uint8_t{0}]() mutable { return ++next; });
+      NDArray turned({7, 5, 4}, DType::float32);
+      program.launch("turn", Shape{7, 5}, as_image(bytes, ImageValues::normalized),
+                     overwrite(turned));
+      const auto given = bytes.read<std::uint8_t>();
+      for (std::size_t c = 0; c < 4; ++c) {
+        const float missing = c == 3 ? 255 : 0;
+        const float stored = c >= channels ? missing : is_last ? given(6, 3, c) : given(c, 6, 3);
+        CHECK(std::abs(turned.read<float>()(6, 3, 3 - c) - stored / 255) < 1e-6);
+      }
+    }
+  }
+  CHECK_REFUSED(
+      program.launch("turn", 1, as_image(NDArray({2, 2}, DType::int32), ImageValues::normalized),
+                     overwrite(NDArray({2, 2}, DType::float32))),
+      UsageError, "8 or 16 bits");
+}
+
 TEST_CASE("an image serves a caller's own OpenCL calls") {
   const CLapp& app = test_app();
   NDArray array({2, 2}, std::vector<float>{1, 2, 3, 4});
@@ -89,7 +119,7 @@ TEST_CASE("what cannot be an image is refused with the cause") {
   const CLapp& app = test_app();
   CHECK_REFUSED(NDArray({2, 2}, DType::float64).image<cl::Image2D>(app), UsageError, "float64",
                 "32 bits");
-  CHECK_REFUSED(NDArray({2, 2, 2}, DType::float32).image<cl::Image2D>(app), UsageError,
+  CHECK_REFUSED(NDArray({5, 2, 5}, DType::float32).image<cl::Image2D>(app), UsageError,
                 "too many axes");
   CHECK_REFUSED(NDArray({0, 2}, DType::float32).image<cl::Image2D>(app), UsageError, "empty");
   CHECK_REFUSED(NDArray({1 << 22, 2}, DType::uint8).image<cl::Image2D>(app), DeviceError,

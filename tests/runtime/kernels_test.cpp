@@ -235,6 +235,9 @@ TEST_CASE("every kernel runs on a small input", "[.simulated]") {
     copies.launch("copy_streaming", {Shape{2}, Shape{1}}, stack.buffer(app),
                   copy.buffer(app, Access::overwrite), 6, 4);
     CHECK(identical(copy, stack));
+    NDArray colours = random_array(random, {8, 6, 3}, DType::float32);
+    static_cast<void>(colours.image<cl::Image2D>(app, Access::update));
+    CHECK(colours.read<float>().size() == 144);
     for (const ProfileEntry& entry : app.take_profile()) launched.insert(entry.name);
   }
   for (const std::string& name : launched) fmt::print("launched {}\n", name);

@@ -14,6 +14,12 @@ namespace ndcl {
 /// UsageError for a quote that is never closed.
 std::vector<std::string> split_words(std::string_view text);
 
+/// Of ASCII's letters.
+std::string to_lower(std::string_view text);
+
+/// A line for each row, with the columns aligned.
+std::string format_table(const std::vector<std::vector<std::string>>& rows);
+
 /// "1.5 GiB".
 std::string format_bytes(std::size_t bytes);
 

@@ -131,8 +131,8 @@ class NDArray {
   [[nodiscard]] cl::Buffer buffer(const Stream& stream) const;
   [[nodiscard]] cl::Buffer buffer(const Stream& stream, Access access);
 
-  /// The same as an image. Axis 0 is its width, axis 1 its height and axis 2 its depth or layer; a
-  /// complex value lies in the channels x and y.
+  /// The same as an image. Axis 0 is its width, axis 1 its height and axis 2 its depth or layer.
+  /// One more axis, the last or else the first, has up to four channels. A complex value has two.
   template <OpenCLImage Image>
   [[nodiscard]] Image image(const Stream& stream) const {
     return image_for<Image>(stream, Access::read);

@@ -17,6 +17,11 @@ namespace ndcl {
 /// old values need not be fetched.
 enum class Access { read, overwrite, update };
 
+/// What an image makes of an array's integers. A kernel reads `plain` ones with read_imagei or
+/// read_imageui, and the others with read_imagef: `normalized` ones of 8 or 16 bits from 0 or -1 to
+/// 1, and `half` takes uint16 for the bits of half precision.
+enum class ImageValues { plain, normalized, half };
+
 namespace detail {
 
 enum class ImageType { image1d, image2d, image3d, image2d_array };
@@ -28,6 +33,7 @@ struct Placement {
   std::size_t alignment = 1;
   /// Whether the buffer may go on after the array.
   bool may_be_longer = false;
+  ImageValues image_values = ImageValues::plain;
 };
 
 /// An array as a launch sees it, for arrays are defined in a later module.
@@ -37,6 +43,7 @@ struct ArrayArgument {
   /// The most that the caller allows the kernel to do.
   Access access;
   cl::Memory (*acquire)(const void* array, const Stream&, Access, Placement);
+  ImageValues image_values = ImageValues::plain;
 };
 
 /// The type of the lanes of an OpenCL vector, a complex number or a std::array of numbers.
@@ -84,6 +91,7 @@ class Argument {
  private:
   friend class ArgumentBinder;
   friend class NDArray;
+  friend Argument as_image(Argument array, ImageValues values);
   explicit Argument(detail::ArrayArgument array) : value_(array) {}
 
   struct Number {
@@ -100,6 +108,9 @@ class Argument {
                cl::LocalSpaceArg, detail::ArrayArgument>
       value_;
 };
+
+/// For a parameter that is an image, as in `as_image(overwrite(photo), ImageValues::normalized)`.
+Argument as_image(Argument array, ImageValues values);
 
 }  // namespace ndcl
 #pragma GCC visibility pop

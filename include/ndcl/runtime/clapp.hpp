@@ -89,11 +89,14 @@ class CLapp {
   void finish() const;
 
   /// Builds a .cl file, or all those in a folder as one program. An #include is looked for beside
-  /// the file that has it, and then among ndcl's own, as in <ndcl/core/shape.cl>.
-  [[nodiscard]] Program load(const std::filesystem::path& path, const Defines& defines = {}) const;
+  /// the file that has it, and then among ndcl's own, as in <ndcl/core/shape.cl>. `options` go to
+  /// the compiler, as in "-cl-std=CL2.0 -cl-mad-enable"; the language is otherwise OpenCL C 1.2.
+  [[nodiscard]] Program load(const std::filesystem::path& path, const Defines& defines = {},
+                             const std::string& options = {}) const;
 
   /// The same for OpenCL C source. Both throw BuildError with the compiler's log.
-  [[nodiscard]] Program compile(std::string_view source, const Defines& defines = {}) const;
+  [[nodiscard]] Program compile(std::string_view source, const Defines& defines = {},
+                                const std::string& options = {}) const;
 
   [[nodiscard]] Counters counters() const;
 

@@ -15,6 +15,7 @@
 
 namespace ndcl::detail {
 struct BuiltProgram;
+class Runtime;
 struct Signature;
 }  // namespace ndcl::detail
 
@@ -93,6 +94,7 @@ class Program {
 
  private:
   friend class CLapp;
+  friend class detail::Runtime;
   Program(Stream stream, std::shared_ptr<const detail::BuiltProgram> built)
       : stream_(std::move(stream)), built_(std::move(built)) {}
 

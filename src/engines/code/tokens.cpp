@@ -33,6 +33,15 @@ Token number_at(std::string_view code) {
   return {is_fraction ? Token::fraction : Token::whole, std::string(code.substr(0, length)), ""};
 }
 
+/// Of a string or a character in quotes; 0 if there is none.
+std::size_t literal_length(std::string_view code) {
+  if (code[0] != '"' && code[0] != '\'') return 0;
+  for (std::size_t at = 1; at < code.size() && code[at] != '\n'; at += code[at] == '\\' ? 2 : 1) {
+    if (code[at] == code[0]) return at + 1;
+  }
+  return 0;
+}
+
 Token token_at(std::string_view code) {
   const auto has_digit_at = [&](std::size_t at) {
     return at < code.size() && std::isdigit(static_cast<unsigned char>(code[at])) != 0;
@@ -40,6 +49,8 @@ Token token_at(std::string_view code) {
   if (has_digit_at(code[0] == '.' ? 1 : 0)) return number_at(code);
   if (is_word_part(code[0]))
     return {Token::word, {code.begin(), std::ranges::find_if_not(code, is_word_part)}, ""};
+  if (const std::size_t length = literal_length(code); length > 0)
+    return {Token::sign, std::string(code.substr(0, length)), ""};
   constexpr std::array pairs{"<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--"};
   const bool is_pair = std::ranges::count(pairs, code.substr(0, 2)) > 0;
   return {Token::sign, std::string(code.substr(0, is_pair ? 2 : 1)), ""};
