@@ -76,8 +76,8 @@ add_custom_command(
 
 # The modules that only compute, and those that use files.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|matlab/engine/|python/|sandbox/worker/|system/.*)?[^/]*$")
-set(file_modules "/src/(io|io/[a-z]+|sandbox|scans|slabs/files)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli/|matlab/|matlab/engine/|python/|sandbox/(tracer|worker)/|system/.*)?[^/]*$")
+set(file_modules "/src/(io|io/[a-z]+|sandbox|sandbox/[a-z]+|scans|slabs/files)/[^/]*$")
 set(file_sources ${core_sources})
 list(FILTER file_sources INCLUDE REGEX ${file_modules})
 foreach(pattern IN LISTS sources_left_out)
@@ -131,6 +131,22 @@ set_target_properties(ndcl_worker PROPERTIES OUTPUT_NAME worker RUNTIME_OUTPUT_D
 target_link_libraries(ndcl_worker PRIVATE ndcl_process)
 take_arguments_as_shells_give(ndcl_worker)
 add_dependencies(ndcl ndcl_worker)
+
+# So does its plugin for Oclgrind, which counts what a kernel does.
+find_path(NDCL_OCLGRIND_DIR oclgrind/Plugin.h)
+if(NDCL_OCLGRIND_DIR AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(ndcl_tracer MODULE src/sandbox/tracer/plugin.cpp)
+  set_target_properties(ndcl_tracer PROPERTIES OUTPUT_NAME tracer PREFIX "" CXX_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY "$<TARGET_FILE_DIR:ndcl>/ndcl-sandbox")
+  target_include_directories(ndcl_tracer SYSTEM PRIVATE ${NDCL_OCLGRIND_DIR})
+  target_include_directories(ndcl_tracer PRIVATE src ${OpenCL_INCLUDE_DIRS})
+  target_compile_features(ndcl_tracer PRIVATE cxx_std_20)
+  # Oclgrind has none for its classes.
+  target_compile_options(ndcl_tracer PRIVATE -fno-rtti -fno-sanitize=all)
+  add_dependencies(ndcl_worker ndcl_tracer)
+  install(TARGETS ndcl_tracer DESTINATION ${NDCL_SHARED_DIR}/ndcl-sandbox)
+  install(TARGETS ndcl_tracer DESTINATION ndcl/${NDCL_SHARED_DIR}/ndcl-sandbox COMPONENT wheel EXCLUDE_FROM_ALL)
+endif()
 
 # For tests and benchmarks, which may use the headers in src/.
 add_library(ndcl_internal INTERFACE)

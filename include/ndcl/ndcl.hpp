@@ -111,6 +111,7 @@
 #include "ndcl/runtime/sharing.hpp"
 #include "ndcl/runtime/stream.hpp"
 #include "ndcl/sandbox/kernel_call.hpp"
+#include "ndcl/sandbox/kernel_profile.hpp"
 #include "ndcl/sandbox/kernel_step.hpp"
 #include "ndcl/sandbox/sandbox.hpp"
 #include "ndcl/sandbox/tuner.hpp"

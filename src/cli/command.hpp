@@ -58,6 +58,8 @@ class Arguments {
 
   /// The command's name, and all that follows it.
   std::vector<std::string> typed;
+  /// For each word of `list`, the name of its option, in the order in which they were typed.
+  std::vector<std::string> order;
 
  private:
   std::map<std::string, std::vector<std::string>> words_;

@@ -1,63 +1,20 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "command.hpp"
-#include "kernel_report.hpp"
+#include <thread>
+#include "interruption.hpp"
+#include "json.hpp"
+#include "kernel_options.hpp"
 #include "messages.hpp"
+#include "ndcl/core/path.hpp"
 #include "ndcl/io/array_writer.hpp"
 #include "ndcl/io/files.hpp"
 #include "overwriting.hpp"
 #include "progress.hpp"
+#include "show.hpp"
 
 namespace ndcl::cli {
 namespace {
-
-/// NAME=VALUE words. One without `=` gets the value `bare`, if there is such.
-template <class Value>
-std::map<std::string, Value> assignments(const std::vector<std::string>& words,
-                                         const char* bare = nullptr) {
-  std::map<std::string, Value> values;
-  for (const std::string& word : words) {
-    const std::size_t equals = word.find('=');
-    const bool is_bare = equals == std::string::npos;
-    if (equals == 0 || (bare == nullptr && (is_bare || equals + 1 == word.size())))
-      throw UsageError(fmt::format("'{}' is incomplete; write NAME=VALUE without spaces", word));
-    if (!values.emplace(word.substr(0, equals), is_bare ? bare : word.substr(equals + 1)).second)
-      throw UsageError(fmt::format("{} is given twice", word.substr(0, equals)));
-  }
-  return values;
-}
-
-bool is_word(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_';
-  });
-}
-
-SandboxOptions sandbox_options(const Arguments& arguments) {
-  SandboxOptions options{.device = arguments.text("--device")};
-  options.tolerance = arguments.get("--tol", options.tolerance, {.min = 0});
-  options.timeout_seconds = arguments.get("--timeout", options.timeout_seconds, {.min = 0});
-  for (const std::string& word : arguments.list("--expect")) {
-    const std::size_t equals = word.find('=');
-    const bool is_named = equals != std::string::npos && is_word(word.substr(0, equals));
-    if (!options.expect
-             .emplace(is_named ? word.substr(0, equals) : "",
-                      word.substr(is_named ? equals + 1 : 0))
-             .second)
-      throw UsageError("--expect is given twice for one output; write --expect OUTPUT=FILE");
-  }
-  return options;
-}
-
-KernelTuneOptions tune_options(const Arguments& arguments) {
-  KernelTuneOptions options{.constraints = arguments.list("--where"),
-                            .progress = tuning_progress()};
-  options.budget_seconds = arguments.get("--budget", options.budget_seconds, {.min = 0});
-  for (const auto& [name, list] : assignments<std::string>(arguments.list("--tune"))) {
-    options.choices[name] = ParameterType<std::vector<std::string>>::parse(list, {});
-  }
-  return options;
-}
 
 class Session {
  public:
@@ -66,27 +23,42 @@ class Session {
         call_(std::move(call)),
         overwriting_(arguments),
         options_(sandbox_options(arguments)),
-        sandbox_(options_) {}
+        sandbox_(options_) {
+    for (const auto& [option, ending] :
+         {std::pair("--roofline", ".svg"), {"--csv", ".csv"}, {"--show", ".png"}}) {
+      if (!arguments.has(option)) continue;
+      const Location location{path_of(arguments.text(option)), ""};
+      if (to_lower(text_of(location.path.extension())) != ending)
+        throw UsageError(fmt::format("{} writes a file that ends with {}", option, ending));
+      for (const auto& list : {arguments.list("ARG"), arguments.list("--expect")}) {
+        for (const std::string& word : list) {
+          if (share_a_file(parse_location(word.substr(word.find('=') + 1)).path, location.path))
+            throw UsageError(fmt::format("{} would replace the file of '{}'; give it another name",
+                                         option, word));
+        }
+      }
+      check_replaceable(location.path);
+      overwriting_.confirm(location, {}, {});
+    }
+  }
 
-  ExitStatus run() {
+  /// `sources` is the call with its sources as they are now, for a later run to be compared with.
+  ExitStatus run(const KernelCall* sources = nullptr) {
     Json json = Json::object();
     const std::optional<KernelCall> call = arguments_.has("--tune") ? tune(json) : call_;
-    KernelReport report = call ? check_and_run(*call) : KernelReport();
+    KernelReport report = call ? examine(*call) : KernelReport();
     if (!call) report.faults = {"every variant is rejected"};
 
+    fmt::print(stderr, "{}", report.warnings);
     print_notes(report.notes);
     for (std::string& fault : report.faults) fault = in_command_terms(fault);
-    json.update(to_json(report));
-    wants_json() ? print_json(json) : print_report(report, last_ ? &*last_ : nullptr);
+    json.update(Json::parse(to_json(report)));
+    wants_json() ? print_json(json) : fmt::print("{}{}", to_string(report), changes_in(report));
     std::fflush(stdout);
-    for (const KernelOutput& output : report.outputs) confirm(output, report.outputs);
-    for (const auto& [parameter, location, data] : std::exchange(report.outputs, {})) {
-      if (location.empty()) continue;
-      save(location, data, {.force = arguments_.has("--force")});
-      fmt::print(stderr, "wrote {} ({})\n", location, to_string(data.array().spec()));
-    }
+    save_files(report);
     const ExitStatus status = report.passed() ? done : failed;
-    if (report.timing) last_ = std::move(report);
+    report.outputs.clear();
+    if (report.timing && sources != nullptr) last_.emplace(std::move(report), *sources);
     return status;
   }
 
@@ -94,7 +66,8 @@ class Session {
     SourceWatcher watcher(call_);
     for (bool is_first = true;; is_first = false) {
       try {
-        run();
+        const KernelCall sources = watcher.snapshot();
+        run(&sources);
       } catch (const Error& error) {
         // No change to the source will bring a missing file.
         if (is_first && dynamic_cast<const FileError*>(&error) != nullptr) throw;
@@ -108,17 +81,68 @@ class Session {
  private:
   [[nodiscard]] bool wants_json() const { return arguments_.has("--json"); }
 
-  KernelReport check_and_run(const KernelCall& call) {
+  KernelReport examine(const KernelCall& call) {
     const ProgressLine line;
+    const bool profiles = arguments_.has("--profile") || arguments_.has("--roofline");
     if (arguments_.has("--check")) {
       ProgressLine::show("checking " + call.file);
       KernelReport report = sandbox_.check(call);
       ProgressLine::show("");
-      if (!report.faults.empty()) return report;
-      if (!wants_json()) fmt::print("Oclgrind finds no error\n");
+      if (report.faults.empty() && !wants_json()) fmt::print("Oclgrind finds no error\n");
+      if (!profiles || !report.passed()) return report;
     }
     ProgressLine::show("compiling and running " + call.file);
-    return sandbox_.run(call);
+    return profiles ? sandbox_.profile(call, arguments_.text("--target")) : sandbox_.run(call);
+  }
+
+  /// A machine's speed drifts, so a change counts only if both versions show it once more.
+  bool has_new_time(const KernelTiming& now, const KernelTiming& then, const KernelCall& earlier) {
+    if (!differ(then, now)) return false;
+    if (arguments_.has("--tune")) return true;
+    const auto old_again = sandbox_.run(earlier).timing;
+    const auto new_again = sandbox_.run(call_).timing;
+    if (!old_again || !new_again) return false;
+    const auto beyond = [&](const KernelTiming& a, const KernelTiming& b) {
+      return differ(a, b) && (b.seconds > a.seconds) == (now.seconds > then.seconds);
+    };
+    return beyond(*old_again, *new_again) && beyond(*old_again, now) && beyond(then, *new_again);
+  }
+
+  std::string changes_in(const KernelReport& report) {
+    if (!last_ || !report.timing) return "";
+    const KernelReport& earlier = last_->first;
+    const KernelTiming& then = earlier.timing.value();
+    std::string text =
+        has_new_time(*report.timing, then, last_->second)
+            ? fmt::format("change: {:+.1f}% in time, from {:.4g} ms\n",
+                          100 * (report.timing->seconds / then.seconds - 1), 1e3 * then.seconds)
+            : "change: none in time, beyond the noise\n";
+    for (const KernelComparison& now : report.comparisons) {
+      const auto old =
+          std::ranges::find(earlier.comparisons, now.parameter, &KernelComparison::parameter);
+      if (old != earlier.comparisons.end() && old->error != now.error)
+        text += fmt::format("change: the error of {} from {:.3g} to {:.3g}\n", now.parameter,
+                            old->error, now.error);
+    }
+    return text;
+  }
+
+  void save_files(const KernelReport& report) {
+    for (const KernelOutput& output : report.outputs) confirm(output, report.outputs);
+    for (const auto& [parameter, location, data] : report.outputs) {
+      if (location.empty()) continue;
+      save(location, data, {.force = arguments_.has("--force")});
+      fmt::print(stderr, "wrote {} ({})\n", location, to_string(data.array().spec()));
+    }
+    if (arguments_.has("--show") && !report.outputs.empty())
+      show_array(report.outputs.front().data, arguments_.text("--show"));
+    if (arguments_.has("--roofline") && report.timing && report.launches.front().profile)
+      write(arguments_.text("--roofline"), roofline_svg(report));
+  }
+
+  static void write(const std::string& path, const std::string& text) {
+    save_text(path, text);
+    fmt::print(stderr, "wrote {}\n", path);
   }
 
   /// Only the kernel's signature tells which arguments are outputs, so this follows the run.
@@ -131,23 +155,37 @@ class Session {
     protect_operands(writer, output.data.name(), arguments_.list("--expect"));
     std::vector<std::string> others;
     std::vector<std::string> read;
-    for (const auto& [name, value] : call_.arguments) {
+    std::multimap<std::string, KernelValue> given(call_.arguments.begin(), call_.arguments.end());
+    for (const KernelCall& next : call_.then)
+      given.insert(next.arguments.begin(), next.arguments.end());
+    for (const auto& [name, value] : given) {
       if (name != output.parameter) others.push_back(value.text);
       if (std::ranges::count(outputs, name, &KernelOutput::parameter) == 0 &&
           !format_name(parse_location(value.text).path).empty())
         read.push_back(value.text);
     }
     // It works in place on the kernel's only file, or on the one that it starts from.
-    if (read.size() > 1 && !call_.arguments.contains(output.parameter + ".from"))
+    if (read.size() > 1 && !given.contains(output.parameter + ".from"))
       protect_operands(writer, output.data.name(), read);
     overwriting_.confirm(location, writer.variables(output.data.name(), {}), others);
     confirmed_.insert(output.location);
   }
 
   std::optional<KernelCall> tune(Json& json) const {
-    const KernelTuning tuning = tune_kernel(call_, tune_options(arguments_), options_);
-    json = to_json(tuning);
-    if (!wants_json()) print_ranking(tuning);
+    std::optional<Interruption> interruption(std::in_place);
+    SandboxOptions options = options_;
+    options.is_interrupted = Interruption::has_come;
+    const KernelTuning tuning = tune_kernel(call_, tune_options(arguments_), options);
+    json = Json::parse(to_json(tuning));
+    if (!wants_json()) fmt::print("{}\n", to_string(tuning));
+    if (arguments_.has("--csv")) write(arguments_.text("--csv"), to_csv(tuning));
+    if (Interruption::has_come()) {
+      if (wants_json()) print_json(json);
+      std::fflush(stdout);
+      interruption.reset();
+      // The signal's thread ends the process, as a shell expects.
+      for (;;) std::this_thread::sleep_for(std::chrono::seconds(1));
+    }
     const bool stands_alone = tuning.variants.size() > 1 && !tuning.variants[1].timing;
     if (tuning.best && stands_alone && options_.expect.empty())
       fmt::print(stderr,
@@ -162,7 +200,7 @@ class Session {
   std::set<std::string> confirmed_;
   SandboxOptions options_;
   Sandbox sandbox_;
-  std::optional<KernelReport> last_;
+  std::optional<std::pair<KernelReport, KernelCall>> last_;
 };
 
 ExitStatus start_kernel(std::string file) {
@@ -172,21 +210,32 @@ ExitStatus start_kernel(std::string file) {
   return done;
 }
 
+ExitStatus list_resources(const KernelCall& call, const Arguments& arguments) {
+  Json json = Json::array();
+  for (const KernelResources& resources : compile_offline(call, arguments.text("--target"))) {
+    if (!call.name.empty() && resources.kernel != call.name) continue;
+    json.push_back(Json::parse(to_json(resources)));
+    if (!arguments.has("--json")) fmt::print("{}\n", to_string(resources));
+  }
+  if (json.empty()) throw UsageError(fmt::format("the file has no kernel {}", call.name));
+  if (arguments.has("--json")) print_json(json);
+  return done;
+}
+
 ExitStatus run_kernel(const Arguments& arguments) {
   if (arguments.has("--new") == arguments.has("FILE"))
     throw UsageError(
         "give a .cl file, or --new NAME for one to start from; see ndcl kernel --help");
   if (arguments.has("--new")) return start_kernel(arguments.text("--new"));
-  if (!arguments.has("--tune") && (arguments.has("--where") || arguments.has("--budget")))
-    throw UsageError("--where and --budget go with --tune");
-
-  Session session(arguments, {.file = arguments.text("FILE"),
-                              .name = arguments.text("--name"),
-                              .arguments = assignments<KernelValue>(arguments.list("ARG")),
-                              .defines = assignments<std::string>(arguments.list("-D"), "1"),
-                              .include = arguments.list("-I"),
-                              .global = arguments.text("--global"),
-                              .local = arguments.text("--local")});
+  for (const char* const option :
+       {"--where", "--budget", "--trials", "--seed", "--jobs", "--log", "--csv"}) {
+    if (arguments.has(option) && !arguments.has("--tune"))
+      throw UsageError(fmt::format("{} goes with --tune", option));
+  }
+  KernelCall call = kernel_call(arguments);
+  if (arguments.has("--target") && !arguments.has("--profile") && !arguments.has("--roofline"))
+    return list_resources(call, arguments);
+  Session session(arguments, std::move(call));
   if (arguments.has("--watch")) session.watch();
   return session.run();
 }
@@ -194,42 +243,8 @@ ExitStatus run_kernel(const Arguments& arguments) {
 }  // namespace
 
 Command kernel_command() {
-  return {
-      "kernel", "Run, check, time and tune a kernel in a .cl file",
-      Overwriting::with_options(
-          {{"FILE", Option::optional, "The .cl file"},
-           {"ARG", Option::any_remaining,
-            "NAME=VALUE for each parameter: src=scan.mat:bold or src=random:64,64, dst=out.mat, "
-            "gain=2.5. An array also takes NAME.shape=, NAME.dtype=, NAME.seed=, and NAME.from= to "
-            "change it in place"},
-           {"--new", Option::optional, "Write NAME.cl, a kernel to start from"},
-           {"--name", Option::optional, "The kernel, if the file has several"},
-           {"-D", Option::repeated, "A macro, as NAME=VALUE or NAME"},
-           {"-I", Option::repeated, "A folder in which to look for an #include"},
-           {"--global", Option::optional,
-            "The work items, as in 'src.0/4,src.1'; by default one for each output element"},
-           {"--local", Option::optional,
-            "The work group, as in TILE,TILE; by default the driver's choice"},
-           {"--expect", Option::repeated,
-            "What an output should hold: [OUTPUT=]PATH[:NAME], or steps on the first input in "
-            "quotes"},
-           {"--tol", Option::optional,
-            "The difference allowed, as a share of the largest magnitude; by default 1e-5 for "
-            "float, "
-            "1e-12 for double and 0 for integers"},
-           {"--check", Option::flag,
-            "First look for bad accesses, races and divergence with Oclgrind"},
-           {"--tune", Option::repeated,
-            "Values to try for a macro, an argument or the group: TILE=8,16,32 or "
-            "local=16x16,32x8"},
-           {"--where", Option::repeated, "What a variant must meet, as in 'X*Y<=256'"},
-           {"--budget", Option::optional, "Start no variant after this many seconds"},
-           {"--timeout", Option::optional,
-            "The seconds that a build or a launch may take; by default 30"},
-           {"--watch", Option::flag, "Run again whenever the source is saved"},
-           device_option(),
-           json_option()}),
-      run_kernel};
+  return {"kernel", "Run, check, profile and tune a kernel in a .cl file", kernel_options(),
+          run_kernel};
 }
 
 }  // namespace ndcl::cli

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "command.hpp"
+#include "interruption.hpp"
 #include "messages.hpp"
 #include "mpi.hpp"
 #include "ndcl/core/text.hpp"
@@ -75,6 +76,8 @@ int dispatch_command(int count, char** words) {
   if (const std::vector<std::string>& device = arguments[first]["--device"]; !device.empty())
     system::set_environment("NDCL_DEVICE", device.front());
   arguments[first].typed.assign(words + 1, words + count);
+  for (const CLI::Option* const option : parser.get_subcommand(first)->parse_order())
+    arguments[first].order.push_back(option->get_name());
   return command->run(arguments[first]);
 }
 
@@ -99,7 +102,10 @@ int main(int count, char** words) {
   using namespace ndcl::cli;
   try {
     ndcl::system::prepare_program();
-    ndcl::system::call_before_ending(ndcl::abandon_unfinished_files);
+    ndcl::system::call_before_ending([] {
+      Interruption::raise();
+      ndcl::abandon_unfinished_files();
+    });
     const int status = dispatch_command(count, words);
     if (std::fflush(stdout) != 0) return report("cannot write to standard output", failed);
     leave_team();

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "ndcl/runtime/sharing.hpp"
+#include "ndcl/sandbox/tuner.hpp"
 #include "system/console.hpp"
 
 namespace ndcl::cli {
@@ -49,5 +50,15 @@ class ProgressLine {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   static inline std::atomic<int> lines_ = 0;
 };
+
+/// Shows each variant on a line of its own making.
+inline TuneProgress tuning_progress() {
+  return
+      [line = std::make_shared<ProgressLine>()](const Progress& progress, const Variant& variant) {
+        line->show(fmt::format(
+            "{}/{} {}: {}", progress.done, progress.total, to_string(variant),
+            variant.timing ? fmt::format("{:.4g} ms", variant.timing->seconds * 1e3) : "rejected"));
+      };
+}
 
 }  // namespace ndcl::cli

@@ -11,6 +11,7 @@
 #include "ndcl/io/location.hpp"
 #include "overlay.hpp"
 #include "overwriting.hpp"
+#include "show.hpp"
 #include "slices.hpp"
 
 namespace ndcl::cli {
@@ -222,6 +223,15 @@ ExitStatus show_arrays(const Arguments& arguments) {
 }
 
 }  // namespace
+
+void show_array(const XData& data, const std::string& output) {
+  Arguments none;
+  for (const Option& option : show_command().options) none[option.name];
+  std::vector<Panel> panels;
+  panels.emplace_back(Slices(data, none), none);
+  save(output, draw(panels, {}, false, 0));
+  fmt::print(stderr, "wrote {} ({})\n", output, panels.front().describe());
+}
 
 Command show_command() {
   return {"show", "Make a picture or a movie of slices, or the curves of a table",

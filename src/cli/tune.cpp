@@ -2,8 +2,9 @@
 #include <fmt/ranges.h>
 
 #include "command.hpp"
-#include "kernel_report.hpp"
+#include "json.hpp"
 #include "ndcl/core/path.hpp"
+#include "progress.hpp"
 #include "steps.hpp"
 #include "table.hpp"
 

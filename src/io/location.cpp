@@ -107,6 +107,15 @@ std::string_view format_name(const fs::path& path) {
   return format != nullptr ? format->name : "";
 }
 
+void save_text(const std::string& path, std::string_view text) {
+  AtomicFile atomic(path_of(path));
+  std::ofstream out(atomic.path());
+  out << text;
+  out.close();
+  if (!out) refuse_incomplete(path_of(path), std::generic_category().message(errno));
+  atomic.commit();
+}
+
 void check_replaceable(const fs::path& path) {
   const AtomicFile trial(path);
 }

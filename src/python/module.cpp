@@ -51,4 +51,5 @@ NB_MODULE(_core, module) {
   python::bind_elementwise(module, variable);
   python::bind_functions(module);
   python::bind_steps(module);
+  python::bind_sandbox(module);
 }

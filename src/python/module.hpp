@@ -16,5 +16,6 @@ void bind_indexing(nb::class_<Variable>& variable);
 void bind_elementwise(nb::module_& module, nb::class_<Variable>& variable);
 void bind_functions(nb::module_& module);
 void bind_steps(nb::module_& module);
+void bind_sandbox(nb::module_& module);
 
 }  // namespace ndcl::python

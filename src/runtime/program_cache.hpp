@@ -33,6 +33,8 @@ class ProgramCache {
   std::shared_ptr<const BuiltProgram> build_with_log(const std::string& source,
                                                      const std::string& more_options);
 
+  [[nodiscard]] std::vector<unsigned char> binary_of(const cl::Program& program) const;
+
  private:
   struct Slot {
     std::mutex building;
@@ -52,7 +54,6 @@ class ProgramCache {
   /// Empty if the driver no longer takes its own binary.
   [[nodiscard]] std::optional<cl::Program> restore(const std::vector<unsigned char>& binary,
                                                    const std::string& options) const;
-  [[nodiscard]] std::vector<unsigned char> binary_of(const cl::Program& program) const;
 
   const Device& device_;
   const cl::Context& context_;

@@ -258,11 +258,21 @@ std::string locate_errors(std::string_view log, std::string_view expanded) {
   return located.substr(0, located.find_last_not_of('\n') + 1);
 }
 
-std::string expand_path(const fs::path& path, const Defines& defines,
-                        const std::vector<std::string>& include_folders) {
-  std::error_code ignored;
-  const std::vector<SourceFile> files =
-      fs::is_directory(path, ignored) ? read_folder(path) : std::vector{read_source(path)};
+std::string expand_path(const fs::path& path, const Defines& defines) {
+  return expand_together("", {path}, defines, {});
+}
+
+std::string expand_together(std::string_view source, const std::vector<fs::path>& paths,
+                            const Defines& defines,
+                            const std::vector<std::string>& include_folders) {
+  std::vector<SourceFile> files;
+  if (!source.empty()) files.push_back({"<source>", "<source>", std::string(source)});
+  for (const fs::path& path : paths) {
+    std::error_code ignored;
+    std::ranges::move(
+        fs::is_directory(path, ignored) ? read_folder(path) : std::vector{read_source(path)},
+        std::back_inserter(files));
+  }
 
   // A file that another includes is left to that one.
   Expander survey(defines, include_folders);

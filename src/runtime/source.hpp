@@ -25,8 +25,12 @@ std::span<const EmbeddedFile> embedded_kernels();
 std::string expand_source(std::string_view source, const Defines& defines);
 
 /// The same for a file, or for the .cl files of a folder.
-std::string expand_path(const std::filesystem::path& path, const Defines& defines,
-                        const std::vector<std::string>& include_folders = {});
+std::string expand_path(const std::filesystem::path& path, const Defines& defines);
+
+/// The same for a source, which may be empty, and the files or folders that follow it.
+std::string expand_together(std::string_view source,
+                            const std::vector<std::filesystem::path>& paths, const Defines& defines,
+                            const std::vector<std::string>& include_folders);
 
 /// What follows `#keyword` if the line is that directive.
 std::optional<std::string_view> directive(std::string_view line, std::string_view keyword);

@@ -20,8 +20,15 @@ template <class A> void serialize(A& a, ArraySpec& v) { a(v.shape, v.dtype); }
 template <class A> void serialize(A& a, Orientation& v) { a(v.origin, v.directions, v.world); }
 template <class A> void serialize(A& a, Geometry& v) { a(v.axes, v.spacing, v.orientation, v.space_unit, v.time_unit, v.columns, v.channels); }
 template <class A> void serialize(A& a, KernelValue& v) { a(v.text, v.data); }
-template <class A> void serialize(A& a, KernelCall& v) { a(v.file, v.name, v.arguments, v.defines, v.include, v.global, v.local, v.source); }
-template <class A> void serialize(A& a, KernelRequest& v) { a(v.call, v.expect, v.tolerance, v.is_simulated, v.wants_outputs); }
+template <class A> void serialize(A& a, KernelCall& v) { a(v.file, v.name, v.arguments, v.defines, v.include, v.global, v.local, v.source, v.more_files, v.build_options, v.row_major, v.repeat, v.swap, v.then); }
+template <class A> void serialize(A& a, KernelRequest& v) { a(v.call, v.task, v.expect, v.tolerance, v.absolute_tolerance, v.arrays, v.launch, v.prefers_pairs, v.hopeless_seconds); }
+template <class A> void serialize(A& /*archive*/, Proceed& /*empty*/) {}
+template <class A> void serialize(A& a, KernelResources& v) { a(v.kernel, v.target, v.registers, v.spilled_bytes, v.private_bytes, v.local_bytes, v.wavefront); }
+template <class A> void serialize(A& a, KernelWork& v) { a(v.bytes, v.single_operations, v.double_operations, v.integer_operations, v.functions); }
+template <class A> void serialize(A& a, LineProfile& v) { a(v.place, v.text, v.global_loads, v.global_stores, v.local_loads, v.local_stores, v.coalescing, v.bank_conflicts, v.divergence); }
+template <class A> void serialize(A& a, KernelFinding& v) { a(v.kind, v.text, v.cost); }
+template <class A> void serialize(A& a, KernelProfile& v) { a(v.groups, v.simulated_groups, v.group_items, v.instructions, v.seconds, v.work, v.loaded_bytes, v.stored_bytes, v.limits, v.launch_seconds, v.resources, v.lines, v.findings, v.main_limit); }
+template <class A> void serialize(A& a, KernelLaunch& v) { a(v.signature, v.global, v.local, v.passes, v.seconds, v.profile); }
 template <class A> void serialize(A& a, KernelTiming& v) { a(v.seconds, v.spread_seconds, v.runs, v.bytes_per_second, v.copy_bytes_per_second); }
 template <class A> void serialize(A& a, KernelOutput& v) { a(v.parameter, v.location, v.data); }
 template <class A> void serialize(A& a, KernelComparison& v) { a(v.parameter, v.matches, v.error, v.description); }
@@ -32,7 +39,7 @@ template <class A> void serialize(A& a, Failure& v) { a(v.kind, v.message, v.num
 
 template <class A>
 void serialize(A& a, KernelReport& v) {
-  a(v.device, v.signature, v.global, v.local, v.notes, v.faults, v.comparisons, v.outputs,
+  a(v.device, v.launches, v.warnings, v.build_seconds, v.notes, v.faults, v.comparisons, v.outputs,
     v.timing);
 }
 
@@ -67,31 +74,23 @@ void load(A& a, XData& data) {
 }  // namespace cereal
 
 namespace ndcl::detail {
-namespace {
-
-constexpr double forever = std::numeric_limits<double>::infinity();
-
-}  // namespace
 
 class LinkBuffer : public std::streambuf {
  public:
   explicit LinkBuffer(system::Link link) : link_(link) {}
 
-  void wait_for_data(double seconds) const {
-    const double milliseconds = seconds * 1e3;
-    const bool is_endless = milliseconds >= std::numeric_limits<int>::max();
-    if (!ndcl_is_readable(link_.handle, is_endless ? -1 : static_cast<int>(milliseconds)))
-      throw ChannelLost(true);
+  [[nodiscard]] bool has_data_within(int milliseconds) const {
+    return ndcl_is_readable(link_.handle, milliseconds);
   }
 
  private:
   std::streamsize xsputn(const char* bytes, std::streamsize count) override {
-    if (!link_.send(bytes, count)) throw ChannelLost(false);
+    if (!link_.send(bytes, count)) throw ChannelLost();
     return count;
   }
 
   std::streamsize xsgetn(char* bytes, std::streamsize count) override {
-    if (!link_.receive(bytes, count)) throw ChannelLost(false);
+    if (!link_.receive(bytes, count)) throw ChannelLost();
     return count;
   }
 
@@ -102,8 +101,7 @@ struct Channel::Ends {
   explicit Ends(system::Link link) : buffer(link) {}
 
   template <class Message>
-  Message receive(double timeout_seconds) {
-    buffer.wait_for_data(timeout_seconds);
+  Message receive() {
     Message message;
     in(message);
     return message;
@@ -127,11 +125,12 @@ void Channel::send(const Reply& reply) {
 }
 
 Request Channel::receive_request() {
-  return ends_->receive<Request>(forever);
+  return ends_->receive<Request>();
 }
 
-Reply Channel::receive_reply(double timeout_seconds) {
-  return ends_->receive<Reply>(timeout_seconds);
+std::optional<Reply> Channel::receive_reply(int milliseconds) {
+  if (!ends_->buffer.has_data_within(milliseconds)) return std::nullopt;
+  return ends_->receive<Reply>();
 }
 
 }  // namespace ndcl::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <memory>
 
 #include "ndcl/core/error.hpp"
@@ -9,11 +8,9 @@
 
 namespace ndcl::detail {
 
-/// The other end is gone, or has been silent for too long.
+/// The other end is gone.
 struct ChannelLost : Error {
-  explicit ChannelLost(bool timed_out)
-      : Error("the sandbox does not answer"), is_timeout(timed_out) {}
-  bool is_timeout;
+  ChannelLost() : Error("the sandbox does not answer") {}
 };
 
 /// Carries messages over a link. An array that several requests share travels
@@ -26,7 +23,8 @@ class Channel {
   void send(const Request& request);
   void send(const Reply& reply);
   Request receive_request();
-  Reply receive_reply(double timeout_seconds);
+  /// Unset if none begins within that time.
+  std::optional<Reply> receive_reply(int milliseconds);
 
  private:
   struct Ends;

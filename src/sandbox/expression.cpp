@@ -44,6 +44,20 @@ Number remainder_of(Real a, Real b, bool is_whole) {
           is_whole};
 }
 
+std::int64_t bits_of(Real value) {
+  if (!(value >= -0x1p63 && value < 0x1p63) || value != floor(value))
+    throw UsageError(fmt::format("{} has no bits to combine", value.rounded()));
+  return value.as<std::int64_t>();
+}
+
+/// The least power of `base` that reaches `value`.
+Number logarithm_up(Real value, Real base, bool /*are_whole*/) {
+  if (!(base >= 2)) throw UsageError("the base of log_up is at least 2");
+  int exponent = 0;
+  for (double power = 1; power < value.rounded(); power *= base.rounded()) ++exponent;
+  return {exponent};
+}
+
 struct Operator {
   std::string_view sign;
   /// The higher binds first. 0 is a function of two arguments.
@@ -53,22 +67,26 @@ struct Operator {
 
 // A sign stands before any that it starts with.
 // clang-format off
-constexpr std::array<Operator, 19> operators{{
+constexpr std::array<Operator, 23> operators{{
     {"||", 1, [](Real a, Real b, bool) { return truth(a != 0 || b != 0); }},
     {"&&", 2, [](Real a, Real b, bool) { return truth(a != 0 && b != 0); }},
-    {"==", 3, [](Real a, Real b, bool) { return truth(a == b); }},
-    {"!=", 3, [](Real a, Real b, bool) { return truth(a != b); }},
-    {"<<", 5, [](Real a, Real b, bool whole) { return Number{a * std::exp2(b.rounded()), whole}; }},
-    {">>", 5, [](Real a, Real b, bool whole) { return Number{floor(a / std::exp2(b.rounded())), whole}; }},
-    {"<=", 4, [](Real a, Real b, bool) { return truth(a <= b); }},
-    {">=", 4, [](Real a, Real b, bool) { return truth(a >= b); }},
-    {"<", 4, [](Real a, Real b, bool) { return truth(a < b); }},
-    {">", 4, [](Real a, Real b, bool) { return truth(a > b); }},
-    {"+", 6, [](Real a, Real b, bool whole) { return Number{a + b, whole}; }},
-    {"-", 6, [](Real a, Real b, bool whole) { return Number{a - b, whole}; }},
-    {"*", 7, [](Real a, Real b, bool whole) { return Number{a * b, whole}; }},
-    {"/", 7, quotient},
-    {"%", 7, remainder_of},
+    {"|", 3, [](Real a, Real b, bool) { return Number{bits_of(a) | bits_of(b)}; }},
+    {"^", 4, [](Real a, Real b, bool) { return Number{bits_of(a) ^ bits_of(b)}; }},
+    {"&", 5, [](Real a, Real b, bool) { return Number{bits_of(a) & bits_of(b)}; }},
+    {"==", 6, [](Real a, Real b, bool) { return truth(a == b); }},
+    {"!=", 6, [](Real a, Real b, bool) { return truth(a != b); }},
+    {"<<", 8, [](Real a, Real b, bool whole) { return Number{a * std::exp2(b.rounded()), whole}; }},
+    {">>", 8, [](Real a, Real b, bool whole) { return Number{floor(a / std::exp2(b.rounded())), whole}; }},
+    {"<=", 7, [](Real a, Real b, bool) { return truth(a <= b); }},
+    {">=", 7, [](Real a, Real b, bool) { return truth(a >= b); }},
+    {"<", 7, [](Real a, Real b, bool) { return truth(a < b); }},
+    {">", 7, [](Real a, Real b, bool) { return truth(a > b); }},
+    {"+", 9, [](Real a, Real b, bool whole) { return Number{a + b, whole}; }},
+    {"-", 9, [](Real a, Real b, bool whole) { return Number{a - b, whole}; }},
+    {"*", 10, [](Real a, Real b, bool whole) { return Number{a * b, whole}; }},
+    {"/", 10, quotient},
+    {"%", 10, remainder_of},
+    {"log_up", 0, logarithm_up},
     {"min", 0, [](Real a, Real b, bool whole) { return Number{std::min(a, b), whole}; }},
     {"max", 0, [](Real a, Real b, bool whole) { return Number{std::max(a, b), whole}; }},
     {"div_up", 0, [](Real a, Real b, bool) { return quotient(a + b - 1, b, true); }},
@@ -147,7 +165,7 @@ class Parser {
     const auto function = std::ranges::find(operators, name, &Operator::sign);
     if (function == operators.end()) {
       throw UsageError(fmt::format("there is no function '{}'; {}", name,
-                                   suggest(name, {"min", "max", "div_up", "round_up"})));
+                                   suggest(name, {"min", "max", "div_up", "round_up", "log_up"})));
     }
     const Number first = conditional(depth + 1);
     expect(",");

@@ -18,8 +18,9 @@ struct Number {
 /// The value of a name such as TILE or src.0.
 using Lookup = std::function<Number(const std::string& name)>;
 
-/// Reads expressions with C's operators, and with min, max, div_up and round_up. Commas separate
-/// them, and so does the x in 16x16. With `keeps_fractions`, 1/2 is a half. Throws UsageError.
+/// Reads expressions with C's operators, and with min, max, div_up, round_up and log_up. Commas
+/// separate them, and so does the x in 16x16. With `keeps_fractions`, 1/2 is a half. Throws
+/// UsageError.
 std::vector<Number> evaluate(std::string_view text, const Lookup& lookup, bool keeps_fractions);
 
 }  // namespace ndcl::detail

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 
 #include "core/atomic_file.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
 #include "ndcl/core/path.hpp"
+#include "ndcl/io/location.hpp"
 #include "runtime/source.hpp"
 
 namespace ndcl {
@@ -38,6 +37,10 @@ void KernelCall::declare(Parameters& parameters) {
   parameters.add("global", global, "The work items; by default one for each output element.");
   parameters.add("local", local, "The work group; by default the driver's choice.");
   parameters.add("include", include, "Folders in which to look for an #include.");
+  parameters.add("more_files", more_files, "Files that follow the first in one program.");
+  parameters.add("build_options", build_options, "For the compiler, as in -cl-fast-relaxed-math.");
+  parameters.add("row_major", row_major,
+                 "Whether the kernel has the last axis varying fastest, as in C.");
   parameters.add_family("define.", defines, "A macro.");
   parameters.add_family("", arguments, "An argument, as for `ndcl kernel`.");
 }
@@ -55,13 +58,7 @@ void write_starter_kernel(const std::string& file) {
       shown, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   replace_once(source, "STARTER_NAME", kernel_name(text_of(path.stem())));
   replace_once(source, "STARTER_FILE", shown);
-
-  AtomicFile atomic(path);
-  std::ofstream out(atomic.path());
-  out << source;
-  out.close();
-  if (!out) refuse_incomplete(path, std::generic_category().message(errno));
-  atomic.commit();
+  save_text(file, source);
 }
 
 }  // namespace ndcl

@@ -8,14 +8,16 @@
 #include "core/text.hpp"
 #include "data/views.hpp"
 #include "ndcl/core/error.hpp"
+#include "ndcl/ops/layout/moves.hpp"
 #include "ndcl/ops/pointwise/cast.hpp"
 #include "ndcl/process/pipeline.hpp"
 #include "ndcl/process/plan_builder.hpp"
 #include "process/builtin.hpp"
 #include "process/conversion.hpp"
 #include "process/resolver.hpp"
-#include "sandbox/coverage.hpp"
-#include "sandbox/launcher.hpp"
+#include "runtime/runtime.hpp"
+#include "sandbox/binding/launcher.hpp"
+#include "sandbox/running/coverage.hpp"
 #include "system/machine.hpp"
 
 namespace ndcl {
@@ -32,12 +34,17 @@ std::vector<Device> allowed_devices() {
 }
 
 /// A step must know its output before it is given a device, so the first that can build it tells.
-detail::KernelInterface interface_of(const KernelCall& call, const detail::KernelSource& source) {
+detail::UserKernel kernel_of(const KernelCall& call) {
+  if (!call.then.empty() || !call.repeat.empty() || !call.swap.empty())
+    throw UsageError("a step is one launch; a sequence runs in a Sandbox, or as several steps");
   std::exception_ptr first_failure;
   for (const Device& device : allowed_devices()) {
     try {
       const CLapp app(device);
-      return {app, app.compile(source.text(), call.defines), call.name};
+      return {app, detail::sequence_of(call).front(),
+              [&](const std::string& source, const std::string& options) {
+                return detail::Runtime::of(app)->programs.get(source, options);
+              }};
     } catch (const DeviceError&) {
       if (!first_failure) first_failure = std::current_exception();
     }
@@ -45,14 +52,45 @@ detail::KernelInterface interface_of(const KernelCall& call, const detail::Kerne
   std::rethrow_exception(first_failure);
 }
 
-Program compile_for(const CLapp& app, const KernelCall& call, const detail::KernelSource& source) {
+Kernel compile_for(const CLapp& app, const detail::UserKernel& kernel) {
   try {
-    return app.compile(source.text(), call.defines);
+    return kernel.instance(app, *detail::Runtime::of(app)->programs.get(kernel.program->source,
+                                                                        kernel.call.build_options));
   } catch (const BuildError& error) {
-    if (app.device().has_double || !source.mentions("double")) throw;
+    if (app.device().has_double || !kernel.source.mentions("double")) throw;
     throw PrecisionError(
         fmt::format("{} has no double precision: {}", app.device().name, error.what()));
   }
+}
+
+/// Between float32 and the bits of half precision, in either direction.
+class HalfBits final : public Process {
+ public:
+  [[nodiscard]] std::string text() const override { return "half"; }
+  [[nodiscard]] ArraySpec output(const ArraySpec& input) const override {
+    return {input.shape, input.dtype == DType::float32 ? DType::uint16 : DType::float32};
+  }
+
+  void build(PlanBuilder& builder) const override {
+    const ArraySpec result = output(builder.spec());
+    Kernel kernel = builder.app()
+                        .compile("#include <ndcl/sandbox/half.cl>")
+                        .kernel(result.dtype == DType::uint16 ? "to_half" : "from_half");
+    builder.add_pass(text(), result,
+                     [kernel = std::move(kernel)](const Stream& stream, const NDArray& from,
+                                                  NDArray& to) mutable {
+                       kernel.launch(stream, from.count(), from, overwrite(to));
+                     });
+  }
+};
+
+/// As `ArrayLayout::encoded` and `decoded`, on the device.
+Pipeline relaid(const detail::ArrayLayout& layout, bool is_back) {
+  Pipeline steps;
+  const AxisOrder order = is_back ? layout.back() : layout.order;
+  if (!order.empty()) steps.append(Permute{{.order = Axes(order.begin(), order.end())}});
+  if (layout.values == ImageValues::half) steps.append(HalfBits());
+  return steps;
 }
 
 /// What a kernel leaves unwritten would otherwise hold another array's values.
@@ -67,20 +105,21 @@ using GivenArrays = std::map<std::string, std::shared_ptr<const NDArray>>;
 class Pass {
  public:
   Pass(const CLapp& app, Kernel kernel, BoundCall bound, GivenArrays given, bool is_in_doubt)
-      : launcher_(app, std::move(kernel), bound),
+      : launcher_(app, std::move(kernel)),
         bound_(std::move(bound)),
         given_(std::move(given)),
         is_in_doubt_(is_in_doubt) {
+    launcher_.check(bound_.launches.front());
     // An array is on one device at a time, so each plan has its own.
     for (std::size_t i = 0; i < bound_.arrays.size(); ++i) {
       const BoundArray& array = bound_.arrays[i];
       NDArray& held = held_.emplace_back();
-      if (array.is_piped || (i == bound_.first_output() && !array.initial)) continue;
-      if (given_.contains(array.name) && (!array.is_output || i == bound_.first_output())) {
+      if (array.is_piped || (i == bound_.first_output && !array.initial)) continue;
+      if (given_.contains(array.name) && (!array.is_output || i == bound_.first_output)) {
         held = start_of(array);
         continue;
       }
-      held = array.initial ? array.initial->array().clone() : NDArray(array.spec);
+      held = array.initial ? start_of(array).clone() : NDArray(array.stored());
       held.upload(app);
       scratch_bytes_ += held.bytes();
     }
@@ -91,16 +130,16 @@ class Pass {
   void operator()(const Stream& stream, const NDArray& input, NDArray& output) {
     launch(stream, input, output, true);
     if (!is_in_doubt_) return;
-    detail::check_all_slices_written(bound_.arrays[bound_.first_output().value_or(0)].name, output,
+    detail::check_all_slices_written(bound_.arrays[bound_.first_output.value_or(0)].name, output,
                                      [&](NDArray& other) { launch(stream, input, other, false); });
     is_in_doubt_ = false;
   }
 
  private:
   [[nodiscard]] NDArray start_of(const BoundArray& array) const {
-    NDArray start = detail::Views::of(given_.contains(array.name) ? *given_.at(array.name)
-                                                                  : array.initial->array());
-    start.reshape(array.spec.shape);
+    if (!given_.contains(array.name)) return array.layout.encoded(array.initial->array());
+    NDArray start = detail::Views::of(*given_.at(array.name));
+    start.reshape(array.stored().shape);
     return start;
   }
 
@@ -108,18 +147,18 @@ class Pass {
     std::vector<Argument> arrays;
     for (std::size_t i = 0; i < held_.size(); ++i) {
       const BoundArray& array = bound_.arrays[i];
-      if (i == bound_.first_output()) {
+      if (i == bound_.first_output) {
         if (array.has_values()) output.copy_from(array.is_piped ? input : held_[i]);
         if (!array.has_values() && clears) clear(stream, output);
-        arrays.push_back(output);
+        arrays.push_back(argument_for(array, output));
       } else if (array.is_piped) {
-        arrays.push_back(input);
+        arrays.push_back(argument_for(array, input));
       } else {
         if (array.is_output && array.initial) held_[i].copy_from(start_of(array));
-        arrays.push_back(held_[i]);
+        arrays.push_back(argument_for(array, held_[i]));
       }
     }
-    launcher_.launch(stream, arrays);
+    launcher_.launch(stream, bound_.launches.front(), arrays);
   }
 
   detail::Launcher launcher_;
@@ -133,21 +172,22 @@ class Pass {
 }  // namespace
 
 struct KernelStep::Known {
-  explicit Known(const KernelCall& call) : source(call), interface(interface_of(call, source)) {}
+  explicit Known(const KernelCall& call) : kernel(kernel_of(call)) {}
 
   BoundCall bind(const KernelCall& call, const ArraySpec& input) {
     const std::scoped_lock lock(mutex);
     inputs.start_call();
-    BoundCall bound = bind_call(call, source, interface, inputs, input);
+    kernel.call.arguments = call.arguments;
+    BoundCall bound = bind_call({&kernel, 1}, inputs, {.piped = input});
     const auto refuse = [&](std::string_view cause) {
-      throw UsageError(fmt::format("{}:\n  {}", to_string(interface.signature), cause));
+      throw UsageError(fmt::format("{}:\n  {}", to_string(kernel.signature), cause));
     };
-    if (!bound.first_output()) refuse("a step needs an output");
-    if (bound.arrays.front().is_output && bound.first_output() != 0)
+    if (!bound.first_output) refuse("a step needs an output");
+    if (bound.arrays.front().is_output && bound.first_output != 0)
       refuse("a step that works in place does so on its first output");
-    const BoundArray& result = bound.arrays[bound.first_output().value()];
+    const BoundArray& result = bound.arrays[bound.first_output.value()];
     for (const BoundArray& array : bound.arrays) {
-      if (array.is_output && !array.has_values() && result.has_values()) {
+      if (array.is_result && !array.has_values() && result.has_values()) {
         refuse(fmt::format(
             "neither {0} nor {1} is const, so either may be the result. Declare each input const; "
             "or to change {0} in place, give {1}.from=zeros",
@@ -158,8 +198,8 @@ struct KernelStep::Known {
     return bound;
   }
 
-  const detail::KernelSource source;
-  const detail::KernelInterface interface;
+  /// Only its arguments change, under the mutex.
+  detail::UserKernel kernel;
   std::mutex mutex;
   detail::Inputs inputs;
 };
@@ -189,7 +229,7 @@ KernelCall KernelStep::call() const {
 
 ArraySpec KernelStep::output(const ArraySpec& input) const {
   const BoundCall bound = known_->bind(call(), input);
-  return bound.arrays[bound.first_output().value()].spec;
+  return bound.arrays[bound.first_output.value()].spec;
 }
 
 Geometry KernelStep::geometry(const ArraySpec& input, Geometry geometry) const {
@@ -198,23 +238,23 @@ Geometry KernelStep::geometry(const ArraySpec& input, Geometry geometry) const {
 
 void KernelStep::build(PlanBuilder& builder) const {
   const CLapp& app = builder.app();
-  const ArraySpec result = output(builder.spec());
   BoundCall bound = known_->bind(call(), builder.spec());
   GivenArrays given;
   for (const auto& [key, operand] : named_) {
     const std::string name = key.substr(0, key.find('.'));
     const auto array = std::ranges::find(bound.arrays, name, &BoundArray::name);
     if (array == bound.arrays.end()) throw UsageError(fmt::format("kernel: {} is no array", name));
-    given[name] = builder.branch(use_as(operand, array->spec.dtype));
+    given[name] = builder.branch(use_as(operand, array->spec.dtype) | relaid(array->layout, false));
   }
   if (const DType declared = bound.arrays.front().spec.dtype; declared != builder.spec().dtype)
     builder.add(Cast{{.to = declared}});
-  const Program program = compile_for(app, options(), known_->source);
-  const bool is_in_doubt = detail::may_miss_slices(bound, known_->source);
-  Pass pass(app, program.kernel(known_->interface.signature.name), std::move(bound),
-            std::move(given), is_in_doubt);
+  builder.add(relaid(bound.arrays.front().layout, false));
+  const BoundArray result = bound.arrays[bound.first_output.value()];
+  const bool is_in_doubt = detail::may_miss_slices(bound, known_->kernel);
+  Pass pass(app, compile_for(app, known_->kernel), std::move(bound), std::move(given), is_in_doubt);
   const std::size_t scratch_bytes = pass.scratch_bytes();
-  builder.add_pass(text(), result, std::move(pass), scratch_bytes);
+  builder.add_pass(text(), result.stored(), std::move(pass), scratch_bytes);
+  builder.add(relaid(result.layout, true));
 }
 
 }  // namespace ndcl

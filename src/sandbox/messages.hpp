@@ -15,12 +15,33 @@
 namespace ndcl::detail {
 
 struct KernelRequest {
+  enum class Task {
+    /// Between guard zones: examines, compares and times.
+    run,
+    /// As that, for a variant whose references would show what else is wrong.
+    try_variant,
+    /// As `run`, and for each kernel a profile that has what only the device can tell.
+    profile,
+    /// Gives all arrays that kernels write, as they are stored before the launch `launch`.
+    stop_early,
+    /// Once, for a simulator that watches it.
+    simulate,
+    /// Some groups of that launch, on the arrays of `stop_early`.
+    trace
+  };
+
   KernelCall call;
+  Task task = Task::run;
   std::map<std::string, KernelValue> expect{};
   std::optional<double> tolerance{};
-  /// One launch without guard zones, for a simulator that watches it.
-  bool is_simulated = false;
-  bool wants_outputs = true;
+  std::optional<double> absolute_tolerance{};
+  /// What `simulate` or `stop_early` gave.
+  std::vector<KernelValue> arrays{};
+  std::size_t launch = 0;
+  /// See `BindingOptions`.
+  bool prefers_pairs = false;
+  /// A time beyond this needs no precision.
+  double hopeless_seconds = std::numeric_limits<double>::infinity();
 };
 
 /// One of ndcl's own pipelines, with other values than the shipped ones.
@@ -40,9 +61,16 @@ struct PlanReport {
   std::string mismatch;
 };
 
-/// What the process does from now on. The timeout holds for a launch and a build.
-enum class Stage { preparing, building, running };
+/// What the process does from now on. The timeout holds for a launch and a build. The process
+/// begins `examining` and `timing` only once it is told to `Proceed`, so that several can take
+/// turns.
+enum class Stage { preparing, building, examining, timing, running };
 using Announce = std::function<void(Stage)>;
+struct Proceed {};
+
+inline bool needs_leave(Stage stage) {
+  return stage == Stage::examining || stage == Stage::timing;
+}
 
 /// An exception.
 struct Failure {
@@ -53,7 +81,7 @@ struct Failure {
   long long number = 0;
 };
 
-using Request = std::variant<KernelRequest, PlanTrialRequest>;
+using Request = std::variant<KernelRequest, PlanTrialRequest, Proceed>;
 using Reply = std::variant<Stage, Failure, KernelReport, PlanReport>;
 
 }  // namespace ndcl::detail

@@ -1,8 +1,7 @@
-
 #include <cstdlib>
 
-#include "sandbox/kernel_trial.hpp"
-#include "sandbox/plan_trial.hpp"
+#include "sandbox/running/kernel_trial.hpp"
+#include "sandbox/running/plan_trial.hpp"
 #include "sandbox/worker.hpp"
 #include "system/console.hpp"
 
@@ -39,6 +38,7 @@ struct Trials {
 
   Reply operator()(const KernelRequest& request) { return kernels.run(request); }
   Reply operator()(const PlanTrialRequest& request) { return plans.run(request); }
+  Reply operator()(Proceed /*unasked*/) { return Stage::preparing; }
 
   KernelTrials kernels;
   PlanTrials plans;
@@ -54,8 +54,10 @@ struct Trials {
       Reply reply;
       try {
         if (!trials) {
-          trials.emplace(CLapp(select_device(device), {.profile = true}),
-                         [&](Stage stage) { channel.send(Reply(stage)); });
+          trials.emplace(CLapp(select_device(device), {.profile = true}), [&](Stage stage) {
+            channel.send(Reply(stage));
+            if (needs_leave(stage)) channel.receive_request();
+          });
         }
         reply = std::visit(*trials, request);
       } catch (const std::exception&) {

@@ -17,10 +17,8 @@ system::File new_capture() try { return {}; } catch (const std::system_error& er
   throw DeviceError("cannot start a sandbox without a temporary file: " + error.code().message());
 }
 
-std::string contents_of(const system::File& capture) {
-  std::string text(std::min(capture.size(), max_text_bytes), '\0');
-  text.resize(capture.read_at(0, std::as_writable_bytes(std::span(text))));
-  return text;
+std::filesystem::path own_library() {
+  return system::library_of(reinterpret_cast<void (*)()>(ndcl_serve_sandbox));
 }
 
 [[noreturn]] void rethrow(const Failure& failure) {
@@ -39,13 +37,18 @@ std::string contents_of(const system::File& capture) {
 
 }  // namespace
 
-Worker::Worker(std::string device, double timeout_seconds, std::vector<std::string> wrapper)
-    : device_(std::move(device)),
-      timeout_seconds_(timeout_seconds),
+std::filesystem::path sandbox_file(const char* name) {
+  return own_library().parent_path() / "ndcl-sandbox" / path_of(name);
+}
+
+Worker::Worker(const SandboxOptions& options, std::vector<std::string> wrapper)
+    : device_(options.device),
+      timeout_seconds_(options.timeout_seconds),
+      is_interrupted_(options.is_interrupted),
       wrapper_(std::move(wrapper)),
       printed_(new_capture()),
       log_(new_capture()) {
-  if (!(timeout_seconds > 0)) throw UsageError("the timeout must be more than 0 seconds");
+  if (!(timeout_seconds_ > 0)) throw UsageError("the timeout must be more than 0 seconds");
 }
 
 KernelReport Worker::run(const KernelRequest& request) {
@@ -55,7 +58,7 @@ KernelReport Worker::run(const KernelRequest& request) {
   } catch (const WorkerLost& lost) {
     report.faults = {lost.what()};
   }
-  report.printed = contents_of(printed_);
+  report.printed = printed_.text(max_text_bytes);
   // A kernel that went astray may have damaged anything in the process.
   if (!report.faults.empty()) stop();
   return report;
@@ -66,7 +69,7 @@ PlanReport Worker::run(const PlanTrialRequest& request) {
 }
 
 std::string Worker::log() const {
-  return contents_of(log_);
+  return log_.text(max_text_bytes);
 }
 
 Reply Worker::ask(const Request& request) {
@@ -77,26 +80,36 @@ Reply Worker::ask(const Request& request) {
   try {
     channel_.value().send(request);
     while (true) {
-      Reply reply = channel_.value().receive_reply(
-          stage == Stage::preparing ? std::numeric_limits<double>::infinity() : timeout_seconds_);
+      Reply reply = await_reply(stage);
       if (const auto* failure = std::get_if<Failure>(&reply)) {
         if (failure->kind == Failure::Kind::device) stop();
         rethrow(*failure);
       }
       if (!std::holds_alternative<Stage>(reply)) return reply;
       stage = std::get<Stage>(reply);
+      if (on_stage) on_stage(stage);
+      if (needs_leave(stage)) channel_.value().send(Request(Proceed()));
     }
-  } catch (const ChannelLost& lost) {
-    report_loss(stage, lost.is_timeout);
+  } catch (const ChannelLost&) {
+    report_loss(stage, false);
+  }
+}
+
+Reply Worker::await_reply(Stage stage) {
+  const bool is_limited = stage == Stage::building || stage == Stage::running;
+  for (const double start = ndcl_seconds();;) {
+    if (std::optional<Reply> reply = channel_.value().receive_reply(100)) return std::move(*reply);
+    if (is_limited && ndcl_seconds() - start > timeout_seconds_) report_loss(stage, true);
+    if (is_interrupted_ && is_interrupted_()) {
+      stop();
+      throw Interrupted();
+    }
   }
 }
 
 void Worker::start() {
-  const std::filesystem::path library =
-      system::library_of(reinterpret_cast<void (*)()>(ndcl_serve_sandbox));
   std::vector<std::string> words = wrapper_;
-  words.insert(words.end(), {text_of(library.parent_path() / "ndcl-sandbox" / "worker"),
-                             text_of(library), device_});
+  words.insert(words.end(), {text_of(sandbox_file("worker")), text_of(own_library()), device_});
   try {
     const std::array captures{printed_.handle(), log_.handle()};
     channel_.emplace(process_.emplace(words, captures.data()).link());

@@ -17,11 +17,22 @@ struct WorkerLost : Error {
   using Error::Error;
 };
 
+/// The caller has had enough.
+struct Interrupted : Error {
+  Interrupted() : Error("interrupted") {}
+};
+
+/// One of the files that the sandbox has beside the library.
+std::filesystem::path sandbox_file(const char* name);
+
 /// A process that does what might crash or hang. It starts when it is needed.
 class Worker {
  public:
   /// `wrapper` is a command, such as oclgrind, to start it through.
-  Worker(std::string device, double timeout_seconds, std::vector<std::string> wrapper = {});
+  explicit Worker(const SandboxOptions& options, std::vector<std::string> wrapper = {});
+
+  /// Hears of each stage as it begins. It may hold up those that need leave.
+  Announce on_stage;
 
   /// Passes on the process's exceptions, and turns its loss into a fault.
   KernelReport run(const KernelRequest& request);
@@ -34,12 +45,14 @@ class Worker {
 
  private:
   Reply ask(const Request& request);
+  Reply await_reply(Stage stage);
   void start();
   void stop();
   [[noreturn]] void report_loss(Stage stage, bool is_timeout);
 
   std::string device_;
   double timeout_seconds_;
+  std::function<bool()> is_interrupted_;
   std::vector<std::string> wrapper_;
   system::File printed_;
   system::File log_;

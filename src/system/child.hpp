@@ -45,10 +45,13 @@ class Child {
 
   [[nodiscard]] Link link() const { return {child_.link}; }
 
+  /// Closes the link, and waits for its end.
+  NdclEnding finish() { return ndcl_finish(&child_); }
+
   /// Tells how it ended, which may have been before.
   NdclEnding stop() {
     ndcl_kill(&child_);
-    return ndcl_finish(&child_);
+    return finish();
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdio>
@@ -7,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <system_error>
 
@@ -31,6 +33,12 @@ class File {
 
   /// Gives how many bytes it read, which are fewer only at the end of the file.
   [[nodiscard]] std::size_t read_at(std::size_t offset, std::span<std::byte> into) const;
+  /// Up to that many bytes from its start.
+  [[nodiscard]] std::string text(std::size_t most = std::string::npos) const {
+    std::string all(std::min(size(), most), '\0');
+    all.resize(read_at(0, std::as_writable_bytes(std::span(all))));
+    return all;
+  }
   void write_at(std::size_t offset, std::span<const std::byte> bytes) const;
   /// Takes the room on the disk, where the file system can do that without writing.
   void reserve(std::size_t offset, std::size_t bytes) const;

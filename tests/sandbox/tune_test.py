@@ -74,7 +74,7 @@ def test_watch_reruns_on_save_and_outlives_an_error():
             assert "oops" in next_run()
             Path("gain.h").write_text("#define GAIN 2\n")
             report = next_run()
-            assert "% in time" in report and "the error of dst from 0.5 to 0" in report
+            assert " in time, " in report and "the error of dst from 0.5 to 0" in report
         finally:
             run.terminate()
 

@@ -34,5 +34,8 @@ std::string_view format_name(const std::filesystem::path& path);
 /// Throws FileError unless a file can be made or replaced there.
 void check_replaceable(const std::filesystem::path& path);
 
+/// Replaces the file whole or not at all. Throws FileError.
+void save_text(const std::string& path, std::string_view text);
+
 }  // namespace ndcl
 #pragma GCC visibility pop

@@ -59,6 +59,20 @@ struct KernelCall {
   std::string local{};
   /// In place of the file.
   std::string source{};
+  /// They follow the file in one program.
+  std::vector<std::string> more_files{};
+  /// For the compiler, as in "-cl-fast-relaxed-math -DN=4".
+  std::string build_options{};
+  /// Whether the kernel has an array's last axis varying fastest, as C and NumPy do.
+  bool row_major = false;
+
+  /// An expression for the number of launches, in which `pass` counts from 0.
+  std::string repeat{};
+  /// Two arrays, as in "src,dst", that change places after each of those but the last.
+  std::string swap{};
+  /// The kernels that a Sandbox runs next. An argument @NAME is an earlier one's. Each has this
+  /// call's macros, options and order too, and its files unless it names others.
+  std::vector<KernelCall> then{};
 
   void declare(Parameters& parameters);
 };

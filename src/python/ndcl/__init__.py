@@ -2,7 +2,7 @@
 
 `ndcl.numpy` has NumPy's functions for an `ndcl.Array`. Each step is a function, such as
 `gaussian(array, sigma=2)`, and `run` takes a whole pipeline. `ndcl.ndimage` stands in for
-`scipy.ndimage`. The examples take NumPy as `np`.
+`scipy.ndimage`, and `ndcl.sandbox` checks, profiles and tunes your own kernels. The examples take NumPy as `np`.
 """
 
 from . import _drivers as _drivers
@@ -11,6 +11,7 @@ from . import _drivers as _drivers
 from . import _core
 from . import ndimage as ndimage
 from . import numpy as numpy
+from . import sandbox as sandbox
 from ._array import Array as Array
 from ._compile import compile as compile
 from ._compile import explain as explain
