@@ -18,6 +18,8 @@ endif()
 if(WIN32)
   string(APPEND left_out "|^(cross|docs|matlab)/|cli/overwriting|io/(keeping|octave|replacing|safety)"
          "|mri/(converters|ismrmrd)|runtime/(laptop|oclgrind|surroundings)|slabs/(files|ranks)")
+  # One needs PoCL's own cache, and the other a more exact sinl than MinGW's.
+  string(APPEND left_out "|python/first_run|array/real_functions")
 endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
@@ -97,7 +99,10 @@ endforeach()
 
 # The longest start first, so that none is left running alone.
 set_tests_properties(ops/every_step PROPERTIES COST 300)
-set_tests_properties(mri/encoding ops/mean_random runtime/oclgrind PROPERTIES COST 100)
+set_tests_properties(mri/encoding ops/mean_random PROPERTIES COST 100)
+if(TEST runtime/oclgrind)
+  set_tests_properties(runtime/oclgrind PROPERTIES COST 100)
+endif()
 
 # `./dev races` runs this under ThreadSanitizer.
 add_test(NAME threads COMMAND ndcl_tests "[threads]" CONFIGURATIONS threads)

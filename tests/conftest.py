@@ -12,6 +12,14 @@ ROOT = Path(__file__).parents[1]
 BIN = Path(os.environ.get("NDCL_BIN", ROOT / "build/bin")).resolve()
 TOOLBOX = BIN.parent / "matlab"
 os.environ.setdefault("NDCL_DRAFTS", "0")
+# Tests start programs in other folders, which under Wine are on another drive.
+if "PYTHONPATH" in os.environ:
+    folders = os.environ["PYTHONPATH"].split(os.pathsep)
+    os.environ["PYTHONPATH"] = os.pathsep.join(str(Path(one).resolve()) for one in folders)
+
+
+def needs_posix(what):
+    return pytest.mark.skipif(os.name != "posix", reason=f"it needs POSIX's {what}")
 
 
 def names_in(folder="."):

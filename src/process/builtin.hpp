@@ -22,6 +22,8 @@ enum class Subject {
 
 struct BuiltinSteps {
   Subject subject;
+  /// It gives the order within a subject, as that of static constructors differs among linkers.
+  std::string_view file;
   void (*add_to)(Registry&);
 };
 
@@ -30,8 +32,9 @@ std::vector<BuiltinSteps>& builtin_steps();
 /// A constant of this type beside their definitions puts steps into `Registry::builtin`.
 template <class... Steps>
 struct Builtin {
-  explicit Builtin(Subject subject) {
-    builtin_steps().push_back({subject, [](Registry& registry) { (registry.add<Steps>(), ...); }});
+  explicit Builtin(Subject subject, const char* file = __builtin_FILE()) {
+    builtin_steps().push_back(
+        {subject, file, [](Registry& registry) { (registry.add<Steps>(), ...); }});
   }
 };
 

@@ -106,7 +106,8 @@ void check_step_word(const std::string& word, const StepInfo* previous) {
 const Registry& shared_builtin() {
   static const Registry registry = [] {
     std::vector<BuiltinSteps> all = builtin_steps();
-    std::ranges::stable_sort(all, {}, &BuiltinSteps::subject);
+    std::ranges::stable_sort(
+        all, {}, [](const BuiltinSteps& one) { return std::pair(one.subject, one.file); });
     Registry filled;
     for (const BuiltinSteps& steps : all) steps.add_to(filled);
     return filled;

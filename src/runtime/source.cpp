@@ -41,7 +41,9 @@ SourceFile read_source(const fs::path& path) {
   if (error) {
     throw FileError(fmt::format("cannot read the kernel '{}': {}", text_of(path), error.message()));
   }
-  return {text_of(path), text_of(fs::canonical(path)), {std::istreambuf_iterator<char>(file), {}}};
+  return {text_of(path),
+          text_of(weakly_canonical(absolute(path))),
+          {std::istreambuf_iterator<char>(file), {}}};
 }
 
 bool is_file(const fs::path& path) {

@@ -1,7 +1,6 @@
 """Whole jobs in one command: named arrays, further outputs, roles, units and tables."""
 
 import json
-import resource
 import signal
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import nibabel
 import numpy as np
 import pytest
 import scipy.ndimage
-from conftest import names_in
+from conftest import names_in, needs_posix
 from support.peers import assert_close, read
 
 VALUES = np.random.default_rng(1).random((12, 21, 13, 17), np.float32)
@@ -66,9 +65,12 @@ def test_an_operand_as_large_as_the_input_is_read_by_slab(ndcl):
     assert np.array_equal(np.load("out.npy"), wanted)
 
 
+@needs_posix("limits")
 @pytest.mark.parametrize("memory", MEMORIES)
 @pytest.mark.parametrize("last", ["b.png", "b.csv", "b.nii.gz"])
 def test_outputs_appear_together_or_not_at_all(ndcl, memory, last):
+    import resource
+
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))

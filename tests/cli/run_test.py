@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.ndimage
+from conftest import needs_posix
 from support.peers import assert_close, read, shrinking_mean
 
 
@@ -92,6 +93,7 @@ def test_errors_name_the_cause_and_leave_the_output(ndcl, words, status, parts):
     assert set(Path().iterdir()) == before
 
 
+@needs_posix("loader of drivers")
 def test_no_platform_says_what_to_install(ndcl, phantom, tmp_path):
     without = {"OCL_ICD_VENDORS": str(tmp_path)}
     message = ndcl("run", phantom, "out.mat", "mean", status=1, env=without).stderr

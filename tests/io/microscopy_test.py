@@ -241,7 +241,7 @@ def test_imagejs_calibration(loaded, c0, c1, dtype):
         ({"unit": "nm", "tunit": "min"}, [0.5, 0.5, 250, 300], ("nm", "s")),
         ({"unit": "cm", "tunit": "hr"}, [5, 5, 2500, 18000], ("mm", "s")),
         ({"unit": "microns", "zunit": "nm", "tunit": "msec"}, [0.5, 0.5, 0.25, 5], ("um", "ms")),
-        ({"unit": "\\u00C5", "yunit": "nm"}, [5, 0.5, 250, 5], ("angstrom", "s")),
+        ({"unit": "/u00C5", "yunit": "nm"}, [5, 0.5, 250, 5], ("angstrom", "s")),
         ({"unit": "pixel"}, [0.5, 0.5, 250, 5], ("unknown", "s")),
     ],
 )
@@ -249,6 +249,8 @@ def test_imagejs_units(ndcl, listed, units, spacing, names):
     metadata = {"axes": "TZYX", "spacing": 250, "finterval": 5} | units
     values = np.zeros((2, 3, 8, 9), "uint8")
     tifffile.imwrite("a.tif", values, imagej=True, resolution=(2, 2), metadata=metadata)
+    # Some versions of tifffile would double a backslash.
+    Path("a.tif").write_bytes(Path("a.tif").read_bytes().replace(b"/u00C5", b"\\u00C5"))
     ndcl("convert", "a.tif", "b.tif")
     for (info,) in (listed("a.tif"), listed("b.tif")):
         assert info["spacing"] == pytest.approx(spacing)

@@ -43,7 +43,7 @@ def test_the_field_leads_into_a_frame_of_another_brightness(ndcl, bspline):
     assert np.sqrt(np.mean((field - true[..., None])[6:-6, 6:-6] ** 2)) < 0.06
     ndcl("run", "in.npy", "again.npy", "warp", "field=field.npy", "method=cubic", "like=in.npy")
     assert (np.load("again.npy") == result).all()
-    _, in_batches = bspline([image, 50 + 9 * image], "reference=reference.npy", "--memory", "400k")
+    _, in_batches = bspline([image, 50 + 9 * image], "reference=reference.npy", "--memory", "450k")
     assert abs(in_batches - field).max() < 1e-3
 
 

@@ -1,5 +1,4 @@
 import os
-import pty
 import signal
 import subprocess
 from pathlib import Path
@@ -7,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.io
-from conftest import BIN, ROOT, names_in
+from conftest import BIN, ROOT, names_in, needs_posix
 from support.mri import centred, error, fitted_error, lines, rss, simulated
 
 IMAGE, MAPS, KSPACE = simulated((30, 35), 6)
@@ -168,9 +167,10 @@ def test_what_cannot_be_reconstructed_says_why(ndcl, recon):
     assert not Path("out.npy").exists()
 
 
+@needs_posix("terminals")
 def test_a_long_run_shows_progress_and_ends_on_ctrl_c():
     np.save("k.npy", KSPACE * MASK)
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     words = ["recon", "k.npy", "out.npy", "--axes", "x,y,coil", "cs", "iterations=100000"]
     with subprocess.Popen([BIN / "ndcl", *words], stderr=theirs) as run:
         os.close(theirs)

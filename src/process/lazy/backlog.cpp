@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "core/per_thread.hpp"
 #include "process/lazy/evaluation.hpp"
 #include "runtime/allowance.hpp"
 
@@ -22,8 +23,7 @@ struct Recording {
 };
 
 Recording& recording() {
-  thread_local Recording own;
-  return own;
+  return per_thread<Recording>();
 }
 
 /// One that a device could hardly hold is left to whoever reduces or saves it, and a file to

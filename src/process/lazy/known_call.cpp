@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "core/per_thread.hpp"
 #include "process/lazy/layout.hpp"
 #include "process/lazy/step_op.hpp"
 
@@ -21,8 +22,7 @@ struct Outcome {
 };
 
 std::unordered_map<std::string, Outcome>& outcomes() {
-  thread_local std::unordered_map<std::string, Outcome> known;
-  return known;
+  return per_thread<std::unordered_map<std::string, Outcome>>();
 }
 
 }  // namespace
