@@ -92,7 +92,7 @@ Array where(Array condition, Array if_true, Array if_false) {
 }
 
 Array operator+(Array x) {
-  static const Operation operation("positive", Types::same, {nullptr, "a", "a", "a"});
+  static const Operation operation("positive", Types::same, {"a", "a", "a", "a"});
   return operation(std::move(x));
 }
 

@@ -10,6 +10,7 @@ import ndcl
 import ndcl.numpy as xp
 import numpy as np
 import pytest
+from conftest import needs_posix
 from support.peers import random_values
 
 TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
@@ -55,9 +56,9 @@ def test_each_ufunc_gives_numpys_type_or_its_error(ufunc):
     others = [*arrays, True, 3, 2.5, 1j, np.int8(1), np.float64(2)]
     for given in itertools.product(arrays, *[others][: ufunc.nin - 1]):
         ours = outcome(lambda: getattr(xp, ufunc.__name__)(ndcl.asarray(given[0]), *given[1:]))  # noqa: B023
-        # NumPy orders complex numbers, and has a conjugate of bool in int8.
+        # NumPy orders complex numbers, has a conjugate of bool in int8, and since 2.6 a positive.
         is_known = ours is TypeError and np.result_type(*given).kind == "c"
-        if not is_known and (ufunc, given[0].dtype) != (np.conj, bool):
+        if not is_known and (ufunc, given[0].dtype) not in [(np.conj, bool), (np.positive, bool)]:
             assert_alike(ours, outcome(lambda: ufunc(*given)), repr(given), values=False)  # noqa: B023
 
 
@@ -141,6 +142,7 @@ def test_assignments(statement):
         assert_alike(ours[name], theirs[name], name)
 
 
+@needs_posix("complex functions, which follow C's annex G")
 def test_complex_functions_keep_numpys_zeros_and_infinities():
     parts = np.array([0, -0.0, 0.5, -2, np.inf, -np.inf, np.nan], np.float32)
     z = np.stack(np.meshgrid(parts, parts), -1).view(np.complex64).ravel()
