@@ -1,5 +1,5 @@
-"""Counts the trials until a search is within 5% of the best, for ndcl's tuner and for each strategy of
-Kernel Tuner, on the times in Kernel Tuner's cache files."""
+"""Counts the trials until a search is within 5% of the best, for ndcl's tuner and for each
+strategy of Kernel Tuner, on the times in Kernel Tuner's cache files."""
 
 import argparse
 import contextlib
@@ -21,9 +21,23 @@ from constraint import FunctionConstraint
 from kernel_tuner import interface, util
 from kernel_tuner.runners.simulation import SimulationRunner
 
-STRATEGIES = """random_sample genetic_algorithm pso diff_evo simulated_annealing dual_annealing mls
-greedy_mls ordered_greedy_mls greedy_ils firefly_algorithm basinhopping hybrid_vndx
-adaptive_tabu_greywolf bayes_opt""".split()
+STRATEGIES = [
+    "random_sample",
+    "genetic_algorithm",
+    "pso",
+    "diff_evo",
+    "simulated_annealing",
+    "dual_annealing",
+    "mls",
+    "greedy_mls",
+    "ordered_greedy_mls",
+    "greedy_ils",
+    "firefly_algorithm",
+    "basinhopping",
+    "hybrid_vndx",
+    "adaptive_tabu_greywolf",
+    "bayes_opt",
+]
 
 
 class Recording:

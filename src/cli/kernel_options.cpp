@@ -78,6 +78,12 @@ KernelCall kernel_call(const Arguments& arguments) {
   KernelCall call = call_from(kernels.front());
   call.row_major = arguments.has("--row-major");
   for (std::size_t i = 1; i < kernels.size(); ++i) call.then.push_back(call_from(kernels[i]));
+  // Wherever they stand, these hold for each kernel that has no other value.
+  for (const KernelCall& next : call.then) {
+    call.defines.insert(next.defines.begin(), next.defines.end());
+    call.include.insert(call.include.end(), next.include.begin(), next.include.end());
+    if (call.build_options.empty()) call.build_options = next.build_options;
+  }
   return call;
 }
 

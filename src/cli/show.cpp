@@ -225,8 +225,14 @@ ExitStatus show_arrays(const Arguments& arguments) {
 }  // namespace
 
 void show_array(const XData& data, const std::string& output) {
+  const auto& [shape, dtype] = data.array().spec();
+  if (dtype == DType::uint8 && shape.significant_rank() == 3 && (shape[2] == 3 || shape[2] == 4)) {
+    save(output, XData(data.array().clone(), {.axes = {Axis::y, Axis::x, Axis::channel}}));
+    fmt::print(stderr, "wrote {} (in colour)\n", output);
+    return;
+  }
   Arguments none;
-  for (const Option& option : show_command().options) none[option.name];
+  none["FILE"] = {output};
   std::vector<Panel> panels;
   panels.emplace_back(Slices(data, none), none);
   save(output, draw(panels, {}, false, 0));

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <thread>
 
-#include "ndcl/core/path.hpp"
 #include "sandbox/code/kernel_source.hpp"
 #include "sandbox/profile/findings.hpp"
 #include "sandbox/profile/sampling.hpp"
+#include "sandbox/simulator/listening.hpp"
 #include "sandbox/worker.hpp"
 
 namespace ndcl {
@@ -18,6 +18,8 @@ namespace {
 
 using detail::KernelRequest;
 
+constexpr std::string_view tracer_advice =
+    "needs an ndcl for Linux that was built with Oclgrind's headers, as in liboclgrind-dev";
 constexpr double simulator_slowdown = 10;
 constexpr std::chrono::milliseconds watch_interval{40};
 
@@ -85,11 +87,7 @@ struct Simulation {
 
 KernelProfile traced(const SandboxOptions& options, const KernelRequest& request,
                      std::size_t kernel) {
-  const std::string tracer = text_of(detail::sandbox_file("tracer.so"));
-  if (std::error_code absent; !exists(path_of(tracer), absent))
-    throw DeviceError(
-        "a profile needs an ndcl for Linux that was built with Oclgrind's headers, as in "
-        "liboclgrind-dev");
+  const std::string tracer = detail::tracer_file().value();
   Simulation simulation(options, request, {"--plugins", tracer});
   // It lacks some instructions that its own optimiser makes.
   if (simulation.failure)
@@ -125,14 +123,10 @@ KernelReport Sandbox::run(const KernelCall& call) {
 KernelReport Sandbox::check(const KernelCall& call) const {
   KernelRequest request = request_for(call, options_, KernelRequest::Task::simulate);
   // An access that this compiler would optimise away may be kept by the device's.
-  std::vector<std::string> words{"--data-races", "--build-options", "-cl-opt-disable",
-                                 "--uninitialized"};
+  std::vector<std::string> words{"--data-races", "--build-options", "-cl-opt-disable"};
+  const std::optional<std::string> tracer = detail::tracer_file();
+  if (tracer) words.insert(words.end(), {"--plugins", *tracer});
   Simulation simulation(options_, request, words);
-  const std::optional<std::string> first_failure = simulation.failure;
-  if (first_failure) {
-    words.pop_back();
-    simulation = {options_, request, words};
-  }
   request.task = KernelRequest::Task::run;
   // If the device cannot build it either, that is the error to tell.
   if (simulation.failure) worker_->run(request);
@@ -147,13 +141,12 @@ KernelReport Sandbox::check(const KernelCall& call) const {
   }
   request.arrays = arrays_of(std::move(simulated));
   KernelReport report = worker_->run(request);
-  if (first_failure)
-    report.notes.push_back("Oclgrind could not look for unset memory in this kernel: " +
-                           *first_failure);
+  if (!tracer) report.notes.push_back(fmt::format("to look for unset memory {}", tracer_advice));
   return report;
 }
 
 KernelReport Sandbox::profile(const KernelCall& call, const std::string& target) {
+  if (!detail::tracer_file()) throw DeviceError(fmt::format("a profile {}", tracer_advice));
   KernelReport report = worker_->run(request_for(call, options_, KernelRequest::Task::profile));
   if (!report.timing) return report;
   const Device device = select_device(options_.device);

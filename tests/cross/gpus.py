@@ -27,12 +27,14 @@ KNOWN_OCCUPANCIES = {
 }
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ndcl-tests/gpus"
 OPTIONS = "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
+NDCL = Path(os.environ.get("NDCL_BIN", "build/bin"), "ndcl").resolve()
+FIELDS = ("registers", "spilled_bytes", "private_bytes", "local_bytes", "wavefront")
 HEADINGS = ("registers", "spilled", "private", "local", "group", "width", "occupancy")
 
 
 @dataclass(frozen=True)
 class Compiled:
-    """A work item's registers, of 4 bytes; how many registers are spilled; an item's bytes of
+    """A work item's registers, of 4 bytes; its bytes that are spilled, and those of
     private memory; a group's bytes of local memory; and the items in a wavefront."""
 
     registers: int
@@ -40,11 +42,6 @@ class Compiled:
     private: int
     local: int
     width: int
-
-
-def field(text, name):
-    found = re.search(rf"\b{name}: +(\d+)", text)
-    return int(found[1]) if found else 0
 
 
 def output_of(*words, **options):
@@ -65,22 +62,6 @@ class Amd:
     local: int
     version = ("clang-15", "--version")
 
-    def compile(self, target, source):
-        library = next(Path("/usr/lib").glob("*/amdgcn/bitcode"))
-        words = f"clang-15 {OPTIONS} -O3 -target amdgcn-amd-amdhsa -mcpu={target} -S -o -".split()
-        text = output_of(*words, f"--rocm-device-lib-path={library}", source)
-        return {
-            re.search(r"\.symbol: +(\w+)", kernel)[1]: Compiled(
-                registers=field(kernel, "vgpr_count"),
-                spilled=field(kernel, "vgpr_spill_count") + field(kernel, "sgpr_spill_count"),
-                private=field(kernel, "private_segment_fixed_size"),
-                local=field(kernel, "group_segment_fixed_size"),
-                width=field(kernel, "wavefront_size"),
-            )
-            for kernel in text.partition("amdhsa.kernels:")[2].split("\n  - ")[1:]
-            if ".symbol" in kernel
-        }
-
     def occupancy(self, kernel, group, local):
         by_registers = self.registers // round_up(max(1, kernel.registers), self.granule)
         groups = self.local // round_up(max(1, local), 512)
@@ -94,25 +75,6 @@ class Intel:
 
     threads: int
     version = ("ocloc", "query", "OCL_DRIVER_VERSION")
-
-    def compile(self, target, source):
-        with tempfile.TemporaryDirectory() as folder:
-            words = ("ocloc", "compile", "-device", target, "--format", "zebin", "-file", source)
-            output_of(*words, "-options", OPTIONS, cwd=folder)
-            binary = next(Path(folder).glob("*.bin")).read_text("latin1")
-        kernels = {}
-        text = re.search(r"\nkernels:(.*?)\nkernels_misc_info:", binary, re.DOTALL)[1]
-        for kernel in text.split("\n  - name:")[1:]:
-            width = field(kernel, "simd_size")
-            memory = dict(re.findall(r"usage: +(\w+)_space\s+size: +(\d+)", kernel))
-            kernels[kernel.split()[0]] = Compiled(
-                registers=field(kernel, "grf_count") * 8 // width,
-                spilled=int(memory.get("spill_fill", 0)) // 32,
-                private=int(memory.get("private", 0)) // width,
-                local=field(kernel, "slm_size"),
-                width=width,
-            )
-        return kernels
 
     def occupancy(self, kernel, group, local):
         groups = (128 << 10) // (1 << (max(1024, local) - 1).bit_length())
@@ -155,9 +117,14 @@ def compile_once(target, version, source):
     key = hashlib.sha256(f"{version} {OPTIONS}".encode()).hexdigest()[:8]
     kept = (CACHE / source).with_suffix(f".{target}.{key}.json")
     if not kept.exists():
-        kernels = TARGETS[target].compile(target, CACHE / source)
-        kept.write_text(json.dumps({name: vars(kernel) for name, kernel in kernels.items()}))
-    return {name: Compiled(**kernel) for name, kernel in json.loads(kept.read_text()).items()}
+        library = next(Path("/usr/lib").glob("*/amdgcn/bitcode"))
+        clang = {"NDCL_AMD_CLANG": f"clang-15 --rocm-device-lib-path={library}"}
+        words = (NDCL, "kernel", CACHE / source, "--target", target, "--options", OPTIONS, "--json")
+        kept.write_text(output_of(*words, env=os.environ | clang))
+    return {
+        one["kernel"]: Compiled(*(one[name] for name in FIELDS))
+        for one in json.loads(kept.read_text())
+    }
 
 
 def check(target, names, lists_all):

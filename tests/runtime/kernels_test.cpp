@@ -235,6 +235,16 @@ TEST_CASE("every kernel runs on a small input", "[.simulated]") {
     copies.launch("copy_streaming", {Shape{2}, Shape{1}}, stack.buffer(app),
                   copy.buffer(app, Access::overwrite), 6, 4);
     CHECK(identical(copy, stack));
+    NDArray bits(stack.shape(), DType::uint16);
+    const Program halves = app.compile("#include <ndcl/sandbox/half.cl>");
+    halves.launch("to_half", stack.count(), stack, overwrite(bits));
+    halves.launch("from_half", stack.count(), bits, overwrite(copy));
+    CHECK(std::abs(copy.read<float>()[5] - stack.read<float>()[5]) <=
+          1e-3 * std::abs(stack.read<float>()[5]));
+    app.compile("#include <ndcl/sandbox/limits.cl>",
+                {{"T", "float"}, {"CHAINS", "2"}, {"STEP(x)", "x + seed"}})
+        .launch("repeat_operation", 1, copy, 3, 4);
+    CHECK(copy.read<float>()[0] == 31);
     NDArray colours = random_array(random, {8, 6, 3}, DType::float32);
     static_cast<void>(colours.image<cl::Image2D>(app, Access::update));
     CHECK(colours.read<float>().size() == 144);

@@ -5,6 +5,7 @@ import nibabel
 import numpy as np
 import pytest
 import scipy.io
+from conftest import needs_posix
 from support.kernels import SCALE, copier, kernel
 from support.peers import assert_close, read
 
@@ -76,6 +77,7 @@ def test_a_compile_error_names_the_file_and_line(ndcl):
     )
 
 
+@needs_posix("standard output, which Wine does not pass to the driver")
 def test_every_kind_of_value_arrives(ndcl, x):
     kernel(
         "global const real* src, constant int* table, global double* dst, float3 v, index big,"
@@ -141,7 +143,6 @@ def test_the_grid_follows_shapes_and_macros(ndcl):
         [2, 3],
     ]
     assert "a, b" in ndcl("kernel", "two.cl", status=2).stderr
-    assert "two.cl:1 defines N itself" in ndcl("kernel", "two.cl", "-DN=4", status=2).stderr
 
 
 def test_random_and_raw_inputs(ndcl, x):

@@ -144,3 +144,79 @@ def test_what_a_step_leaves_unwritten_is_zero(ndcl):
     step = ("kernel", f"file={copier('if (i % 2) dst[i] = src[i];')}")
     ndcl("run", "x.npy", "out.npy", "flip", "mean", "size=2", *step)
     assert np.load("out.npy").tolist() == [0, 3.5, 0, 1.5]
+
+
+@needs_oclgrind
+@pytest.mark.parametrize(
+    ("body", "space"),
+    [
+        ("local float t[5]; t[i % 4] = src[i]; barrier(1); dst[i] = t[i % 4 + 1];", "local"),
+        ("float sum; for (int k = 0; k < 3; ++k) sum += src[i]; dst[i] = sum;", "private"),
+        ("float most; if (src[i] > most || most == 0) most = src[i]; dst[i] = most;", "private"),
+    ],
+)
+def test_a_result_of_unset_memory_is_a_fault(ndcl, body, space):
+    done = ndcl("kernel", copier(body), "src=random:8", "--local", 4, "--check", status=1)
+    assert f"unset {space} memory is read at k.cl:2" in done.stdout
+
+
+@needs_oclgrind
+def test_what_does_no_harm_passes_the_check(ndcl):
+    Path("k.cl").write_text("""#pragma OPENCL EXTENSION cl_other_vendors : enable
+        kernel void other(global float* a) { a[0] = __builtin_popcount(a[1]); }
+        kernel void k(read_only image2d_t src, global float* dst) {
+          __builtin_assume(get_image_width(src) > 0);
+          float4 v; float unset[2], copy = unset[1];
+          v.x = read_imagef(src, (int2)(get_global_id(0), 0)).x;
+          if (get_image_height(src) > 0) dst[get_global_id(0)] = v.x;
+        }""")
+    ndcl("kernel", "k.cl", "--name", "k", "src=random:8,1", "--check", "--expect", "abs")
+
+
+@needs_oclgrind
+def test_the_simulators_verdict_is_told_beside_the_devices(ndcl):
+    copier(
+        "dst[i] = src[i] + OFF;", "#ifdef __SPIR__\n#define OFF 0\n#else\n#define OFF 1\n#endif\n"
+    )
+    words = ("kernel", "k.cl", "src=random:8", "--check")
+    assert "simulator's result matches" in ndcl(*words, "--expect", "abs", status=1).stdout
+    assert "not match either" in ndcl(*words, "--expect", "negate", status=1).stdout
+    assert "beside the simulator's result" in ndcl(*words).stderr
+
+
+def test_a_large_value_does_not_hide_the_others(ndcl):
+    values = np.random.default_rng(1).random(1000, np.float32)
+    values[0] = 1e6
+    np.save("x.npy", values)
+    words = ("kernel", copier("dst[i] = i ? 0 : src[i];"), "src=x.npy", "--expect", "x.npy")
+    assert "differs in 999 of 1000" in ndcl(*words, status=1).stdout
+    ndcl(*words, "--atol", 1)
+
+
+def test_sums_that_cancel_match(ndcl):
+    np.save("x.npy", np.random.default_rng(1).normal(size=(999, 99)).astype(np.float32))
+    body = "float sum = 0; for (int k = 0; k < 99; ++k) sum += src[i + 999 * k]; dst[i] = sum;"
+    np.save("sums.npy", np.load("x.npy").sum(1, np.float64))
+    ndcl(
+        "kernel",
+        copier(body),
+        "src=x.npy",
+        "dst.shape=999",
+        "--global",
+        999,
+        "--expect",
+        "sums.npy",
+    )
+
+
+def test_a_reference_takes_several_inputs(ndcl):
+    kernel("global const float* a, global const float* b, global float* c", "c[i] = a[i] - b[i];")
+    words = ("kernel", "k.cl", "a=random:16", "b=random", "--expect")
+    ndcl(*words, "expr code=x-y y=@b")
+    ndcl(*words, "expr code=x+y y=@b", status=1)
+
+
+def test_an_output_of_nan_is_no_pass(ndcl):
+    words = ("kernel", copier("dst[i] = sqrt(-1 - src[i]);"), "src=random:8")
+    for more in ([], ["--expect", "expr code=sqrt(-1-x)"]):
+        assert "dst is NaN throughout" in ndcl(*words, *more, status=1).stdout

@@ -1,13 +1,17 @@
+import csv
+import functools
 import json
 import re
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BIN, ROOT
-from support.kernels import copier
+from conftest import BIN, ROOT, needs_posix
+from support.kernels import copier, kernel
 
 
 def test_a_bad_variant_costs_only_itself(ndcl):
@@ -52,6 +56,61 @@ def test_constraints_budget_and_names(ndcl):
     assert "every variant" in ndcl(*words, "--expect", "negate", status=1).stdout
 
 
+def test_ranges_and_the_width_of_a_vector(ndcl):
+    types = "#define JOIN(a, b) a##b\n#define OF(w) JOIN(float, w)\ntypedef float float1;\n"
+    kernel("global const OF(W)* src, global OF(W)* dst, int n", "dst[i] = src[i] + 0 * n;", types)
+    words = ("kernel", "k.cl", "src=random:64", "n=0", "--tune", "W=1..4x2", "--csv", "ranks.csv")
+    ndcl(*words, "--tune", "n=-1..0,4..9+4")
+    rows = list(csv.DictReader(Path("ranks.csv").read_text().splitlines()))
+    assert {(row["W"], row["n"]) for row in rows} == {
+        (w, n) for w in "124" for n in ("-1", "0", "4", "8")
+    }
+    assert all(float(row["seconds"]) >= 0 and not row["rejection"] for row in rows)
+    assert "no rising range" in ndcl(*words, "--tune", "n=4..1", status=2).stderr
+
+
+def test_a_log_resumes_and_its_ties_are_told(ndcl):
+    words = (
+        "kernel",
+        copier("dst[i] = src[i] + 0 * N;"),
+        "src=random:8",
+        "--tune",
+        "N=1..5",
+        "--log",
+        "log",
+    )
+    assert "left 2 variants" in ndcl(*words, "--trials", 3).stdout
+    entries = [json.loads(line) for line in Path("log").read_text().splitlines()]
+    for entry, seconds in zip(entries, (5.0, 5.1, 9.0), strict=True):
+        entry.update(seconds=seconds, spread_seconds=0.1)
+    Path("log").write_text(
+        "".join(json.dumps(one, separators=",:") + "\n" for one in entries) + '{"job":"12'
+    )
+    assert "2 variants tie" in ndcl(*words, "--trials", 3).stdout
+
+    variants = json.loads(ndcl(*words, "--json").stdout)["variants"]
+    assert [(one["rank"], one["seconds"]) for one in variants[2:]] == [(3, 5), (3, 5.1), (5, 9)]
+    assert len(Path("log").read_text().splitlines()) == 6
+    copier("dst[i] = 0 * N;")
+    assert "left 4 variants" in ndcl(*words, "--trials", 1).stdout
+    assert "other than a log" in ndcl(*words[:-1], "k.cl", status=1).stderr
+
+
+@needs_posix("signals")
+def test_ctrl_c_leaves_the_ranking():
+    copier("dst[i] = src[i] + 0 * N;")
+    words = [BIN / "ndcl", "kernel", "k.cl", "src=random:8", "--tune", "N=1..999", "--log", "log"]
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, preexec_fn=heed) as run:
+        while run.poll() is None and not (
+            Path("log").exists() and Path("log").read_text().count("\n") > 1
+        ):
+            time.sleep(0.05)
+        run.send_signal(signal.SIGINT)
+        ranking = run.communicate()[0]
+    assert run.returncode == -signal.SIGINT and "N=1 " in ranking and "untried" in ranking
+
+
 def test_a_winner_that_nothing_confirms_is_pointed_out(ndcl):
     done = ndcl("kernel", copier("dst[i] = N;"), "src=random:4", "--tune", "N=2,3")
     assert "no other variant confirms" in done.stderr
@@ -61,6 +120,7 @@ def test_watch_reruns_on_save_and_outlives_an_error():
     Path("gain.h").write_text("#define GAIN 3\n")
     copier("dst[i] = GAIN * src[i];", '#include "gain.h"\n')
     words = [BIN / "ndcl", "kernel", "k.cl", "src=random:8", "--expect", "scale by=2", "--watch"]
+    words += ["--show", "shown.png"]
     with subprocess.Popen(
         words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as run:
@@ -70,11 +130,13 @@ def test_watch_reruns_on_save_and_outlives_an_error():
 
         try:
             assert "mismatch" in next_run()
+            Path("shown.png").unlink()
             Path("gain.h").write_text("#define GAIN oops\n")
             assert "oops" in next_run()
             Path("gain.h").write_text("#define GAIN 2\n")
             report = next_run()
             assert " in time, " in report and "the error of dst from 0.5 to 0" in report
+            assert Path("shown.png").exists()
         finally:
             run.terminate()
 

@@ -2,7 +2,8 @@
 
 `ndcl.numpy` has NumPy's functions for an `ndcl.Array`. Each step is a function, such as
 `gaussian(array, sigma=2)`, and `run` takes a whole pipeline. `ndcl.ndimage` stands in for
-`scipy.ndimage`, and `ndcl.sandbox` checks, profiles and tunes your own kernels. The examples take NumPy as `np`.
+`scipy.ndimage`, and `ndcl.sandbox` checks, profiles and tunes your own kernels.
+The examples take NumPy as `np`.
 """
 
 from . import _drivers as _drivers

@@ -39,7 +39,8 @@ class Kernel:
     pointer, or text as for `ndcl kernel`. The kernel has axis 0 varying fastest unless `row_major`.
 
     >>> source = "kernel void k(global float* a, float by) { a[get_global_id(0)] *= by; }"
-    >>> print(ndcl.sandbox.run(ndcl.sandbox.Kernel(source, {"a": np.ones(2), "by": 3})).outputs["a"])
+    >>> triple = ndcl.sandbox.Kernel(source, {"a": np.ones(2), "by": 3})
+    >>> print(ndcl.sandbox.run(triple).outputs["a"])
     [3. 3.]
     """
 
@@ -171,7 +172,8 @@ def _examine(
 
 def run(kernels: Kernel | Sequence[Kernel], **options: Any) -> Report:
     """Runs between guard zones, compares and times. `expect` is an array, a file or steps for the
-    first output, or a dict of those by output. `tol`, `atol`, `timeout` and `device` are the command's.
+    first output, or a dict of those by output. `tol`, `atol`, `timeout` and `device` are the
+    command's.
 
     >>> source = "kernel void k(global const float* a, global float* b) { b[1] = a[0]; }"
     >>> print(ndcl.sandbox.run(ndcl.sandbox.Kernel(source, {"a": "random:4"})).passed)
@@ -186,7 +188,7 @@ def check(kernels: Kernel | Sequence[Kernel], **options: Any) -> Report:
 
 
 def profile(kernels: Kernel | Sequence[Kernel], *, target: str = "", **options: Any) -> Report:
-    """As `run`, and says why each kernel takes its time. `target` is a GPU to compile for offline."""
+    """As `run`, and says why each kernel takes its time. `target` is an offline GPU."""
     return _examine("profile", kernels, options, target)
 
 

@@ -173,13 +173,11 @@ ArrayBinder::Element ArrayBinder::element_for(const UserParameter& parameter,
   return {is_complex_array ? complex_of(component) : component};
 }
 
-/// For values that are generated or listed.
-DType ArrayBinder::default_type(const UserParameter& parameter, const ArrayRequest& request) const {
-  const bool is_complex_array = is_pair(parameter) && !options_.prefers_pairs;
-  return element_for(
-             parameter, request,
-             is_complex_array ? std::optional(ArraySpec{{}, DType::complex64}) : std::nullopt)
-      .dtype;
+/// For an array whose values do not tell. Beside real vectors, a float2 is one of those.
+bool ArrayBinder::is_complex_by_default(const UserParameter& parameter) const {
+  const bool is_beside_vectors =
+      first_ && bound_.arrays[*first_].unit_bytes > size_of(bound_.arrays[*first_].spec.dtype);
+  return is_pair(parameter) && !options_.prefers_pairs && !is_beside_vectors;
 }
 
 AxisOrder ArrayBinder::order_for(const UserParameter& parameter, const Shape& shape,
@@ -201,7 +199,8 @@ void ArrayBinder::add_struct(const UserParameter& parameter) {
   const std::vector<std::byte> bytes = struct_bytes(call_, parameter, inputs_, scope_);
   NDArray array({bytes.size()}, DType::uint8);
   std::ranges::copy(bytes, array.overwrite<std::byte>().begin());
-  add(parameter, array.spec(), {}).initial = std::make_shared<XData>(std::move(array));
+  BoundArray& bound = add(parameter, array.spec(), {});
+  bound.initial = std::make_shared<XData>(std::move(array));
 }
 
 void ArrayBinder::share(const UserParameter& parameter, const std::string& name) {
@@ -244,7 +243,8 @@ void ArrayBinder::add_input(const UserParameter& parameter, const std::optional<
     ArrayRequest own = request;
     if (is_raw_file(*value)) request.dtype.reset();
     const auto like = first_ ? std::optional(bound_.arrays[*first_].spec.shape) : std::nullopt;
-    data = inputs_.fetch(*value, own, like, default_type(parameter, request), scope_);
+    const ArraySpec usual{{}, is_complex_by_default(parameter) ? DType::complex64 : DType::uint8};
+    data = inputs_.fetch(*value, own, like, element_for(parameter, request, usual).dtype, scope_);
   }
   const ArraySpec given = piped ? *piped : data->array().spec();
   const Shape shape = request.shape.value_or(given.shape);
@@ -285,10 +285,7 @@ void ArrayBinder::add_output(const UserParameter& parameter) {
   const Shape shape = request.shape ? *request.shape : first->spec.shape;
   std::optional<ArraySpec> given;
   if (first != nullptr) given = {shape, first->spec.dtype};
-  // Beside an input of single values, a float2 is a complex value.
-  const bool has_vectors = first != nullptr && first->unit_bytes > size_of(first->spec.dtype);
-  if (is_pair(parameter) && !has_vectors && !options_.prefers_pairs)
-    given = {shape, DType::complex64};
+  if (is_complex_by_default(parameter)) given = {shape, DType::complex64};
   const auto [dtype, values] = element_for(parameter, request, given);
   const bool is_alike = first != nullptr && first->spec.shape == shape && !first->image &&
                         parameter.number && parameter.number->lanes == first->stored().shape[0];

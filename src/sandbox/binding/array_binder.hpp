@@ -37,8 +37,7 @@ class ArrayBinder {
                                     const std::optional<ArraySpec>& given) const;
   [[nodiscard]] Element pixel_for(const UserParameter& parameter, const ArrayRequest& request,
                                   const std::optional<ArraySpec>& given) const;
-  [[nodiscard]] DType default_type(const UserParameter& parameter,
-                                   const ArrayRequest& request) const;
+  [[nodiscard]] bool is_complex_by_default(const UserParameter& parameter) const;
   [[nodiscard]] AxisOrder order_for(const UserParameter& parameter, const Shape& shape,
                                     const SharedData& data);
   void add_struct(const UserParameter& parameter);

@@ -161,7 +161,7 @@ std::optional<NumberType> NumberType::named(const std::string& type) {
 }
 
 UserKernel::UserKernel(const CLapp& app, KernelCall own, const Build& build)
-    : call(std::move(own)), source(call) {
+    : call(std::move(own)), source(call), notes(source.notes()) {
   const Device& device = app.device();
   program = build_in_any_language(device, *this, build);
   const Program whole = Runtime::of(app)->program(program);

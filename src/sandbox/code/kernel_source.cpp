@@ -109,7 +109,7 @@ KernelSource::KernelSource(const KernelCall& call) : text_(expanded_text(call)) 
   for (const std::string_view line : split(text_, '\n')) {
     if (auto defined = definition(line); !defined.first.empty()) macros_.insert(std::move(defined));
   }
-  check_macros(call.defines);
+  give_way_to(call.defines);
 }
 
 bool KernelSource::mentions(std::string_view word) const {
@@ -126,20 +126,28 @@ std::optional<std::string> KernelSource::macro(const std::string& name,
 }
 
 // The compiler would only warn, and then use the file's value.
-void KernelSource::check_macros(const Defines& defines) const {
+void KernelSource::give_way_to(const Defines& defines) {
   bool may_clash = false;
   for (const auto& [name, value] : defines) {
     const std::string bare = name.substr(0, name.find('('));
     if (!is_identifier(bare)) throw UsageError(fmt::format("'{}' is no name for a macro", name));
     may_clash = may_clash || macros_.contains(bare);
   }
-  const std::string bare = may_clash ? Preprocessed(text_, defines).replaced : "";
-  if (bare.empty()) return;
-  const std::vector<std::string_view> lines = split(text_, '\n');
-  const auto line = std::ranges::find(lines, bare, [](auto one) { return definition(one).first; });
-  throw UsageError(fmt::format(
-      "{0} defines {1} itself, which would replace your value; put #ifndef {1} round it",
-      line_places(text_)[line - lines.begin()], bare));
+  if (!may_clash) return;
+  const std::set<std::string> redefined = Preprocessed(text_, defines).redefined;
+  const std::string old = std::exchange(text_, {});
+  for (const std::string_view line : split(old, '\n')) {
+    const std::string name = definition(line).first;
+    // A definition may go on over several lines, so it stays, under another name.
+    const std::size_t at =
+        redefined.contains(name) ? line.size() - directive(line, "define").value().size() : 0;
+    text_.append(line.substr(0, at))
+        .append(at > 0 ? "ndcl_replaced_" : "")
+        .append(line.substr(at))
+        .push_back('\n');
+  }
+  for (const std::string& name : redefined)
+    notes_.push_back(fmt::format("your value of {} takes the place of the source's own", name));
 }
 
 }  // namespace ndcl::detail

@@ -24,11 +24,13 @@ std::string_view trimmed(std::string_view text);
 /// A call's files with their includes written in, and what can be learnt without compiling them.
 class KernelSource {
  public:
-  /// Throws FileError, and UsageError if the file would replace one of the call's macros.
+  /// The call's macros take the place of the files' own. Throws FileError or UsageError.
   explicit KernelSource(const KernelCall& call);
 
   /// Without the call's macros.
   [[nodiscard]] const std::string& text() const { return text_; }
+
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
   [[nodiscard]] bool mentions(std::string_view word) const;
 
@@ -37,9 +39,10 @@ class KernelSource {
                                                  const Defines& defines) const;
 
  private:
-  void check_macros(const Defines& defines) const;
+  void give_way_to(const Defines& defines);
 
   std::string text_;
+  std::vector<std::string> notes_;
   std::multimap<std::string, std::string> macros_;
 };
 

@@ -201,10 +201,11 @@ class DirectiveReader {
   }
 
   void define(const std::string& name, Macro macro) {
-    Macro& own = result_.macros[name];
-    if (given_.contains(name) && text_of_tokens(own.body) != text_of_tokens(macro.body))
-      result_.replaced = name;
-    own = std::move(macro);
+    if (!given_.contains(name)) {
+      result_.macros[name] = std::move(macro);
+    } else if (text_of_tokens(result_.macros[name].body) != text_of_tokens(macro.body)) {
+      result_.redefined.insert(name);
+    }
   }
 
   bool is_defined(const std::string& name) {

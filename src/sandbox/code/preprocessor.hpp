@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <set>
 #include "engines/code/tokens.hpp"
 #include "ndcl/runtime/clapp.hpp"
 
@@ -28,8 +29,9 @@ struct Preprocessed {
   Tokens tokens;
   /// As they are at the end.
   std::map<std::string, Macro> macros;
-  /// One of the given macros that the source defines otherwise, without an #undef; or empty.
-  std::string replaced;
+  /// The given macros that the source defines otherwise, without an #undef. They keep the given
+  /// value.
+  std::set<std::string> redefined;
   /// False if a condition asks for a macro that some compilers have of their own.
   bool is_certain = true;
 };

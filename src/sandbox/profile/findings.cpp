@@ -69,22 +69,13 @@ class Diagnosis {
               line.bank_turns / line.needed_bank_turns);
         });
     blame(
-        Finding::Kind::spill,
-        [](const LineCounts& line) { return cycles_per_private_request * line.private_requests; },
-        [](const LineCounts& line) {
-          return fmt::format(
-              "a private array of {} cannot stay in registers; make it smaller, and index it only "
-              "by "
-              "constants and the counters of unrolled loops",
-              format_bytes(line.private_array_bytes));
-        });
-    blame(
         Finding::Kind::contended_atomics,
         [](const LineCounts& line) { return cycles_per_collision * line.colliding_atomics; },
         [](const LineCounts& /*line*/) {
           return "neighbouring work items wait for each other at one address; combine their values "
                  "first";
         });
+    find_spills();
     find_repeats();
     find_divergence();
   }
@@ -103,6 +94,21 @@ class Diagnosis {
     const std::string place = lines_.has(worst->first) ? " at " + lines_.place(worst->first) : "";
     profile_.findings.push_back(
         {kind, fmt::format("{}{}: {}", name_of(kind), place, explain(worst->second)), cost});
+  }
+
+  void find_spills() {
+    const auto cycles = [&](const LineCounts& line) {
+      double requests = 0;
+      for (const auto& [bytes, own] : line.private_requests)
+        requests += counts_.private_in_memory.contains(bytes) ? own : 0;
+      return cycles_per_private_request * requests;
+    };
+    blame(Finding::Kind::spill, cycles, [&](const LineCounts& /*line*/) {
+      return fmt::format(
+          "a private array of {} cannot stay in registers; make it smaller, and index it only by "
+          "constants and the counters of unrolled loops",
+          format_bytes(*counts_.private_in_memory.rbegin()));
+    });
   }
 
   void find_repeats() {
@@ -197,7 +203,8 @@ std::string main_limit_of(const KernelProfile& profile, const Device& device) {
   const bool is_short = profile.seconds < 3 * profile.launch_seconds;
   const std::string reached = fmt::format("{:.0f}% of the device's {}", 100 * share, limit);
   if (share >= share_at_limit && !is_short)
-    return fmt::format("The main limit is the {}: the kernel reaches {}.", limit, reached);
+    return fmt::format("The main limit is the device's {}, of which the kernel reaches {:.0f}%.",
+                       limit, 100 * share);
   if (!profile.findings.empty()) {
     const Finding& worst = profile.findings.front();
     const bool slows_any = worst.kind == Finding::Kind::strided_access ||
@@ -205,9 +212,8 @@ std::string main_limit_of(const KernelProfile& profile, const Device& device) {
                            worst.kind == Finding::Kind::contended_atomics ||
                            profile.groups < device.compute_units;
     return fmt::format("{} {}.",
-                       device.type == DeviceType::gpu || slows_any
-                           ? "The main limit is"
-                           : "On a GPU the main limit would be",
+                       device.type == DeviceType::gpu || slows_any ? "The main limit:"
+                                                                   : "The main limit on a GPU:",
                        worst.text.substr(0, worst.text.rfind(';')));
   }
   if (is_short)
@@ -216,7 +222,7 @@ std::string main_limit_of(const KernelProfile& profile, const Device& device) {
   return fmt::format("The main limit is {}: the accesses show no fault, and the kernel reaches {}.",
                      device.type == DeviceType::gpu
                          ? "latency, of loads or of operations that wait for each other"
-                         : "how well the compiler has vectorised the work items",
+                         : "latency, or work items that the compiler has not vectorised",
                      reached);
 }
 

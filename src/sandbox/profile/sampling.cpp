@@ -4,10 +4,9 @@
 
 #include <numeric>
 
-#include "ndcl/core/path.hpp"
 #include "runtime/runtime.hpp"
 #include "sandbox/profile/findings.hpp"
-#include "sandbox/worker.hpp"
+#include "sandbox/simulator/listening.hpp"
 
 namespace ndcl::detail {
 namespace {
@@ -70,9 +69,6 @@ std::size_t profiled_launch(const KernelReport& report, std::size_t kernel) {
 KernelProfile trace_launch(const CLapp& app, const UserKernel& kernel, const BoundLaunch& launch,
                            GuardedRun& arrays) {
   if (launch.global.count() == 0) return {};
-  const auto listen = reinterpret_cast<Listen>(
-      ndcl_load_function(text_of(sandbox_file("tracer.so")).c_str(), "ndcl_listen"));
-  if (listen == nullptr) throw DeviceError("the sandbox's tracer does not load into this Oclgrind");
   const Shape group = launch.local ? *launch.local : usual_group(launch.global);
   const Shape groups{launch.global[0] / group[0], launch.global[1] / group[1],
                      launch.global[2] / group[2]};
@@ -90,9 +86,7 @@ KernelProfile trace_launch(const CLapp& app, const UserKernel& kernel, const Bou
     arrays.launch(launcher, sample);
     sample.global = sample.local->with(0, count * group[0]);
     TraceRecorder recorder(foreign_line);
-    listen(&recorder);
-    const std::unique_ptr<TraceRecorder, std::function<void(TraceRecorder*)>> listening(
-        &recorder, [&](auto*) { listen(nullptr); });
+    const Listening listening(recorder);
     arrays.launch(launcher, sample);
     return recorder.counts();
   };

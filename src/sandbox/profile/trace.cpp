@@ -34,7 +34,8 @@ Places blocks_of(const Places& places, std::size_t bytes, std::size_t block) {
 
 /// `weight` is the number of requests that this one stands for.
 void count_request(const std::optional<TracedAccess>& access, const Places& places, double weight,
-                   LineCounts& line) {
+                   std::size_t number, TraceCounts& counts) {
+  LineCounts& line = counts.lines[number];
   const auto add = [&](double& sum, std::size_t amount) {
     sum += weight * static_cast<double>(amount);
   };
@@ -57,9 +58,10 @@ void count_request(const std::optional<TracedAccess>& access, const Places& plac
     for (const std::uintptr_t word : words) ++turns.at(word % banks);
     add(line.needed_bank_turns, divide_up(words.size(), banks));
     add(line.bank_turns, std::ranges::max(turns));
-  } else if (distinct > 1 || access->array_bytes >= register_array_bytes) {
-    add(line.private_requests, divide_up(access->bytes, 4));
-    line.private_array_bytes = std::max(line.private_array_bytes, access->array_bytes);
+  } else {
+    add(line.private_requests[access->array_bytes], divide_up(access->bytes, 4));
+    if (distinct > 1 || access->array_bytes >= register_array_bytes)
+      counts.private_in_memory.insert(access->array_bytes);
   }
 }
 
@@ -147,8 +149,8 @@ void TraceRecorder::finish_wavefront() {
         if (round < own.size()) places.push_back(own[round]);
       }
       count_request(visits.access, places,
-                    static_cast<double>(requests) / static_cast<double>(kept),
-                    counts_.lines[visits.line]);
+                    static_cast<double>(requests) / static_cast<double>(kept), visits.line,
+                    counts_);
     }
   }
   visits_.clear();

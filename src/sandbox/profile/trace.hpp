@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <array>
+#include <set>
 #include "ndcl/sandbox/kernel_profile.hpp"
 #include "sandbox/tracer/listener.hpp"
 
@@ -26,9 +27,8 @@ struct LineCounts {
   double branches = 0, divergent_branches = 0;
   /// Items of a request that change what another of it changes too.
   double colliding_atomics = 0;
-  /// For arrays that cannot be in registers: too large, or indexed differently from item to item.
-  double private_requests = 0;
-  std::size_t private_array_bytes = 0;
+  /// By the array's size, which is all that tells private arrays apart from item to item.
+  std::map<std::size_t, double> private_requests;
 };
 
 struct TraceCounts {
@@ -40,6 +40,10 @@ struct TraceCounts {
   double issued = 0, executed = 0;
   /// By the number of a line; 0 has what the compiler has merged from several.
   std::map<std::size_t, LineCounts> lines;
+
+  /// The sizes of the private arrays that cannot be in registers: too large, or indexed differently
+  /// from item to item.
+  std::set<std::size_t> private_in_memory;
 
   struct Array {
     std::size_t bytes = 0;

@@ -119,12 +119,14 @@ void GuardedRun::note_stray_writes(std::size_t kernel) {
   }
 }
 
-std::vector<NDArray> GuardedRun::run_on(std::byte poison, std::size_t launches) {
+std::vector<NDArray> GuardedRun::run_on(std::byte poison, std::size_t launches,
+                                        const std::function<void(std::size_t)>& before_kernel) {
   for (std::size_t i = 0; i < arrays_.size(); ++i) arrays_[i].reset(own_poison(poison, i));
   strays_.clear();
   for (std::size_t first = 0, end = 0; first < launches; first = end) {
     const std::size_t kernel = bound_.launches[first].kernel;
     while (end < launches && bound_.launches[end].kernel == kernel) ++end;
+    if (before_kernel) before_kernel(kernel);
     run(first, end);
     note_stray_writes(kernel);
   }

@@ -20,7 +20,8 @@ class GuardedRun {
 
   /// Runs the first `launches`, with one byte in all memory that has no values. Returns a copy of
   /// each output as it is stored, in its place among `BoundCall::arrays`.
-  std::vector<NDArray> run_on(std::byte poison, std::size_t launches);
+  std::vector<NDArray> run_on(std::byte poison, std::size_t launches,
+                              const std::function<void(std::size_t)>& before_kernel = {});
 
   /// Runs on two different bytes, which shows what is unwritten and what depends on them; for a
   /// variant on one. Adds to the report's faults and notes, and returns as `run_on` does.

@@ -17,6 +17,7 @@
 #include "sandbox/profile/sampling.hpp"
 #include "sandbox/running/guarded_run.hpp"
 #include "sandbox/simulator/oclgrind.hpp"
+#include "sandbox/simulator/unset_memory.hpp"
 #include "system/process.h"
 
 namespace ndcl::detail {
@@ -119,9 +120,10 @@ std::vector<UserKernel> KernelTrials::build(const KernelRequest& request, Kernel
           : fmt::format("\nkernel void ndcl_novelty(global uint* p) {{ *p = {}U; }}\n",
                         std::random_device()());
   const UserKernel::Build build = [&](const std::string& source, const std::string& options) {
-    const std::pair key(
-        app_.device().type == DeviceType::simulator ? for_simulator(source) : source + novelty,
-        options + resource_options(app_.device()));
+    const std::pair key(app_.device().type == DeviceType::simulator        ? for_simulator(source)
+                        : source.find("ndcl_novelty") == std::string::npos ? source + novelty
+                                                                           : source,
+                        options + resource_options(app_.device()));
     if (programs_.contains(key)) return programs_.at(key);
     if (earlier.contains(key)) return programs_[key] = earlier.at(key);
     announce_(Stage::building);
@@ -146,20 +148,21 @@ KernelReport KernelTrials::run(const KernelRequest& request) {
   inputs_.start_call();
   const BoundCall bound = bind_call(kernels, inputs_, {.prefers_pairs = request.prefers_pairs});
   describe_launches(kernels, bound, report);
+  if (request.task == Task::run || request.task == Task::try_variant ||
+      request.task == Task::profile) {
+    run_on_device(request, kernels, bound, report);
+    return report;
+  }
+  GuardedRun guarded(app_, kernels, bound, request, announce_);
   if (request.task == Task::trace) {
-    GuardedRun guarded(app_, kernels, bound, request, announce_);
     const BoundLaunch& launch = bound.launches.at(request.launch);
     report.launches[launch.kernel].profile =
         trace_launch(app_, kernels[launch.kernel], launch, guarded);
-  } else if (request.task == Task::simulate || request.task == Task::stop_early) {
-    const std::size_t launches =
-        request.task == Task::simulate ? bound.launches.size() : request.launch;
-    for (NDArray& stored :
-         GuardedRun(app_, kernels, bound, request, announce_).run_on({}, launches))
-      report.outputs.push_back({"", "", XData(std::move(stored))});
-  } else {
-    run_on_device(request, kernels, bound, report);
+    return report;
   }
+  for (NDArray& stored : request.task == Task::simulate ? simulate(guarded, kernels, bound, report)
+                                                        : guarded.run_on({}, request.launch))
+    report.outputs.push_back({"", "", XData(std::move(stored))});
   return report;
 }
 

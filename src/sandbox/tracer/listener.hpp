@@ -36,6 +36,8 @@ struct TracedAccess {
   Kind kind;
   /// Each array has its own number within a space.
   std::size_t array;
+  /// Where the simulator keeps it.
+  std::byte* values;
   std::size_t array_bytes;
   std::size_t offset;
   std::size_t bytes;
@@ -44,15 +46,17 @@ struct TracedAccess {
 /// Hears of one work group after another. An `item` counts within its group.
 class TraceListener {
  public:
+  /// Of a whole array in local or private memory. It is a `store` if that starts with values.
+  virtual void allocated(const TracedAccess& /*array*/) {}
   /// `target` tells apart where a branch has gone.
-  virtual void executed(std::size_t item, const TracedInstruction& instruction,
-                        std::uintptr_t target) = 0;
+  virtual void executed(std::size_t /*item*/, const TracedInstruction& /*instruction*/,
+                        std::uintptr_t /*target*/) {}
   virtual void accessed(std::size_t item, const TracedInstruction& instruction,
                         const TracedAccess& access) = 0;
   /// By async_work_group_copy.
   virtual void copied(const TracedAccess& access) = 0;
   /// All items have reached a barrier, or their end.
-  virtual void met(bool is_group_done) = 0;
+  virtual void met(bool /*is_group_done*/) {}
 
  protected:
   ~TraceListener() = default;

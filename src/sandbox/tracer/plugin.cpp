@@ -152,6 +152,12 @@ class Tracer final : public oclgrind::Plugin {
       listener->executed(index_of(item), traced, 0);
   }
 
+  void memoryAllocated(const Memory* memory, size_t address, size_t bytes, cl_mem_flags /*flags*/,
+                       const uint8_t* values) override {
+    if (listener != nullptr && memory->getAddressSpace() != oclgrind::AddrSpaceGlobal)
+      listener->allocated(access_to(memory, address, bytes,
+                                    values == nullptr ? TracedAccess::load : TracedAccess::store));
+  }
   void memoryLoad(const Memory* memory, const WorkItem* item, size_t address,
                   size_t bytes) override {
     tell(memory, item, address, bytes, TracedAccess::load);
@@ -186,18 +192,25 @@ class Tracer final : public oclgrind::Plugin {
                : known_.emplace(instruction, classified(instruction, known_.size())).first->second;
   }
 
+  static TracedAccess access_to(const Memory* memory, size_t address, size_t bytes,
+                                TracedAccess::Kind kind) {
+    const unsigned space = memory->getAddressSpace();
+    const Memory::Buffer& array = *memory->getBuffer(address);
+    return {space == oclgrind::AddrSpacePrivate ? TracedAccess::private_memory
+            : space == oclgrind::AddrSpaceLocal ? TracedAccess::local_memory
+                                                : TracedAccess::global_memory,
+            kind,
+            memory->extractBuffer(address),
+            reinterpret_cast<std::byte*>(array.data),
+            array.size,
+            memory->extractOffset(address),
+            bytes};
+  }
+
   void tell(const Memory* memory, const WorkItem* item, size_t address, size_t bytes,
             TracedAccess::Kind kind) {
     if (listener == nullptr || !memory->isAddressValid(address, bytes)) return;
-    const unsigned space = memory->getAddressSpace();
-    const TracedAccess access{space == oclgrind::AddrSpacePrivate ? TracedAccess::private_memory
-                              : space == oclgrind::AddrSpaceLocal ? TracedAccess::local_memory
-                                                                  : TracedAccess::global_memory,
-                              kind,
-                              memory->extractBuffer(address),
-                              memory->getBuffer(address)->size,
-                              memory->extractOffset(address),
-                              bytes};
+    const TracedAccess access = access_to(memory, address, bytes, kind);
     item == nullptr
         ? listener->copied(access)
         : listener->accessed(index_of(item), describe(item->getCurrentInstruction()), access);
