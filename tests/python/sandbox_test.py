@@ -1,10 +1,12 @@
 import doctest
+import re
 import shutil
 from pathlib import Path
 
 import ndcl
 import numpy as np
 import pytest
+from conftest import ROOT
 from ndcl import sandbox
 from ndcl.sandbox import Kernel
 
@@ -57,6 +59,12 @@ def test_tuning_gives_the_values_that_it_was_given():
     assert tuning.best in [{"N": n, "local": (4, 2)} for n in (1, 4)]
     assert tuning.variants[-1].values["N"] == 3 and "differs" in tuning.variants[-1].rejection
     assert tuning.csv.count("\n") == 4 and "rejected N=3" in repr(tuning)
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
+def test_the_manuals_example(capsys):
+    exec(re.search("```python\n(.*?)```", (ROOT / "docs/sandbox.md").read_text(), re.DOTALL)[1], {})
+    assert "main limit" in capsys.readouterr().out
 
 
 @pytest.mark.filterwarnings("ignore::ndcl.Note")

@@ -179,4 +179,4 @@ def test_tune_keeps_a_damaged_table(ndcl):
 def test_the_tutorials_commands_do_what_it_says(documented, monkeypatch):
     Path("examples").symlink_to(ROOT / "examples")
     monkeypatch.setenv("NDCL_TUNING_FILE", "tuning.json")
-    assert documented("sandbox.md", {"128,128,32,16": "20,9,3,4", "=1,2,4,8": "=1,4"}) >= 8
+    assert documented("sandbox.md", {"128,128,32,16": "20,9,3,4", "=1,2,4,8": "=1,4"}) >= 11
