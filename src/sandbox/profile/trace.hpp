@@ -60,7 +60,6 @@ class TraceRecorder final : public TraceListener {
  public:
   /// Instructions from that line on are not the user's.
   explicit TraceRecorder(std::size_t foreign_line) : foreign_line_(foreign_line) {}
-  virtual ~TraceRecorder() = default;
 
   void executed(std::size_t item, const TracedInstruction& instruction,
                 std::uintptr_t target) override;

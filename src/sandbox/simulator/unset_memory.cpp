@@ -24,8 +24,6 @@ class UnsetReads final : public TraceListener {
     auto operator<=>(const Read&) const = default;
   };
 
-  virtual ~UnsetReads() = default;
-
   void allocated(const TracedAccess& array) override {
     const bool has_values = array.kind == TracedAccess::store;
     is_set_[array.values].assign(array.array_bytes, has_values);
