@@ -1,4 +1,4 @@
-"""Times the sandbox: from a save to its result, each tuned variant, and the tutorial's gain."""
+"""Times the sandbox: from a save to its result, each tuned variant, and what mending gains."""
 
 import json
 import random
@@ -15,6 +15,14 @@ from common import milliseconds, output_of, print_table
 EXAMPLES = Path(__file__).parents[1] / "examples"
 COUNT = 1 << 20
 VALUES = {"EACH": [1, 2, 4, 8], "local": [32, 64, 128]}
+TILES = "--global src.0,src.1/4 --local 32,8"
+MISTAKES = {
+    "strided": "strided_mended",
+    f"conflicting {TILES}": f"conflicting_mended {TILES}",
+    "spilling": "spilling_mended",
+    "scarce --global src.0": "strided_mended",
+    "repeating": "repeating_mended --global src.0,src.1/32",
+}
 
 
 def scale_kernel() -> str:
@@ -100,6 +108,20 @@ def tutorial(ndcl: Path) -> list[float]:
     return [seconds("mean_naive.cl"), seconds("mean_marching.cl", *tuning.split())]
 
 
+def mistakes(ndcl: Path) -> list[list[str]]:
+    def seconds(words: str) -> float:
+        options = ["src=random:4096,4096", "--json", "--name", *words.split()]
+        result = json.loads(output_of(ndcl, "kernel", EXAMPLES / "mistakes.cl", *options))
+        return float(result["seconds"])
+
+    rows = []
+    for mistake, twin in MISTAKES.items():
+        slow, fast = seconds(mistake), seconds(twin)
+        beside = f"with the mistake: {milliseconds(slow)} ({slow / fast:.1f}x)"
+        rows.append([f"`{mistake.split()[0]}`, mended", milliseconds(fast), beside])
+    return rows
+
+
 def report(ndcl: Path, scratch: Path, device: str) -> None:
     file = scratch / "scale.cl"
     fresh, watched = save_to_result(ndcl, file)
@@ -121,4 +143,4 @@ def report(ndcl: Path, scratch: Path, device: str) -> None:
         print(f"Kernel Tuner is left out: {error}", file=sys.stderr)
         ours, peer = our_tuning(ndcl, file), ""
     rows.append(["Each of 12 tuned variants", milliseconds(ours), peer])
-    print_table("The sandbox", ["Work", "ndcl", "Beside"], rows)
+    print_table("The sandbox", ["Work", "ndcl", "Beside"], rows + mistakes(ndcl))

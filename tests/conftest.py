@@ -126,6 +126,8 @@ def documented():
     """Runs the blocks of a page, with smaller sizes, and counts their commands."""
 
     def run(page, replacements, language="sh"):
+        if os.name != "posix":
+            pytest.skip("it needs POSIX's shell")
         text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
         for old, new in replacements.items():
             text = text.replace(old, new)

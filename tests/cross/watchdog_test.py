@@ -33,6 +33,7 @@ SCRIPT = """if True:
         noise(9, 90) @ noise(90, 9000),
         xp.linalg.det(noise(5000, 6, 6)),
         xp.linalg.eigvalsh(noise(70, 10, 10)),
+        xp.sum(xp.exp(xp.sin(noise(700, 1, 300) * noise(1, 50, 300))), axis=2),
     ]
     np.savez("results.npz", *results)
 """
@@ -47,6 +48,7 @@ KERNELS = [
     "product_tiles",
     "product_rows",
     "matrices",
+    "reduce",
 ]
 
 

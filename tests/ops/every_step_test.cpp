@@ -215,7 +215,7 @@ TEST_CASE("every step has help, and takes an empty array") {
                       {"warp", "transforms=1,0,0,1"},
                       {"bandpass", "low=1"},
                       {"stencil", "code=x"},
-                      {"kernel", "source='kernel void k(global short* x) {}'"}};
+                      {"kernel", "source='kernel void k(global short* x) { *x = 0; }'"}};
   for (const StepInfo& step : registry.steps()) {
     // The transform and the histogram of an empty image would not be empty. It has no motion or
     // PSF.
