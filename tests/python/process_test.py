@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import ndcl
 import numpy as np
 import pytest
+from conftest import needs_posix
 from support.peers import assert_close, random_values, shrinking_mean
 
 START = "import ndcl, numpy as np, os\n"
@@ -48,6 +49,7 @@ def test_other_threads_run_during_a_call():
     assert 1 in seen and out[0, 0] == 2
 
 
+@needs_posix("signals")
 @pytest.mark.parametrize(
     ("array", "out"), [("a", "None"), ("a", "np.empty_like(a)"), ("ndcl.asarray(a)", "a")]
 )
@@ -72,6 +74,7 @@ except KeyboardInterrupt:
             child.kill()
 
 
+@needs_posix("fork")
 def test_a_fork_works_before_the_first_call_and_raises_after():
     printed = python("""
 import warnings; warnings.simplefilter("ignore")

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from conftest import needs_posix
 from scipy import ndimage
 from skimage import exposure, feature, filters, measure, morphology, segmentation, transform, util
 from support.peers import assert_close, assert_same, random_values
@@ -232,6 +233,7 @@ def test_a_copy_is_of_its_own_and_unpickling_needs_no_device(tmp_path):
     assert_same(np.load("a.npy"), 2 * VALUES)
 
 
+@needs_posix("fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_pool_reads_an_array_on_the_host():
     a = xp.ones((8, 8)) * 2

@@ -88,11 +88,11 @@ TEST_CASE("the shape header works for any rank, without an allocation") {
     const std::size_t axis = shape.rank() - 1;
     kernel.launch(app, {Shape{shape.count()}, Shape{1}}, output, shape, axis);
     CHECK(app.counters().allocations == allocations);
-    const std::vector<long> next = output.to_vector<long>();
+    const auto next = output.to_vector<cl_long>();
     for (std::size_t i = 0; i < next.size(); ++i) {
-      CHECK(
-          next[i] ==
-          (i + shape.stride(axis) < next.size() ? static_cast<long>(i + shape.stride(axis)) : -1));
+      CHECK(next[i] == (i + shape.stride(axis) < next.size()
+                            ? static_cast<cl_long>(i + shape.stride(axis))
+                            : -1));
     }
   }
 }

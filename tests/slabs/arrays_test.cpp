@@ -195,17 +195,17 @@ TEST_CASE("an open array may replace its file, and never gives another file's va
   const NDArray values = pattern_in({64, 64, 8}).as(DType::float32);
   const NDArray expected = (Array(test_app(), values) + 1).values();
   save(path, values);
-  const Array x = open(app_within(20'000), path);
+  Array x = open(app_within(20'000), path);
   save(path, x + 1, {.force = true});
   CHECK(identical(load(path).array(), expected));
   CHECK_REFUSED(x.values(), FileError, "changed");
 
-  const Array small = open(test_app(), path);
-  save(path, small - 1, {.force = true});
-  CHECK(identical(small.values(), expected));
+  x = open(test_app(), path);
+  save(path, x - 1, {.force = true});
+  CHECK(identical(x.values(), expected));
 
-  const Array stale = open(app_within(20'000), path);
+  x = open(app_within(20'000), path);
   std::ofstream(path, std::ios::app) << "more";
-  CHECK_REFUSED(save(folder / "b.npy", stale + 1), FileError, "changed");
+  CHECK_REFUSED(save(folder / "b.npy", x + 1), FileError, "changed");
   CHECK(files_in(folder) == 1);
 }

@@ -214,8 +214,11 @@ def tune(
         "choices": {name: list(values) for name, values in texts.items()},
         "where": [where] if isinstance(where, str) else list(where),
         "log": _text(log),
+        "budget": budget,
+        "trials": trials,
+        "jobs": jobs,
+        "seed": seed,
     }
-    search |= {"budget": budget, "trials": trials, "jobs": jobs, "seed": seed}
     fields, text, csv = _core.tune_kernel(_sequence(kernels), _options(**options), search)
     tuning = Tuning(
         **_parsed(fields), _text=text.decode(errors="replace"), csv=csv.decode(errors="replace")
