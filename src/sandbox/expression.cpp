@@ -54,7 +54,7 @@ std::int64_t bits_of(Real value) {
 Number logarithm_up(Real value, Real base, bool /*are_whole*/) {
   if (!(base >= 2)) throw UsageError("the base of log_up is at least 2");
   int exponent = 0;
-  for (double power = 1; power < value.rounded(); power *= base.rounded()) ++exponent;
+  while (std::pow(base.rounded(), exponent) < value.rounded()) ++exponent;
   return {exponent};
 }
 

@@ -95,6 +95,7 @@ in_child()
     assert printed.split() == ["2.0", "1.0", "True", "True"]
 
 
+@needs_posix("list of drivers")
 def test_importing_opens_no_device_and_a_missing_driver_is_named(tmp_path):
     assert "pocl" not in python("print(open('/proc/self/maps').read())")
     code = "try: ndcl.mean(np.ones(3))\nexcept ndcl.DeviceError as error: print(error)"

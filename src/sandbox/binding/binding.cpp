@@ -39,6 +39,7 @@ std::string example_for(const UserParameter& parameter) {
   if (parameter.kind == Kind::sampler) return name + "=nearest,clamp_to_edge";
   if (parameter.kind == Kind::shape) return "";
   std::vector<std::string> fields;
+  fields.reserve(parameter.fields.size());
   for (const StructField& field : parameter.fields)
     fields.push_back(name + "." + field.path + "=NUMBER");
   if (!fields.empty()) return fmt::format("{}", fmt::join(fields, " "));

@@ -208,9 +208,9 @@ Kernel UserKernel::instance(const CLapp& app, const BuiltProgram& built) const {
     if (!parameters[i].is_array()) continue;
     lenient.parameters[i].declared.is_read_only = parameters[i].is_input();
     // What is left of the type is its alignment, and a cast may need the widest.
-    lenient.parameters[i].lanes = parameters[i].usage.is_recast || !parameters[i].number
-                                      ? 16
-                                      : std::bit_ceil(parameters[i].number->lanes);
+    const auto& number = parameters[i].number;
+    lenient.parameters[i].lanes =
+        number && !parameters[i].usage.is_recast ? std::bit_ceil(number->lanes) : 16;
   }
   return Runtime::of(app)
       ->program(std::make_shared<BuiltProgram>(BuiltProgram{built.handle, {lenient}, ""}))

@@ -83,7 +83,8 @@ class MacroExpander {
         continue;
       }
       const Tokens body = substituted(macro->second, arguments_for(macro->second, rest), depth);
-      if ((made_ += body.size() + 1) > max_macro_tokens || depth > max_macro_nesting) {
+      made_ += body.size() + 1;
+      if (made_ > max_macro_tokens || depth > max_macro_nesting) {
         throw UsageError(fmt::format("macros nest deeper than {} or give over {} tokens",
                                      max_macro_nesting, max_macro_tokens));
       }

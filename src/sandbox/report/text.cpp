@@ -175,10 +175,10 @@ std::string to_csv(const KernelTuning& tuning) {
   text += "rank,seconds,spread_seconds,runs,bytes_per_second,rejection\n";
   for (const Variant& variant : tuning.variants) {
     for (const auto& [name, value] : variant.values) text += csv_cell(value) + ",";
-    text += variant.timing ? fmt::format("{},{:.6g},{:.6g},{},{:.6g},\n", variant.rank,
-                                         variant.timing->seconds, variant.timing->spread_seconds,
-                                         variant.timing->runs, variant.timing->bytes_per_second)
-                           : fmt::format(",,,,,{}\n", csv_cell(gist(variant.rejection)));
+    const auto& timing = variant.timing;
+    text += timing ? fmt::format("{},{:.6g},{:.6g},{},{:.6g},\n", variant.rank, timing->seconds,
+                                 timing->spread_seconds, timing->runs, timing->bytes_per_second)
+                   : fmt::format(",,,,,{}\n", csv_cell(gist(variant.rejection)));
   }
   return text;
 }

@@ -84,9 +84,8 @@ KernelComparison compare_output(const std::string& name, const NDArray& array,
 
 bool is_all_nan(const NDArray& array) {
   return array.count() > 0 && dispatch(array.dtype(), [&]<class T>(T /*unused*/) {
-           return std::ranges::none_of(array.read<T>(), [](T value) {
-             return value == value;
-           });  // NOLINT(misc-redundant-expression)
+           // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
+           return std::ranges::none_of(array.read<T>(), [](T value) { return value == value; });
          });
 }
 

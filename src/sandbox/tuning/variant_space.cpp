@@ -130,7 +130,8 @@ VariantSpace space_of(const KernelCall& call, const KernelTuneOptions& tuning) {
     for (const std::string& text : texts) add_values(text, values);
     if (values.empty() || values.size() > max_values)
       throw UsageError(fmt::format("give 1 to {} values to try for {}", max_values, name));
-    if ((combinations *= values.size()) > max_combinations)
+    combinations *= values.size();
+    if (combinations > max_combinations)
       throw UsageError(fmt::format("there are over {} combinations to try", max_combinations));
     space.names.push_back(name);
     assign(current, name, values.front());
