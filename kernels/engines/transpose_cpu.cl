@@ -1,6 +1,6 @@
 // A gather on a CPU whose input is contiguous along the rows of its output, and which moves nothing
 // on those two axes. An item takes WIDTH x ROWS elements, in squares that it turns in its
-// registers.
+// registers. An axis of a few places, as of colours, is taken whole, and not in squares.
 #include <ndcl/engines/hooked_vector.cl>
 #include <ndcl/engines/walk.cl>
 
@@ -28,6 +28,32 @@ INLINE void turn_square(lanes_t rows[ELEMENTS]) {
   }
 }
 
+#ifdef FEW
+// FEW vectors of one place each become as many in which the places alternate, or the reverse.
+OUTLINED void transpose_piece(index_t item, global const input_t* restrict src,
+                              global output_t* restrict dst, constant axis_t* axes, int rank,
+                              bool streams HOOK_PARAMETERS) {
+  piece_t piece;
+  if (!find_piece(&piece, item, axes, rank, WIDTH)) return;
+  const long end = INTERLEAVES ? piece.row + piece.rows : piece.x_end;
+  ROLLED for (long next = INTERLEAVES ? piece.row : piece.x; next < end; next += ELEMENTS) {
+    const long at = min(next, axes[INTERLEAVES].length - ELEMENTS);
+    lanes_t from[FEW], to[FEW];
+    UNROLL for (int k = 0; k < FEW; ++k) {
+      const long offset = INTERLEAVES ? k * axes[0].source_stride + at : at * FEW + k * ELEMENTS;
+      from[k].vector = load_vector(src, piece.source + offset HOOK_ARGUMENTS);
+    }
+    UNROLL for (int n = 0; n < FEW * ELEMENTS; ++n) {
+      if (INTERLEAVES) to[n / ELEMENTS].value[n % ELEMENTS] = from[n % FEW].value[n / FEW];
+      if (!INTERLEAVES) to[n % FEW].value[n / FEW] = from[n / ELEMENTS].value[n % ELEMENTS];
+    }
+    UNROLL for (int k = 0; k < FEW; ++k) {
+      const long offset = INTERLEAVES ? at * FEW + k * ELEMENTS : k * axes[1].stride + at;
+      store_vector(to[k].vector, dst, piece.target + offset, streams HOOK_ARGUMENTS);
+    }
+  }
+}
+#else
 OUTLINED void transpose_piece(index_t item, global const input_t* restrict src,
                               global output_t* restrict dst, constant axis_t* axes, int rank,
                               bool streams HOOK_PARAMETERS) {
@@ -52,6 +78,7 @@ OUTLINED void transpose_piece(index_t item, global const input_t* restrict src,
     }
   }
 }
+#endif
 
 // `may_stream` promises that rows are whole vectors.
 kernel void transpose_cpu(global const input_t* restrict src, global output_t* restrict dst,

@@ -40,11 +40,20 @@ bool has_outside(const WalkAxis& axis) {
   return axis.border == Border::constant || axis.border == Border::shrink;
 }
 
-/// Short axes would leave a tile mostly empty.
+/// For a CPU: which of the two axes has a few places that alternate, in the output or the input.
+std::optional<std::size_t> interleaved_axis(const std::vector<WalkAxis>& axes) {
+  constexpr std::size_t few = 4;
+  if (axes[0].length <= few && std::cmp_equal(axes[1].stride, axes[0].length)) return 0;
+  if (axes[1].length <= few && std::cmp_equal(axes[0].source_stride, axes[1].length)) return 1;
+  return std::nullopt;
+}
+
+/// Other short axes would leave a tile mostly empty.
 bool suits_transposing(const CLapp& app, const std::vector<WalkAxis>& axes, DType dtype) {
   const std::size_t least = is_cpu(app) ? vector_elements(app, size_of(dtype)) : 12;
-  return axes[1].source_stride == 1 && std::min(axes[0].length, axes[1].length) >= least &&
-         std::ranges::none_of(axes, has_outside) &&
+  const auto few = is_cpu(app) ? interleaved_axis(axes) : std::nullopt;
+  const std::size_t length = few ? axes[1 - *few].length : std::min(axes[0].length, axes[1].length);
+  return axes[1].source_stride == 1 && length >= least && std::ranges::none_of(axes, has_outside) &&
          (!is_cpu(app) || (copies(axes[0]) && copies(axes[1])));
 }
 
@@ -52,13 +61,18 @@ PreparedPass make_cpu_transposing(const CLapp& app, const Hooks& hooks, const Ga
                                   const std::vector<WalkAxis>& axes, DType dtype) {
   const std::size_t elements = vector_elements(app, size_of(dtype));
   const std::size_t side = elements * tuned(app, "gather.squares", 8);
-  Defines defines = gather_defines(app, hooks, gather, dtype, elements, side);
-  add_numbers(defines, {{"WIDTH", side}});
+  std::array sides{side, side};
+  const std::optional<std::size_t> few = interleaved_axis(axes);
+  const std::size_t in_vectors = few == 0 ? 1 : 0;
+  if (few) sides.at(*few) = axes[*few].length, sides.at(in_vectors) *= side;
+  Defines defines = gather_defines(app, hooks, gather, dtype, elements, sides[1]);
+  add_numbers(defines, {{"WIDTH", sides[0]}});
+  if (few) add_numbers(defines, {{"FEW", axes[*few].length}, {"INTERLEAVES", in_vectors}});
   const bool fills_lines = elements * size_of(hooks.output().dtype) >= cpu_vector_bytes &&
-                           axes[0].length % elements == 0;
+                           axes[in_vectors].length % elements == 0;
   return HookedKernel(app, hooks, "engines/transpose_cpu.cl", elements, defines)
-      .into_pass(in_groups(count_pieces(axes, side, side), 1), axis_table(axes), axes.size(),
-                 fills_lines && may_stream(app, hooks.output()));
+      .into_pass(in_groups(count_pieces(axes, sides[0], sides[1]), 1), axis_table(axes),
+                 axes.size(), fills_lines && may_stream(app, hooks.output()));
 }
 
 PreparedPass make_gpu_transposing(const CLapp& app, const Hooks& hooks, const GatherPass& gather,

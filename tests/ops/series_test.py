@@ -64,3 +64,16 @@ def test_their_geometry_stays_true(ndcl, listed):
     ndcl("run", "in.nii", "out.h5", "reshape", "shape=9,20,37", "stack", "with=out.nii", status=2)
     ndcl("run", "in.nii", "out.h5", "reshape", "shape=9,20,37")
     assert listed("out.h5")[0]["axes"] == ["x", "unknown", "time"]
+
+
+@pytest.mark.parametrize(("dtype", "few"), [("u1", 3), ("f4", 2), ("i2", 4), ("c8", 3), ("c16", 4)])
+def test_a_few_channels_are_interleaved_and_parted(steps, dtype, few):
+    for length in (2, 37, 17001):
+        planes = np.random.default_rng(few).integers(0, 200, (length, few, 3)).astype(dtype)
+        planes = planes * (1 + 2j) if planes.dtype.kind == "c" else planes
+        for values in (planes, planes.swapaxes(0, 1)):
+            # The reshape makes the values move.
+            moved = steps(
+                np.asfortranarray(values), f"permute order=1,0,2 reshape shape={values.size}"
+            )
+            assert np.array_equal(moved, values.swapaxes(0, 1).ravel("F"))
