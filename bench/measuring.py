@@ -114,6 +114,58 @@ def mppca_beside_mrtrix(race: Race) -> Row:
     return ["The whole command with `mppca`, 40x40x20x68", milliseconds(ours), peer]
 
 
+def calls_from_python() -> Iterator[Row]:
+    """NumPy in and out, on both sides."""
+    ndcl, glm = import_module("ndcl"), import_module("nilearn.glm")
+    feature, morphology, restoration = (
+        import_module(f"skimage.{name}") for name in ("feature", "morphology", "restoration")
+    )
+
+    def row(title: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object]) -> Row:
+        own = host_seconds(ours, 9)
+        return [
+            f"{title}, from Python",
+            milliseconds(own),
+            f"{peer}: {beside(host_seconds(theirs), own)}",
+        ]
+
+    def eigenvalues(image: Any) -> Any:
+        matrix = feature.hessian_matrix(image, 2, use_gaussian_derivatives=False)
+        return feature.hessian_matrix_eigvals(matrix)
+
+    for shape in ((2048, 2048), (256, 256, 32)):
+        image = random_array(shape, "float32")
+        title = f"`hessian sigma=2`, {'x'.join(map(str, shape))}"
+        ours = functools.partial(ndcl.hessian, image, sigma=2)
+        yield row(title, ours, "scikit-image", functools.partial(eigenvalues, image))
+    hills = (4000 * scipy.ndimage.gaussian_filter(random_array((2048, 2048), "float32"), 4)).astype(
+        "u2"
+    )
+    yield row(
+        "`peaks`, 2048x2048 uint16",
+        lambda: ndcl.peaks(hills),
+        "scikit-image",
+        lambda: morphology.local_maxima(hills),
+    )
+    part = hills[:512, :512].copy()
+    yield row(
+        "`rolling_ball radius=50`, 512x512 uint16",
+        lambda: ndcl.rolling_ball(part, radius=50),
+        "scikit-image",
+        lambda: restoration.rolling_ball(part, radius=50),
+    )
+
+    series = random_array((80, 80, 35, 200), "float32")
+    design = np.column_stack([random_array((11, 200), "float64"), np.ones(200)])
+
+    def nilearns() -> Any:
+        fit = glm.first_level.run_glm(series.reshape(200, -1), design, noise_model="ols")
+        return glm.compute_contrast(*fit, np.eye(12)[0]).stat()
+
+    ours = functools.partial(ndcl.regress, series, design=design, contrast=1, axis=0, results="t")
+    yield row("`regress` on 12 regressors, 80x80x35x200", ours, "nilearn", nilearns)
+
+
 def on_cpu(race: Race) -> Iterator[Row]:
     cc3d, edt, restoration = map(import_module, ("cc3d", "edt", "skimage.restoration"))
     shape = (512, 512, 64)
@@ -138,10 +190,11 @@ def on_cpu(race: Race) -> Iterator[Row]:
     theirs = host_seconds(lambda: restoration.richardson_lucy(cube, psf, 10, clip=False), 1)
     yield race.row(race.deconvolving(psf, "constant"), cube, "", "scikit-image", theirs)
     yield mppca_beside_mrtrix(race)
+    yield from calls_from_python()
 
 
 def report(ndcl: Path, folder: Path, is_gpu: bool) -> None:
+    sys.path.insert(0, str(ndcl.parent.parent / "python"))
     rows = (on_gpu if is_gpu else on_cpu)(Race(ndcl, folder))
     print_table("Measuring and restoring", ["Work", "ndcl", "Peer"], rows)
-    sys.path.insert(0, str(ndcl.parent.parent / "python"))
     import_module("growth").report()

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "data/axes.hpp"
+#include "io/input_file.hpp"
 #include "io/mat/reader.hpp"
 #include "io/variable_choice.hpp"
 #include "ndcl/core/error.hpp"
@@ -38,6 +39,9 @@ ArrayFile::ArrayFile(const std::filesystem::path& path, const LoadOptions& optio
                   format == nullptr ? fmt::format("{}; {}", unknown_format(), advice) : advice);
     }
     contents_ = Contents::only(path, open_raw(path, *options.raw));
+  } else if (format->is_mat() && InputFile(path).text(0, 9) == "/NumWaves") {
+    // FSL names its designs so.
+    contents_ = blaming_file(path, [&] { return Contents::only(path, open_table(path)); });
   } else if (format->is_mat()) {
     mat_ = std::make_unique<MatReader>(path);
     layout_ = opencliper::recognise(*mat_);

@@ -72,6 +72,10 @@ constexpr auto formats = std::to_array<Format>(
      {".stk", "MetaMorph", list_tiff},
      {.extension = ".csv", .name = "CSV", .list = list_one<open_table>, .save = save_table},
      {.extension = ".tsv", .name = "TSV", .list = list_one<open_table>, .save = save_table},
+     {".txt", "text", list_one<open_table>},
+     {".bval", "text", list_one<open_table>},
+     {".bvec", "text", list_one<open_table>},
+     {".con", "text", list_one<open_table>},
      {".raw", "raw", nullptr, begin_raw},
      {".bin", "raw", nullptr, begin_raw},
      {".dat", "raw", nullptr, begin_raw}});

@@ -1,9 +1,14 @@
 #include "ops/composing.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/promotion.hpp"
+#include "data/host_cast.hpp"
 #include "data/regrid.hpp"
+#include "ndcl/core/error.hpp"
+#include "process/conversion.hpp"
 #include "process/lazy/layout.hpp"
 #include "process/vector.hpp"
 
@@ -58,6 +63,19 @@ Array table_along(std::size_t axis, std::span<const double> numbers, DType dtype
   const auto table = std::make_shared<NDArray>(table_of(numbers, dtype));
   table->reshape(Shape().with(axis, numbers.size()));
   return detail::array_of(detail::lazy_of(table));
+}
+
+Array table_in(DType dtype, const NDArray& values) {
+  return detail::array_of(detail::lazy_of(std::make_shared<NDArray>(cast_on_host(values, dtype))));
+}
+
+std::vector<double> known_values(const Operand& operand, std::string_view name) {
+  if (!operand.array()) return operand.numbers();
+  if (operand.is_given_at_run())
+    throw UsageError(
+        fmt::format("{} must be known before the run, so give it in place of @NAME", name));
+  require_real(name, operand.array()->dtype());
+  return cast_on_host(*operand.array(), DType::float64).to_vector<double>();
 }
 
 Array filled(const Shape& shape, double value, DType dtype) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "ndcl/array/elementwise.hpp"
+#include "ndcl/process/operand.hpp"
 #include "ndcl/process/pipeline.hpp"
 
 // What the steps share that are functions of Arrays. Their parameters are numbers of axes by then,
@@ -27,6 +28,13 @@ Array averaging(const Array& array);
 
 /// Numbers along one axis, in the type of one component of `dtype`.
 Array table_along(std::size_t axis, std::span<const double> numbers, DType dtype);
+
+/// Values that were worked out while planning, in that type.
+Array table_in(DType dtype, const NDArray& values);
+
+/// Those of a real operand that planning needs. Throws UsageError, which starts with `name`, if
+/// only a run has them.
+std::vector<double> known_values(const Operand& operand, std::string_view name);
 
 /// Unlike `full`, it is in memory, and slabs can cut it.
 Array filled(const Shape& shape, double value, DType dtype);

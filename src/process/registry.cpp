@@ -142,7 +142,7 @@ Registry& Registry::add(std::string name, std::string summary, const Parameters&
     step.parameters.push_back({parameter.name, parameter.get(), parameter.accepts, parameter.help,
                                parameter.required, parameter.kind, parameter.is_list,
                                parameter.limits, parameter.choices, parameter.value(),
-                               parameter.is_per_element});
+                               parameter.is_per_element, parameter.is_read_to_plan});
   }
   appenders_.push_back(std::move(append));
   return *this;

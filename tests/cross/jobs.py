@@ -177,6 +177,19 @@ def filter_in_time():
     return ndcl.detrend(series, order=2), ndcl.bandpass(series, low="0.01Hz", high="0.1Hz")
 
 
+@job(tolerance=1e-4, is_tabulated=False)
+def model_in_time():
+    series = ndcl.asarray(random_values((60, 8, 32), "float32"), axes="tzx", spacing=(2, 1, 1))
+    at_once = ndcl.slice_time(series, times=np.linspace(0, 1.75, 8))
+    return ndcl.regress(at_once, design=random_values((60, 3), "float32"))
+
+
+@job(tolerance=1e-4)
+def ridges_and_background():
+    image = random_values(PLANE, "float32")
+    return ndcl.hessian(image, sigma=2), ndcl.rolling_ball(image, radius=12)
+
+
 @job(is_tabulated=False)
 def own_kernel():
     source = """kernel void twice(global const float* x, global float* y) {

@@ -56,6 +56,8 @@ def files(in_scratch_folder, ndcl, phantom):
 def test_commands(ndcl, documented):
     ndcl("run", "bold.nii.gz", "cells.tif", "slice", "axis=time", "at=0")
     ndcl("run", "cells.tif", "psf.tif", "crop", "start=20,20,4", "shape=3")
+    frames = nibabel.load("bold.nii.gz").shape[3]
+    np.savetxt("design.csv", np.eye(3)[np.arange(frames) % 3], delimiter=",")
     smaller = {"128,128,64,64": "16,16,8,8", "./dev ": "true ", "build/bin/": ""}
     for page in PAGES:
         if page.parent.name != "guides" and (page.name, "sh") not in APART:

@@ -210,12 +210,12 @@ TEST_CASE("every step has help, and takes an empty array") {
   const Words needed{{"q", "10"},        {"range", "1"},  {"weights", "2"}, {"to", "int8"},
                      {"exponent", "2"},  {"code", "x"},   {"value", "2"},   {"op", "sum"},
                      {"order", "0,1,2"}, {"as", "a"},     {"from", "@in"},  {"times", "2"},
-                     {"markers", "@in"}, {"with", "@in"}, {"axis", "0"},    {"shape", "0,7"}};
-  const Words further{{"reduce", "axes=0"},
-                      {"warp", "transforms=1,0,0,1"},
-                      {"bandpass", "low=1"},
-                      {"stencil", "code=x"},
-                      {"kernel", "source='kernel void k(global short* x) { *x = 0; }'"}};
+                     {"markers", "@in"}, {"with", "@in"}, {"axis", "0"},    {"shape", "0,7"},
+                     {"design", "0,1"}};
+  const Words further{
+      {"reduce", "axes=0"},  {"warp", "transforms=1,0,0,1"},
+      {"bandpass", "low=1"}, {"hessian", "axes=0"},
+      {"stencil", "code=x"}, {"kernel", "source='kernel void k(global short* x) { *x = 0; }'"}};
   for (const StepInfo& step : registry.steps()) {
     // The transform and the histogram of an empty image would not be empty. It has no motion or
     // PSF.

@@ -36,7 +36,7 @@ ARRAYS = {
 
 PLAIN = """gradient laplace gaussian mean median min max open close std tophat blackhat negate abs
     real imag phase conj log normalize histogram peaks mppca flip fft ifft fftshift ifftshift rfft
-    detrend align"""
+    detrend align hessian"""
 # What is to follow each step's name. An array other than the series comes first.
 CASES = {
     **dict.fromkeys(PLAIN.split(), ""),
@@ -51,6 +51,9 @@ CASES = {
     "bilateral": "range=0.2 sigma=0.6",
     "percentile": "q=30 size=3mm",
     "bandpass": "high=0.1Hz",
+    "regress": "design=0,1,1,0,3",
+    "slice_time": f"times={','.join(str(z * 3 % 14 / 7) for z in range(14))}",
+    "rolling_ball": "levels: radius=3",
     "cast": "to=float64",
     "pow": "exponent=2",
     "expr": "code='x * a + b' a=@plane b=@volume",

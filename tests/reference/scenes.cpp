@@ -162,6 +162,68 @@ class Stage {
             1e-5};
   }
 
+  /// A slope and the intercept leave what `detrend` does.
+  Scene regress() {
+    Scene scene = detrend();
+    const auto time = [](long k, long, long) { return static_cast<double>(k); };
+    scene.parameters = "design=" + saved(array_of(Shape{shape_[2]}, time));
+    return scene;
+  }
+
+  /// Each slice has a cosine of the series, taken at its own time.
+  Scene slice_time() {
+    std::vector<double> times(shape_[1]);
+    for (double& time : times) time = between(0, 2);
+    const auto wave = [this](long i, long j, double frame) {
+      return at_(i, j, 0) * std::cos(pi * 2 * (frame + 0.5) / static_cast<double>(depth_));
+    };
+    const auto taken = [&](long i, long j, long k) { return wave(i, j, static_cast<double>(k)); };
+    return {
+        {array_of(shape_, taken),
+         {.axes = {Axis::x, Axis::z, Axis::time}, .spacing = {1, 1, 2}, .time_unit = TimeUnit::s}},
+        fmt::format("times={} reference=1", fmt::join(times, ",")),
+        expected_of(shape_,
+                    [&](long i, long j, long k) {
+                      return wave(i, j, static_cast<double>(k) + (1 - times[j]) / 2);
+                    }),
+        1e-5};
+  }
+
+  Scene hessian() {
+    const auto slope = [this](const Values& of, std::size_t axis) -> Values {
+      return [=, last = static_cast<long>(shape_[axis]) - 1](long i, long j, long k) {
+        const auto at = [&](long place) { return axis == 0 ? of(place, j, k) : of(i, place, k); };
+        const long from = std::max((axis == 0 ? i : j) - 1, 0L);
+        const long to = std::min((axis == 0 ? i : j) + 1, last);
+        return (at(to) - at(from)) / static_cast<double>(to - from);
+      };
+    };
+    const Values xx = slope(slope(at_, 0), 0);
+    const Values xy = slope(slope(at_, 0), 1);
+    const Values yy = slope(slope(at_, 1), 1);
+    const auto eigenvalue = [&](long i, long j, long both) {
+      const long k = both % depth_;
+      const double trace = xx(i, j, k) + yy(i, j, k);
+      const double gap = std::hypot(xx(i, j, k) - yy(i, j, k), 2 * xy(i, j, k));
+      return (both < depth_ ? trace + gap : trace - gap) / 2;
+    };
+    return {noise_.clone(), "sigma=0 axes=0,1", expected_of(shape_.with(3, 2), eigenvalue), 1e-5};
+  }
+
+  Scene rolling_ball() {
+    const double radius = between(1, 4);
+    const auto top = [&](long i, long j, long k) {
+      double least = HUGE_VAL;
+      for_each_place(Shape{shape_[0], shape_[1]}, [&](long a, long b, long) {
+        const double rest = radius * radius - std::pow(a - i, 2) - std::pow(b - j, 2);
+        if (rest >= 0) least = std::min(least, at_(a, b, k) + radius - std::sqrt(rest));
+      });
+      return least;
+    };
+    return {noise_.clone(), fmt::format("radius={} axes=0,1", radius), expected_of(shape_, top),
+            1e-6};
+  }
+
   /// With frames 2 s apart, cosine n has n / (4 * frames) Hz.
   Scene bandpass() {
     const auto frames = static_cast<double>(depth_);
@@ -382,28 +444,33 @@ class Stage {
 }  // namespace
 
 Scene draw_scene(const std::string& step, Random& random, const ScratchFolder& folder) {
-  static const std::map<std::string, Scene (Stage::*)()> scenes{{"align", &Stage::align},
-                                                                {"bandpass", &Stage::bandpass},
-                                                                {"deconvolve", &Stage::deconvolve},
-                                                                {"detrend", &Stage::detrend},
-                                                                {"distance", &Stage::distance},
-                                                                {"fill_holes", &Stage::fill_holes},
-                                                                {"histogram", &Stage::histogram},
-                                                                {"kernel", &Stage::kernel},
-                                                                {"label", &Stage::label},
-                                                                {"mppca", &Stage::mppca},
-                                                                {"nlm", &Stage::nlm},
-                                                                {"nufft", &Stage::nufft},
-                                                                {"peaks", &Stage::peaks},
-                                                                {"propagate", &Stage::propagate},
-                                                                {"regions", &Stage::regions},
-                                                                {"register", &Stage::registration},
-                                                                {"reshape", &Stage::reshape},
-                                                                {"slice", &Stage::slice},
-                                                                {"stack", &Stage::stack},
-                                                                {"tv", &Stage::tv},
-                                                                {"warp", &Stage::warp},
-                                                                {"watershed", &Stage::watershed}};
+  static const std::map<std::string, Scene (Stage::*)()> scenes{
+      {"align", &Stage::align},
+      {"bandpass", &Stage::bandpass},
+      {"deconvolve", &Stage::deconvolve},
+      {"detrend", &Stage::detrend},
+      {"distance", &Stage::distance},
+      {"fill_holes", &Stage::fill_holes},
+      {"hessian", &Stage::hessian},
+      {"histogram", &Stage::histogram},
+      {"kernel", &Stage::kernel},
+      {"label", &Stage::label},
+      {"mppca", &Stage::mppca},
+      {"nlm", &Stage::nlm},
+      {"nufft", &Stage::nufft},
+      {"peaks", &Stage::peaks},
+      {"propagate", &Stage::propagate},
+      {"regions", &Stage::regions},
+      {"register", &Stage::registration},
+      {"regress", &Stage::regress},
+      {"reshape", &Stage::reshape},
+      {"rolling_ball", &Stage::rolling_ball},
+      {"slice", &Stage::slice},
+      {"slice_time", &Stage::slice_time},
+      {"stack", &Stage::stack},
+      {"tv", &Stage::tv},
+      {"warp", &Stage::warp},
+      {"watershed", &Stage::watershed}};
   if (!scenes.contains(step)) throw std::logic_error(step + " has no reference and no scene");
   return std::invoke(scenes.at(step), Stage(random, folder));
 }

@@ -47,6 +47,8 @@ void run_filters(const CLapp& app, Random& random) {
   check(Std(), {19, 3});
   check(Bilateral({.sigma = 0.4, .range = 30}), {19, 3});
   check(Gradient(), {19, 3});
+  const NDArray flat({19, 3}, std::vector(57, 7.0F));
+  CHECK(identical(RollingBall({.radius = 2}).run(app, flat), flat));
   check(Laplace(), {19, 3});
   check(Stencil({.code = reference_window_codes().front()}), {19, 3});
   check(Correlate({.weights = random_array(random, {2, 2}, DType::float32)}), {19, 3});
@@ -54,6 +56,8 @@ void run_filters(const CLapp& app, Random& random) {
   check(Normalize({.axes = {1}}), {19, 5});
   check(Flip(), {19, 3});
   check(Permute({{1, 0}}), {17, 16});
+  check(Permute({{1, 0}}), {19, 3});
+  check(Permute({{1, 0}}), {2, 19});
   check(Irfft(), {11, 3});
   check(Resize({.by = 1.5}), {7, 3});
   check(Resize({.by = 0.5, .antialias = true}), {7, 3});

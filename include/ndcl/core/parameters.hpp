@@ -86,7 +86,9 @@ struct Parameter {
   /// Set it for an Operand whose elements go with the data's at the same positions, as a mask's do.
   /// It is then cut into the same slabs.
   bool is_per_element = false;
-  /// Set it for any other Operand that shows what the data does, as a reference image does. If its
+  /// Set it for an Operand whose values planning reads. Python and MATLAB then give them at once.
+  bool is_read_to_plan = false;
+  /// Set it for an Operand that is not per element but shows what the data does, as a reference image does. If its
   /// file has another orientation, it is flipped and permuted to match, wherever its origin lies.
   bool follows_orientation = false;
   /// Set it for a step's `axes` or `axis` if nothing else tells the axes apart. The step then takes

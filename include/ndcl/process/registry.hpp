@@ -35,6 +35,8 @@ struct StepInfo {
     ParameterValue initial{};
     /// Whether an array goes with the data element by element.
     bool is_per_element = false;
+    /// Whether planning reads an array's values, so that @NAME cannot give it.
+    bool is_read_to_plan = false;
   };
 
   std::string name;

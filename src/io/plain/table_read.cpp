@@ -1,4 +1,4 @@
-// Numbers in a .csv or .tsv file, perhaps under a title and a line of names.
+// Numbers in a .csv, .tsv or other text file, perhaps under a title and a line of names.
 
 #include <fmt/format.h>
 
@@ -243,13 +243,21 @@ class TableReader {
   bool has_title_ = false;
 };
 
+/// FSL's designs and contrasts have fields above the line /Matrix. Their lines stay, but empty.
+std::string without_fsl_header(std::string text) {
+  const std::size_t mark = text.find("\n/Matrix");
+  if (!text.starts_with('/') || mark == std::string::npos) return text;
+  const std::size_t end = std::min(text.find('\n', mark + 1), text.size());
+  return text.replace(0, end, std::ranges::count(text.substr(0, end), '\n'), '\n');
+}
+
 }  // namespace
 
 StoredArray open_table(const std::filesystem::path& path) {
   const InputFile file(path);
   if (file.size() > max_table_bytes) file.refuse("a table may have up to 1 GiB");
-  const std::string format(format_name(path));
-  const std::string bytes = file.text(0, file.size());
+  const std::string format(format_of(path)->is_mat() ? "text" : format_name(path));
+  const std::string bytes = without_fsl_header(file.text(0, file.size()));
   std::string_view text = bytes;
   text.remove_prefix(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
   if (!is_utf8(text)) file.refuse("it is not UTF-8; save it as that");

@@ -29,4 +29,16 @@ void BitRows::add_packing(PlanBuilder& builder, bool marks_zeros) const {
                                            false);
 }
 
+std::shared_ptr<const NDArray> BitRows::packed_aside(PlanBuilder& builder,
+                                                     const std::string& condition) const {
+  StepBuilder& step = StepBuilder::of(builder);
+  const fusion::Value given = step.value();
+  builder.add({"", DType::boolean, condition});
+  add_packing(builder, false);
+  const auto bits = std::make_shared<NDArray>();
+  step.planner().scope.operands.push_back({bits, step.value()});
+  step.go_on_from(given);
+  return bits;
+}
+
 }  // namespace ndcl::detail

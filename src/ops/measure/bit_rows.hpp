@@ -11,6 +11,9 @@ struct BitRows {
 
   /// Turns the array into words x rows of uint32, whose bits say where it is not 0, or where it is.
   void add_packing(PlanBuilder& builder, bool marks_zeros) const;
+  /// The same of a condition on `x`, for a later pass of the step. The array stays as it is.
+  [[nodiscard]] std::shared_ptr<const NDArray> packed_aside(PlanBuilder& builder,
+                                                            const std::string& condition) const;
 
   [[nodiscard]] std::size_t all_words() const { return words * rows; }
 

@@ -12,7 +12,9 @@ struct Components {
   void add_to(PlanBuilder& builder) const;
 
   /// The same for an array in batches along its last axis, whose output it writes.
-  void run(Batches& batches) const;
+  /// `seeding` turns a batch into 2 at seeds, 1 where it is barred and else 0. The output then says
+  /// what the seeds reach.
+  void run(Batches& batches, const std::optional<Pipeline>& seeding = {}) const;
 
   /// Throws Error unless the output's type holds that many labels.
   void check_count(std::size_t count) const;

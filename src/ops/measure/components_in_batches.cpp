@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "data/host_cast.hpp"
+#include "ops/measure/bit_rows.hpp"
 #include "ops/measure/components.hpp"
 
 namespace ndcl::detail {
@@ -44,7 +45,10 @@ class JoinedLabels {
 /// Numbers the components of one batch.
 class Labelling final : public Process {
  public:
-  explicit Labelling(Components work) : work_(std::move(work)) { work_.output = DType::int32; }
+  explicit Labelling(Components work, bool is_seeded = false)
+      : work_(std::move(work)), is_seeded_(is_seeded) {
+    work_.output = DType::int32;
+  }
 
   [[nodiscard]] std::string text() const override { return work_.name; }
   [[nodiscard]] ArraySpec output(const ArraySpec& input) const override {
@@ -52,9 +56,17 @@ class Labelling final : public Process {
   }
 
  private:
-  void build(PlanBuilder& builder) const override { work_.add_to(builder); }
+  void build(PlanBuilder& builder) const override {
+    Components work = work_;
+    if (is_seeded_) {
+      work.seeds = BitRows(builder.spec().shape).packed_aside(builder, "x == 2");
+      builder.add({"", DType::boolean, "x == 1"});
+    }
+    work.add_to(builder);
+  }
 
   Components work_;
+  bool is_seeded_;
 };
 
 /// Labels the two faces as one array, and unites what lies in each of its components.
@@ -73,7 +85,7 @@ void join_faces(const CLapp& app, const Components& work, const Shape& shape,
 
 }  // namespace
 
-void Components::run(Batches& batches) const {
+void Components::run(Batches& batches, const std::optional<Pipeline>& seeding) const {
   const Shape& shape = batches.input().spec.shape;
   const std::size_t axis = std::max<std::size_t>(1, shape.significant_rank()) - 1;
   const std::size_t face = shape.stride(axis);
@@ -81,11 +93,12 @@ void Components::run(Batches& batches) const {
   Components within = *this;
   const bool is_open = std::erase(within.open_axes, axis) > 0;
   const BatchCut cut{.axis = axis, .own_bytes = sizeof(cl_int) + 2 * size_of(output)};
+  const Pipeline labelling = seeding ? *seeding | Labelling(within, true) : Labelling(within);
 
   JoinedLabels joined;
   std::vector<std::size_t> firsts;
   std::vector<std::size_t> faces(2 * face);
-  batches.for_each(Labelling(within), cut, [&](const Batch& batch) {
+  batches.for_each(labelling, cut, [&](const Batch& batch) {
     const NDArray found = std::move(batch.run().at(""));
     const auto labels = found.read<cl_int>();
     const std::size_t first = firsts.emplace_back(joined.count());
@@ -109,10 +122,11 @@ void Components::run(Batches& batches) const {
   check_count(std::ranges::max(numbers));
   KernelSet set = writing_kernels(batches.app(), 0);
   auto first = firsts.begin();
-  batches.for_each(Labelling(within), cut, [&](const Batch& batch) {
+  batches.for_each(labelling, cut, [&](const Batch& batch) {
     std::vector<std::uint64_t> own(&numbers[*first], &numbers[first[1]] + 1);
     ++first;
     own.front() = has_outside ? 1 : 0;
+    if (seeding) std::ranges::transform(own, own.begin(), std::logical_not());
     const NDArray found = std::move(batch.run().at(""));
     NDArray result(found.shape(), output);
     set.launch(batches.app(), "look_up_labels", found.count(), found,

@@ -14,9 +14,9 @@
 #include "ops/measure/bit_rows.hpp"
 #include "ops/measure/components.hpp"
 #include "ops/measure/frontier.hpp"
+#include "process/batches.hpp"
 #include "process/broadcast.hpp"
 #include "process/conversion.hpp"
-#include "process/step_builder.hpp"
 
 namespace ndcl {
 namespace {
@@ -170,18 +170,25 @@ Reach Propagate::reach(const ArraySpec& input, std::size_t axis) const {
                                        [&](const Move& move) { return move.at(axis) != 0; })};
 }
 
+bool Propagate::run_in_batches(detail::Batches& batches) const {
+  const Shape& shape = batches.input().spec.shape;
+  const auto components = components_along(moves_of(options(), shape), shape);
+  if (!components || options().iterations > 0) return false;
+  components->run(
+      batches, expanding([&mask = options().mask](const Array& values, NamedArrays& /*results*/) {
+        const Array is_barred = mask.array() ? bare(mask.as_array()) == 0 : Array(false);
+        return where(bare(values) != 0, std::uint8_t{2}, astype(is_barred, DType::uint8));
+      }));
+  return true;
+}
+
 void Propagate::build(PlanBuilder& builder) const {
   const Shape shape = builder.spec().shape;
   const detail::BitRows rows(shape);
   if (rows.all_words() >= INT32_MAX)
     throw MemoryError("propagate: a " + to_string(shape) + " array is too large for one piece",
                       shape.count());
-  detail::StepBuilder& step = detail::StepBuilder::of(builder);
-  const fusion::Value given = step.value();
-  rows.add_packing(builder, false);
-  const auto seeds = std::make_shared<NDArray>();
-  step.planner().scope.operands.push_back({seeds, step.value()});
-  step.go_on_from(given);
+  const auto seeds = rows.packed_aside(builder, "x != 0");
   builder.add(compile([&mask = options().mask](const Array& values) {
     if (!mask.array()) return zeros(values, values.shape(), DType::boolean);
     return (bare(values) == 0) & (bare(mask.as_array()) == 0);

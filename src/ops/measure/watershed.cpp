@@ -8,9 +8,11 @@
 #include "ndcl/array/compile.hpp"
 #include "ndcl/core/error.hpp"
 #include "ndcl/ops/filter/order.hpp"
+#include "ndcl/ops/measure/propagate.hpp"
 #include "ndcl/ops/pointwise/intensity.hpp"
 #include "ops/composing.hpp"
 #include "ops/declarations.hpp"
+#include "ops/filter/neighbourhood.hpp"
 #include "ops/measure/flood.hpp"
 #include "ops/measure/selection.hpp"
 #include "process/batches.hpp"
@@ -45,6 +47,27 @@ Array flood_levels(const Array& values, const WatershedOptions& options) {
                                {{"x", levels}, {"mask", bare(options.mask.as_array())}});
 }
 
+/// What has no higher neighbour itself, but lies on a plateau that has one somewhere.
+Array terraces_of(const Array& x, const PeaksOptions& options) {
+  const Windows windows = Neighbourhood(PeaksOptions::step, x.shape(), options.size, Border::shrink,
+                                        options.axes, options.footprint)
+                              .windows;
+  std::vector<std::size_t> along;
+  for (const std::size_t axis : long_axes(x.shape())) {
+    if (windows[axis].filters()) along.push_back(axis);
+  }
+  const Axes axes = as_axes(along);
+  const Footprint near =
+      options.footprint.kind() == Footprint::box ? Footprint::box : Footprint::cross;
+  const Max greatest({3, Border::shrink, 0, NanPolicy::omit, axes, near});
+  const Array is_level = x >= detail::literally(x, greatest);
+  const Array lowest =
+      std::visit([](auto own) { return Array(own); }, fusion::rounded_to(x.dtype(), -HUGE_VAL));
+  const Array highest_slope = detail::literally(where(is_level, lowest, x), greatest);
+  const Array edges = is_level & (highest_slope == x) & detail::literally(!is_level, greatest);
+  return detail::literally(edges, Propagate({.mask = is_level, .axes = axes, .footprint = near}));
+}
+
 }  // namespace
 
 void PeaksOptions::declare(Parameters& parameters) {
@@ -66,7 +89,7 @@ Array Peaks::apply(const Array& input) const {
                              : x > detail::reduced(x, Summary::min, pooled, NanPolicy::omit);
   const Array greatest =
       detail::literally(x, Max({size, Border::shrink, 0, NanPolicy::omit, axes, footprint}));
-  return result_from(input, is_above & (x >= greatest));
+  return result_from(input, is_above & (x >= greatest) & !terraces_of(x, options()));
 }
 
 void WatershedOptions::declare(Parameters& parameters) {

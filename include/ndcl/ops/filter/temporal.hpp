@@ -65,5 +65,27 @@ class Bandpass final : public ArrayStep<BandpassOptions, Bandpass> {
   [[nodiscard]] Array apply(const Array& input) const override;
 };
 
+struct SliceTimeOptions {
+  static constexpr auto step = "slice_time";
+  static constexpr auto summary = "Shifts each slice in time, as if all had been taken at once.";
+
+  Operand times{};
+  std::optional<double> reference{};
+  std::optional<AxisName> slices{};
+  std::optional<AxisName> axis{};
+
+  void declare(Parameters& parameters);
+};
+
+/// It interpolates by the cosines of the series, as Bandpass has them. The result has the type of
+/// a mean.
+class SliceTime final : public ArrayStep<SliceTimeOptions, SliceTime> {
+ public:
+  using ArrayStep::ArrayStep;
+
+ private:
+  [[nodiscard]] Array apply(const Array& input) const override;
+};
+
 }  // namespace ndcl
 #pragma GCC visibility pop

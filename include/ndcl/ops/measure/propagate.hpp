@@ -23,7 +23,7 @@ struct PropagateOptions {
 /// An iteration sets each element of the mask whose window has one that is set, as `Max` would.
 /// What is set stays so, also outside the mask. The time goes by what changes, and not by the
 /// iterations. A run may wait for the device.
-class Propagate final : public Step<PropagateOptions, Propagate> {
+class Propagate final : public Step<PropagateOptions, Propagate>, public detail::Piecewise {
  public:
   using Step::Step;
 
@@ -31,6 +31,7 @@ class Propagate final : public Step<PropagateOptions, Propagate> {
   [[nodiscard]] Reach reach(const ArraySpec& input, std::size_t axis) const override;
 
  private:
+  bool run_in_batches(detail::Batches& batches) const override;
   void build(PlanBuilder& builder) const override;
 };
 

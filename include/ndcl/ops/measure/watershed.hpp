@@ -20,7 +20,8 @@ struct PeaksOptions {
   void declare(Parameters& parameters);
 };
 
-/// All of a plateau is true, so `Label` makes one marker of it. NaN is left out.
+/// All of a plateau is true, so `Label` makes one marker of it, unless it has a higher neighbour
+/// anywhere. NaN is left out.
 class Peaks final : public ArrayStep<PeaksOptions, Peaks> {
  public:
   using ArrayStep::ArrayStep;
