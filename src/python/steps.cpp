@@ -29,8 +29,7 @@ nb::dict parameters_of(std::string_view step) {
   nb::dict parameters;
   for (const StepInfo::Parameter& one : registry().find(step).parameters) {
     const std::string_view kind = one.is_read_to_plan ? "values" : name_of(one.kind);
-    parameters[one.name.c_str()] =
-        nb::make_tuple(kind, object_of(one.initial), one.is_per_element);
+    parameters[one.name.c_str()] = nb::make_tuple(kind, object_of(one.initial), one.is_per_element);
   }
   return parameters;
 }

@@ -88,7 +88,7 @@ struct Parameter {
   bool is_per_element = false;
   /// Set it for an Operand whose values planning reads. Python and MATLAB then give them at once.
   bool is_read_to_plan = false;
-  /// Set it for an Operand that is not per element but shows what the data does, as a reference image does. If its
+  /// Set it for another Operand that shows what the data does, as a reference image does. If its
   /// file has another orientation, it is flipped and permuted to match, wherever its origin lies.
   bool follows_orientation = false;
   /// Set it for a step's `axes` or `axis` if nothing else tells the axes apart. The step then takes

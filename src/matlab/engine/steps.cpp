@@ -105,7 +105,8 @@ class StepCall {
       if (values.contains(name)) throw InputError(name + " is given twice");
       const auto declared = std::ranges::find(step.parameters, name, &StepInfo::Parameter::name);
       const bool takes_array =
-          declared == step.parameters.end() || (declared->kind == ParameterKind::array && !declared->is_read_to_plan);
+          declared == step.parameters.end() ||
+          (declared->kind == ParameterKind::array && !declared->is_read_to_plan);
       // A vector of weights with an axis is a list, and otherwise it keeps its direction.
       const bool is_list = name == "weights" && (given.contains("axis") || values.contains("axis"));
       if (takes_array && !is_list && !value.is_text() &&

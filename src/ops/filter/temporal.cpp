@@ -187,7 +187,8 @@ Array Bandpass::apply(const Array& input) const {
 }
 
 void SliceTimeOptions::declare(Parameters& parameters) {
-  Parameter& list = parameters.add("times", times, "When each slice was taken, in seconds, as BIDS's SliceTiming.");
+  Parameter& list = parameters.add("times", times,
+                                   "When each slice was taken, in seconds, as BIDS's SliceTiming.");
   list.required = list.is_read_to_plan = true;
   parameters.add("reference", reference,
                  "The moment to shift to; by default midway between the first time and the last.");

@@ -31,11 +31,14 @@ Array without_frames(const Array& input, const Array& values, std::size_t axis) 
 }  // namespace
 
 void RegressOptions::declare(Parameters& parameters) {
-  Parameter& matrix = parameters.add("design", design, "A matrix with a row for each frame and a column for each regressor.");
+  Parameter& matrix = parameters.add(
+      "design", design, "A matrix with a row for each frame and a column for each regressor.");
   matrix.required = matrix.is_read_to_plan = true;
-  parameters.add("contrast", contrast,
-                 "Weights of the first regressors, or a matrix with a row of them for each t; by "
-                 "default each regressor alone.").is_read_to_plan = true;
+  parameters
+      .add("contrast", contrast,
+           "Weights of the first regressors, or a matrix with a row of them for each t; by "
+           "default each regressor alone.")
+      .is_read_to_plan = true;
   parameters.add("intercept", intercept,
                  "Whether to add a last column of ones, unless the design can already give one.");
   parameters.add("keep_mean", keep_mean, "Whether the series' mean is added to what is left.");
