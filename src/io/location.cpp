@@ -156,7 +156,7 @@ const Format& check_writable(const Location& location, const SaveOptions& option
   };
   if (!format->is_mat() && format->begin == nullptr && format->pack == nullptr &&
       format->save == nullptr)
-    refuse_write(location.path, "ndcl only reads this format; use .nii, .npy or .tif");
+    refuse_write(location.path, "ndcl only reads this format; use .mat, .nii, .npy, .tif or .csv");
   refuse_if(
       !format->is_mat() && !format->is_hdf5() && !location.name.empty(),
       "only .mat and .h5 files are written by name; leave the name out, or give another file");
