@@ -58,7 +58,7 @@ std::string describe_reads(const std::set<UnsetReads::Read>& reads,
                            std::span<const UserKernel> kernels) {
   std::vector<UnsetReads::Read> ordered(reads.begin(), reads.end());
   // Private memory is also read where a vector is set lane by lane.
-  std::ranges::stable_partition(ordered, &UnsetReads::Read::is_local);
+  std::ranges::stable_sort(ordered, std::greater(), &UnsetReads::Read::is_local);
   ordered.resize(std::min(ordered.size(), most_lines_named));
   std::string text;
   for (const auto& [kernel, line, is_local] : ordered) {

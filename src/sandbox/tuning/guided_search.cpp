@@ -191,7 +191,8 @@ std::vector<float> GuidedSearch::scores() const {
   std::ranges::sort(sorted);
   std::vector<float> scores;
   for (const double seconds : times) {
-    const auto [first, last] = std::ranges::equal_range(sorted, seconds);
+    const auto first = std::ranges::lower_bound(sorted, seconds);
+    const auto last = std::ranges::upper_bound(sorted, seconds);
     const auto share = static_cast<float>((first - sorted.begin()) + (last - sorted.begin())) /
                        static_cast<float>(2 * times.size());
     // The mean of an exponential and a uniform variable, each with the mean 0 and the variance 1.
