@@ -254,7 +254,11 @@ void Storage::attach(const Stream& stream) {
   }
 
   const bool is_shared = runtime->device.shares_host_memory;
-  if (is_shared && host_ && is_aligned(host_.get(), min_buffer_alignment)) {
+  // A GPU's kernels read whole vectors from where the driver's own buffers would begin.
+  const std::size_t alignment = runtime->device.type == DeviceType::cpu
+                                    ? min_buffer_alignment
+                                    : runtime->sub_buffer_alignment;
+  if (is_shared && host_ && is_aligned(host_.get(), alignment)) {
     buffer_ = runtime->pool.wrap(host_.get(), bytes_);
     buffer_is_host_ = true;
     in_buffer_ = on_host_;

@@ -53,6 +53,18 @@ def test_a_job_is_right_or_refuses_doubles(folders, name):
             np.testing.assert_allclose(result.astype(complex), right, rtol=0, atol=room)
 
 
+@needs_stand_in
+def test_host_memory_need_not_be_aligned_for_vectors(apple):
+    code = """if True:
+        import ndcl, numpy as np
+        room = np.zeros(4096 + 64, np.int32)
+        first = (16 - room.ctypes.data) % 128 // 4
+        seeds = room[first : first + 4096].reshape(64, 64)
+        seeds[5, 7] = 1
+        assert ndcl.propagate(seeds, iterations=1).sum() == 5"""
+    subprocess.run([sys.executable, "-c", code], env=apple, check=True)
+
+
 def test_the_jobs_have_every_step(ndcl):
     words = set(re.findall(r"\w+", Path(jobs.__file__).read_text()))
     assert {line.split()[0] for line in ndcl("ops").stdout.splitlines()} <= words
